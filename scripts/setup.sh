@@ -56,9 +56,9 @@ install_component() {
 install_node_modules() {
   command -v node >/dev/null || install_packages nodejs
   command -v npm >/dev/null || install_packages npm
-  [ ! node_modules/.package-lock.json -nt package-lock.json ] || return 0
+  [ ! harness/web/node_modules/.package-lock.json -nt harness/web/package-lock.json ] || return 0
   echo "Installing with npm: what package.json lists"
-  npm ci --no-audit --no-fund
+  npm ci --prefix harness/web --no-audit --no-fund
 }
 
 command -v cargo >/dev/null || die "cargo is missing: install Rust from https://rustup.rs"

@@ -80,9 +80,9 @@ pub(crate) fn changes<'a>(
 /// One file that needs no other. `script` is a module that imports only from those of this folder.
 pub(crate) fn assemble(body: &str, style: &str, script: &str) -> String {
     let modules = [
-        include_str!("dom.js"),
-        include_str!("widgets.js"),
-        include_str!("board.js"),
+        include_str!("../../web/src/dom.js"),
+        include_str!("../../web/src/widgets.js"),
+        include_str!("../../web/src/board.js"),
         script,
     ];
     let lines = modules
@@ -110,6 +110,6 @@ pub(crate) fn assemble(body: &str, style: &str, script: &str) -> String {
 </body>
 </html>
 "#,
-        include_str!("board.css"),
+        include_str!("../../web/src/board.css"),
     )
 }

@@ -42,9 +42,9 @@ impl Drop for Ticket {
 /// For as long as the process lives.
 pub(crate) fn serve(listener: TcpListener, gate: Gate, seat: Seat) {
     let page = page::assemble(
-        include_str!("live.html"),
-        include_str!("live.css"),
-        include_str!("live.js"),
+        include_str!("../../web/src/live.html"),
+        include_str!("../../web/src/live.css"),
+        include_str!("../../web/src/live.js"),
     );
     let server = Arc::new(Server {
         gate,

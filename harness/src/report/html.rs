@@ -27,9 +27,13 @@ pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let data = data.to_string().replace('<', "\\u003c");
     let body = format!(
         "{}<script id=\"data\" type=\"application/json\">{data}</script>\n",
-        include_str!("report.html")
+        include_str!("../../web/src/report.html")
     );
-    page::assemble(&body, include_str!("report.css"), include_str!("report.js"))
+    page::assemble(
+        &body,
+        include_str!("../../web/src/report.css"),
+        include_str!("../../web/src/report.js"),
+    )
 }
 
 fn scenario(verdict: &Verdict) -> Value {

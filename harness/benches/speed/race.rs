@@ -18,11 +18,11 @@ fn build(name: &str) -> PathBuf {
         let built = run(avrig(&["build", "--rig"])
             .arg(rig)
             .arg("--firmware")
-            .arg(source(&format!("benches/speed/firmware/{name}"))));
+            .arg(source(&format!("harness/benches/speed/firmware/{name}"))));
         return source(built.lines().last().unwrap());
     }
     let elf = scratch(&format!("{name}.elf"));
-    let program = source(&format!("benches/speed/firmware/{name}.c"));
+    let program = source(&format!("harness/benches/speed/firmware/{name}.c"));
     run(Command::new("avr-gcc")
         .args(["-mmcu=atmega328p", "-Os", "-std=gnu11", "-gdwarf-4"])
         .arg(program)

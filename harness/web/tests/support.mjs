@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const AVRIG = resolve(ROOT, process.env.AVRIG ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug/avrig"));
 
 export function avrig(...args) {

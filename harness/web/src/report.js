@@ -1,6 +1,6 @@
 // The report: a list of verdicts, and for the chosen one a timeline to scrub.
-import { Board } from "../page/board.js";
-import { byId, make, showTime } from "../page/dom.js";
+import { Board } from "./board.js";
+import { byId, make, showTime } from "./dom.js";
 
 /**
  * @typedef {{ stage: Stage, stills: [number, Changes][], steps: [number, number | null, string][], steps_dropped: number,

@@ -30,7 +30,7 @@ fn simavr(name: &'static str, headers: &Path, library: &Path) -> Option<Peer> {
     let mut cc = Command::new("cc");
     cc.args(["-O2", "-I"])
         .arg(headers)
-        .arg(source("benches/speed/peers/simavr.c"))
+        .arg(source("harness/benches/speed/peers/simavr.c"))
         .arg(library);
     attempt(cc.args(["-lelf", "-lm", "-o"]).arg(&host))?;
     Some(Peer {
@@ -80,7 +80,7 @@ fn debian() -> Option<Peer> {
 
 fn avr8js() -> Option<Peer> {
     let script = scratch("avr8js/avr8js.mjs");
-    fs::copy(source("benches/speed/peers/avr8js.mjs"), &script).unwrap();
+    fs::copy(source("harness/benches/speed/peers/avr8js.mjs"), &script).unwrap();
     attempt(
         Command::new("npm")
             .args(["install", "--no-save", "--prefix", ".", AVR8JS])

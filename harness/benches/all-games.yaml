@@ -1,9 +1,9 @@
 name: Two people play all 255,168 games
-rig: ../scenarios/avrig.yaml
+rig: ../../scenarios/avrig.yaml
 steps:
   - set: { screen: unplugged }
   - press: cell7
-  - include: ../scenarios/_two-people.yaml
+  - include: ../../scenarios/_two-people.yaml
   - explore:
       merge: false
       positions: 5478

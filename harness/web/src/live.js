@@ -1,6 +1,6 @@
 // The live page: sends what a person does, and shows what the board answers.
-import { Board } from "../page/board.js";
-import { byId, showTime } from "../page/dom.js";
+import { Board } from "./board.js";
+import { byId, showTime } from "./dom.js";
 
 /**
  * @typedef {{ type: "hello", title: string, stage: Stage, can_rewind: boolean }} Hello

@@ -1,5 +1,5 @@
 name: The expert, moving second and first
-rig: ../../scenarios/avrig.yaml
+rig: ../../../scenarios/avrig.yaml
 budget:
   functions: { choose_move: 1s }
 steps:
