@@ -1,12 +1,12 @@
 //! Says where the firmware was: faults and warnings, with function names and source lines.
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::text::counted;
+use avrig_config::units::show_instant;
 use avrig_sim::{Fault, FaultKind, Frame, Image, Instant, WarningKind};
 
 use crate::bench::Bench;
-use crate::diagnostic::Diagnostic;
 use crate::symbols::{Site, Symbols};
-use crate::text::counted;
-use crate::units::show_instant;
 
 /// Of a longer backtrace, only so many lines at each end are shown.
 const LINES_AT_EACH_END: usize = 12;

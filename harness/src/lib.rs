@@ -29,10 +29,7 @@ mod backtrace;
 mod bench;
 mod cli;
 mod condition;
-mod diagnostic;
-mod files;
 mod gdb;
-mod inputs;
 mod page;
 mod parts;
 mod play;
@@ -45,11 +42,8 @@ mod search;
 mod session;
 mod suite;
 mod symbols;
-mod text;
-mod units;
 mod verdict;
 mod wokwi;
-mod yaml;
 
 pub use api::*;
 /// For this package's own binary only.

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::time::Duration;
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units;
 use avrig_sim::{Instant, Span};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
 use crate::backtrace;
 use crate::bench::Bench;
-use crate::diagnostic::Diagnostic;
-use crate::units;
 
 /// How often, in emulated time, input and warnings are looked for.
 const SLICE_MS: u64 = 1;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_sim::{Frequency, Instant, Span};
 
 use crate::bench::Film;
-use crate::diagnostic::{Diagnostic, Place};
 use crate::parts::{Glyph, Look};
 use crate::profile::{Profile, Spending};
 

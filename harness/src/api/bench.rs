@@ -4,15 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::text::plain;
+use avrig_config::yaml;
+use avrig_config::yaml::{Node, Value};
 use avrig_sim::{Instant, Span};
 
 use super::steps::span;
 use super::{Error, Expect, Play, Rig, bad_input};
-use crate::diagnostic::Diagnostic;
 use crate::scenario::{Action, Step, StepReader, read_never};
 use crate::session::{Judged, SavedSession, Session, Snapshots};
-use crate::text::plain;
-use crate::yaml::{self, Node, Value};
 
 /// A chip running a rig's firmware, with its parts wired up. It starts at power-on.
 ///

@@ -9,16 +9,15 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::text::plain;
 use avrig_sim::Image;
 
 pub use self::bench::{Bench, Saved};
 pub use self::part::{Drive, Part, Pins};
 pub use self::steps::{Expect, Play, Side};
-
-use crate::diagnostic::Diagnostic;
 use crate::report::failure;
 use crate::suite::{self, Case, Options};
-use crate::text::plain;
 use crate::verdict::{Failure, Status};
 
 /// A check that failed, or bad input.

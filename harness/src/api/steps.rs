@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::diagnostic::Result;
-use crate::yaml::{self, Node};
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml;
+use avrig_config::yaml::Node;
 
 pub(super) fn span(duration: Duration) -> Node {
     Node::of_text(&format!("{}ns", duration.as_nanos()))

@@ -17,12 +17,10 @@ use avrig_sim::{
     Chip, Engine, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level, Output, Pin,
     ResetCause, SavedChip, Span, Warning,
 };
-
+pub(crate) use film::Film;
 pub(crate) use nets::{Changes, DriverId, Nets, Signal, Strength, SwitchId, Terminal};
 pub(crate) use serial::SerialLog;
 pub(crate) use timeline::{Change, Moment, Timeline};
-
-pub(crate) use film::Film;
 pub(crate) use waveforms::Waveforms;
 
 use self::instruments::{Instruments, Recorders, SavedInstruments};

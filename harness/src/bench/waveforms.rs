@@ -1,32 +1,24 @@
 //! The pins as a Value Change Dump, written as they change.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Seek};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
+use avrig_config::diagnostic::Result;
+use avrig_config::files::{Output, unwritable};
 use avrig_sim::{Frequency, Instant, Level, Pin};
 use vcd::{IdCode, SimulationCommand, TimescaleUnit, Value};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::folder_of;
 use crate::rig::Rig;
-use crate::text::display_path;
 
 pub(crate) struct Waveforms {
     path: PathBuf,
-    /// It has no name until it is complete.
-    file: File,
+    output: Output,
     writer: vcd::Writer<BufWriter<File>>,
     codes: [Option<IdCode>; Pin::COUNT],
     clock: Frequency,
     stamped: Instant,
     error: Option<io::Error>,
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::new(format!("cannot write {}: {error}", display_path(path)))
-        .help("choose a place that can be written to")
 }
 
 /// A pin goes by the part that it is wired to, and by its leg if there are several.
@@ -83,9 +75,8 @@ impl Waveforms {
     /// At power-on, with these levels.
     pub fn create(path: &Path, rig: &Rig, level: impl Fn(Pin) -> Level) -> Result<Self> {
         let begin = || {
-            fs::create_dir_all(folder_of(path))?;
-            let file = tempfile::tempfile_in(folder_of(path))?;
-            let mut writer = vcd::Writer::new(BufWriter::new(file.try_clone()?));
+            let output = Output::create(path)?;
+            let mut writer = vcd::Writer::new(BufWriter::new(output.file().try_clone()?));
             writer.timescale(1, TimescaleUnit::NS)?;
             writer.add_module(rig.target.name)?;
             let mut codes = [None; Pin::COUNT];
@@ -106,7 +97,7 @@ impl Waveforms {
             writer.end()?;
             Ok(Self {
                 path: path.to_owned(),
-                file,
+                output,
                 writer,
                 codes,
                 clock: rig.target.clock,
@@ -136,17 +127,10 @@ impl Waveforms {
     }
 
     pub fn finish(mut self, end: Instant) -> Result<()> {
-        let mut name = || {
-            self.error.take().map_or(Ok(()), Err)?;
-            self.stamp(end)?;
-            self.writer.flush()?;
-            self.file.rewind()?;
-            let mut named = tempfile::Builder::new()
-                .permissions(Permissions::from_mode(0o666))
-                .tempfile_in(folder_of(&self.path))?;
-            io::copy(&mut self.file, named.as_file_mut())?;
-            named.persist(&self.path).map(drop).map_err(io::Error::from)
-        };
-        name().map_err(|error| unwritable(&self.path, &error))
+        let written = (self.error.take().map_or(Ok(()), Err))
+            .and_then(|()| self.stamp(end))
+            .and_then(|()| self.writer.flush())
+            .and_then(|()| self.output.commit());
+        written.map_err(|error| unwritable(&self.path, &error))
     }
 }

@@ -4,11 +4,11 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
 use clap::Args;
 
 use super::Shared;
 use crate::bench::Bench;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::play::{self, Gate, Table};
 use crate::report::terminal;
 use crate::rig::Rig;

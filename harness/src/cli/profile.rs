@@ -3,18 +3,18 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::counted;
+use avrig_config::yaml::Node;
+use avrig_config::{files, units};
 use clap::Args;
 
 use super::{FAILED, Shared, exit_status};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::report::terminal::{self, Terminal};
 use crate::report::{baseline, flame, profile};
 use crate::search::Cores;
 use crate::suite::{self, Options, Stretch};
-use crate::text::counted;
 use crate::verdict::Status;
-use crate::yaml::Node;
-use crate::{files, units};
 
 #[derive(Args)]
 pub(super) struct Arguments {

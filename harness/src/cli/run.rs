@@ -3,20 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::display_path;
+use avrig_config::units;
+use avrig_config::units::show_instant;
+use avrig_config::yaml::Node;
 use avrig_sim::{Image, Instant};
 use clap::Args;
 
 use super::{BAD_INPUT, Shared};
 use crate::backtrace;
 use crate::bench::Bench;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::gdb::Debugger;
 use crate::report::terminal;
 use crate::rig::{self, Rig, Target};
 use crate::runner::{self, Ending};
-use crate::text::display_path;
-use crate::units::{self, show_instant};
-use crate::yaml::Node;
 
 /// As `timeout` has it.
 const TIMED_OUT: u8 = 124;

@@ -4,17 +4,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::text::display_path;
 use clap::Args;
 
 use super::project::watch;
 use super::{BAD_INPUT, Shared, exit_status};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
 use crate::report::terminal::{self, Terminal};
 use crate::report::{html, json, junit, lcov};
 use crate::search::Cores;
 use crate::suite::{self, Case, Options, Stretch};
-use crate::text::display_path;
 use crate::verdict::Verdict;
 
 #[derive(Args)]

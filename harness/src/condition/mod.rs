@@ -12,21 +12,20 @@ mod watch;
 
 use std::collections::HashSet;
 
+use avrig_config::diagnostic::{Diagnostic, Place, Result, nearest};
+use avrig_config::text::{counted, quoted};
+use avrig_config::yaml::{Entry, Node};
 use avrig_sim::Instant;
 use dyn_clone::DynClone;
 
+use self::pattern::Pattern;
 pub(crate) use self::pin::read_level;
 pub(crate) use self::probe::Probe;
 pub(crate) use self::rhythm::{Phase, Rhythm, Wave};
 pub(crate) use self::watch::Watch;
-
-use self::pattern::Pattern;
 use crate::bench::Bench;
-use crate::diagnostic::{Diagnostic, Place, Result, nearest};
 use crate::parts::{Grid, PartId, Parts, Picture};
 use crate::rig::Rig;
-use crate::text::{counted, quoted};
-use crate::yaml::{Entry, Node};
 
 /// One thing that can hold or not, judged from the bench's history alone.
 pub(crate) trait Subject: DynClone + Send + Sync {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
 use avrig_sim::Instant;
 use regex_automata::MatchKind;
 use regex_automata::dfa::{Automaton, StartKind, dense};
@@ -9,8 +11,6 @@ use regex_automata::util::primitives::StateID;
 use regex_automata::util::{start, syntax};
 
 use crate::bench::SerialLog;
-use crate::diagnostic::Result;
-use crate::yaml::Node;
 
 const LARGEST_AUTOMATON: usize = 16 << 20;
 /// A byte that is in no word and one that is. A match that either could follow does not depend on

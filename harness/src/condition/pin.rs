@@ -1,12 +1,13 @@
 //! What `expect` can ask of a pin.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::units::decimal;
+use avrig_config::yaml::Node;
 use avrig_sim::{Frequency, Instant, Level, Pin};
 
 use super::{Phase, Probe, Rhythm, Subject, Wave};
 use crate::bench::Bench;
-use crate::diagnostic::Result;
-use crate::units::{self, decimal};
-use crate::yaml::Node;
 
 const LEVELS: [(&str, Level); 3] = [
     ("high", Level::HIGH),

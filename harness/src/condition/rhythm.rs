@@ -3,13 +3,14 @@
 //! Each is judged on whole periods, from an edge to the next but one, and holds from a good
 //! period's first edge to its last. A level that stands still long enough is 0% or 100%.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::units::decimal;
+use avrig_config::yaml::Fields;
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::Probe;
 use crate::bench::Timeline;
-use crate::diagnostic::Result;
-use crate::units::{self, decimal};
-use crate::yaml::Fields;
 
 const DEFAULT_TOLERANCE: f64 = 0.05;
 const STEADY_MS: u64 = 20;

@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use avrig_config::diagnostic::{Result, nearest};
+use avrig_config::yaml::Node;
 use avrig_sim::Instant;
 
 use super::{Probe, Subject};
 use crate::bench::{Bench, Variable};
-use crate::diagnostic::{Result, nearest};
 use crate::symbols::{Encoding, Symbols, is_named};
-use crate::yaml::Node;
 
 const ENCODINGS: [(&str, Encoding); 3] = [
     ("signed", Encoding::Signed),

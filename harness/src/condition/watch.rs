@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use avrig_config::text::quoted;
+use avrig_config::units::show_instant;
 use avrig_sim::{Instant, Span};
 
 use super::pattern::Search;
 use super::{Clause, Condition, Probe, Test};
 use crate::bench::Bench;
 use crate::parts::{Grid, PartId, Picture};
-use crate::text::quoted;
-use crate::units::show_instant;
 
 /// How much of the end of the unread serial text a failure shows.
 const SERIAL_BYTES_SHOWN: usize = 200;

@@ -10,13 +10,13 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::ops::Range;
 use std::thread::JoinHandle;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_sim::{Chip, FaultKind, Instant, Observer};
 use crossbeam_channel::{Receiver, Sender};
 use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
 use gdbstub::target::ext::breakpoints::WatchKind;
 
-use crate::diagnostic::{Diagnostic, Result};
 use crate::report::terminal;
 
 /// Where avr-gdb has data memory.

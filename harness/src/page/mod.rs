@@ -1,8 +1,7 @@
 //! What the live page and the HTML report share: the description of a rig, and the code that draws it.
 
-use serde::Serialize;
-
 use avrig_sim::Instant;
+use serde::Serialize;
 
 use crate::parts::{Look, Parts, Referee};
 

@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Fields;
 use avrig_sim::{Instant, ResetCause, Span};
 
 use super::wiring::PULL;
 use super::{Context, Holds, Key, Kind, Look, Part, Parts, Wiring};
 use crate::bench::{Change, Nets, SwitchId, Terminal};
-use crate::diagnostic::Result;
-use crate::units;
-use crate::yaml::Fields;
 
 pub(super) const KIND: Kind = Kind::new(
     "button",

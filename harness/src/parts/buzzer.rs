@@ -2,16 +2,17 @@
 //!
 //! A lone click, or a frequency that nobody can hear, is neither `sounding` nor `silent`.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::units::decimal;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::timing::micros;
 use super::{Context, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
 use crate::bench::{Bench, Terminal, Timeline};
 use crate::condition::{Phase, Probe, Rhythm, Subject, Wave};
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::units::{self, decimal};
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "buzzer",

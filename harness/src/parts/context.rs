@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Diagnostic;
 use avrig_sim::Instant;
 
 use super::Part;
 use super::names::Names;
 use crate::bench::{Moment, Nets, Strength, Terminal};
-use crate::diagnostic::Diagnostic;
 
 #[derive(Clone)]
 pub(super) struct Warning {

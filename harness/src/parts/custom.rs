@@ -3,6 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::quoted;
+use avrig_config::yaml::Node;
 use avrig_sim::{Frequency, Instant, Level, ResetCause};
 use dyn_clone::DynClone;
 
@@ -12,10 +15,7 @@ use super::wiring::check_name;
 use super::{Context, Look, Part, PartId, Parts};
 use crate::bench::{Bench, DriverId, Nets, Signal, Terminal};
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::rig::{Rig, Target};
-use crate::text::quoted;
-use crate::yaml::Node;
 
 /// The public trait, in a form that can be boxed.
 pub(crate) trait Behaviour: DynClone + Send + Sync {

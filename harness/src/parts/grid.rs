@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::text::counted;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Instant;
 
 use super::{Colour, Holds, Key, Kind, Led, Look, Part, PartId, Parts, Wiring};
 use crate::bench::Bench;
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::text::counted;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "grid",

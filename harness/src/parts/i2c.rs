@@ -2,12 +2,12 @@
 //!
 //! It never stretches the clock, and follows a master at any speed.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Level, Pin};
 
 use super::{Context, Holds, Key, Wiring};
 use crate::bench::{DriverId, Signal, Strength, Terminal};
-use crate::diagnostic::Result;
-use crate::yaml::{Fields, Node};
 
 pub(super) const SDA: Key = Key::optional(
     "sda",

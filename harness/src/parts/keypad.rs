@@ -3,14 +3,14 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::text::counted;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Instant;
 
 use super::button::{self, BOUNCE, GAP, HOLD};
 use super::look::KeyLook;
 use super::{Button, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
-use crate::diagnostic::Result;
-use crate::text::counted;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "keypad",

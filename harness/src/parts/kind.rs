@@ -1,8 +1,9 @@
 //! How a type of part describes itself, for the rig's reader and for editors.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Fields;
+
 use super::{Part, Wiring};
-use crate::diagnostic::Result;
-use crate::yaml::Fields;
 
 /// A value of `type` in a rig.
 pub(crate) struct Kind {

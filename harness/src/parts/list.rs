@@ -4,13 +4,13 @@ use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Diagnostic;
 use avrig_sim::{Instant, ResetCause};
 
 use super::context::Warning;
 use super::names::{Label, Names};
 use super::{Context, Part};
 use crate::bench::{Changes, Moment, Nets, Terminal};
-use crate::diagnostic::Diagnostic;
 
 /// Parts that go on answering each other for so many rounds at one instant will never stop.
 const MOST_ROUNDS: u32 = 10_000;

@@ -29,13 +29,14 @@ mod ws2812;
 
 use std::any::Any;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
 use avrig_sim::{Instant, ResetCause};
-use dyn_clone::DynClone;
-
 pub(crate) use button::Button;
 pub(crate) use colour::Colour;
 pub(crate) use context::Context;
 pub(crate) use custom::{Behaviour, Legs};
+use dyn_clone::DynClone;
 pub(crate) use grid::{Glyph, Grid, Picture};
 pub(crate) use kind::{Holds, Key, Kind};
 pub(crate) use led::Led;
@@ -46,9 +47,7 @@ use wiring::Wiring;
 
 use crate::bench::Bench;
 use crate::condition::Subject;
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::yaml::Node;
 
 /// Every kind of part. One may name only parts of the kinds above it.
 pub(crate) static KINDS: &[Kind] = &[

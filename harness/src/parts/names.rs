@@ -4,11 +4,11 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Pin};
 
 use super::{Part, PartId, Parts};
-use crate::diagnostic::Result;
-use crate::yaml::Node;
 
 #[derive(Clone)]
 pub(super) struct Label {

@@ -1,9 +1,10 @@
 //! Resistors, wires and junctions. They are all in the nets, and do nothing of their own.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::{Fields, Node};
+
 use super::{Holds, Key, Kind, Part, Wiring};
 use crate::bench::Terminal;
-use crate::diagnostic::Result;
-use crate::yaml::{Fields, Node};
 
 const BETWEEN: Key = Key::required("between", Holds::Terminals, "Its two ends");
 

@@ -1,12 +1,12 @@
 //! A potentiometer between ground and the supply, with its wiper on a pin.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Instant, Level, SUPPLY_MICROVOLTS};
 
 use super::{Context, Holds, Key, Kind, Look, Part, Parts, Wiring};
 use crate::bench::{DriverId, Signal, Strength, Timeline};
-use crate::diagnostic::Result;
-use crate::units;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "potentiometer",

@@ -2,16 +2,17 @@
 
 use std::ops::RangeInclusive;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::units;
+use avrig_config::units::{decimal, show_span};
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause, Span};
 
 use super::timing::micros;
 use super::{Context, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
 use crate::bench::{Bench, Terminal, Timeline};
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::rig::Rig;
-use crate::units::{self, decimal, show_span};
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "servo",

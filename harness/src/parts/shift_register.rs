@@ -3,14 +3,14 @@
 //! A real one comes up holding anything. Here such a bit is unknown: its output floats, and it
 //! meets no expectation.
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Instant, Level, ResetCause};
 
 use super::{Context, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
 use crate::bench::{Bench, DriverId, Signal, Strength, Terminal, Timeline};
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::rig::Rig;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "74hc595",

@@ -1,13 +1,13 @@
 //! A switch that stays where it is put. It breaks one contact, and the one that it makes bounces.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Instant, ResetCause, Span};
 
 use super::button::BOUNCE;
 use super::wiring::PULL;
 use super::{Button, Context, Holds, Key, Kind, Look, Part, Parts, Wiring};
 use crate::bench::{Terminal, Timeline};
-use crate::diagnostic::Result;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "switch",

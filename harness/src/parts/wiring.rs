@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::text::counted;
+use avrig_config::units;
+use avrig_config::yaml::{Entry, Fields, Node};
 use avrig_sim::{Level, Pin, Span};
 
 use super::kind::Read;
 use super::names::Label;
 use super::{Holds, KINDS, Key, Kind, Part, Parts};
 use crate::bench::{Nets, Signal, Strength, Terminal};
-use crate::diagnostic::Result;
 use crate::rig::Target;
-use crate::text::counted;
-use crate::units;
-use crate::yaml::{Entry, Fields, Node};
 
 /// Subjects that are no parts.
 const RESERVED_NAMES: [&str; 2] = ["serial", "reset"];

@@ -1,9 +1,9 @@
 //! What was done and what was seen since power-on, from which a scenario can be recorded.
 
+use avrig_config::yaml::Node;
 use avrig_sim::Instant;
 
 use crate::parts::{Grid, Led, Parts};
-use crate::yaml::Node;
 
 /// Hours of play. Memory must not grow beyond that.
 const MOST_ENTRIES: usize = 200_000;

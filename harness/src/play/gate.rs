@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use crate::diagnostic::{Diagnostic, Result};
+use avrig_config::diagnostic::{Diagnostic, Result};
 
 const SHORTEST_TOKEN: usize = 12;
 

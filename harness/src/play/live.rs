@@ -6,6 +6,9 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use avrig_config::text::{plain, printable};
+use avrig_config::units::millis;
+use avrig_config::yaml::Node;
 use avrig_sim::{Instant, InterruptedWrite, Span};
 
 use super::diary::{self, Deed, Diary, Sight};
@@ -14,9 +17,6 @@ use crate::backtrace;
 use crate::bench::{Bench, SavedBench};
 use crate::parts::{Led, Referee};
 use crate::scenario::write;
-use crate::text::{plain, printable};
-use crate::units::millis;
-use crate::yaml::Node;
 
 const SLICE_MS: u64 = 10;
 /// By then an LED's colour is certain.

@@ -20,7 +20,6 @@ use serde::Deserialize;
 pub(crate) use self::gate::Gate;
 pub(crate) use self::server::serve;
 pub(crate) use self::table::Table;
-
 use crate::parts::Look;
 
 /// What a page can ask for.

@@ -3,16 +3,16 @@
 //! Inputs keep their times, since firmware may draw its chance from them. After each come
 //! expectations on what was new and lasted. One that the run does not bear out is left out.
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::units::millis;
+use avrig_config::yaml::Node;
 use avrig_sim::{Image, Instant, Span};
 
 use super::diary::{Deed, Diary, Sight};
 use super::live::HINDSIGHT_MS;
 use crate::bench::Bench;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::scenario::{StepReader, write};
 use crate::session::{Session, Snapshots};
-use crate::units::millis;
-use crate::yaml::Node;
 
 /// What is gone sooner is on its way to something else.
 const LASTING_MS: u64 = 100;

@@ -1,26 +1,28 @@
 //! Keeps the board in step with the wall clock, and does what the browsers ask.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant as WallClock};
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::text::display_path;
+use avrig_config::units::millis;
+use avrig_config::yaml::Node;
 use avrig_sim::{Image, Instant, Span};
 use crossbeam_channel::{Receiver, Sender};
 use serde_json::json;
 
 use super::live::{Input, Live};
 use super::{Command, Frame, Request, Seat, recording};
+use crate::backtrace;
 use crate::bench::Bench;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::page::Stage;
 use crate::parts::Button;
 use crate::report::terminal;
 use crate::scenario::write;
-use crate::text::display_path;
-use crate::units::millis;
-use crate::yaml::Node;
-use crate::{backtrace, files};
 
 const TICK: Duration = Duration::from_millis(10);
 /// After the host has stalled, the board does not race to catch up.

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_sim::Image;
 
-use crate::diagnostic::{Diagnostic, Result};
 use crate::symbols::Symbols;
 
 /// Folders of toolchains and libraries, whose lines are not the project's to cover.

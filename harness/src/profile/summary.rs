@@ -4,12 +4,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use avrig_config::diagnostic::{Diagnostic, Result, nearest};
 use avrig_sim::{Frequency, Image};
 use serde::{Deserialize, Serialize};
 
 use super::code_map::{CodeMap, Function, Inlining};
 use super::tally::{Calls, Tally};
-use crate::diagnostic::{Diagnostic, Result, nearest};
 use crate::symbols::{Symbols, is_named};
 
 const VERSION: u32 = 1;

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::text::{decode, display_path};
+
 use super::profile::table;
 use super::search::grouped;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
 use crate::profile::{FunctionRow, Profile};
-use crate::text::display_path;
 
 pub(crate) struct Change {
     what: String,
@@ -28,7 +29,7 @@ pub(crate) fn read(path: &Path) -> Result<Profile> {
             .help("write one with `avrig profile --json FILE`")
     };
     let file = files::read(path, "the baseline", 64 * files::MEBIBYTE)?;
-    match serde_json::from_slice::<Profile>(file.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&file)) {
+    match serde_json::from_str::<Profile>(&decode(&file).0) {
         Ok(profile) if profile.is_readable() => Ok(profile),
         Ok(profile) => Err(refuse(format!(
             "has version {}, which this avrig does not know",
@@ -123,7 +124,7 @@ pub(crate) fn render(changes: &[Change], before: &Profile, after: &Profile) -> S
         {
             text += &format!(
                 "{words}, so not compared: {}\n",
-                crate::text::printable(&names.join(", "))
+                avrig_config::text::printable(&names.join(", "))
             );
         }
     }

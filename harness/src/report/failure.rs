@@ -1,9 +1,9 @@
 //! A failure that explains itself, in colour.
 
 use anstyle::Style;
+use avrig_config::units::show_instant;
 
 use crate::parts::Glyph;
-use crate::units::show_instant;
 use crate::verdict::{Comparison, Failure, Scene, Status};
 
 const HEADING: Style = Style::new().bold();

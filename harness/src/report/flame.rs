@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
+use avrig_config::units::show_span;
 use avrig_sim::Span;
 
 use super::markup::escape;
 use super::search::grouped;
 use crate::profile::Profile;
-use crate::units::show_span;
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;

@@ -1,12 +1,12 @@
 //! The HTML report: one file with its data, its style and its script. Times in the data are seconds.
 
+use avrig_config::text::{display_path, plain, printable};
 use avrig_sim::{Instant, Span};
 use serde_json::{Value, json};
 
 use super::{failure, flame, search, terminal};
 use crate::bench::Film;
 use crate::page;
-use crate::text::{display_path, plain, printable};
 use crate::verdict::{Replies, Run, Verdict};
 
 const BARS: u64 = 30;

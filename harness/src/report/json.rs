@@ -1,10 +1,10 @@
 //! The JSON report. Within a version, fields are only ever added.
 
+use avrig_config::diagnostic::Place;
+use avrig_config::text::{display_path, plain};
 use serde::Serialize;
 
 use super::{count, failure};
-use crate::diagnostic::Place;
-use crate::text::{display_path, plain};
 use crate::verdict::{self, Status, Verdict};
 
 const VERSION: u32 = 1;

@@ -1,9 +1,9 @@
 //! The JUnit report. A case's time is emulated, so two runs give the same file.
 
+use avrig_config::text::{display_path, plain};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{failure, terminal};
-use crate::text::{display_path, plain};
 use crate::verdict::{Status, Verdict};
 
 pub(crate) fn render(verdicts: &[Verdict]) -> String {

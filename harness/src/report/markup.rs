@@ -1,6 +1,6 @@
 //! Keeps names as text in XML and HTML.
 
-use crate::text::printable;
+use avrig_config::text::printable;
 
 pub(super) fn escape(text: &str) -> String {
     let text = printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}");

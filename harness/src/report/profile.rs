@@ -1,12 +1,12 @@
 //! A profile as tables for the terminal, and as folded stacks.
 
 use anstyle::Style;
+use avrig_config::text::printable;
+use avrig_config::units::show_span;
 use avrig_sim::Span;
 
 use super::search::grouped;
 use crate::profile::Profile;
-use crate::text::printable;
-use crate::units::show_span;
 
 const HEADING: Style = Style::new().bold();
 

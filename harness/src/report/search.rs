@@ -1,9 +1,9 @@
 //! What a search covered, in words.
 
+use avrig_config::units::show_span;
 use avrig_sim::Frequency;
 
 use crate::parts::Outcome;
-use crate::units::show_span;
 use crate::verdict::SearchReport;
 
 /// As in `255,168`.

@@ -3,14 +3,14 @@
 use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::text::{counted, display_path};
+use avrig_config::units::show_span;
 use avrig_sim::Span;
 
 use super::{count, failure, search};
-use crate::diagnostic::Diagnostic;
 use crate::profile::{Spending, Unit, show_millionths};
 use crate::search::without_bars;
-use crate::text::{counted, display_path};
-use crate::units::show_span;
 use crate::verdict::{Latency, Run, Status, Verdict};
 
 const FAINT: Style = Style::new().dimmed();

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::files;
+use avrig_config::inputs::Input;
+use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
 use avrig_sim::{Device, Image, ImageError};
 
 use super::Target;
 use super::build::{self, Recipe, Sketch};
-use crate::diagnostic::{Diagnostic, Place, Result};
-use crate::files;
-use crate::inputs::Input;
-use crate::text::display_path;
-use crate::yaml::Node;
 
 /// Debug information can be many times the size of the code.
 const LARGEST_IMAGE: u64 = 64 * files::MEBIBYTE;

@@ -7,17 +7,18 @@ mod target;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::inputs::Input;
+use avrig_config::text::display_path;
+use avrig_config::yaml;
+use avrig_config::yaml::Node;
 pub(crate) use build::{is_sketch, sketch_in};
 pub(crate) use firmware::{Built, Firmware, check_format, read_firmware};
 pub(crate) use target::Target;
 
 use crate::bench::Nets;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::inputs::Input;
 use crate::parts::Parts;
-use crate::text::display_path;
 use crate::wokwi::{self, Circuit};
-use crate::yaml::{self, Node};
 
 pub(crate) const KEYS: [&str; 4] = ["target", "clock", "firmware", "parts"];
 pub(crate) const FILE_NAMES: [&str; 2] = ["avrig.yaml", "avrig.yml"];

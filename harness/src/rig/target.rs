@@ -1,10 +1,9 @@
 //! Boards, and the names that they give to pins.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Node;
 use avrig_sim::{Device, Frequency, Pin};
-
-use crate::diagnostic::Result;
-use crate::units;
-use crate::yaml::Node;
 
 /// An Arduino board: the port pin behind each digital pin, from D0 up.
 struct Board {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Span;
 
 use crate::condition::Condition;
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::units;
-use crate::yaml::{Fields, Node};
 
 /// A condition, and bounds in time that leave room for it to be met.
 pub(crate) struct Expectation {

@@ -10,6 +10,10 @@ pub(crate) mod write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::text::{display_path, printable};
+use avrig_config::yaml::Node;
 use avrig_sim::Image;
 
 pub(crate) use self::expectation::Expectation;
@@ -17,14 +21,9 @@ pub(crate) use self::play::Play;
 pub(crate) use self::reader::{STEPS, StepReader, included_from};
 pub(crate) use self::search::{CutPower, Games, Monkey, Search, Sequences};
 pub(crate) use self::step::{Action, Press, Setting, Step};
-
 use crate::condition::Condition;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
 use crate::profile::Budget;
 use crate::rig::Rig;
-use crate::text::{display_path, printable};
-use crate::yaml::Node;
 
 pub(crate) const KEYS: &[&str] = &["name", "rig", "seed", "eeprom", "never", "budget", "steps"];
 

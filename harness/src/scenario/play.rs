@@ -1,13 +1,13 @@
 //! The `play` step.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Span;
 
 use super::Press;
-use crate::diagnostic::Result;
 use crate::parts::{Mark, Outcome, PartId, Position, Referee};
 use crate::rig::Rig;
-use crate::units;
-use crate::yaml::{Fields, Node};
 
 const DEFAULT_REPLY_MS: u64 = 10_000;
 

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::text::display_path;
+use avrig_config::yaml::{Entry, Fields, Node, Value};
+use avrig_config::{units, yaml};
 use avrig_sim::{Instant, InterruptedWrite, Level};
 
 use super::{Action, Expectation, Play, Press, Search, Setting, Step};
 use crate::condition::{Condition, read_level, unknown_subject};
-use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::parts::{Button, Grid, PartId};
 use crate::rig::Rig;
-use crate::text::display_path;
-use crate::units;
-use crate::yaml::{self, Entry, Fields, Node, Value};
 
 /// Counted with repeats and includes expanded.
 const MOST_STEPS: u64 = 1_000_000;

@@ -1,14 +1,14 @@
 //! The steps `explore`, `monkey` and `cut-power`.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Span;
 
 use super::reader::read_buttons;
 use super::{Play, Step, StepReader};
-use crate::diagnostic::Result;
 use crate::parts::{Button, Outcome, PartId};
 use crate::rig::Rig;
-use crate::units;
-use crate::yaml::{Fields, Node};
 
 /// The keys that `explore` hands on to `play`.
 const PLAY_KEYS: [&str; 8] = [

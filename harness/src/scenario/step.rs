@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Place, Result};
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, InterruptedWrite, Level, Pin, Span};
 
 use super::{Expectation, Play, Search};
 use crate::condition::Condition;
-use crate::diagnostic::{Place, Result};
 use crate::parts::{Button, PartId};
-use crate::units;
-use crate::yaml::{Fields, Node};
 
 pub(crate) struct Step {
     pub action: Action,

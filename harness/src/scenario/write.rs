@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
+use avrig_config::yaml::{Node, Value};
 use avrig_sim::{Frequency, Span};
-
-use crate::yaml::{Node, Value};
 
 /// A step from its keys and their plain values, its name first.
 pub(crate) fn step<const N: usize>(keys: [(&str, &str); N]) -> Node {

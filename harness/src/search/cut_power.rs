@@ -5,16 +5,16 @@
 
 use std::ops::Range;
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units::{millis, show_instant};
+use avrig_config::yaml::Node;
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::pool::Pool;
 use super::{Finding, Searched, run_through};
-use crate::diagnostic::Diagnostic;
 use crate::scenario::{CutPower, write};
 use crate::session::{Input, Judged, SavedSession, Session};
-use crate::units::{millis, show_instant};
 use crate::verdict::SearchReport;
-use crate::yaml::Node;
 
 const IDLE_MS: u64 = 1000;
 /// Long enough to write all of the largest EEPROM four times.

@@ -3,19 +3,19 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::text::counted;
+use avrig_config::units;
+use avrig_config::yaml::Node;
 use avrig_sim::Span;
 
 use super::pool::Pool;
 use super::tree::{self, Task, Tree};
 use super::{Finding, Searched, run_nodes};
-use crate::diagnostic::Diagnostic;
 use crate::parts::{Outcome, Position};
 use crate::scenario::{Games, write};
 use crate::session::{Judged, SavedSession, Session, Turn};
-use crate::text::counted;
-use crate::units;
 use crate::verdict::{Failure, GameCounts, Replies, SearchReport};
-use crate::yaml::Node;
 
 /// How long a firmware that has lost gets to move all the same.
 const LONGEST_WATCH_MS: u64 = 1000;

@@ -13,15 +13,15 @@ mod sequences;
 mod shrink;
 mod tree;
 
-pub(crate) use self::pool::Cores;
-pub(crate) use self::progress::without_bars;
+use avrig_config::diagnostic::Place;
+use avrig_config::yaml::Node;
 
+pub(crate) use self::pool::Cores;
 use self::pool::Pool;
-use crate::diagnostic::Place;
+pub(crate) use self::progress::without_bars;
 use crate::scenario::{Search, StepReader};
 use crate::session::{Judged, SavedSession, Session};
 use crate::verdict::{Failure, SearchReport};
-use crate::yaml::Node;
 
 /// A failure, and the way to it from where the search began.
 pub(crate) struct Finding {

@@ -1,5 +1,7 @@
 //! `monkey`: random presses, also short, overlapping and badly bouncing ones.
 
+use avrig_config::units::millis;
+use avrig_config::yaml::Node;
 use avrig_sim::{Frequency, Instant, Span};
 use fastrand::Rng;
 
@@ -9,9 +11,7 @@ use super::{Finding, Searched, run_through};
 use crate::parts::Parts;
 use crate::scenario::{Monkey, write};
 use crate::session::{SavedSession, Session};
-use crate::units::millis;
 use crate::verdict::SearchReport;
-use crate::yaml::Node;
 
 const WORST_BOUNCE_MS: u64 = 20;
 /// How long a contact stays open between two presses of one button, once it has stopped bouncing.

@@ -2,11 +2,13 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+
+use avrig_config::diagnostic::Place;
 
 use super::Finding;
 use super::progress::Progress;
-use crate::diagnostic::Place;
 use crate::session::{Notes, Session};
 
 /// A count of the threads that may yet be started.

@@ -3,9 +3,8 @@
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
+use avrig_config::diagnostic::Place;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::diagnostic::Place;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const STEPS: f64 = 1e9;

@@ -1,11 +1,11 @@
 //! The end of a run: what is still open is judged, and a run that checked nothing is refused.
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units;
 use avrig_sim::{Instant, Span};
 
 use super::{FreshInput, Judged, Session};
 use crate::backtrace;
-use crate::diagnostic::Diagnostic;
-use crate::units;
 
 const OPEN_CALL_CHECK_MS: u64 = 1;
 

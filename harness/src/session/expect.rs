@@ -1,14 +1,14 @@
 //! The `expect` step.
 
+use avrig_config::diagnostic::{Diagnostic, Place};
+use avrig_config::units;
 use avrig_sim::{Instant, Span};
 
 use super::trail::InputKind;
 use super::{FreshInput, Judged, Session, Sight};
 use crate::bench::Bench;
 use crate::condition::{Probe, Watch};
-use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::Expectation;
-use crate::units;
 use crate::verdict::Failure;
 
 const DEFAULT_WITHIN_MS: u64 = 1000;

@@ -1,15 +1,15 @@
 //! The steps that do something to the bench.
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::text::quoted;
+use avrig_config::units;
 use avrig_sim::Span;
 
 use super::trail::InputKind;
 use super::{FreshInput, Judged, Session, Sight};
 use crate::bench::Bench;
-use crate::diagnostic::Diagnostic;
 use crate::parts::{Button, PartId};
 use crate::scenario::{Press, Setting};
-use crate::text::quoted;
-use crate::units;
 
 /// How long `send` waits for the firmware to switch its receiver on, and how often it looks.
 const RECEIVER_PATIENCE_MS: u64 = 1000;

@@ -18,24 +18,23 @@ mod trail;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Place};
+use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
+use self::ending::Sight;
 pub(crate) use self::notes::Notes;
 pub(crate) use self::play::Turn;
 pub(crate) use self::saved::SavedSession;
+use self::scan::Never;
 pub(crate) use self::snapshot::Snapshots;
 pub(crate) use self::trail::Input;
-
-use self::ending::Sight;
-use self::scan::Never;
 use crate::bench::Bench;
 use crate::condition::{Condition, Watch};
-use crate::diagnostic::{Diagnostic, Place};
 use crate::scenario::{Action, Step, included_from};
 use crate::search::{self, Cores};
 use crate::suite::Stretch;
 use crate::verdict::{Failure, SearchReport};
-use crate::yaml::Node;
 
 pub(crate) type Judged<T = ()> = Result<T, Box<Failure>>;
 

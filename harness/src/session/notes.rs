@@ -1,10 +1,10 @@
 //! What a session has to report besides its verdict, and how a search's workers add to that.
 
+use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_sim::{Instant, Span};
 
 use super::{Session, Snapshots};
 use crate::backtrace;
-use crate::diagnostic::{Diagnostic, Place};
 use crate::verdict::{Latency, SearchReport};
 
 #[derive(Default)]

@@ -1,11 +1,11 @@
 //! The `play` step: presses cells, and has the referee confirm each mark and each answer.
 
+use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_sim::{Instant, Span};
 
 use super::{Judged, Session, Sight};
 use crate::bench::Bench;
 use crate::condition::Probe;
-use crate::diagnostic::{Diagnostic, Place};
 use crate::parts::{Mark, Outcome, Part, Position, Referee};
 use crate::scenario::Play;
 use crate::verdict::Failure;

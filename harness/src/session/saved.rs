@@ -1,8 +1,9 @@
 //! Saving and restoring a session, with its whole bench.
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+
 use super::{Progress, Session};
 use crate::bench::SavedBench;
-use crate::diagnostic::{Diagnostic, Result};
 
 /// It can be restored into any session of the same rig and image, on any thread. What a session has
 /// to report, such as latencies, is not part of it.

@@ -1,14 +1,15 @@
 //! Moves through time, running the bench only as far as an answer needs, and keeping the `never`
 //! entries and the fault checks in force all the while.
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units;
+use avrig_config::units::show_instant;
 use avrig_sim::{Fault, Instant, Span};
 
 use super::{Judged, Session};
 use crate::backtrace;
 use crate::bench::Bench;
 use crate::condition::{Probe, Watch};
-use crate::diagnostic::Diagnostic;
-use crate::units::{self, show_instant};
 use crate::verdict::Failure;
 
 const LONGEST_SCENARIO_MS: u64 = 24 * 60 * 60 * 1000;

@@ -1,11 +1,11 @@
 //! Gathers what a failure shows: boards, and the last inputs and LED changes.
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units;
 use avrig_sim::Instant;
 
 use super::Session;
-use crate::diagnostic::Diagnostic;
 use crate::parts::{Glyph, Grid, Led, PartId, Picture};
-use crate::units;
 use crate::verdict::{Comparison, Drawing, Failure, Scene, Status};
 
 const INPUTS_SHOWN: usize = 4;

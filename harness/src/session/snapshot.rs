@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::files;
+use avrig_config::text::{display_path, printable};
+
 use super::{FreshInput, Judged, Session};
-use crate::diagnostic::{Diagnostic, Place, Result};
-use crate::files;
 use crate::parts::{Glyph, Grid};
-use crate::text::{display_path, printable};
 use crate::verdict::{Comparison, Drawing, Failure};
 
 /// One scenario's snapshot files.

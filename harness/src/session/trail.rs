@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use avrig_config::yaml::Node;
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::{Judged, Session};
 use crate::scenario::{Action, Step, write};
-use crate::yaml::Node;
 
 /// Something that was done to the bench.
 pub(crate) struct Input {

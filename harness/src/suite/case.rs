@@ -5,16 +5,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::units;
 use avrig_sim::Instant;
 
 use super::{Case, Options, Stretch, replay};
 use crate::bench::{Bench, Film, Waveforms};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::gdb::Debugger;
 use crate::profile::{BudgetWatch, Profiler, RunCounts};
 use crate::scenario::{Scenario, Step};
 use crate::session::{Judged, Session, Snapshots};
-use crate::units;
 use crate::verdict::{Run, Verdict};
 
 const FILM_MS: u64 = 20;

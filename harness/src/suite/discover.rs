@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text::display_path;
-use crate::{files, rig};
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::text::{decode, display_path};
+
+use crate::rig;
 
 /// These hold what tools write, and can be huge.
 const SKIPPED_FOLDERS: [&str; 3] = ["target", "node_modules", "snapshots"];
@@ -103,8 +105,5 @@ fn mentions_steps(path: &Path) -> bool {
     let Ok(bytes) = files::read(path, "the file", files::MEBIBYTE) else {
         return true;
     };
-    // Without the zeros of UTF-16.
-    String::from_utf8_lossy(&bytes)
-        .replace('\0', "")
-        .contains("steps")
+    decode(&bytes).0.contains("steps")
 }

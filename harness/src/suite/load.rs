@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use avrig_config::diagnostic::{Diagnostic, Result, nearest};
+use avrig_config::files::folder_of;
+use avrig_config::text::display_path;
+use avrig_config::yaml;
+use avrig_config::yaml::Node;
 use avrig_sim::Image;
 
 use super::{Options, discover};
-use crate::diagnostic::{Diagnostic, Result, nearest};
-use crate::files::folder_of;
 use crate::rig::{self, Rig};
 use crate::scenario::{self, Scenario};
-use crate::text::display_path;
 use crate::wokwi;
-use crate::yaml::{self, Node};
 
 /// A rig, and its firmware once a scenario has needed it.
 pub(super) struct Setup {
@@ -93,7 +94,7 @@ fn is_foreign(path: &Path, root: &Node) -> bool {
     };
     let keys: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
     nearest("steps", &keys).is_none()
-        && !crate::inputs::lower_case_name(path).contains(".test.")
+        && !avrig_config::inputs::lower_case_name(path).contains(".test.")
         && Rig::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
 }
 

@@ -7,17 +7,14 @@ mod replay;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
-
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_sim::Engine;
 
 pub(crate) use self::discover::{default_path, scenario_files};
 pub(crate) use self::load::{Case, load};
-
-use crate::diagnostic::{Diagnostic, Result};
-
 use crate::profile::Coverage;
 use crate::search::Cores;
 use crate::verdict::Verdict;

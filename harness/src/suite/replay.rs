@@ -3,13 +3,14 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
+
 use super::Options;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
 use crate::scenario::{Scenario, write};
 use crate::session::Session;
-use crate::text::display_path;
-use crate::yaml::Node;
 
 /// No search for scenarios enters a folder named `target`.
 const DEFAULT_FOLDER: &str = "target/avrig-failures";

@@ -8,14 +8,13 @@ use std::path::Path;
 
 use addr2line::gimli::{Dwarf, EndianSlice, LittleEndian};
 use addr2line::{Context, Location};
+use avrig_config::text::display_path;
 use avrig_sim::Image;
 use object::read::elf::ElfFile32;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
 pub(crate) use self::lookup::{is_named, short_name};
 pub(crate) use self::types::Encoding;
-
-use crate::text::display_path;
 
 /// A place in the source, as far as the image tells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,12 +1,12 @@
 //! The boards, and what their pins are.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
 use avrig_sim::Pin;
 
 use super::At;
 use super::diagram::Part;
-use crate::diagnostic::Result;
 use crate::rig::Target;
-use crate::yaml::Node;
 
 /// Wokwi's type, our target, and the default `frequency`.
 const BOARDS: [(&str, &str, &str); 4] = [

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
+
 use super::At;
 use super::circuit::{Circuit, Point};
 use super::diagram::Part;
-use crate::diagnostic::Result;
-use crate::yaml::Node;
 
 pub(super) type Keys = Vec<(&'static str, Node)>;
 

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
 use avrig_sim::Pin;
 
 use super::At;
 use super::board::{Board, BoardPin};
 use super::diagram::Part;
-use crate::diagnostic::Result;
-use crate::yaml::Node;
 
 const MOST_PARTS: usize = 2_000;
 /// It is wired like a part, but never declared.

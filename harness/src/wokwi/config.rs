@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::inputs::Input;
+use avrig_config::yaml;
+use avrig_config::yaml::Node;
 use toml::de::{DeTable, DeValue};
 
-use crate::diagnostic::{Diagnostic, Place, Result};
-use crate::inputs::Input;
 use crate::rig::{self, Firmware};
-use crate::yaml::{self, Node};
 
 /// A project downloaded from Wokwi's site has no such file, but has its sketch.
 pub(super) fn firmware(folder: &Path) -> Result<Option<Firmware>> {

@@ -1,10 +1,11 @@
 //! From each of Wokwi's parts to the parts of a rig.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
+
 use super::At;
 use super::builder::{Builder, Keys};
 use super::diagram::Part;
-use crate::diagnostic::Result;
-use crate::yaml::Node;
 
 const BAR_GRAPH_LEDS: usize = 10;
 const DIP_SWITCHES: usize = 8;

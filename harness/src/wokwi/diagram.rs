@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::yaml;
+use avrig_config::yaml::Node;
 use serde::de::IgnoredAny;
 
 use super::At;
 use super::circuit::Point;
 use super::models::{self, Model};
-use crate::diagnostic::{Diagnostic, Place, Result};
-use crate::yaml::{self, Node};
 
 /// JSON is YAML, apart from tabs and escaped surrogates, and the YAML reader keeps places.
 pub(super) fn load(path: &Path) -> Result<Node> {

@@ -16,12 +16,13 @@ mod steps;
 
 use std::path::Path;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files::folder_of;
+use avrig_config::yaml::{Entry, Node, Value};
+
 pub(crate) use self::circuit::Circuit;
 pub(crate) use self::steps::{is_scenario, translate};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::folder_of;
 use crate::rig::Rig;
-use crate::yaml::{Entry, Node, Value};
 
 pub(crate) const DIAGRAM: &str = "diagram.json";
 

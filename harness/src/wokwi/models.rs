@@ -1,10 +1,11 @@
 //! The types of Wokwi's parts that avrig has: their legs, their attributes and their controls.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
+
 use super::builder::Builder;
 use super::diagram::Part;
 use super::{devices, pixels};
-use crate::diagnostic::Result;
-use crate::yaml::Node;
 
 type Translate = fn(&Part, &mut Builder<'_>) -> Result<()>;
 

@@ -1,9 +1,10 @@
 //! Chains of WS2812 pixels. A chain becomes one strip, and each part in it a name for its share.
 
+use avrig_config::diagnostic::Result;
+
 use super::builder::Builder;
 use super::circuit::{Circuit, Point};
 use super::diagram::Part;
-use crate::diagnostic::Result;
 
 pub(super) const TYPES: [&str; 4] = [SINGLE, "wokwi-led-ring", "wokwi-led-strip", MATRIX];
 const SINGLE: &str = "wokwi-neopixel";

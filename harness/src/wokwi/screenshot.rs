@@ -2,14 +2,14 @@
 
 use std::io::Cursor;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::files;
+use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
 use png::{Decoder, Transformations};
 
 use super::At;
 use super::circuit::Circuit;
-use crate::diagnostic::Result;
-use crate::files;
-use crate::text::display_path;
-use crate::yaml::Node;
 
 const SIZE: (u32, u32) = (128, 64);
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::{Entry, Fields, Node};
+
 use super::circuit::{Circuit, Point};
 use super::models::Control;
 use super::{At, screenshot};
-use crate::diagnostic::Result;
-use crate::yaml::{Entry, Fields, Node};
 
 const STEPS: [&str; 6] = [
     "delay",

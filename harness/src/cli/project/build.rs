@@ -1,13 +1,14 @@
 //! `avrig build`.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::files;
+use avrig_config::text::display_path;
 use clap::Args;
 
 use crate::cli::Shared;
-use crate::diagnostic::Result;
 use crate::report::terminal;
 use crate::rig::Rig;
-use crate::text::display_path;
-use crate::{files, suite};
+use crate::suite;
 
 #[derive(Args)]
 pub(crate) struct Arguments {

@@ -6,9 +6,8 @@ mod init;
 mod schema;
 pub(super) mod watch;
 
+use avrig_config::diagnostic::Result;
 use clap::Subcommand;
-
-use crate::diagnostic::Result;
 
 #[derive(Subcommand)]
 pub(super) enum Command {

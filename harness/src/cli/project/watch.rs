@@ -7,13 +7,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::inputs;
+use avrig_config::inputs::{Input, States};
+use avrig_config::text::display_path;
 use clap::Args;
 
-use crate::diagnostic::Result;
-use crate::inputs::{self, Input, States};
 use crate::report::terminal;
 use crate::suite;
-use crate::text::display_path;
 
 const PAUSE: Duration = Duration::from_millis(200);
 /// Saving can take an editor several steps.

@@ -2,13 +2,13 @@
 //!
 //! What is written while it is busy, or with too short a pulse, is lost and reported.
 
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units::show_span;
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::controller::Controller;
-use crate::diagnostic::Diagnostic;
 use crate::parts::Context;
 use crate::parts::timing::{at_least, micros};
-use crate::units::show_span;
 
 const POWER_ON_MICROS: u64 = 10_000;
 const SLOW_MICROS: u64 = 1_520;

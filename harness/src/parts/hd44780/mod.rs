@@ -5,6 +5,8 @@ mod controller;
 mod port;
 mod subject;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause};
 
 use self::bus::{Bus, Lines};
@@ -13,9 +15,7 @@ use super::history::History;
 use super::i2c::{self, Plug};
 use super::{Context, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
 use crate::condition::Subject;
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::yaml::{Fields, Node};
 
 const COLUMNS: Key = Key::optional("columns", Holds::Number, "16 by default");
 const ROWS: Key = Key::optional("rows", Holds::Number, "2 by default");

@@ -1,13 +1,13 @@
 //! The two ways to reach an HD44780: on pins, or through a PCF8574 on I2C.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Fields;
 use avrig_sim::Level;
 
 use super::bus::{Bus, Lines};
 use crate::bench::{DriverId, Signal, Strength, Terminal};
-use crate::diagnostic::Result;
 use crate::parts::i2c::{Event, Slave};
 use crate::parts::{Context, Wiring};
-use crate::yaml::Fields;
 
 const DEFAULT_ADDRESS: u8 = 0x27;
 /// How the common backpack is wired: P0 to P3 are these, and P4 to P7 are DB4 to DB7.

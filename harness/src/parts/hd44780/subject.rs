@@ -1,15 +1,15 @@
 //! What `expect` can ask of a character display.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::text::counted;
+use avrig_config::yaml::{Node, Value};
 use avrig_sim::Instant;
 
 use super::controller::character;
 use super::{Face, Lcd, Port};
 use crate::bench::Bench;
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::Result;
 use crate::parts::PartId;
-use crate::text::counted;
-use crate::yaml::{Node, Value};
 
 #[derive(Clone)]
 enum Test {

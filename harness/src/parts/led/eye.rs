@@ -5,11 +5,11 @@
 //! last of their edges, so one colour hands over to the next with none in between. Both rules look
 //! ahead, so what is seen is known a little later than it happens.
 
+use avrig_config::units::millis;
 use avrig_sim::{Frequency, Instant, Span};
 
 use crate::bench::{Moment, Timeline};
 use crate::parts::Colour;
-use crate::units::millis;
 
 /// A gap that lasts this long is seen.
 pub(crate) const VISIBLE_GAP_MS: u64 = 20;

@@ -7,6 +7,8 @@ mod glow;
 mod modulation;
 mod subject;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause};
 
 pub(in crate::parts) use self::eye::Eye;
@@ -16,9 +18,7 @@ use super::ws2812::Strip;
 use super::{Colour, Context, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
 use crate::bench::{Bench, Terminal, Timeline};
 use crate::condition::Subject;
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::yaml::{Fields, Node};
 
 pub(super) const PLAIN: Kind = Kind::new(
     "led",

@@ -1,5 +1,8 @@
 //! What `expect` can ask of an LED.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Node;
 use avrig_sim::Instant;
 
 use super::Led;
@@ -7,13 +10,10 @@ use super::eye::VISIBLE_GAP_MS;
 use super::modulation::{self, Pattern};
 use crate::bench::Bench;
 use crate::condition::{Phase, Probe, Rhythm, Subject, Wave};
-use crate::diagnostic::Result;
 use crate::parts::look::Light;
 use crate::parts::timing::is_near;
 use crate::parts::{Colour, Part, PartId};
 use crate::rig::Rig;
-use crate::units;
-use crate::yaml::Node;
 
 const DEFAULT_TOLERANCE: f64 = 0.05;
 

@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
+use avrig_config::units::millis;
 use avrig_sim::{Instant, Pin};
 use serde_json::{Value, json};
 
 use crate::bench::Bench;
 use crate::rig::Rig;
-use crate::units::millis;
 
 fn example_at(name: &str, ms: u64) -> Bench {
     let path = format!(

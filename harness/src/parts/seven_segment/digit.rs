@@ -5,12 +5,12 @@
 
 use std::collections::VecDeque;
 
+use avrig_config::units::millis;
 use avrig_sim::{Frequency, Instant, Span};
 
 use crate::bench::{Moment, Timeline};
 use crate::parts::led::{Eye, VISIBLE_GAP_MS};
 use crate::parts::timing::micros;
-use crate::units::millis;
 
 /// A flash is a ghost if the longest of late was this many times as long.
 const GHOST_RATIO: u64 = 8;

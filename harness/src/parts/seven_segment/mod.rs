@@ -5,6 +5,9 @@ mod shapes;
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::text::counted;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Instant;
 
 use self::digit::{Digit, Flashes};
@@ -13,10 +16,7 @@ use super::led::{COMMON_IS, has_common_anode, is_stuck};
 use super::{Context, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
 use crate::bench::{Bench, Terminal};
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::text::counted;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "seven-segment",

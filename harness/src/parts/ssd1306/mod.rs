@@ -4,6 +4,9 @@ mod controller;
 mod frame;
 mod subject;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Instant, ResetCause, Span};
 
 use self::controller::{Complaint, Controller};
@@ -12,10 +15,7 @@ use super::history::History;
 use super::i2c::{self, Event, Plug, Slave};
 use super::{Context, Holds, Key, Kind, Look, Part, PartId, Parts, Wiring};
 use crate::condition::Subject;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::rig::Rig;
-use crate::units;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "ssd1306",

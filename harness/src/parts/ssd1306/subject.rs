@@ -1,15 +1,15 @@
 //! What `expect` can ask of a screen.
 
+use avrig_config::diagnostic::Result;
+use avrig_config::text::counted;
+use avrig_config::yaml::Node;
 use avrig_sim::Instant;
 
 use super::Screen;
 use super::frame::{Frame, Region, WIDTH};
 use crate::bench::Bench;
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::Result;
 use crate::parts::PartId;
-use crate::text::counted;
-use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
 enum Amount {

@@ -9,6 +9,9 @@ mod rules;
 
 use std::collections::VecDeque;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Instant, ResetCause, Span};
 
 use self::blemish::Blemishes;
@@ -21,10 +24,7 @@ use super::{
 };
 use crate::bench::{Bench, Timeline};
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::Result;
 use crate::rig::Rig;
-use crate::units;
-use crate::yaml::{Fields, Node};
 
 pub(super) const KIND: Kind = Kind::new(
     "tic-tac-toe",

@@ -6,10 +6,10 @@
 
 use std::ops::RangeInclusive;
 
+use avrig_config::units::show_span;
 use avrig_sim::{Frequency, Instant, Span};
 
 use crate::parts::timing::{at_least, at_most};
-use crate::units::show_span;
 
 const ZERO_NANOS: RangeInclusive<u64> = 200..=500;
 const ONE_NANOS: RangeInclusive<u64> = 625..=1_000;

@@ -4,6 +4,8 @@
 
 mod decoder;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause};
 
 use self::decoder::Decoder;
@@ -12,9 +14,7 @@ use super::look::Light;
 use super::{Context, Grid, Holds, Key, Kind, Led, Look, Part, PartId, Parts, Wiring};
 use crate::bench::{Bench, Terminal, Timeline};
 use crate::condition::{Probe, Subject};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::rig::Rig;
-use crate::yaml::{Fields, Node};
 
 pub(super) const STRIP: Kind = Kind::new(
     "ws2812",

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::units;
+use avrig_config::units::decimal;
+use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
 use super::{Spending, Unit};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::units::{self, decimal};
-use crate::yaml::Node;
 
 const MILLION: u64 = 1_000_000;
 

@@ -4,16 +4,15 @@ mod awake;
 mod spending;
 mod watch;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Node;
 use avrig_sim::{Device, Frequency, Span};
 
+use self::awake::Awake;
 pub(crate) use self::awake::show_millionths;
 pub(crate) use self::spending::{Spending, Unit};
 pub(crate) use self::watch::{BudgetWatch, RunSoFar};
-
-use self::awake::Awake;
-use crate::diagnostic::Result;
-use crate::units;
-use crate::yaml::Node;
 
 /// Each limit with the place where it is written.
 #[derive(Clone, Default)]

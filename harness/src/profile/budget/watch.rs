@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::units::show_span;
+use avrig_config::yaml::Node;
 use avrig_sim::{CoreView, Event, Frequency, Image, Instant, Span};
 
 use super::{Awake, Budget, Spending, Unit};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::symbols::{Symbols, is_named};
-use crate::units::show_span;
-use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
 struct OpenCall {
@@ -79,7 +79,7 @@ fn find_function(
                 .function_names()
                 .map(|(name, _)| name.rsplit("::").next().unwrap_or_default().to_owned());
             let error = key.error(format!("the firmware has no function `{wanted}`"));
-            Err(match crate::diagnostic::nearest(wanted, &known.collect::<Vec<_>>()) {
+            Err(match avrig_config::diagnostic::nearest(wanted, &known.collect::<Vec<_>>()) {
                 Some(near) => error.help(format!("did you mean `{near}`?")),
                 None => error.help("it may be unused, or inlined in a build without debug information; `avrig profile` lists what runs"),
             })

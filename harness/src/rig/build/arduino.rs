@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+
 use super::tool::on_path;
-use crate::diagnostic::{Diagnostic, Result};
 
 /// Where Debian and Ubuntu install the core and the builder's own recipes.
 const HARDWARE: [&str; 2] = ["/usr/share/arduino/hardware", "/usr/share/arduino-builder"];

@@ -8,12 +8,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::inputs::Input;
+use avrig_config::text::display_path;
 use serde::{Deserialize, Serialize};
-
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
-use crate::inputs::Input;
-use crate::text::display_path;
 
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Locked during a build, and written to at its start.

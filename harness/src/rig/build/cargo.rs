@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files::folder_of;
+use avrig_config::inputs::{Input, files_in};
+use avrig_config::text::{counted, display_path};
 use serde_json::Value;
 
 use super::cache::{self, Entry, Product};
 use super::{depfile, tool};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::folder_of;
-use crate::inputs::{Input, files_in};
-use crate::text::{counted, display_path};
 
 /// Each of these, inherited from an outer cargo or a shell, would defeat the crate's own config.
 const HOST_SETTINGS: [&str; 4] = [

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use avrig_config::diagnostic::Result;
+use avrig_config::files::folder_of;
+use avrig_config::inputs::Input;
+use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
+
 use super::cache::{self, Entry, Product};
 use super::tool;
-use crate::diagnostic::Result;
-use crate::files::folder_of;
-use crate::inputs::Input;
-use crate::text::display_path;
-use crate::yaml::Node;
 
 /// The shell's exit status for a command that it cannot find.
 const COMMAND_NOT_FOUND: i32 = 127;

@@ -3,19 +3,19 @@
 //! Each build starts from an empty folder, because the builders go by dates alone, and keep the
 //! objects of files that are gone.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files::folder_of;
+use avrig_config::inputs::{Input, files_in, is_source, lower_case_name, sources_in};
+use avrig_config::text::display_path;
+use avrig_config::yaml::{Fields, Node};
 
 use super::arduino::{self, Builder, Job};
 use super::cache::{self, Entry, Product};
 use super::{depfile, tool};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::folder_of;
-use crate::inputs::{Input, files_in, is_source, lower_case_name, sources_in};
 use crate::rig::Target;
-use crate::text::display_path;
-use crate::yaml::{Fields, Node};
 
 /// A core's or a library's settings, which no compiler lists among what it read.
 const SETTINGS_FILES: [&str; 5] = [

@@ -4,8 +4,8 @@ use std::io::{ErrorKind, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text::{display_path, plain};
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::{display_path, plain};
 
 /// Words in a tool's output, and the mend that they call for.
 const MENDS: [(&[&str], &str); 3] = [

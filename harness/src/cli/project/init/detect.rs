@@ -3,15 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files::folder_of;
+use avrig_config::inputs::{files_in, lower_case_name};
+use avrig_config::text::{decode, display_path};
+use avrig_config::yaml;
 use avrig_sim::Image;
 
 use super::scalar;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files::folder_of;
-use crate::inputs::{files_in, lower_case_name};
 use crate::rig::{self, Firmware};
-use crate::text::display_path;
-use crate::yaml;
 
 /// PlatformIO's names for boards, and the last part of Arduino's.
 const BOARDS: [(&str, &str); 6] = [
@@ -34,8 +34,8 @@ pub(super) struct Found {
 }
 
 pub(super) fn project() -> Result<Found> {
-    if let Ok(settings) = fs::read_to_string("platformio.ini") {
-        return platformio(&settings);
+    if let Ok(settings) = fs::read("platformio.ini") {
+        return platformio(&decode(&settings).0);
     }
     if let Some(sketch) = rig::sketch_in(Path::new(".")) {
         return Ok(named(&sketch));
@@ -56,7 +56,7 @@ pub(super) fn project() -> Result<Found> {
         .iter()
         .find_map(|name| fs::read(name).ok())
     {
-        return make(&String::from_utf8_lossy(&makefile));
+        return make(&decode(&makefile).0);
     }
     let mut sources: Vec<PathBuf> = with_name(|name| name.ends_with(".ino"))
         .filter_map(rig::sketch_in)
@@ -162,7 +162,7 @@ fn platformio(settings: &str) -> Result<Found> {
             (name.trim() == key).then(|| value.trim().to_owned())
         })
     };
-    let settings = format!("\n{}", settings.trim_start_matches('\u{FEFF}'));
+    let settings = format!("\n{settings}");
     let sections = || {
         settings
             .split("\n[")

@@ -5,6 +5,10 @@ mod observe;
 
 use std::path::{Path, PathBuf};
 
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
+use avrig_config::{files, yaml};
 use avrig_sim::Image;
 use clap::Args;
 
@@ -12,14 +16,10 @@ use self::detect::Found;
 use self::observe::Start;
 use super::schema::File;
 use crate::cli::FAILED;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::files;
 use crate::report::terminal::{self, Terminal};
 use crate::rig::{self, Firmware, Rig, Target};
 use crate::suite::{self, Options};
-use crate::text::display_path;
 use crate::verdict::Status;
-use crate::yaml::{self, Node};
 
 const RIG: &str = rig::FILE_NAMES[0];
 const SCENARIO: &str = "scenarios/power-on.yaml";

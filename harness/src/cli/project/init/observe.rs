@@ -1,10 +1,10 @@
 //! Watches a firmware start, and writes down what it did as steps.
 
+use avrig_config::units;
 use avrig_sim::{Chip, Drive, Drives, Image, Instant, Level, Output, Pin};
 
 use super::scalar;
 use crate::rig::Target;
-use crate::units;
 
 const WATCHED_MS: u64 = 5000;
 /// On, off and on again show a blink's whole period.

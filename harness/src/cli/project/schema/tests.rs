@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use avrig_config::inputs::files_in;
+use avrig_config::yaml;
+use avrig_config::yaml::{Node, Value};
 use regex_automata::dfa::regex::Regex;
 use serde_json::Value as Json;
 
 use super::File;
-use crate::inputs::files_in;
-use crate::yaml::{self, Node, Value};
 
 /// A validator for the keywords that the schemas use. It panics at any other.
 fn accepts(root: &Json, schema: &Json, node: &Node) -> bool {

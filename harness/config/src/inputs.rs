@@ -15,10 +15,10 @@ const SOURCE_EXTENSIONS: [&str; 21] = [
 ];
 const SOURCE_NAMES: [&str; 4] = ["makefile", "cmakelists.txt", "sketch.yaml", "sketch.yml"];
 /// These hold what tools write, and can be huge.
-pub(crate) const TOOL_FOLDERS: [&str; 2] = ["target", "node_modules"];
+pub const TOOL_FOLDERS: [&str; 2] = ["target", "node_modules"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Input {
+pub enum Input {
     /// A file, or a folder's list of names. It need not exist.
     Path(PathBuf),
     /// A file, or all files below a folder.
@@ -30,7 +30,7 @@ pub(crate) enum Input {
 }
 
 /// Inputs, each with its state when it was looked at.
-pub(crate) type States = BTreeMap<Input, u64>;
+pub type States = BTreeMap<Input, u64>;
 
 static RECORD: Mutex<Option<States>> = Mutex::new(None);
 
@@ -39,7 +39,7 @@ fn record() -> MutexGuard<'static, Option<States>> {
 }
 
 /// Runs `work`, and returns every input that any thread noted meanwhile.
-pub(crate) fn recording(work: impl FnOnce()) -> States {
+pub fn recording(work: impl FnOnce()) -> States {
     *record() = Some(States::new());
     work();
     record().take().unwrap_or_default()
@@ -114,13 +114,13 @@ fn identity(path: &Path) -> Option<Identity> {
     })
 }
 
-pub(crate) fn sources_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
+pub fn sources_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
     let mut files = files_in(folder, deep);
     files.retain(|file| is_source(file));
     files
 }
 
-pub(crate) fn is_source(file: &Path) -> bool {
+pub fn is_source(file: &Path) -> bool {
     let name = lower_case_name(file);
     let extension = name.rsplit_once('.').map_or("", |split| split.1);
     !name.starts_with('.')
@@ -128,7 +128,7 @@ pub(crate) fn is_source(file: &Path) -> bool {
 }
 
 /// By name. Hidden folders, and those that tools write, are left out.
-pub(crate) fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
+pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     // Links can lead in a circle.
     let mut visited = HashSet::new();
@@ -150,7 +150,7 @@ pub(crate) fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
     files
 }
 
-pub(crate) fn lower_case_name(path: &Path) -> String {
+pub fn lower_case_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();
     name.to_string_lossy().to_lowercase()
 }

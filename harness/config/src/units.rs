@@ -58,7 +58,7 @@ fn quantity(node: &Node, what: &str, units: &[(&str, f64)], help: &str) -> Resul
         })
 }
 
-pub(crate) fn span(node: &Node, clock: Frequency) -> Result<Span> {
+pub fn span(node: &Node, clock: Frequency) -> Result<Span> {
     let second = f64::from(clock.hertz());
     let units = [
         ("ns", second / 1e9),
@@ -82,7 +82,7 @@ pub(crate) fn span(node: &Node, clock: Frequency) -> Result<Span> {
 }
 
 /// A span that would mean nothing if it were zero.
-pub(crate) fn positive_span(node: &Node, clock: Frequency) -> Result<Span> {
+pub fn positive_span(node: &Node, clock: Frequency) -> Result<Span> {
     match span(node, clock)? {
         Span::ZERO => Err(node
             .error("this span must be longer than zero")
@@ -91,7 +91,7 @@ pub(crate) fn positive_span(node: &Node, clock: Frequency) -> Result<Span> {
     }
 }
 
-pub(crate) fn hertz(node: &Node) -> Result<f64> {
+pub fn hertz(node: &Node) -> Result<f64> {
     let units = [("hz", 1.0), ("khz", 1e3), ("mhz", 1e6)];
     let help = "write a number above zero and Hz, kHz or MHz, as in `490Hz`";
     match quantity(node, "a frequency", &units, help)? {
@@ -103,7 +103,7 @@ pub(crate) fn hertz(node: &Node) -> Result<f64> {
 }
 
 /// A percentage, as a share from 0 to 1.
-pub(crate) fn share(node: &Node) -> Result<f64> {
+pub fn share(node: &Node) -> Result<f64> {
     let help = "write a number from 0 to 100 and a percent sign, as in `25%`";
     match quantity(node, "a percentage", &[("%", 1.0)], help)? {
         percent @ ..=100.0 => Ok(percent / 100.0),
@@ -111,7 +111,7 @@ pub(crate) fn share(node: &Node) -> Result<f64> {
     }
 }
 
-pub(crate) fn microvolts(node: &Node, what: &str, help: &str) -> Result<u32> {
+pub fn microvolts(node: &Node, what: &str, help: &str) -> Result<u32> {
     match quantity(node, what, &[("v", 1e6), ("mv", 1e3)], help)?.round() as u32 {
         microvolts @ ..=SUPPLY_MICROVOLTS => Ok(microvolts),
         _ => Err(node
@@ -121,7 +121,7 @@ pub(crate) fn microvolts(node: &Node, what: &str, help: &str) -> Result<u32> {
 }
 
 /// With at most this many decimals, and no trailing zero.
-pub(crate) fn decimal(number: f64, decimals: usize) -> String {
+pub fn decimal(number: f64, decimals: usize) -> String {
     let text = format!("{number:.decimals$}");
     match text.contains('.') {
         true => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
@@ -129,7 +129,7 @@ pub(crate) fn decimal(number: f64, decimals: usize) -> String {
     }
 }
 
-pub(crate) fn show_span(span: Span, clock: Frequency) -> String {
+pub fn show_span(span: Span, clock: Frequency) -> String {
     match span.0 as f64 / f64::from(clock.hertz()) {
         0.0 => "0 ms".to_owned(),
         seconds @ ..0.001 => format!("{} µs", decimal(seconds * 1e6, 2)),
@@ -139,10 +139,10 @@ pub(crate) fn show_span(span: Span, clock: Frequency) -> String {
 }
 
 /// As the time since first power-on.
-pub(crate) fn show_instant(instant: Instant, clock: Frequency) -> String {
+pub fn show_instant(instant: Instant, clock: Frequency) -> String {
     show_span(instant - Instant::ZERO, clock)
 }
 
-pub(crate) fn millis(millis: u64, clock: Frequency) -> Span {
+pub fn millis(millis: u64, clock: Frequency) -> Span {
     clock.span(Duration::from_millis(millis))
 }

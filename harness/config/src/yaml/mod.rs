@@ -2,26 +2,25 @@
 //!
 //! Scalars stay text, since only their reader knows whether `on` or `13` is a word or a number.
 
-mod decode;
 mod parse;
+mod source;
 
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::source::read_source;
 use crate::diagnostic::{Diagnostic, Place, Result, Source};
 use crate::files;
 
-const LARGEST_FILE: u64 = files::MEBIBYTE;
-
 #[derive(Clone, Debug)]
-pub(crate) struct Node {
+pub struct Node {
     pub value: Value,
     /// `None` for a value that came through the Rust API.
     pub place: Option<Place>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Value {
+pub enum Value {
     Empty,
     Text(Arc<str>),
     List(Arc<[Node]>),
@@ -30,33 +29,26 @@ pub(crate) enum Value {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub struct Entry {
     pub name: Arc<str>,
     pub key: Node,
     pub value: Node,
 }
 
 /// A mapping that has no key but the allowed ones.
-pub(crate) struct Fields<'a> {
+pub struct Fields<'a> {
     node: &'a Node,
     what: &'a str,
     entries: &'a [Entry],
 }
 
 /// `what` names the file's role in a message, as in "the rig".
-pub(crate) fn load(path: &Path, what: &str) -> Result<Node> {
+pub fn load(path: &Path, what: &str) -> Result<Node> {
     parse::parse(&read_source(path, what)?)
 }
 
-/// The text of a file that a person wrote, in whatever format.
-pub(crate) fn read_source(path: &Path, what: &str) -> Result<Arc<Source>> {
-    let text = decode::decode(&files::read(path, what, LARGEST_FILE)?, path)?;
-    let path = path.to_owned();
-    Ok(Arc::new(Source { path, text }))
-}
-
 /// A value given as a string: a flow mapping if it starts with a brace, and otherwise plain text.
-pub(crate) fn inline(text: &str) -> Result<Node> {
+pub fn inline(text: &str) -> Result<Node> {
     if !text.trim_start().starts_with('{') {
         return Ok(Node::of_text(text));
     }
@@ -64,7 +56,7 @@ pub(crate) fn inline(text: &str) -> Result<Node> {
 }
 
 /// As if a file at `path` held this text.
-pub(crate) fn of_text(path: impl AsRef<Path>, text: &str) -> Result<Node> {
+pub fn of_text(path: impl AsRef<Path>, text: &str) -> Result<Node> {
     let (path, text) = (path.as_ref().to_owned(), text.to_owned());
     parse::parse(&Arc::new(Source { path, text }))
 }

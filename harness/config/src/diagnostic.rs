@@ -8,18 +8,18 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::text::{display_path, printable};
 
-pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
+pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The text of a file.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Source {
+pub struct Source {
     pub path: PathBuf,
     pub text: String,
 }
 
 /// A stretch of a file, in bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
+pub struct Place {
     pub source: Arc<Source>,
     pub range: Range<usize>,
 }
@@ -57,7 +57,7 @@ impl Place {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Diagnostic(Box<Contents>);
+pub struct Diagnostic(Box<Contents>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Contents {
@@ -143,7 +143,7 @@ impl Diagnostic {
 }
 
 /// The known name that `given` is most likely a slip for.
-pub(crate) fn nearest<'a>(given: &str, known: &'a [String]) -> Option<&'a str> {
+pub fn nearest<'a>(given: &str, known: &'a [String]) -> Option<&'a str> {
     let given: String = given.to_lowercase().chars().take(64).collect();
     let distance = |name: &str| {
         let name = name.to_lowercase();

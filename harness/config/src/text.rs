@@ -1,6 +1,9 @@
 //! Makes names, paths and serial output safe and short to show.
 
+use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 /// Control characters, and those that reverse the direction of the text after them.
 fn steers(character: char) -> bool {
@@ -8,7 +11,7 @@ fn steers(character: char) -> bool {
 }
 
 /// Spells out control characters, which could otherwise steer a terminal or break a report.
-pub(crate) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
         match character {
@@ -21,7 +24,7 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 /// Bytes as a double-quoted string, with escapes for all that is not printable text.
-pub(crate) fn quoted(bytes: &[u8]) -> String {
+pub fn quoted(bytes: &[u8]) -> String {
     let mut shown = String::from('"');
     for chunk in bytes.utf8_chunks() {
         for character in chunk.valid().chars() {
@@ -38,7 +41,7 @@ pub(crate) fn quoted(bytes: &[u8]) -> String {
 }
 
 /// Relative to the working directory where it lies below that, and with `..` folded away.
-pub(crate) fn display_path(path: &Path) -> String {
+pub fn display_path(path: &Path) -> String {
     let mut folded = PathBuf::new();
     for component in path.components() {
         match component {
@@ -56,11 +59,25 @@ pub(crate) fn display_path(path: &Path) -> String {
 }
 
 /// Without its colours.
-pub(crate) fn plain(styled: &str) -> String {
+pub fn plain(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()
 }
 
 /// "1 scenario", "2 scenarios".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Decodes UTF-8 or UTF-16, and says whether any bytes had to be replaced with U+FFFD.
+///
+/// A byte-order mark decides. Without one, YAML 1.2 takes a zero among the first two bytes to
+/// mean UTF-16.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let unmarked = match bytes {
+        [1..=255, 0, ..] => UTF_16LE,
+        [0, 1..=255, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    let (text, _, is_malformed) = unmarked.decode(bytes);
+    (text, is_malformed)
 }

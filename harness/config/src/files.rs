@@ -1,0 +1,108 @@
+//! Reading with a limit, and writing whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use atomic_write_file::AtomicWriteFile;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::inputs::Input;
+use crate::text::display_path;
+
+pub const MEBIBYTE: u64 = 1 << 20;
+
+/// `what` names the file's role in a message, as in "the firmware".
+pub fn read(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
+    let refuse = |why: &str| Diagnostic::new(format!("{what} {} {why}", display_path(path)));
+    let unreadable = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => refuse("does not exist").help("check the path"),
+        _ => refuse(&format!("cannot be read: {error}")),
+    };
+    Input::Path(path.to_owned()).note();
+    // Opening a pipe would wait for ever.
+    if !fs::metadata(path).map_err(unreadable)?.is_file() {
+        return Err(refuse("is not a file").help("give the path of a file"));
+    }
+    let mut bytes = Vec::new();
+    let file = File::open(path).map_err(unreadable)?;
+    file.take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(unreadable)?;
+    if bytes.len() as u64 > limit {
+        let limit = limit / MEBIBYTE;
+        return Err(refuse(&format!("is larger than {limit} MiB"))
+            .help("check that this is the right file"));
+    }
+    Ok(bytes)
+}
+
+/// Writes a file whole or not at all, and creates its folder.
+pub fn write(path: &Path, contents: &str) -> Result<()> {
+    let write = || {
+        let output = Output::create(path)?;
+        output.file().write_all(contents.as_bytes())?;
+        output.commit()
+    };
+    write().map_err(|error| unwritable(path, &error))
+}
+
+/// Explains why a file could not be written.
+pub fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
+    let help = match error.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "make room on the disk",
+        _ => "choose a place that can be written to",
+    };
+    Diagnostic::new(format!("cannot write {}: {error}", display_path(path))).help(help)
+}
+
+/// A file that is being written. A regular file stays as it was until [`Output::commit`], and a
+/// writer that is killed leaves nothing behind.
+pub enum Output {
+    /// A regular file, which is replaced in one step.
+    Atomic(AtomicWriteFile),
+    /// A pipe or a device, which is written through.
+    Stream(File),
+}
+
+impl Output {
+    /// Opens `path` for writing, and creates its folder.
+    pub fn create(path: &Path) -> io::Result<Self> {
+        // /dev/stdout is a stream even when it leads to a file.
+        let is_stream =
+            path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc"));
+        if is_stream || fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return File::options().append(true).open(path).map(Self::Stream);
+        }
+        // A link stays a link, even to a file that is not there yet.
+        let path = path.canonicalize().unwrap_or_else(|_| {
+            fs::read_link(path).map_or_else(|_| path.to_owned(), |to| folder_of(path).join(to))
+        });
+        fs::create_dir_all(folder_of(&path))?;
+        AtomicWriteFile::open(path).map(Self::Atomic)
+    }
+
+    /// Puts the finished file in its place.
+    pub fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Atomic(file) => file.commit(),
+            Self::Stream(_) => Ok(()),
+        }
+    }
+
+    /// Returns the open file.
+    pub fn file(&self) -> &File {
+        match self {
+            Self::Atomic(file) => file.as_file(),
+            Self::Stream(file) => file,
+        }
+    }
+}
+
+/// The folder that a file's relative paths start from.
+pub fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    }
+}

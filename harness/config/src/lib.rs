@@ -1,0 +1,10 @@
+//! Reads the files that people write, and reports what is wrong with them.
+//!
+//! This crate is a part of `avrig`, and its interface may change in any release.
+
+pub mod diagnostic;
+pub mod files;
+pub mod inputs;
+pub mod text;
+pub mod units;
+pub mod yaml;
