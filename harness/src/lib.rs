@@ -25,24 +25,15 @@
 //! [`Scenario`] runs scenario files from Rust, for instance each as a test under `cargo test`.
 
 mod api;
-mod backtrace;
-mod bench;
+mod build;
 mod cli;
-mod condition;
+mod game;
 mod gdb;
 mod page;
-mod parts;
 mod play;
-mod profile;
+mod project;
 mod report;
-mod rig;
-mod runner;
-mod scenario;
-mod search;
-mod session;
 mod suite;
-mod symbols;
-mod verdict;
 mod wokwi;
 
 pub use api::*;

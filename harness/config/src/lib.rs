@@ -5,6 +5,8 @@
 pub mod diagnostic;
 pub mod files;
 pub mod inputs;
+pub mod keys;
 pub mod text;
 pub mod units;
+pub mod warning;
 pub mod yaml;

@@ -81,3 +81,11 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, is_malformed) = unmarked.decode(bytes);
     (text, is_malformed)
 }
+
+/// As in `255,168`.
+pub fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}

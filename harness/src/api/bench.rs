@@ -7,13 +7,15 @@ use std::time::Duration;
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::plain;
 use avrig_config::yaml;
-use avrig_config::yaml::{Node, Value};
+use avrig_config::yaml::Node;
+use avrig_engine::session::{Judged, SavedSession, Session, Snapshots};
+use avrig_engine::step::{Step, StepReader};
+use avrig_engine::steps::{read_never, shown_parts};
+use avrig_engine::write;
 use avrig_sim::{Instant, Span};
 
-use super::steps::span;
 use super::{Error, Expect, Play, Rig, bad_input};
-use crate::scenario::{Action, Step, StepReader, read_never};
-use crate::session::{Judged, SavedSession, Session, Snapshots};
+use crate::project::registry;
 
 /// A chip running a rig's firmware, with its parts wired up. It starts at power-on.
 ///
@@ -24,7 +26,7 @@ use crate::session::{Judged, SavedSession, Session, Snapshots};
 /// If it is dropped without [`Bench::finish`] while a [`never`](Bench::never) is broken in its last
 /// moments.
 pub struct Bench {
-    rig: Arc<crate::rig::Rig>,
+    rig: Arc<avrig_engine::rig::Rig>,
     session: Session,
     reader: StepReader,
     /// Whether a check has failed, or the last one has been made.
@@ -34,7 +36,7 @@ pub struct Bench {
 /// All that a [`Bench`] was at one moment: chip, parts, time, and the `never` entries in force.
 #[derive(Clone)]
 pub struct Saved {
-    rig: Arc<crate::rig::Rig>,
+    rig: Arc<avrig_engine::rig::Rig>,
     session: SavedSession,
 }
 
@@ -52,23 +54,27 @@ impl Bench {
 
     /// The seed decides contact bounce, analog noise and what RAM holds at power-on.
     pub fn with_seed(rig: &Rig, seed: u64) -> Self {
-        let bench =
-            crate::bench::Bench::new(Arc::clone(&rig.wiring), Arc::clone(&rig.image), seed, &[]);
+        let bench = avrig_engine::bench::Bench::new(
+            Arc::clone(&rig.wiring),
+            Arc::clone(&rig.image),
+            seed,
+            &[],
+        );
         Self {
             rig: Arc::clone(&rig.wiring),
             session: Session::new(bench, Snapshots::default()),
-            reader: StepReader::new(None),
+            reader: StepReader::new(&rig.wiring, &registry::STEPS, None),
             is_over: false,
         }
     }
 
     fn read(&mut self, step: &Node) -> Result<Step, Error> {
-        self.reader.read(step, &self.rig).map_err(bad_input)
+        self.reader.read(step).map_err(bad_input)
     }
 
     fn run(&mut self, step: &Node) -> Result<(), Error> {
         let step = self.read(step)?;
-        self.judge(|session| session.run(&step))
+        self.judge(|session| step.run(session))
     }
 
     fn judge<T>(&mut self, action: impl FnOnce(&mut Session) -> Judged<T>) -> Result<T, Error> {
@@ -101,7 +107,10 @@ impl Bench {
 
     /// Like [`Bench::press`], but holds the button for this long.
     pub fn press_for(&mut self, button: &str, hold: Duration) -> Result<(), Error> {
-        self.step([("press", Node::of_text(button)), ("hold", span(hold))])
+        self.step([
+            ("press", Node::of_text(button)),
+            ("hold", write::duration(hold)),
+        ])
     }
 
     /// Closes a button and leaves it so, through resets too.
@@ -133,7 +142,7 @@ impl Bench {
 
     /// Lets emulated time pass.
     pub fn wait(&mut self, length: Duration) -> Result<(), Error> {
-        self.step([("wait", span(length))])
+        self.step([("wait", write::duration(length))])
     }
 
     /// Waits until the condition holds, and returns how long that took.
@@ -170,48 +179,28 @@ impl Bench {
 
     /// Names the instant of the last step, for [`Expect::since`].
     pub fn mark(&mut self, name: &str) -> Result<(), Error> {
-        self.step([("wait", span(Duration::ZERO)), ("id", Node::of_text(name))])
+        self.step([
+            ("wait", write::duration(Duration::ZERO)),
+            ("id", Node::of_text(name)),
+        ])
     }
 
     /// What these parts show, as a snapshot would hold it. With none named: the grids, or else all outputs.
     pub fn picture(&mut self, parts: &[&str]) -> Result<String, Error> {
-        let names = (!parts.is_empty()).then(|| {
-            (
-                "of",
-                Node::of_list(parts.iter().copied().map(Node::of_text)),
-            )
-        });
-        let step = Node::of_entries(
-            [("snapshot", Node::of_text("picture"))]
-                .into_iter()
-                .chain(names),
-        );
-        match self.read(&step)?.action {
-            Action::Snapshot { parts, .. } => self.judge(|session| session.picture(&parts)),
-            _ => unreachable!("a snapshot step is read as one"),
-        }
+        let names =
+            (!parts.is_empty()).then(|| Node::of_list(parts.iter().copied().map(Node::of_text)));
+        let shown = shown_parts(names.as_ref(), &self.rig).map_err(bad_input)?;
+        self.judge(|session| session.picture(&shown))
     }
 
     /// Pulses the reset pin.
     pub fn reset(&mut self) -> Result<(), Error> {
-        self.step([(
-            "reset",
-            Node {
-                value: Value::Empty,
-                place: None,
-            },
-        )])
+        self.run(&write::bare_step("reset"))
     }
 
     /// Cuts the power and restores it. Only the EEPROM survives, and a byte being written is torn.
     pub fn power_cycle(&mut self) -> Result<(), Error> {
-        self.step([(
-            "power-cycle",
-            Node {
-                value: Value::Empty,
-                place: None,
-            },
-        )])
+        self.run(&write::bare_step("power-cycle"))
     }
 
     /// Emulated time from first power-on to the instant of the last step.
@@ -264,7 +253,7 @@ impl Bench {
         let warnings = self.session.warnings();
         warnings
             .iter()
-            .map(|warning| plain(&warning.render("warning")))
+            .map(|warning| plain(&warning.render()))
             .collect()
     }
 

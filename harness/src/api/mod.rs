@@ -2,8 +2,8 @@
 //! reader, so that both are checked and judged alike.
 
 mod bench;
+mod expect;
 mod part;
-mod steps;
 
 use std::fmt;
 use std::path::Path;
@@ -11,14 +11,16 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::plain;
+use avrig_engine::verdict::{Failure, Status};
 use avrig_sim::Image;
 
 pub use self::bench::{Bench, Saved};
+pub use self::expect::Expect;
 pub use self::part::{Drive, Part, Pins};
-pub use self::steps::{Expect, Play, Side};
-use crate::report::failure;
+pub use crate::game::{Play, Side};
+use crate::project::Project;
+use crate::report::{failure, terminal};
 use crate::suite::{self, Case, Options};
-use crate::verdict::{Failure, Status};
 
 /// A check that failed, or bad input.
 ///
@@ -28,7 +30,7 @@ pub struct Error(Box<Failure>);
 impl Error {
     /// Whether the firmware is at fault. Otherwise the rig, the image or the test is.
     pub fn is_failure(&self) -> bool {
-        self.0.status == Status::Failed
+        self.0.status() == Status::Failed
     }
 }
 
@@ -53,7 +55,7 @@ fn bad_input(diagnostic: Diagnostic) -> Error {
 /// A checked rig file with its firmware built and read. Any number of benches can be made from it.
 #[derive(Clone)]
 pub struct Rig {
-    wiring: Arc<crate::rig::Rig>,
+    wiring: Arc<avrig_engine::rig::Rig>,
     image: Arc<Image>,
 }
 
@@ -72,9 +74,12 @@ impl Rig {
     }
 
     fn build(path: &Path, firmware: Option<&Path>) -> Result<Self, Diagnostic> {
-        let wiring = Arc::new(crate::rig::Rig::load(path)?);
-        let image = Arc::new(wiring.build_firmware(firmware)?.image);
-        Ok(Self { wiring, image })
+        let project = Project::load(path, &terminal::print_warning)?;
+        let image = Arc::new(project.build_firmware(firmware)?.image);
+        Ok(Self {
+            wiring: project.rig,
+            image,
+        })
     }
 }
 
@@ -98,8 +103,12 @@ impl Scenario {
     /// The scenarios in a file or below a folder, as `avrig test` finds them. It is an error if
     /// there are none; a broken one says so when it is run.
     pub fn find(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let cases =
-            suite::load(&[path.as_ref().to_owned()], &Options::default()).map_err(bad_input)?;
+        let cases = suite::load(
+            &[path.as_ref().to_owned()],
+            &Options::default(),
+            &terminal::print_warning,
+        )
+        .map_err(bad_input)?;
         Ok(cases.into_iter().map(Self).collect())
     }
 

@@ -4,11 +4,11 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
+use avrig_parts::custom::{Behaviour, Legs};
+use avrig_parts::nets::{Signal, Strength};
 use avrig_sim::{Instant, Level, SUPPLY_MICROVOLTS, Span};
 
 use super::{Error, Rig, bad_input};
-use crate::bench::{Signal, Strength};
-use crate::parts::{Behaviour, Legs};
 
 /// A part of your own, which [`Rig::with_part`] wires to the chip.
 ///
@@ -151,32 +151,36 @@ impl std::fmt::Debug for Pins<'_> {
     }
 }
 
-impl<P: Part> Behaviour for P {
+/// Runs a user's [`Part`] on the bench.
+#[derive(Clone)]
+struct Adapter<P>(P);
+
+impl<P: Part> Behaviour for Adapter<P> {
     fn react(&mut self, legs: Legs<'_>) {
-        Part::react(self, &mut Pins(legs));
+        self.0.react(&mut Pins(legs));
     }
 
     fn range(&self) -> Option<RangeInclusive<f64>> {
-        Part::range(self)
+        self.0.range()
     }
 
     fn set(&mut self, value: f64, legs: Legs<'_>) {
-        Part::set(self, value, &mut Pins(legs));
+        self.0.set(value, &mut Pins(legs));
     }
 }
 
 impl Rig {
     /// This rig with one more part, whose legs are on these pins of the chip.
     pub fn with_part(&self, name: &str, pins: &[&str], part: impl Part) -> Result<Self, Error> {
-        let mut wiring = crate::rig::Rig::clone(&self.wiring);
-        let crate::rig::Rig {
+        let mut wiring = avrig_engine::rig::Rig::clone(&self.wiring);
+        let avrig_engine::rig::Rig {
             parts,
             target,
             nets,
             ..
         } = &mut wiring;
         parts
-            .add_custom(name, pins, Box::new(part), target, nets)
+            .add_custom(name, pins, Box::new(Adapter(part)), target, nets)
             .map_err(bad_input)?;
         Ok(Self {
             wiring: Arc::new(wiring),

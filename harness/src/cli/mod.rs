@@ -2,19 +2,23 @@
 
 mod play;
 mod profile;
-mod project;
 mod run;
+mod setup;
 mod test;
+mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use avrig_config::diagnostic::Result;
+use avrig_engine::verdict::Status;
 use avrig_sim::Engine;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::project::{self, Project};
 use crate::report::terminal;
+use crate::suite;
 use crate::suite::Options;
-use crate::verdict::Status;
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -47,7 +51,7 @@ enum Command {
     /// Runs the rig in real time, and serves it to a browser
     Play(play::Arguments),
     #[command(flatten)]
-    Project(project::Command),
+    Setup(setup::Command),
 }
 
 #[derive(Args)]
@@ -74,6 +78,15 @@ enum Core {
 }
 
 impl Shared {
+    /// Reads the rig that `--rig` names, or else the nearest.
+    fn project(&self) -> Result<Project> {
+        let nearest = || project::find(&suite::default_path());
+        Project::load(
+            &self.rig.clone().map_or_else(nearest, Ok)?,
+            &terminal::print_warning,
+        )
+    }
+
     fn options(&self) -> Options {
         Options {
             rig: self.rig.clone(),
@@ -103,7 +116,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),
-        Command::Project(command) => project::run(&command),
+        Command::Setup(command) => setup::run(&command),
     };
     ExitCode::from(status.unwrap_or_else(|error| {
         terminal::print_error(&error);

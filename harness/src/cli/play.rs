@@ -5,14 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_engine::bench::Bench;
 use clap::Args;
 
 use super::Shared;
-use crate::bench::Bench;
 use crate::play::{self, Gate, Table};
 use crate::report::terminal;
-use crate::rig::Rig;
-use crate::suite;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -42,13 +40,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         &arguments.allow_host,
         arguments.token.as_deref(),
     )?;
-    let rig = Arc::new(Rig::load(
-        &options
-            .rig
-            .map_or_else(|| Rig::find(&suite::default_path()), Ok)?,
-    )?);
-    let image = Arc::new(rig.build_firmware(options.firmware.as_deref())?.image);
-    let mut bench = Bench::new(rig, image, options.seed.unwrap_or(0), &[]);
+    let project = arguments.shared.project()?;
+    let image = Arc::new(project.build_firmware(options.firmware.as_deref())?.image);
+    let mut bench = Bench::new(project.rig, image, options.seed.unwrap_or(0), &[]);
     bench.set_engine(options.engine);
     let (table, seat) = Table::new(bench, arguments.eeprom.clone())?;
 

@@ -7,14 +7,15 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::counted;
 use avrig_config::yaml::Node;
 use avrig_config::{files, units};
+use avrig_engine::session::{Cores, Stretch};
+use avrig_engine::verdict::Status;
 use clap::Args;
 
 use super::{FAILED, Shared, exit_status};
-use crate::report::terminal::{self, Terminal};
-use crate::report::{baseline, flame, profile};
-use crate::search::Cores;
-use crate::suite::{self, Options, Stretch};
-use crate::verdict::Status;
+use crate::report::terminal::Terminal;
+use crate::report::{baseline, flame, profile, terminal};
+use crate::suite;
+use crate::suite::Options;
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -73,7 +74,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         cores: Cores::spare(arguments.jobs.unwrap_or_else(Cores::of_host).get() - 1),
         ..arguments.shared.options()
     };
-    let cases = suite::load(std::slice::from_ref(&arguments.scenario), &options)?;
+    let cases = suite::load(
+        std::slice::from_ref(&arguments.scenario),
+        &options,
+        &terminal::print_warning,
+    )?;
     let verdict = suite::only(&cases, "a profile")?.run(&options);
     Terminal::new(true).report(&verdict);
     let Some(measured) = verdict

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
+use avrig_engine::session::{Cores, Stretch};
+use avrig_engine::verdict::Verdict;
 use clap::Args;
 
-use super::project::watch;
-use super::{BAD_INPUT, Shared, exit_status};
-use crate::report::terminal::{self, Terminal};
-use crate::report::{html, json, junit, lcov};
-use crate::search::Cores;
-use crate::suite::{self, Case, Options, Stretch};
-use crate::verdict::Verdict;
+use super::{BAD_INPUT, Shared, exit_status, watch};
+use crate::report::terminal::Terminal;
+use crate::report::{html, json, junit, lcov, terminal};
+use crate::suite;
+use crate::suite::{Case, Options};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -93,10 +93,12 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
         failures: arguments.failures.clone(),
         coverage: arguments.coverage.as_ref().map(|_| Arc::default()),
         vcd: arguments.vcd.clone(),
-        gdb: arguments.gdb,
+        gdb: arguments
+            .gdb
+            .map(|port| (port, terminal::announce_debugger as _)),
         ..arguments.shared.options()
     };
-    let mut cases = suite::load(&arguments.paths, &options)?;
+    let mut cases = suite::load(&arguments.paths, &options, &terminal::print_warning)?;
     if let Some(text) = &arguments.filter {
         filter(&mut cases, text, true)?;
     }

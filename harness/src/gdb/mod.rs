@@ -6,18 +6,17 @@
 mod stub;
 
 use std::collections::BTreeSet;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::ops::Range;
 use std::thread::JoinHandle;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_engine::bench::Debugger;
 use avrig_sim::{Chip, FaultKind, Instant, Observer};
 use crossbeam_channel::{Receiver, Sender};
 use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
 use gdbstub::target::ext::breakpoints::WatchKind;
-
-use crate::report::terminal;
 
 /// Where avr-gdb has data memory.
 const DATA_SPACE: u32 = 0x80_0000;
@@ -50,7 +49,7 @@ enum Mode {
     Detached,
 }
 
-pub(crate) struct Debugger {
+pub(crate) struct GdbServer {
     orders: Receiver<Order>,
     stops: Sender<StopReason>,
     protocol: JoinHandle<()>,
@@ -59,65 +58,30 @@ pub(crate) struct Debugger {
     has_shown_fault: bool,
 }
 
-impl Debugger {
-    /// Waits for the debugger to connect. Port 0 is any free one.
-    pub fn listen(port: u16) -> Result<Self> {
+impl GdbServer {
+    /// Waits for the debugger to connect, and first passes `announce` the address. Port 0 is any free one.
+    pub fn listen(port: u16, announce: fn(SocketAddr)) -> Result<Box<dyn Debugger>> {
         let refuse = |error| {
             Diagnostic::new(format!("cannot listen on port {port}: {error}"))
                 .help("choose another, or 0 for any free one")
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refuse)?;
         let address = listener.local_addr().map_err(refuse)?;
-        terminal::print_notice(&format!("waiting for avr-gdb: target remote {address}"));
+        announce(address);
         let (connection, _) = listener.accept().map_err(refuse)?;
         let ((give, orders), (stops, heard)) = (
             crossbeam_channel::unbounded(),
             crossbeam_channel::unbounded(),
         );
         let protocol = std::thread::spawn(move || stub::serve(connection, give, heard));
-        Ok(Self {
+        Ok(Box::new(Self {
             orders,
             stops,
             protocol,
             mode: Mode::Halted,
             traps: Traps::default(),
             has_shown_fault: false,
-        })
-    }
-
-    /// Tells the debugger that the program is over.
-    pub fn finish(self, status: u8) {
-        _ = self.stops.send(StopReason::Exited(status));
-        drop(self.orders);
-        _ = self.protocol.join();
-    }
-
-    /// As [`Chip::run_observed`].
-    pub fn run(
-        &mut self,
-        chip: &mut Chip,
-        deadline: Instant,
-        mut observer: Option<&mut dyn Observer>,
-    ) {
-        loop {
-            self.obey(chip);
-            if self.mode == Mode::Detached {
-                return chip.run_observed(deadline, observer);
-            }
-            if let Some(fault) = chip.fault().filter(|_| !self.has_shown_fault) {
-                let signal = if matches!(fault.kind, FaultKind::Panic | FaultKind::Abort) {
-                    Signal::SIGABRT
-                } else {
-                    Signal::SIGSEGV
-                };
-                self.has_shown_fault = true;
-                self.halt(StopReason::Signal(signal));
-            } else if !chip.is_ready(deadline) {
-                return;
-            } else if let Some(reason) = self.step(chip, deadline, observer.as_deref_mut()) {
-                self.halt(reason);
-            }
-        }
+        }))
     }
 
     fn halt(&mut self, reason: StopReason) {
@@ -192,5 +156,35 @@ impl Debugger {
             _ => {}
         }
         watchpoint.or(breakpoint)
+    }
+}
+
+impl Debugger for GdbServer {
+    fn run(&mut self, chip: &mut Chip, deadline: Instant, mut observer: Option<&mut dyn Observer>) {
+        loop {
+            self.obey(chip);
+            if self.mode == Mode::Detached {
+                return chip.run_observed(deadline, observer);
+            }
+            if let Some(fault) = chip.fault().filter(|_| !self.has_shown_fault) {
+                let signal = if matches!(fault.kind, FaultKind::Panic | FaultKind::Abort) {
+                    Signal::SIGABRT
+                } else {
+                    Signal::SIGSEGV
+                };
+                self.has_shown_fault = true;
+                self.halt(StopReason::Signal(signal));
+            } else if !chip.is_ready(deadline) {
+                return;
+            } else if let Some(reason) = self.step(chip, deadline, observer.as_deref_mut()) {
+                self.halt(reason);
+            }
+        }
+    }
+
+    fn finish(self: Box<Self>, status: u8) {
+        _ = self.stops.send(StopReason::Exited(status));
+        drop(self.orders);
+        _ = self.protocol.join();
     }
 }

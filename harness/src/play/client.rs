@@ -5,12 +5,12 @@ use std::net::TcpStream;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use avrig_parts::stage;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
 use super::{Command, Frame, Request, Seat};
-use crate::page;
+use crate::page::live::Update;
 
 const LONGEST_MESSAGE: usize = 4096;
 const FRAME: Duration = Duration::from_millis(10);
@@ -111,16 +111,15 @@ pub(super) fn attend(stream: TcpStream, client: u64, seat: &Seat) -> io::Result<
 /// A frame, less what the browser already shows.
 fn news(shown: Option<&Frame>, frame: &Frame) -> String {
     let added = shown.and_then(|shown| frame.serial.strip_prefix(&*shown.serial));
-    json!({
-        "type": "frame",
-        "seconds": frame.seconds,
-        "latency": frame.latency,
-        "paused": frame.paused,
-        "speed": frame.speed,
-        "fault": frame.fault,
-        "looks": page::changes(shown.map_or(&[], |shown| &shown.looks), &frame.looks),
-        "serial": added.unwrap_or(&frame.serial),
-        "clears_serial": added.is_none(),
-    })
-    .to_string()
+    Update::Frame {
+        seconds: frame.seconds,
+        latency: frame.latency,
+        paused: frame.paused,
+        speed: frame.speed,
+        fault: frame.fault.as_deref(),
+        changes: stage::changes(shown.map_or(&[], |shown| &shown.looks), &frame.looks),
+        serial: added.unwrap_or(&frame.serial),
+        clears_serial: added.is_none(),
+    }
+    .to_json()
 }

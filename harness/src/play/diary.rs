@@ -1,9 +1,9 @@
 //! What was done and what was seen since power-on, from which a scenario can be recorded.
 
 use avrig_config::yaml::Node;
+use avrig_parts::Parts;
+use avrig_parts::builtin::Grid;
 use avrig_sim::Instant;
-
-use crate::parts::{Grid, Led, Parts};
 
 /// Hours of play. Memory must not grow beyond that.
 const MOST_ENTRIES: usize = 200_000;
@@ -44,16 +44,11 @@ pub(super) fn subjects(parts: &Parts) -> Vec<usize> {
         .collect();
     let is_short = |picture: String| picture.len() <= 200;
     let is_subject = |&index: &usize| {
-        let repeats_leds = parts.kind(index) == "ws2812"
-            && parts.all::<Led>().any(|led| !parts.is_member(led.index()));
+        let part = parts.part(index);
         !cells.contains(&index)
             && !parts.is_member(index)
-            && !repeats_leds
-            && parts.kind(index) != "ssd1306"
-            && parts
-                .part(index)
-                .picture(parts, Instant::ZERO)
-                .is_some_and(is_short)
+            && part.as_expected(parts, Instant::ZERO).is_some()
+            && part.picture(parts, Instant::ZERO).is_some_and(is_short)
     };
     (0..parts.len()).filter(is_subject).collect()
 }

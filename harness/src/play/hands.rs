@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use avrig_parts::builtin::Button;
+use avrig_parts::{PartId, Parts};
 use avrig_sim::Instant;
-
-use crate::parts::{Button, PartId, Parts};
 
 /// Clicks that come while the board is paused pile up no further.
 const MOST_WAITING: u8 = 4;

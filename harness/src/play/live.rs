@@ -9,14 +9,14 @@ use std::sync::Arc;
 use avrig_config::text::{plain, printable};
 use avrig_config::units::millis;
 use avrig_config::yaml::Node;
+use avrig_engine::bench::{Bench, SavedBench, backtrace};
+use avrig_engine::write;
+use avrig_parts::builtin::Led;
+use avrig_parts::{Parts, Reply, Setting};
 use avrig_sim::{Instant, InterruptedWrite, Span};
 
 use super::diary::{self, Deed, Diary, Sight};
 use super::hands::Hands;
-use crate::backtrace;
-use crate::bench::{Bench, SavedBench};
-use crate::parts::{Led, Referee};
-use crate::scenario::write;
 
 const SLICE_MS: u64 = 10;
 /// By then an LED's colour is certain.
@@ -28,7 +28,7 @@ const MOST_WAITING: usize = 64;
 
 /// What waits for the next slice.
 pub(super) enum Input {
-    Set(usize, f64, Node),
+    Set(Setting, Node),
     Send(Vec<u8>),
     Reset,
     CutPower,
@@ -56,6 +56,11 @@ pub(super) struct Live {
     waiting: VecDeque<Input>,
     subjects: Vec<usize>,
     checkpoints: VecDeque<(Instant, SavedBench, Seen, (usize, usize))>,
+}
+
+/// Asks each part that knows what an answer is about the press at `contact`.
+fn replies(parts: &Parts, contact: Instant) -> impl Iterator<Item = Reply> {
+    (0..parts.len()).filter_map(move |index| parts.part(index).reply_to(contact))
 }
 
 fn take_line(text: &mut Vec<u8>) -> Sight {
@@ -90,7 +95,7 @@ impl Live {
 
     pub fn queue(&mut self, input: Input) {
         // A knob that is turned quickly need only end up in its place.
-        self.waiting.retain(|earlier| !matches!((earlier, &input), (Input::Set(a, ..), Input::Set(b, ..)) if a == b));
+        self.waiting.retain(|earlier| !matches!((earlier, &input), (Input::Set(a, ..), Input::Set(b, ..)) if a.has_target_of(*b)));
         if self.waiting.len() < MOST_WAITING {
             self.waiting.push_back(input);
         }
@@ -185,8 +190,8 @@ impl Live {
     fn apply(&mut self, input: Input) {
         let now = self.bench.now();
         let step = match input {
-            Input::Set(index, position, step) => {
-                self.bench.move_part(index, position);
+            Input::Set(setting, step) => {
+                self.bench.set_part(setting);
                 step
             }
             Input::Reset => {
@@ -283,9 +288,9 @@ impl Live {
         }
     }
 
-    /// With no game, the answer is whatever happens first.
+    /// Takes an output for the answer to the last input, unless a part knows better what an answer is.
     fn answered(&mut self, at: Instant) {
-        if self.bench.parts.all::<Referee>().next().is_none() {
+        if replies(&self.bench.parts, at).next().is_none() {
             self.seen.latency = self
                 .seen
                 .contact
@@ -309,7 +314,7 @@ impl Live {
         for (&index, known) in self.subjects.iter().zip(&mut self.seen.pictures) {
             if let Some(picture) = parts
                 .part(index)
-                .picture(parts, at)
+                .as_expected(parts, at)
                 .filter(|picture| picture != known)
             {
                 known.clone_from(&picture);
@@ -319,19 +324,10 @@ impl Live {
         let Some(contact) = self.seen.contact else {
             return;
         };
-        for positions in parts
-            .all::<Referee>()
-            .map(|referee| parts.get(referee).positions())
-        {
-            // A move, and at most its answer.
-            let moves = positions
-                .after(contact)
-                .take_while(|change| change.1.marks() > 0)
-                .take(2);
-            self.seen.latency = moves
-                .last()
-                .map(|change| change.0 - contact)
-                .or(self.seen.latency);
+        for reply in replies(parts, contact) {
+            if let Reply::At(answered) = reply {
+                self.seen.latency = Some(answered - contact);
+            }
         }
         let changes = parts
             .all::<Led>()

@@ -14,44 +14,13 @@ mod table;
 
 use std::sync::{Arc, Mutex};
 
+use avrig_parts::stage::RenderState;
 use crossbeam_channel::Sender;
-use serde::Deserialize;
 
 pub(crate) use self::gate::Gate;
 pub(crate) use self::server::serve;
 pub(crate) use self::table::Table;
-use crate::parts::Look;
-
-/// What a page can ask for.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "kebab-case")]
-enum Command {
-    Button {
-        name: String,
-        down: bool,
-    },
-    Set {
-        name: String,
-        value: String,
-    },
-    Send {
-        text: String,
-    },
-    Pause {
-        paused: bool,
-    },
-    Speed {
-        factor: f64,
-    },
-    Back,
-    Reset,
-    CutPower,
-    StartOver,
-    Record,
-    /// The browser has gone.
-    #[serde(skip)]
-    Leave,
-}
+use crate::page::live::Command;
 
 struct Request {
     client: u64,
@@ -68,7 +37,7 @@ struct Frame {
     paused: bool,
     speed: f64,
     fault: Option<String>,
-    looks: Vec<Option<Look>>,
+    looks: Vec<RenderState>,
     /// The latest of what the serial port has sent.
     serial: Arc<str>,
 }

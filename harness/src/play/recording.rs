@@ -6,13 +6,16 @@
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units::millis;
 use avrig_config::yaml::Node;
+use avrig_engine::bench::Bench;
+use avrig_engine::session::{Session, Snapshots};
+use avrig_engine::step::StepReader;
+use avrig_engine::write;
+use avrig_parts::builtin::Button;
 use avrig_sim::{Image, Instant, Span};
 
 use super::diary::{Deed, Diary, Sight};
 use super::live::HINDSIGHT_MS;
-use crate::bench::Bench;
-use crate::scenario::{StepReader, write};
-use crate::session::{Session, Snapshots};
+use crate::project::registry;
 
 /// What is gone sooner is on its way to something else.
 const LASTING_MS: u64 = 100;
@@ -46,10 +49,11 @@ pub(super) fn make(
     bench.load_eeprom(eeprom);
     let (seed, round) = (bench.seed, millis(10, bench.clock()).0);
     let end = Instant(diary.full_from.unwrap_or(now).0 / round * round);
+    let reader = StepReader::new(&bench.rig, &registry::STEPS, None);
     let session = Session::new(bench, Snapshots::default());
     let mut writer = Writer {
         session,
-        reader: StepReader::new(None),
+        reader,
         diary,
         steps: Vec::new(),
         expectations: 0,
@@ -97,9 +101,8 @@ impl Writer<'_> {
     }
 
     fn run(&mut self, node: Node) -> Result<()> {
-        let step = self.reader.read(&node, &self.session.bench.rig)?;
-        self.session
-            .run(&step)
+        let step = self.reader.read(&node)?;
+        step.run(&mut self.session)
             .map_err(|failure| failure.diagnostic)?;
         self.steps.push(node);
         Ok(())
@@ -131,7 +134,7 @@ impl Writer<'_> {
                         self.session
                             .bench
                             .parts
-                            .find::<crate::parts::Button>(&Node::of_text(name), "a button")?,
+                            .find::<Button>(&Node::of_text(name), "a button")?,
                     );
                     let timing = [("hold", hold, button.hold), ("gap", gap, button.gap)];
                     // The last gap would only make the scenario longer.
@@ -250,9 +253,7 @@ impl Writer<'_> {
         );
         for index in super::diary::subjects(parts) {
             let picture = |sight: &'_ (Instant, Sight)| match &sight.1 {
-                Sight::Picture(part, picture) if *part == index => {
-                    Some((sight.0, picture.trim_end().to_owned()))
-                }
+                Sight::Picture(part, picture) if *part == index => Some((sight.0, picture.clone())),
                 _ => None,
             };
             let before = sights[..(first + within.len() + 1).min(sights.len())]
@@ -282,11 +283,7 @@ impl Writer<'_> {
                 .enumerate()
                 .filter(|&(nth, place)| nth == 0 || (nth == 1 && is_last(place)));
             for (_, place) in places {
-                let value = if parts.kind(index) == "grid" {
-                    changes[place].1.replace(' ', "").replace('\n', "/")
-                } else {
-                    changes[place].1.clone()
-                };
+                let value = changes[place].1.clone();
                 chosen.push((
                     changes[place].0,
                     parts.name(index).to_owned(),

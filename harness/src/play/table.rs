@@ -10,19 +10,19 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
 use avrig_config::units::millis;
+use avrig_config::warning::Warning;
 use avrig_config::yaml::Node;
+use avrig_engine::bench::Bench;
+use avrig_engine::write;
+use avrig_parts::builtin::Button;
+use avrig_parts::stage::Stage;
 use avrig_sim::{Image, Instant, Span};
 use crossbeam_channel::{Receiver, Sender};
-use serde_json::json;
 
 use super::live::{Input, Live};
 use super::{Command, Frame, Request, Seat, recording};
-use crate::backtrace;
-use crate::bench::Bench;
-use crate::page::Stage;
-use crate::parts::Button;
+use crate::page::live::Update;
 use crate::report::terminal;
-use crate::scenario::write;
 
 const TICK: Duration = Duration::from_millis(10);
 /// After the host has stalled, the board does not race to catch up.
@@ -40,13 +40,13 @@ pub(crate) struct Table {
     /// The file, and what is in it.
     eeprom: Option<(PathBuf, Vec<u8>)>,
     is_recording: Arc<AtomicBool>,
-    warnings_shown: Vec<Diagnostic>,
+    warnings_shown: Vec<Warning>,
 }
 
 impl Table {
     pub fn new(mut bench: Bench, eeprom_file: Option<PathBuf>) -> Result<(Self, Seat)> {
         if let Some(path) = eeprom_file.as_ref().filter(|path| path.exists()) {
-            bench.load_eeprom(&crate::scenario::read_eeprom_file(path, &bench.rig)?);
+            bench.load_eeprom(&avrig_engine::scenario::read_eeprom_file(path, &bench.rig)?);
         }
         let (stage, (ask, requests)) = (
             Stage::of(&bench.parts),
@@ -57,7 +57,12 @@ impl Table {
             bench.rig.target.name,
             display_path(&bench.rig.path)
         );
-        let hello = json!({ "type": "hello", "title": title, "stage": stage, "can_rewind": bench.rig.target.device.can_be_saved() });
+        let hello = Update::Hello {
+            title: &title,
+            stage: &stage,
+            can_rewind: bench.rig.target.device.can_be_saved(),
+        }
+        .to_json();
         let table = Self {
             eeprom: eeprom_file.map(|path| (path, bench.eeprom())),
             live: Live::new(bench),
@@ -77,7 +82,7 @@ impl Table {
         let seat = Seat {
             requests: ask,
             latest: Arc::clone(&table.latest),
-            hello: hello.to_string(),
+            hello,
         };
         Ok((table, seat))
     }
@@ -123,21 +128,11 @@ impl Table {
                 }
             }
             Command::Set { name, value } => {
-                let read = |index| {
-                    Some((
-                        index,
-                        parts
-                            .part(index)
-                            .read_position(&Node::of_text(&value))?
-                            .ok()?,
-                    ))
-                };
-                if let Some((index, position)) = parts.index_of(&name).and_then(read) {
-                    self.live.queue(Input::Set(
-                        index,
-                        position,
-                        Node::of_entries([("set", write::step([(&name, &value)]))]),
-                    ));
+                if let Some(Ok(setting)) =
+                    parts.read_setting(&Node::of_text(&name), &Node::of_text(&value))
+                {
+                    let step = Node::of_entries([("set", write::step([(&name, &value)]))]);
+                    self.live.queue(Input::Set(setting, step));
                 }
             }
             Command::Send { text } => self.live.queue(Input::Send(text.into())),
@@ -178,8 +173,12 @@ impl Table {
                     format!("Nothing was recorded: {}.", error.message()),
                 ),
             };
-            json!({ "type": "recording", "yaml": yaml, "eeprom": eeprom, "advice": advice })
-                .to_string()
+            Update::Recorded {
+                yaml,
+                eeprom,
+                advice,
+            }
+            .to_json()
         };
         if self.is_recording.swap(true, SeqCst) {
             return drop(reply.try_send(message(Err(Diagnostic::new(
@@ -202,7 +201,7 @@ impl Table {
             && bytes != *kept
         {
             _ = files::write(path, &Image::eeprom_to_hex(&bytes))
-                .inspect_err(terminal::print_warning);
+                .inspect_err(terminal::print_as_warning);
             *kept = bytes;
         }
     }
@@ -210,7 +209,7 @@ impl Table {
     fn show_warnings(&mut self) {
         let unverified = usize::from(!self.live.bench.rig.target.device.is_verified());
         if self.live.bench.warning_count() + unverified > self.warnings_shown.len() {
-            let all = backtrace::warnings(&self.live.bench);
+            let all = self.live.bench.warnings();
             all.iter()
                 .filter(|warning| !self.warnings_shown.contains(warning))
                 .for_each(terminal::print_warning);
@@ -227,7 +226,7 @@ impl Table {
             paused: self.paused,
             speed: self.speed,
             fault: seen.fault.clone(),
-            looks: self.stage.looks(&bench.parts, bench.now()),
+            looks: self.stage.draw(&bench.parts, bench.now()),
             serial: Arc::clone(&seen.serial),
         };
         *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(frame);

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
-use avrig_config::text::{decode, display_path};
+use avrig_config::text::{decode, display_path, grouped};
+use avrig_engine::profile::{FunctionRow, Profile};
 
 use super::profile::table;
-use super::search::grouped;
-use crate::profile::{FunctionRow, Profile};
 
 pub(crate) struct Change {
     what: String,

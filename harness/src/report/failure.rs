@@ -2,15 +2,14 @@
 
 use anstyle::Style;
 use avrig_config::units::show_instant;
-
-use crate::parts::Glyph;
-use crate::verdict::{Comparison, Failure, Scene, Status};
+use avrig_engine::verdict::{Comparison, Failure, Scene, Status};
+use avrig_parts::drawing::Glyph;
 
 const HEADING: Style = Style::new().bold();
 const EXPECTED: &str = "expected";
 
 pub(crate) fn render(failure: &Failure) -> String {
-    let title = if failure.status == Status::Failed {
+    let title = if failure.status() == Status::Failed {
         "failed"
     } else {
         "error"

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
+use avrig_config::text::grouped;
 use avrig_config::units::show_span;
+use avrig_engine::profile::Profile;
 use avrig_sim::Span;
 
 use super::markup::escape;
-use super::search::grouped;
-use crate::profile::Profile;
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;

@@ -1,13 +1,14 @@
 //! The HTML report: one file with its data, its style and its script. Times in the data are seconds.
 
 use avrig_config::text::{display_path, plain, printable};
+use avrig_engine::bench::Film;
+use avrig_engine::verdict::{Replies, Run, Verdict};
+use avrig_parts::stage;
 use avrig_sim::{Instant, Span};
-use serde_json::{Value, json};
 
 use super::{failure, flame, search, terminal};
-use crate::bench::Film;
 use crate::page;
-use crate::verdict::{Replies, Run, Verdict};
+use crate::page::report::{Histogram, ReportData, ScenarioData, SearchData, TimelineData};
 
 const BARS: u64 = 30;
 /// For all films together, and the most and the least for one.
@@ -19,12 +20,13 @@ pub(crate) fn bytes_a_film(scenarios: usize) -> usize {
 }
 
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
-    let data = json!({
-        "summary": plain(&terminal::summary(verdicts)).trim(),
-        "scenarios": verdicts.iter().map(scenario).collect::<Vec<_>>(),
-    });
+    let data = ReportData {
+        summary: plain(&terminal::summary(verdicts)).trim().to_owned(),
+        scenarios: verdicts.iter().map(scenario).collect(),
+    };
+    let data = serde_json::to_string(&data).expect("it holds only strings, numbers and lists");
     // No text in it can then end the element that holds it.
-    let data = data.to_string().replace('<', "\\u003c");
+    let data = data.replace('<', "\\u003c");
     let body = format!(
         "{}<script id=\"data\" type=\"application/json\">{data}</script>\n",
         include_str!("../../web/src/report.html")
@@ -36,7 +38,7 @@ pub(crate) fn render(verdicts: &[Verdict]) -> String {
     )
 }
 
-fn scenario(verdict: &Verdict) -> Value {
+fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
     let run = verdict.run.as_ref();
     let failed_at = verdict
         .failure
@@ -47,66 +49,85 @@ fn scenario(verdict: &Verdict) -> Value {
     let warnings = run
         .iter()
         .flat_map(|run| &run.warnings)
-        .map(|warning| plain(&warning.render("warning")));
+        .map(|warning| plain(&warning.render()));
     let searches = run.iter().flat_map(|run| {
-        let search = |report| json!({ "lines": search::lines(report, run.clock), "spread": report.replies.as_ref().map(|replies| spread(replies, run)) });
+        let search = |report| SearchData {
+            lines: search::lines(report, run.clock),
+            replies: report
+                .replies
+                .as_ref()
+                .map(|replies| histogram(replies, run)),
+        };
         run.searches.iter().map(search)
     });
-    json!({
-        "name": verdict.name,
-        "file": display_path(&verdict.path),
-        "status": (["passed", "failed", "error"][verdict.status() as usize]),
-        "failure": verdict.failure.as_deref().map(|found| plain(&failure::render(found))),
-        "measured": measured.unwrap_or_default(),
-        "warnings": warnings.collect::<Vec<_>>(),
-        "searches": searches.collect::<Vec<_>>(),
-        "flame": run.and_then(|run| run.profile.as_ref()).map(|profile| flame::render(profile, &verdict.name)),
-        "film": run.and_then(|run| Some(film(run.film.as_deref()?, run, failed_at))),
-    })
+    ScenarioData {
+        name: &verdict.name,
+        file: display_path(&verdict.path),
+        status: ["passed", "failed", "error"][verdict.status() as usize],
+        failure: verdict
+            .failure
+            .as_deref()
+            .map(|found| plain(&failure::render(found))),
+        measured: measured.unwrap_or_default(),
+        warnings: warnings.collect(),
+        searches: searches.collect(),
+        flame: run
+            .and_then(|run| run.profile.as_ref())
+            .map(|profile| flame::render(profile, &verdict.name)),
+        timeline: run.and_then(|run| Some(timeline(run.film.as_deref()?, run, failed_at))),
+    }
 }
 
 fn seconds(span: Span, run: &Run) -> f64 {
     run.clock.duration(span).as_secs_f64()
 }
 
-fn spread(replies: &Replies, run: &Run) -> Value {
+fn histogram(replies: &Replies, run: &Run) -> Histogram {
     let (fastest, slowest) = (replies.quantile(0.0), replies.quantile(1.0));
-    let mut counts = [0; BARS as usize];
+    let mut counts = vec![0; BARS as usize];
     for (time, count) in &replies.times {
         counts[((time.0 - fastest.0) * BARS / (slowest.0 - fastest.0 + 1)) as usize] += count;
     }
-    json!({ "from": seconds(fastest, run), "to": seconds(slowest, run), "counts": counts })
+    Histogram {
+        from: seconds(fastest, run),
+        to: seconds(slowest, run),
+        counts,
+    }
 }
 
-fn film(film: &Film, run: &Run, failed_at: Option<Instant>) -> Value {
+fn timeline<'a>(film: &'a Film, run: &Run, failed_at: Option<Instant>) -> TimelineData<'a> {
     let time = |at: Instant| seconds(at - Instant::ZERO, run);
     let befores = [&[][..]]
         .into_iter()
         .chain(film.stills.iter().map(|still| &*still.looks));
     let stills = befores
         .zip(&film.stills)
-        .map(|(before, still)| json!([time(still.at), page::changes(before, &still.looks)]));
+        .map(|(before, still)| (time(still.at), stage::changes(before, &still.looks)));
     let serial: Vec<_> = film.serial.iter().collect();
     let lines = serial.split_inclusive(|byte| byte.1 == b'\n').map(|line| {
         let bytes: Vec<u8> = line.iter().map(|byte| byte.1).collect();
-        json!([
+        (
             time(line[line.len() - 1].0),
-            printable(String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n']))
-        ])
+            printable(String::from_utf8_lossy(&bytes).trim_end_matches(['\r', '\n'])),
+        )
     });
     let ends = [
         film.stills.last().map(|still| still.at),
         film.serial.back().map(|byte| byte.0),
         Some(Instant::ZERO + run.length),
     ];
-    json!({
-        "stage": film.stage,
-        "stills": stills.collect::<Vec<_>>(),
-        "steps": film.steps.iter().map(|step| json!([time(step.began), step.ended.map(time), step.text])).collect::<Vec<_>>(),
-        "steps_dropped": film.steps_dropped,
-        "serial": lines.collect::<Vec<_>>(),
-        "thinned": film.was_thinned,
-        "end": time(ends.into_iter().flatten().max().unwrap_or_default()),
-        "failed_at": failed_at.map(time),
-    })
+    TimelineData {
+        stage: &film.stage,
+        frames: stills.collect(),
+        steps: film
+            .steps
+            .iter()
+            .map(|step| (time(step.began), step.ended.map(time), &*step.text))
+            .collect(),
+        steps_dropped: film.steps_dropped,
+        serial: lines.collect(),
+        thinned: film.was_thinned,
+        end: time(ends.into_iter().flatten().max().unwrap_or_default()),
+        failed_at: failed_at.map(time),
+    }
 }

@@ -2,10 +2,12 @@
 
 use avrig_config::diagnostic::Place;
 use avrig_config::text::{display_path, plain};
-use serde::Serialize;
+use avrig_engine::verdict;
+use avrig_engine::verdict::{Status, Verdict};
+use serde::{Serialize, Serializer};
 
 use super::{count, failure};
-use crate::verdict::{self, Status, Verdict};
+use crate::project::registry;
 
 const VERSION: u32 = 1;
 
@@ -51,12 +53,20 @@ struct Search<'a> {
     complete: bool,
     runs: u64,
     presses: u64,
-    positions: Option<u64>,
-    x_wins: Option<u64>,
-    o_wins: Option<u64>,
-    draws: Option<u64>,
+    /// Every counter of every type of step, with `null` for those that this search does not keep.
+    #[serde(flatten)]
+    counters: Counters<'a>,
     replies: Option<Replies<'a>>,
     not_covered: &'a [&'a str],
+}
+
+struct Counters<'a>(&'a verdict::SearchReport);
+
+impl Serialize for Counters<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let keys = registry::STEPS.iter().flat_map(|kind| kind.counters);
+        serializer.collect_map(keys.map(|key| (key, self.0.count(key))))
+    }
 }
 
 #[derive(Serialize)]
@@ -139,8 +149,8 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
             .iter()
             .flat_map(|run| &run.warnings)
             .map(|warning| Warning {
-                message: warning.message(),
-                text: plain(&warning.render("warning")),
+                message: warning.diagnostic.message(),
+                text: plain(&warning.render()),
             })
             .collect(),
         failure: verdict.failure.as_deref().map(|failure| {
@@ -171,18 +181,13 @@ fn latency(latency: &verdict::Latency) -> Latency<'_> {
 }
 
 fn search(report: &verdict::SearchReport) -> Search<'_> {
-    let [x_wins, o_wins, draws] =
-        [0, 1, 2].map(|outcome| report.games.map(|games| games.outcomes[outcome]));
     Search {
         kind: report.kind,
         line: report.place.as_ref().map(Place::line),
         complete: report.is_complete,
         runs: report.runs,
         presses: report.presses,
-        positions: report.games.map(|games| games.positions),
-        x_wins,
-        o_wins,
-        draws,
+        counters: Counters(report),
         replies: report.replies.as_ref().map(|replies| Replies {
             count: replies.count(),
             fastest_cycles: replies.quantile(0.0).0,

@@ -1,10 +1,10 @@
 //! The JUnit report. A case's time is emulated, so two runs give the same file.
 
 use avrig_config::text::{display_path, plain};
+use avrig_engine::verdict::{Status, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{failure, terminal};
-use crate::verdict::{Status, Verdict};
 
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let mut suite = TestSuite::new("avrig");
@@ -21,7 +21,7 @@ fn case(verdict: &Verdict) -> TestCase {
         .failure
         .as_ref()
         .map_or_else(TestCaseStatus::success, |failure| {
-            let mut status = TestCaseStatus::non_success(match failure.status {
+            let mut status = TestCaseStatus::non_success(match failure.status() {
                 Status::Failed => NonSuccessKind::Failure,
                 _ => NonSuccessKind::Error,
             });
@@ -37,7 +37,7 @@ fn case(verdict: &Verdict) -> TestCase {
             let warnings: String = run
                 .warnings
                 .iter()
-                .map(|warning| warning.render("warning") + "\n")
+                .map(|warning| warning.render() + "\n")
                 .collect();
             case.set_system_err(plain(&warnings));
         }

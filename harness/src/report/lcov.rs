@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::profile::FileCoverage;
+use avrig_engine::profile::FileCoverage;
 
 pub(crate) fn render(files: &BTreeMap<String, FileCoverage>) -> String {
     let mut lines = Vec::new();

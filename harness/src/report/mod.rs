@@ -12,7 +12,7 @@ pub(crate) mod profile;
 pub(crate) mod search;
 pub(crate) mod terminal;
 
-use crate::verdict::{Status, Verdict};
+use avrig_engine::verdict::{Status, Verdict};
 
 fn count(verdicts: &[Verdict], status: Status) -> usize {
     verdicts

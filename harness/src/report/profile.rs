@@ -1,12 +1,10 @@
 //! A profile as tables for the terminal, and as folded stacks.
 
 use anstyle::Style;
-use avrig_config::text::printable;
+use avrig_config::text::{grouped, printable};
 use avrig_config::units::show_span;
+use avrig_engine::profile::Profile;
 use avrig_sim::Span;
-
-use super::search::grouped;
-use crate::profile::Profile;
 
 const HEADING: Style = Style::new().bold();
 

@@ -1,18 +1,9 @@
 //! What a search covered, in words.
 
+use avrig_config::text::grouped;
 use avrig_config::units::show_span;
+use avrig_engine::verdict::SearchReport;
 use avrig_sim::Frequency;
-
-use crate::parts::Outcome;
-use crate::verdict::SearchReport;
-
-/// As in `255,168`.
-pub(crate) fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
-}
 
 /// The headline first.
 pub(crate) fn lines(search: &SearchReport, clock: Frequency) -> Vec<String> {
@@ -21,16 +12,17 @@ pub(crate) fn lines(search: &SearchReport, clock: Frequency) -> Vec<String> {
         "{}: {} {}{plural}",
         search.kind,
         grouped(search.runs),
-        search.run_is
+        search.run_noun
     );
-    if let Some(games) = &search.games {
-        let outcomes = Outcome::NAMED
-            .map(|(name, outcome)| format!("{name} {}", grouped(games.outcomes[outcome as usize])));
-        headline += &format!(
-            " ({}), {} positions",
-            outcomes.join(", "),
-            grouped(games.positions)
-        );
+    if !search.outcomes.is_empty() {
+        let outcomes = search
+            .outcomes
+            .iter()
+            .map(|outcome| format!("{} {}", outcome.label, grouped(outcome.value)));
+        headline += &format!(" ({})", outcomes.collect::<Vec<_>>().join(", "));
+    }
+    for counter in &search.counters {
+        headline += &format!(", {} {}", grouped(counter.value), counter.label);
     }
     if search.presses > 0 {
         headline += &format!(", {} presses", grouped(search.presses));

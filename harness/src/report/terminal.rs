@@ -1,17 +1,19 @@
 //! The report on the terminal. Errors in the input go to standard error, the rest to standard output.
 
 use std::io::Write;
+use std::net::SocketAddr;
 
 use anstyle::{AnsiColor, Style};
 use avrig_config::diagnostic::Diagnostic;
-use avrig_config::text::{counted, display_path};
+use avrig_config::text::{counted, display_path, grouped};
 use avrig_config::units::show_span;
+use avrig_config::warning::Warning;
+use avrig_engine::profile::{Spending, Unit, show_millionths};
+use avrig_engine::search::without_bars;
+use avrig_engine::verdict::{Latency, Run, Status, Verdict};
 use avrig_sim::Span;
 
 use super::{count, failure, search};
-use crate::profile::{Spending, Unit, show_millionths};
-use crate::search::without_bars;
-use crate::verdict::{Latency, Run, Status, Verdict};
 
 const FAINT: Style = Style::new().dimmed();
 
@@ -24,12 +26,21 @@ pub(crate) fn print_error(error: &Diagnostic) {
     without_bars(|| _ = writeln!(anstream::stderr(), "{}", error.render("error")));
 }
 
-pub(crate) fn print_warning(warning: &Diagnostic) {
-    without_bars(|| _ = writeln!(anstream::stderr(), "{}", warning.render("warning")));
+pub(crate) fn print_warning(warning: &Warning) {
+    print_as_warning(&warning.diagnostic);
 }
 
-pub(crate) fn print_notice(notice: &str) {
-    _ = writeln!(anstream::stderr(), "{notice}");
+/// Prints an error that avrig goes on after.
+pub(crate) fn print_as_warning(diagnostic: &Diagnostic) {
+    without_bars(|| _ = writeln!(anstream::stderr(), "{}", diagnostic.render("warning")));
+}
+
+/// Tells the user where to connect avr-gdb.
+pub(crate) fn announce_debugger(address: SocketAddr) {
+    _ = writeln!(
+        anstream::stderr(),
+        "waiting for avr-gdb: target remote {address}"
+    );
 }
 
 fn style(status: Status) -> Style {
@@ -89,7 +100,7 @@ impl Terminal {
             None => print(&text),
         }
         for warning in verdict.run.iter().flat_map(|run| &run.warnings) {
-            if self.is_news(warning) {
+            if self.is_news(&warning.diagnostic) {
                 print_warning(warning);
             }
         }
@@ -146,7 +157,7 @@ pub(super) fn spending(run: &Run) -> String {
                     .map(|cycles| show_span(Span(cycles), run.clock));
                 (
                     most,
-                    format!("budget {limit}, slowest of {}", search::grouped(calls)),
+                    format!("budget {limit}, slowest of {}", grouped(calls)),
                 )
             }
             Unit::Millionths => (

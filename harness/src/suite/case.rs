@@ -7,15 +7,15 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
+use avrig_engine::bench::{Bench, Film, Waveforms};
+use avrig_engine::profile::{BudgetWatch, Profiler, RunCounts};
+use avrig_engine::scenario::Scenario;
+use avrig_engine::session::{Session, Snapshots};
+use avrig_engine::verdict::{FailureKind, Run, Verdict};
 use avrig_sim::Instant;
 
 use super::{Case, Options, Stretch, replay};
-use crate::bench::{Bench, Film, Waveforms};
-use crate::gdb::Debugger;
-use crate::profile::{BudgetWatch, Profiler, RunCounts};
-use crate::scenario::{Scenario, Step};
-use crate::session::{Judged, Session, Snapshots};
-use crate::verdict::{Run, Verdict};
+use crate::gdb::GdbServer;
 
 const FILM_MS: u64 = 20;
 
@@ -48,7 +48,7 @@ impl Case {
         let (setup, scenario) = self.loaded.as_ref().map_err(Clone::clone)?;
         let seed = options.seed.unwrap_or(scenario.seed);
         let mut bench = Bench::new(
-            Arc::clone(&setup.rig),
+            Arc::clone(&setup.project.rig),
             setup.image()?,
             seed,
             &scenario.eeprom,
@@ -65,7 +65,7 @@ impl Case {
             Snapshots::new(&scenario.path, options.update_snapshots),
         );
         session.cores = options.cores.clone();
-        if scenario.steps.iter().any(Step::searches) {
+        if scenario.has_search {
             session.keep_trail();
         }
         Ok((session, scenario))
@@ -77,7 +77,7 @@ impl Case {
             return Ok(Instant::ZERO..Instant::NEVER);
         }
         let (mut session, scenario) = self.session(options)?;
-        let failure = play(&mut session, scenario).err();
+        let failure = scenario.run(&mut session).err();
         let instant = |id: &Option<String>, otherwise| match id {
             Some(id) => session.instant_of(id).map_err(|error| match &failure {
                 Some(failure) => error.note(format!(
@@ -123,9 +123,13 @@ impl Case {
                 bytes,
             ))
         });
-        bench.recorders.debugger = options.gdb.map(Debugger::listen).transpose()?;
+        bench.recorders.debugger = options
+            .gdb
+            .map(|(port, announce)| GdbServer::listen(port, announce))
+            .transpose()?;
 
-        verdict.failure = play(&mut session, scenario)
+        verdict.failure = scenario
+            .run(&mut session)
             .err()
             .or(session.snapshots.mismatch.take());
         let written = session
@@ -145,8 +149,13 @@ impl Case {
 
         if options.denies_warnings && verdict.failure.is_none() {
             let first = session.warnings().into_iter().next();
-            verdict.failure = first.map(|said| {
-                session.failure_now(said.note("this is a warning, and --deny-warnings was given"))
+            verdict.failure = first.map(|warning| {
+                session.failure_now(
+                    FailureKind::DeniedWarning,
+                    warning
+                        .diagnostic
+                        .note("this is a warning, and --deny-warnings was given"),
+                )
             });
         }
 
@@ -214,30 +223,10 @@ fn film_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Film>> {
         film: options.film,
         ..Options::default()
     };
-    super::load(std::slice::from_ref(path), &options)
+    super::load(std::slice::from_ref(path), &options, &|_| {})
         .ok()?
         .first()?
         .run(&options)
         .run?
         .film
-}
-
-fn play(session: &mut Session, scenario: &Scenario) -> Judged {
-    if let Some(said) = session
-        .bench
-        .instruments
-        .budget
-        .as_ref()
-        .and_then(BudgetWatch::flash_overrun)
-    {
-        return Err(session.failure_now(said));
-    }
-    for condition in &scenario.never {
-        session.forbid(condition)?;
-    }
-    session.run_all(&scenario.steps)?;
-    let last_step = scenario.steps.last().and_then(|step| step.place.as_ref());
-    session
-        .finish()
-        .map_err(|failure| failure.amend(|said| said.at(last_step)))
 }

@@ -7,7 +7,7 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::{decode, display_path};
 
-use crate::rig;
+use crate::project;
 
 /// These hold what tools write, and can be huge.
 const SKIPPED_FOLDERS: [&str; 3] = ["target", "node_modules", "snapshots"];
@@ -96,7 +96,7 @@ impl Search {
 fn is_only_for_others(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('_')
-        || rig::FILE_NAMES.contains(&&*name)
+        || project::FILE_NAMES.contains(&&*name)
         || (ARDUINO_SETTINGS.contains(&&*name) && !mentions_steps(path))
 }
 

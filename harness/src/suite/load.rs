@@ -7,18 +7,20 @@ use std::sync::{Arc, OnceLock};
 use avrig_config::diagnostic::{Diagnostic, Result, nearest};
 use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
+use avrig_config::warning::WarningSink;
 use avrig_config::yaml;
 use avrig_config::yaml::Node;
+use avrig_engine::scenario;
+use avrig_engine::scenario::Scenario;
 use avrig_sim::Image;
 
 use super::{Options, discover};
-use crate::rig::{self, Rig};
-use crate::scenario::{self, Scenario};
+use crate::project::{self, Project, registry};
 use crate::wokwi;
 
 /// A rig, and its firmware once a scenario has needed it.
 pub(super) struct Setup {
-    pub rig: Arc<Rig>,
+    pub project: Project,
     replacement: Option<PathBuf>,
     image: OnceLock<Result<Arc<Image>>>,
 }
@@ -26,7 +28,7 @@ pub(super) struct Setup {
 impl Setup {
     pub fn image(&self) -> Result<Arc<Image>> {
         let build = || {
-            self.rig
+            self.project
                 .build_firmware(self.replacement.as_deref())
                 .map(|built| Arc::new(built.image))
         };
@@ -42,7 +44,11 @@ pub(crate) struct Case {
 }
 
 /// Reads every scenario under `paths`. It is an error if there is none.
-pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
+pub(crate) fn load(
+    paths: &[PathBuf],
+    options: &Options,
+    warn: WarningSink<'_>,
+) -> Result<Vec<Case>> {
     let mut setups = HashMap::new();
     let mut cases = Vec::new();
     for path in discover::scenario_files(paths)? {
@@ -56,12 +62,12 @@ pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
         }
         let name = scenario::name_of(&path, root.as_ref().ok());
         let loaded = root.and_then(|root| {
-            let setup = setup_for(&path, &root, options, &mut setups)?;
+            let setup = setup_for(&path, &root, options, &mut setups, warn)?;
             let root = match wokwi::is_scenario(&root) {
-                true => wokwi::translate(&root, setup.rig.circuit.as_deref())?,
+                true => wokwi::translate(&root, setup.project.circuit.as_ref(), warn)?,
                 false => root,
             };
-            let scenario = Scenario::read(&path, &root, &setup.rig)?;
+            let scenario = Scenario::read(&path, &root, &setup.project.rig, &registry::STEPS)?;
             Ok((setup, scenario))
         });
         cases.push(Case { path, name, loaded });
@@ -83,7 +89,7 @@ fn is_a_rig(root: &Node) -> bool {
     root.get("target").is_some()
         && entries
             .iter()
-            .all(|entry| rig::KEYS.contains(&&*entry.name))
+            .all(|entry| project::KEYS.contains(&&*entry.name))
 }
 
 /// A Wokwi project was not laid out for avrig, and may hold YAML files of other tools. One that
@@ -95,7 +101,7 @@ fn is_foreign(path: &Path, root: &Node) -> bool {
     let keys: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
     nearest("steps", &keys).is_none()
         && !avrig_config::inputs::lower_case_name(path).contains(".test.")
-        && Rig::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
+        && project::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
 }
 
 fn setup_for(
@@ -103,16 +109,17 @@ fn setup_for(
     root: &Node,
     options: &Options,
     known: &mut HashMap<PathBuf, Result<Arc<Setup>>>,
+    warn: WarningSink<'_>,
 ) -> Result<Arc<Setup>> {
     let path = match (&options.rig, root.get("rig")) {
         (Some(path), _) => path.clone(),
         (None, Some(own)) => own.path("a path")?,
-        (None, None) if wokwi::is_scenario(root) => Rig::find_diagram(folder_of(scenario))?,
-        (None, None) => Rig::find(folder_of(scenario))?,
+        (None, None) if wokwi::is_scenario(root) => project::find_diagram(folder_of(scenario))?,
+        (None, None) => project::find(folder_of(scenario))?,
     };
     let load = |path: &PathBuf| {
         Ok(Arc::new(Setup {
-            rig: Arc::new(Rig::load(path)?),
+            project: Project::load(path, warn)?,
             replacement: options.firmware.clone(),
             image: OnceLock::new(),
         }))

@@ -6,18 +6,19 @@ mod load;
 mod replay;
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_engine::profile::Coverage;
+use avrig_engine::session::{Cores, Stretch};
+use avrig_engine::verdict::Verdict;
 use avrig_sim::Engine;
 
 pub(crate) use self::discover::{default_path, scenario_files};
 pub(crate) use self::load::{Case, load};
-use crate::profile::Coverage;
-use crate::search::Cores;
-use crate::verdict::Verdict;
 
 /// What replaces the files' own settings.
 #[derive(Clone, Default)]
@@ -37,15 +38,8 @@ pub(crate) struct Options {
     pub coverage: Option<Arc<Coverage>>,
     /// The folder for waveforms.
     pub vcd: Option<PathBuf>,
-    /// The port for a debugger.
-    pub gdb: Option<u16>,
-}
-
-/// From the step with one id to that with another. By default all.
-#[derive(Clone, Default)]
-pub(crate) struct Stretch {
-    pub from: Option<String>,
-    pub to: Option<String>,
+    /// The port for a debugger, and what to call with the address once that is listened on.
+    pub gdb: Option<(u16, fn(SocketAddr))>,
 }
 
 /// `what` is such as "a profile".

@@ -7,10 +7,13 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
 use avrig_config::yaml::Node;
+use avrig_engine::scenario::Scenario;
+use avrig_engine::session::Session;
+use avrig_engine::step::StepReader;
+use avrig_engine::write;
 
 use super::Options;
-use crate::scenario::{Scenario, write};
-use crate::session::Session;
+use crate::project::registry;
 
 /// No search for scenarios enters a folder named `target`.
 const DEFAULT_FOLDER: &str = "target/avrig-failures";
@@ -73,11 +76,8 @@ pub(super) fn write(
 
     let mut steps = [session.take_trail(), found].concat();
     // A fault needs no check to show, but a scenario without one is refused.
-    let checks = |step: &Node| {
-        step.get("expect")
-            .or(step.get("play"))
-            .is_some_and(|value| value.summary() != "[]")
-    };
+    let mut reader = StepReader::new(&session.bench.rig, &registry::STEPS, None);
+    let checks = |step: &Node| reader.read(step).is_ok_and(|step| step.checks_something());
     if !steps.iter().any(checks) && keys.iter().all(|key| !matches!(key.0, "never" | "budget")) {
         keys.push(("never", write::step([("reset", "watchdog")])));
     }

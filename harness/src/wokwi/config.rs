@@ -7,16 +7,17 @@ use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::inputs::Input;
 use avrig_config::yaml;
 use avrig_config::yaml::Node;
+use avrig_parts::wokwi::check_version;
 use toml::de::{DeTable, DeValue};
 
-use crate::rig::{self, Firmware};
+use crate::build::{self, Firmware};
 
 /// A project downloaded from Wokwi's site has no such file, but has its sketch.
-pub(super) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
+pub(crate) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
     let path = folder.join("wokwi.toml");
     Input::Path(path.clone()).note();
     if !path.exists() {
-        return Ok(rig::sketch_in(folder).map(|sketch| Firmware::at(&sketch)));
+        return Ok(build::sketch_in(folder).map(|sketch| Firmware::at(&sketch)));
     }
     let source = yaml::read_source(&path, "Wokwi's settings")?;
     let place = |range| {
@@ -42,7 +43,7 @@ pub(super) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
         })
     };
     if let Some(version) = setting("version") {
-        super::check_version(&version)?;
+        check_version(&version)?;
     }
     let firmware = setting("firmware").ok_or_else(|| {
         Diagnostic::new("this names no firmware")

@@ -1,43 +1,51 @@
-//! `take-screenshot`, for the one part whose screenshot is nothing but its pixels.
+//! `take-screenshot`, for the parts whose screenshots are nothing but their pixels.
 
 use std::io::Cursor;
 
 use avrig_config::diagnostic::Result;
 use avrig_config::files;
 use avrig_config::text::display_path;
+use avrig_config::warning::{Warning, WarningKind, WarningSink};
 use avrig_config::yaml::Node;
+use avrig_parts::wokwi::{At, Circuit};
 use png::{Decoder, Transformations};
 
-use super::At;
-use super::circuit::Circuit;
-
-const SIZE: (u32, u32) = (128, 64);
+use super::titles;
 
 /// An `expect` for each row, so that a failure shows one row and not thousands of pixels.
-pub(super) fn translate(value: &Node, circuit: &Circuit) -> Result<Vec<Node>> {
+pub(super) fn translate(
+    value: &Node,
+    circuit: &Circuit,
+    warn: WarningSink<'_>,
+) -> Result<Vec<Node>> {
     let fields = value.fields("`take-screenshot`", &["part-id", "save-to", "compare-with"])?;
     let id = fields.require("part-id")?;
     let part = circuit.part(id)?;
-    if !part.kind.ends_with("ssd1306") {
+    let Some(screen) = part.model.screen else {
+        let screens = titles(
+            circuit
+                .models
+                .iter()
+                .filter_map(|model| Some(model.screen?.title)),
+        );
         return Err(id
             .error(format!(
-                "`take-screenshot` works only on an SSD1306, and `{}` is a {}",
+                "`take-screenshot` works only on {screens}, and `{}` is a {}",
                 part.id, part.kind
             ))
             .note("the screenshots of other parts are Wokwi's own drawings")
             .help("check it with `expect` or `snapshot`, in a scenario of avrig's own"));
-    }
+    };
     let Some(file) = fields.get("compare-with") else {
         return Err(value
             .error("`take-screenshot` needs `compare-with` here, since avrig saves no screenshot")
             .help("use `snapshot`, in a scenario of avrig's own"));
     };
     if let Some(copy) = fields.get("save-to") {
-        super::warn(
-            &copy
-                .error("avrig compares this screenshot, but does not save it")
-                .help("remove `save-to`"),
-        );
+        let diagnostic = copy
+            .error("avrig compares this screenshot, but does not save it")
+            .help("remove `save-to`");
+        warn(&Warning::new(WarningKind::Ignored, diagnostic));
     }
     let at = At(file);
     let expect = |(y, row): (usize, String)| {
@@ -48,14 +56,14 @@ pub(super) fn translate(value: &Node, circuit: &Circuit) -> Result<Vec<Node>> {
             ("within", at.text("0ms")),
         ])
     };
-    Ok(read_rows(file)?
+    Ok(read_rows(file, screen.size)?
         .into_iter()
         .enumerate()
         .map(expect)
         .collect())
 }
 
-fn read_rows(node: &Node) -> Result<Vec<String>> {
+fn read_rows(node: &Node, size: (u32, u32)) -> Result<Vec<String>> {
     let path = node.path("a path")?;
     let file = files::read(&path, "the screenshot", files::MEBIBYTE)
         .map_err(|error| error.at(node.place.as_ref()))?;
@@ -68,10 +76,10 @@ fn read_rows(node: &Node) -> Result<Vec<String>> {
     decoder.set_transformations(Transformations::normalize_to_color8());
     let mut reader = decoder.read_info().map_err(damaged)?;
     let (width, height) = reader.info().size();
-    if (width, height) != SIZE {
+    if (width, height) != size {
         return Err(refuse(format!(
             "has {width} by {height} pixels, and the screen {} by {}",
-            SIZE.0, SIZE.1
+            size.0, size.1
         )));
     }
     let mut bytes = vec![0; reader.output_buffer_size().unwrap_or_default()];

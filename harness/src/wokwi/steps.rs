@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use avrig_config::diagnostic::Result;
+use avrig_config::warning::WarningSink;
 use avrig_config::yaml::{Entry, Fields, Node};
+use avrig_parts::wokwi::{At, Circuit, Control, Point, check_version};
 
-use super::circuit::{Circuit, Point};
-use super::models::Control;
-use super::{At, screenshot};
+use super::{screenshot, titles};
 
 const STEPS: [&str; 6] = [
     "delay",
@@ -42,12 +42,16 @@ pub(crate) fn is_scenario(root: &Node) -> bool {
 }
 
 /// `circuit` is the rig's, if that is a diagram.
-pub(crate) fn translate(root: &Node, circuit: Option<&Circuit>) -> Result<Node> {
+pub(crate) fn translate(
+    root: &Node,
+    circuit: Option<&Circuit>,
+    warn: WarningSink<'_>,
+) -> Result<Node> {
     let fields = root.fields(
         "a Wokwi scenario",
         &["name", "version", "author", "description", "steps"],
     )?;
-    fields.read("version", super::check_version)?;
+    fields.read("version", check_version)?;
     let list = fields.require("steps")?;
     let circuit = circuit.ok_or_else(|| {
         fields
@@ -58,6 +62,7 @@ pub(crate) fn translate(root: &Node, circuit: Option<&Circuit>) -> Result<Node> 
     })?;
     let mut translation = Translation {
         circuit,
+        warn,
         steps: Vec::new(),
         pressed: HashSet::new(),
         writing_since: None,
@@ -79,6 +84,7 @@ pub(crate) fn translate(root: &Node, circuit: Option<&Circuit>) -> Result<Node> 
 
 struct Translation<'a> {
     circuit: &'a Circuit,
+    warn: WarningSink<'a>,
     steps: Vec<Node>,
     /// Wokwi lets a scenario press what is already down.
     pressed: HashSet<String>,
@@ -134,7 +140,7 @@ impl Translation<'_> {
             "set-control" => self.set_control(value, at)?,
             _ => self
                 .steps
-                .extend(screenshot::translate(value, self.circuit)?),
+                .extend(screenshot::translate(value, self.circuit, self.warn)?),
         }
         Ok(())
     }
@@ -156,22 +162,16 @@ impl Translation<'_> {
             )),
             _ => None,
         });
-        // A shift register is read as eight letters, Q7 first.
-        let register_output = |point: &Point| {
+        let part_output = |point: &Point| {
             let Point::Leg(id, leg) = point else {
                 return None;
             };
-            let bit: usize = leg.strip_prefix('Q')?.parse().ok()?;
-            let bits = format!(
-                "{}{}{}",
-                "?".repeat(7 - bit),
-                u8::from(is_high),
-                "?".repeat(bit)
-            );
-            Some((self.circuit.name(id), bits))
+            let outputs = self.circuit.part_with_id(id)?.model.outputs?;
+            Some((self.circuit.name(id), (outputs.expectation)(leg, is_high)?))
         };
-        let (subject, state) = chip_pin.or_else(|| joined.iter().find_map(register_output)).ok_or_else(|| {
-    leg.error("no wire joins this to a pin of the board or an output of a 74HC595, which are all that `expect-pin` reads here").help("name one of those, or check the part with `expect` in a scenario of avrig's own")
+        let (subject, state) = chip_pin.or_else(|| joined.iter().find_map(part_output)).ok_or_else(|| {
+let parts = titles(self.circuit.models.iter().filter_map(|model| Some(model.outputs?.title)));
+    leg.error(format!("no wire joins this to a pin of the board or an output of {parts}, which are all that `expect-pin` reads here")).help("name one of those, or check the part with `expect` in a scenario of avrig's own")
 })?;
         self.steps.push(at.map([
             ("expect", at.map([(subject, at.text(state))])),

@@ -2,12 +2,7 @@
 import { Board } from "./board.js";
 import { byId, showTime } from "./dom.js";
 
-/**
- * @typedef {{ type: "hello", title: string, stage: Stage, can_rewind: boolean }} Hello
- * @typedef {{ type: "frame", seconds: number, latency: number | null, paused: boolean, speed: number, fault: string | null,
- *   looks: Changes, serial: string, clears_serial: boolean }} Frame
- * @typedef {{ type: "recording", yaml: string | null, eeprom: string | null, advice: string }} Recording
- */
+/** @import { Changes, Controls } from "./board.js" */
 
 const SERIAL_KEPT = 20_000;
 const RETRY_MS = 1500;
@@ -25,13 +20,13 @@ let paused = false;
 /** @type {Set<string>} */
 const held = new Set();
 
-/** @param {object} command */
+/** @param {Command} command */
 function send(command) {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
 }
 
-/** @type {Hands} */
-const hands = {
+/** @type {Controls} */
+const controls = {
   press(name, down) {
     if (held.has(name) === down) return;
     held[down ? "add" : "delete"](name);
@@ -40,7 +35,7 @@ const hands = {
   set: (name, value) => send({ type: "set", name, value }),
 };
 
-class Speaker {
+class Synthesizer {
   /** A browser allows sound only once a person has done something. @type {AudioContext | null} */
   #context = null;
   /** @type {Map<number, number | null>} */
@@ -57,7 +52,9 @@ class Speaker {
    * @param {boolean} audible
    */
   follow(changes, audible) {
-    for (const [place, look] of changes) if (look.kind === "buzzer") this.#pitches.set(place, look.hertz);
+    for (const [place, widgets] of changes) {
+      for (const widget of widgets) if (widget.kind === "speaker") this.#pitches.set(place, widget.hertz);
+    }
     const context = this.#context;
     if (!context) return;
     for (const [place, hertz] of this.#pitches) {
@@ -73,13 +70,13 @@ class Speaker {
     }
   }
 }
-const speaker = new Speaker();
+const synthesizer = new Synthesizer();
 
 /**
  * @param {string} id
  * @param {string} text
  */
-function say(id, text) {
+function setText(id, text) {
   const node = byId(id, HTMLElement);
   if (node.textContent !== text) node.textContent = text;
 }
@@ -89,20 +86,20 @@ function say(id, text) {
  * @param {boolean} trouble
  */
 function showStatus(text, trouble) {
-  say("status", text);
+  setText("status", text);
   byId("status", HTMLElement).classList.toggle("trouble", trouble);
 }
 
-/** @param {Frame} frame */
+/** @param {Extract<Update, { type: "frame" }>} frame */
 function showFrame(frame) {
-  board ??= new Board(byId("board", HTMLElement), stage, frame.looks, hands);
-  board.show(frame.looks);
+  board ??= new Board(byId("board", HTMLElement), stage, frame.changes, controls);
+  board.show(frame.changes);
   paused = frame.paused;
-  speaker.follow(frame.looks, !paused && !frame.fault && sound.ariaPressed === "true");
-  say("time", `${frame.seconds.toFixed(2)} s`);
-  say("latency", frame.latency === null ? "-" : showTime(frame.latency));
-  say("pause", paused ? "Run" : "Pause");
-  say("fault", frame.fault ?? "");
+  synthesizer.follow(frame.changes, !paused && !frame.fault && sound.ariaPressed === "true");
+  setText("time", `${frame.seconds.toFixed(2)} s`);
+  setText("latency", frame.latency === null ? "-" : showTime(frame.latency));
+  setText("pause", paused ? "Run" : "Pause");
+  setText("fault", frame.fault ?? "");
   byId("fault", HTMLElement).hidden = !frame.fault;
   showStatus(frame.fault ? "crashed" : paused ? "paused" : "running", Boolean(frame.fault));
   if (document.activeElement !== speed) speed.value = String(frame.speed);
@@ -113,7 +110,7 @@ function showFrame(frame) {
   }
 }
 
-/** @param {Recording} recording */
+/** @param {Extract<Update, { type: "recorded" }>} recording */
 function showRecording({ yaml, eeprom, advice }) {
   for (const [id, text] of Object.entries({ "save-yaml": yaml, "save-eeprom": eeprom })) {
     const link = byId(id, HTMLAnchorElement);
@@ -121,7 +118,7 @@ function showRecording({ yaml, eeprom, advice }) {
     Object.assign(link, { hidden: !text, href: URL.createObjectURL(new Blob([text ?? ""])) });
   }
   Object.assign(byId("yaml", HTMLTextAreaElement), { value: yaml ?? "", hidden: !yaml });
-  say("advice", advice);
+  setText("advice", advice);
   byId("record", HTMLButtonElement).disabled = false;
   byId("recording", HTMLDialogElement).showModal();
 }
@@ -129,17 +126,17 @@ function showRecording({ yaml, eeprom, advice }) {
 function connect() {
   socket = new WebSocket(`ws://${location.host}/socket${location.search}`);
   socket.addEventListener("message", (event) => {
-    /** @type {Hello | Frame | Recording} */
+    /** @type {Update} */
     const message = JSON.parse(event.data);
     if (message.type === "frame") return showFrame(message);
-    if (message.type === "recording") return showRecording(message);
+    if (message.type === "recorded") return showRecording(message);
     [stage, board] = [message.stage, null];
-    say("title", message.title);
+    setText("title", message.title);
     for (const id of ["back", "record"]) byId(id, HTMLButtonElement).disabled = !message.can_rewind;
   });
   socket.addEventListener("close", () => {
     held.clear();
-    speaker.follow([], false);
+    synthesizer.follow([], false);
     showStatus("no connection", true);
     setTimeout(connect, RETRY_MS);
   });
@@ -150,11 +147,11 @@ function onKey(event) {
   const name = board?.shortcuts.get(event.key.toLowerCase());
   const isTyping = event.target instanceof Element && event.target.matches("input[type=text], select, dialog *");
   if (!name) return;
-  if (event.type === "keyup") hands.press(name, false);
-  else if (!isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) hands.press(name, true);
+  if (event.type === "keyup") controls.press(name, false);
+  else if (!isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) controls.press(name, true);
 }
 
-for (const type of ["back", "reset", "cut-power", "start-over", "record"]) {
+for (const type of /** @type {const} */ (["back", "reset", "cut-power", "start-over", "record"])) {
   const button = byId(type, HTMLButtonElement);
   button.addEventListener("click", () => {
     button.disabled = type === "record";
@@ -168,7 +165,7 @@ speed.addEventListener("change", () => {
 });
 sound.addEventListener("click", () => {
   sound.ariaPressed = String(sound.ariaPressed !== "true");
-  say("sound", sound.ariaPressed === "true" ? "Sound on" : "Sound off");
+  setText("sound", sound.ariaPressed === "true" ? "Sound on" : "Sound off");
 });
 byId("sender", HTMLFormElement).addEventListener("submit", (event) => {
   const line = byId("line", HTMLInputElement);
@@ -179,6 +176,6 @@ byId("sender", HTMLFormElement).addEventListener("submit", (event) => {
 addEventListener("keydown", onKey);
 addEventListener("keyup", onKey);
 // The release would go to another window.
-addEventListener("blur", () => [...held].forEach((name) => hands.press(name, false)));
-for (const gesture of ["pointerup", "keydown"]) addEventListener(gesture, () => speaker.wake());
+addEventListener("blur", () => [...held].forEach((name) => controls.press(name, false)));
+for (const gesture of ["pointerup", "keydown"]) addEventListener(gesture, () => synthesizer.wake());
 connect();

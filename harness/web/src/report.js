@@ -2,17 +2,9 @@
 import { Board } from "./board.js";
 import { byId, make, showTime } from "./dom.js";
 
-/**
- * @typedef {{ stage: Stage, stills: [number, Changes][], steps: [number, number | null, string][], steps_dropped: number,
- *   serial: [number, string][], thinned: boolean, end: number, failed_at: number | null }} Film
- * @typedef {{ from: number, to: number, counts: number[] }} Spread
- * @typedef {{ name: string, file: string, status: "passed" | "failed" | "error", failure: string | null, measured: string,
- *   warnings: string[], searches: { lines: string[], spread: Spread | null }[], flame: string | null, film: Film | null }} Scenario
- */
-
 const WORDS = { passed: "PASS", failed: "FAIL", error: "ERROR" };
 
-/** @type {{ summary: string, scenarios: Scenario[] }} */
+/** @type {ReportData} */
 const report = JSON.parse(byId("data", HTMLScriptElement).text);
 
 /**
@@ -52,20 +44,20 @@ function timedList(entries, seek) {
 }
 
 /**
- * @param {Film} film
+ * @param {TimelineData} run
  * @returns {{ panels: HTMLElement[], open(): void }}
  */
-function timeline(film) {
+function showTimeline(run) {
   const root = make("div", "board");
-  const board = new Board(root, film.stage, film.stills[0][1], null);
-  const slider = Object.assign(make("input"), { type: "range", min: "0", max: String(film.end), step: "any", ariaLabel: "Time" });
+  const board = new Board(root, run.stage, run.frames[0][1], null);
+  const slider = Object.assign(make("input"), { type: "range", min: "0", max: String(run.end), step: "any", ariaLabel: "Time" });
   const [clock, play, track] = [make("output"), make("button", "", "Play"), make("div", "track", slider)];
-  const steps = timedList(film.steps.map(([began, ended, text]) => [began, text, ended === null]), seek);
-  const serial = timedList(film.serial.map(([time, text]) => [time, text, false]), seek);
+  const steps = timedList(run.steps.map(([began, ended, text]) => [began, text, ended === null]), seek);
+  const serial = timedList(run.serial.map(([time, text]) => [time, text, false]), seek);
 
   /** @param {number} time */
   function seek(time) {
-    board.show([...new Map(film.stills.filter((still) => still[0] <= time).flatMap((still) => still[1]))]);
+    board.show([...new Map(run.frames.filter((frame) => frame[0] <= time).flatMap((frame) => frame[1]))]);
     slider.valueAsNumber = time;
     clock.textContent = showTime(time);
     for (const list of [steps, serial]) list.follow(time);
@@ -76,11 +68,11 @@ function timeline(film) {
   function setPlaying(on) {
     cancelAnimationFrame(playing);
     play.textContent = on ? "Pause" : "Play";
-    const origin = performance.now() / 1000 - (slider.valueAsNumber < film.end - 1e-6 ? slider.valueAsNumber : 0);
+    const origin = performance.now() / 1000 - (slider.valueAsNumber < run.end - 1e-6 ? slider.valueAsNumber : 0);
     const advance = () => {
-      const time = Math.min(performance.now() / 1000 - origin, film.end);
+      const time = Math.min(performance.now() / 1000 - origin, run.end);
       seek(time);
-      if (time < film.end && root.isConnected) playing = requestAnimationFrame(advance);
+      if (time < run.end && root.isConnected) playing = requestAnimationFrame(advance);
       else setPlaying(false);
     };
     if (on) advance();
@@ -94,14 +86,14 @@ function timeline(film) {
   const scrubber = make("div", "row scrubber", play, track, clock);
   const open = () => {
     setPlaying(false);
-    seek(film.failed_at ?? film.end);
+    seek(run.failed_at ?? run.end);
   };
-  if (film.failed_at !== null) {
-    track.appendChild(make("i")).style.setProperty("--share", String(film.failed_at / (film.end || 1)));
+  if (run.failed_at !== null) {
+    track.appendChild(make("i")).style.setProperty("--share", String(run.failed_at / (run.end || 1)));
     scrubber.appendChild(make("button", "", "Failure")).addEventListener("click", open);
   }
-  const thinned = film.thinned ? [make("p", "faint", "This run was long, so its earlier part is shown in coarser steps.")] : [];
-  const dropped = film.steps_dropped > 0 ? ` (after ${film.steps_dropped} more)` : "";
+  const thinned = run.thinned ? [make("p", "faint", "This run was long, so its earlier part is shown in coarser steps.")] : [];
+  const dropped = run.steps_dropped > 0 ? ` (after ${run.steps_dropped} more)` : "";
   return {
     panels: [panel("Timeline", "", root, scrubber, ...thinned), panel(`Steps${dropped}`, "half steps", steps.node), panel("Serial", "half serial", serial.node)],
     open,
@@ -109,7 +101,7 @@ function timeline(film) {
 }
 
 /**
- * @param {Spread} spread
+ * @param {Histogram} replies
  * @returns {HTMLElement[]}
  */
 function histogram({ from, to, counts }) {
@@ -121,22 +113,22 @@ function histogram({ from, to, counts }) {
   return [make("div", "spread", ...bars), make("div", "row axis", ...[showTime(from), "reply time", showTime(to)].map((text) => make("span", "", text)))];
 }
 
-/** @param {Scenario} scenario */
-function showScenario({ name, file, failure, measured, warnings, searches, flame, film }) {
-  const reel = film && timeline(film);
+/** @param {ScenarioData} scenario */
+function showScenario({ name, file, failure, measured, warnings, searches, flame, timeline }) {
+  const player = timeline && showTimeline(timeline);
   const title = make("div", "", make("h3", "", name, make("small", "", file)));
-  const panels = [title, ...(reel?.panels ?? [])];
+  const panels = [title, ...(player?.panels ?? [])];
   if (failure) {
     title.append(make("p", "headline", failure.split("\n")[0]));
     panels.push(panel("Failure", "failure", make("pre", "", failure)));
   }
-  const searched = searches.map(({ lines, spread }) => panel("Search", "search", ...lines.map((line, index) => make("p", index > 0 ? "faint" : "", line)), ...(spread ? histogram(spread) : [])));
+  const searched = searches.map(({ lines, replies }) => panel("Search", "search", ...lines.map((line, index) => make("p", index > 0 ? "faint" : "", line)), ...(replies ? histogram(replies) : [])));
   panels.splice(failure ? panels.length : 1, 0, ...searched);
   if (measured) panels.push(panel("Measured", "", make("pre", "", measured)));
   if (warnings.length > 0) panels.push(panel("Warnings", "", make("pre", "", warnings.join("\n"))));
   if (flame) panels.push(panel("Profile", "flame", new DOMParser().parseFromString(flame, "image/svg+xml").documentElement));
   byId("scenario", HTMLElement).replaceChildren(...panels);
-  reel?.open();
+  player?.open();
 }
 
 const inOrder = report.scenarios.toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));

@@ -1,7 +1,19 @@
-// A drawing for each kind of part. Each shows a look, and knows nothing else.
+// A view for each kind of widget. Each shows what it is given, and knows nothing else.
 import { make, shape } from "./dom.js";
 
-/** The rig does not say what colour a plain LED has. @type {Light} */
+/**
+ * @template {Widget["kind"]} Kind
+ * @typedef {Extract<Widget, { kind: Kind }>} WidgetOf
+ */
+/**
+ * @template {Widget["kind"]} Kind
+ * @typedef {{ node: Element, show(widget: WidgetOf<Kind>): void }} View
+ */
+/** @typedef {WidgetOf<"lamp">["light"]} Light */
+
+/** @type {Record<TextStyle, string>} */
+const TEXT_CLASSES = { label: "chip", backlit: "lcd", unlit: "lcd unlit" };
+/** The colour of a lamp whose colour is not known. @type {Light} */
 const AMBER = [255, 150, 20];
 /** Segments a to g, in a digit of 40 by 70. */
 const SEGMENTS = ["M10 6h20", "M34 10v21", "M34 39v21", "M10 64h20", "M6 39v21", "M6 10v21", "M10 35h20"];
@@ -21,114 +33,96 @@ export function illuminate(node, light, plain) {
   node.style.setProperty("--strength", ((most / 255) ** (1 / 2.2)).toFixed(3));
 }
 
-/** @returns {Widget<"led">} */
-export function led() {
+/** @returns {View<"lamp">} */
+export function lamp() {
   const node = make("div", "led");
-  return { node, show: (look) => illuminate(node, look.light, look.plain) };
+  return { node, show: (widget) => illuminate(node, widget.light, widget.plain) };
 }
 
-/** @type {(first: LookOf<"strip">) => Widget<"strip">} */
-export function strip(first) {
-  const pixels = first.pixels.map(() => make("div", "led pixel"));
+/** @type {(first: WidgetOf<"lamps">) => View<"lamps">} */
+export function lamps(first) {
+  const pixels = first.lights.map(() => make("div", "led pixel"));
   return {
     node: make("div", "strip", ...pixels),
-    show: (look) => look.pixels.forEach((light, place) => illuminate(pixels[place], light, false)),
+    show: (widget) => widget.lights.forEach((light, place) => illuminate(pixels[place], light, false)),
   };
 }
 
-/** @type {(set: ((value: string) => void) | null) => Widget<"knob">} */
-export function knob(set) {
-  const slider = Object.assign(make("input"), { type: "range", min: "0", max: "100", disabled: !set });
+/** @type {(set: ((value: string) => void) | null) => View<"slider">} */
+export function slider(set) {
+  const input = Object.assign(make("input"), { type: "range", min: "0", max: "100", disabled: !set });
   const reading = make("output");
-  slider.addEventListener("input", () => set?.(`${slider.value}%`));
+  input.addEventListener("input", () => set?.(`${input.value}%`));
   return {
-    node: make("label", "knob", slider, reading),
-    show(look) {
-      reading.textContent = `${Math.round(100 * look.position)}%`;
-      if (!slider.matches(":active")) slider.valueAsNumber = 100 * look.position;
+    node: make("label", "slider", input, reading),
+    show(widget) {
+      reading.textContent = `${Math.round(100 * widget.position)}%`;
+      if (!input.matches(":active")) input.valueAsNumber = 100 * widget.position;
     },
   };
 }
 
-/** @type {(set: ((value: string) => void) | null) => Widget<"switch">} */
+/** @type {(set: ((value: string) => void) | null) => View<"toggle">} */
 export function toggle(set) {
   const node = Object.assign(make("button", "switch"), { role: "switch", disabled: !set });
   node.addEventListener("click", () => set?.(node.ariaChecked === "true" ? "off" : "on"));
-  return { node, show: (look) => void (node.ariaChecked = String(look.on)) };
+  return { node, show: (widget) => void (node.ariaChecked = String(widget.on)) };
 }
 
-/** @returns {Widget<"buzzer">} */
-export function buzzer() {
+/** @returns {View<"speaker">} */
+export function speaker() {
   const pitch = make("output");
-  const node = make("div", "buzzer", pitch);
+  const node = make("div", "speaker", pitch);
   return {
     node,
-    show(look) {
-      node.classList.toggle("sounding", look.hertz !== null);
-      pitch.textContent = look.hertz === null ? "" : `${Math.round(look.hertz)} Hz`;
+    show(widget) {
+      node.classList.toggle("sounding", widget.hertz !== null);
+      pitch.textContent = widget.hertz === null ? "" : `${Math.round(widget.hertz)} Hz`;
     },
   };
 }
 
-/** @returns {Widget<"screen">} */
-export function oled() {
+/** @returns {View<"bitmap">} */
+export function bitmap() {
   const node = make("canvas", "screen");
   return {
     node,
-    show({ width, height, pixels, plugged }) {
+    show({ width, height, pixels, faded }) {
       const image = new ImageData(width, height);
       for (let pixel = 0; pixel < width * height; pixel++) {
         const lit = (parseInt(pixels[pixel >> 2], 16) << (pixel & 3)) & 8;
         if (lit) image.data.set([170, 225, 255, 255], 4 * pixel);
       }
       Object.assign(node, { width, height }).getContext("2d")?.putImageData(image, 0, 0);
-      node.classList.toggle("unplugged", !plugged);
+      node.classList.toggle("faded", faded);
     },
   };
 }
 
-/** @returns {Widget<"lcd">} */
-export function lcd() {
-  const node = make("pre", "lcd");
-  return {
-    node,
-    show(look) {
-      node.textContent = look.rows.join("\n");
-      node.classList.toggle("unlit", !look.backlight);
-    },
-  };
+/** @returns {View<"text">} */
+export function text() {
+  const node = make("pre");
+  return { node, show: (widget) => void Object.assign(node, { textContent: widget.text, className: TEXT_CLASSES[widget.style] }) };
 }
 
-/** @type {(first: LookOf<"segments">) => Widget<"segments">} */
+/** @type {(first: WidgetOf<"segments">) => View<"segments">} */
 export function segments(first) {
   const digits = first.digits.map(() => [...SEGMENTS, "M42 64h.1"].map((d) => shape("path", { d })));
   return {
     node: make("div", "segments", ...digits.map((paths) => shape("svg", { viewBox: "0 0 47 70" }, ...paths))),
-    show: (look) => digits.forEach((paths, digit) => paths.forEach((path, bit) => path.classList.toggle("lit", Boolean((look.digits[digit] >> bit) & 1)))),
+    show: (widget) => digits.forEach((paths, digit) => paths.forEach((path, bit) => path.classList.toggle("lit", Boolean((widget.digits[digit] >> bit) & 1)))),
   };
 }
 
-/** @returns {Widget<"shift-register">} */
-export function shiftRegister() {
-  const node = make("output", "chip");
-  return { node, show: (look) => void (node.textContent = look.outputs.map((high) => (high === null ? "-" : Number(high))).join(" ")) };
-}
-
-/** @returns {Widget<"servo">} */
-export function servo() {
-  const arm = shape("path", { d: "M40 40H8" });
-  const reading = make("output");
+/** @returns {View<"gauge">} */
+export function gauge() {
+  const needle = shape("path", { d: "M40 40H8" });
+  const output = make("output");
   return {
-    node: make("div", "servo", shape("svg", { viewBox: "0 0 80 50" }, shape("circle", { cx: 40, cy: 40, r: 9 }), arm), reading),
-    show({ degrees }) {
-      if (degrees !== null) arm.setAttribute("transform", `rotate(${degrees} 40 40)`);
-      reading.textContent = degrees === null ? "idle" : `${Math.round(degrees)}°`;
+    node: make("div", "gauge", shape("svg", { viewBox: "0 0 80 50" }, shape("circle", { cx: 40, cy: 40, r: 9 }), needle), output),
+    show({ degrees, reading }) {
+      if (degrees !== null) needle.setAttribute("transform", `rotate(${degrees} 40 40)`);
+      output.textContent = reading;
     },
   };
-}
-
-/** @returns {Widget<"text">} */
-export function plainText() {
-  const node = make("pre", "chip");
-  return { node, show: (look) => void (node.textContent = look.text) };
 }

@@ -179,6 +179,19 @@ impl Node {
         }
     }
 
+    /// Reads `true` or `false`, or one of YAML's other words for them.
+    pub fn boolean(&self) -> Result<bool> {
+        let words = [
+            ("true", true),
+            ("false", false),
+            ("yes", true),
+            ("no", false),
+            ("on", true),
+            ("off", false),
+        ];
+        self.choice("true or false", &words)
+    }
+
     pub fn whole_number(&self, what: &str, range: std::ops::RangeInclusive<u64>) -> Result<u64> {
         let text = self.text(what)?;
         text.trim()
@@ -248,5 +261,10 @@ impl<'a> Fields<'a> {
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.node.error(message)
+    }
+
+    /// Returns where the mapping is written.
+    pub fn place(&self) -> Option<&Place> {
+        self.node.place.as_ref()
     }
 }

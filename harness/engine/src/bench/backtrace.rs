@@ -1,0 +1,119 @@
+//! Says where the firmware was: faults and resets, with function names and source lines.
+
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::text::counted;
+use avrig_config::units::show_instant;
+use avrig_sim::{Fault, FaultKind, Frame, Image, Instant};
+
+use crate::bench::Bench;
+use crate::symbols::{Site, Symbols};
+
+/// Of a longer backtrace, only so many lines at each end are shown.
+const LINES_AT_EACH_END: usize = 12;
+
+pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
+    if fault.kind == FaultKind::Stopped {
+        let budget = bench.instruments.budget.as_ref();
+        let said = budget
+            .and_then(|budget| budget.overrun.clone())
+            .unwrap_or_else(|| Diagnostic::new("the debugger killed the firmware"));
+        let mut frames = fault.backtrace.clone();
+        if let (Some(address), Some(innermost)) = (
+            budget.and_then(|budget| budget.late_call),
+            frames.first_mut(),
+        ) {
+            innermost.address = address;
+        }
+        return said.note(backtrace(&bench.image, &frames));
+    }
+    let said = Diagnostic::new(format!(
+        "the firmware crashed at {}: {}",
+        show_instant(fault.at, bench.clock()),
+        fault.kind
+    ));
+    let said = said.note(backtrace(&bench.image, &fault.backtrace));
+    match fault.kind {
+        FaultKind::UnhandledInterrupt { name, .. } if name != "unnamed" => said.help(format!(
+            "write `ISR({name}_vect)`, or do not enable this interrupt"
+        )),
+        FaultKind::StackOverflow { .. } => {
+            said.help("look for runaway recursion, a large local array, or too many variables")
+        }
+        FaultKind::JumpToNull => {
+            said.help("look for a null function pointer, or an overrun that hit a return address")
+        }
+        _ => said,
+    }
+}
+
+pub fn explain_watchdog_reset(bench: &Bench, at: Instant, frames: &[Frame]) -> Diagnostic {
+    Diagnostic::new(format!(
+        "the watchdog reset the chip at {}",
+        show_instant(at, bench.clock())
+    ))
+    .note(backtrace(&bench.image, frames))
+}
+
+/// Where the firmware is now.
+pub fn here(bench: &Bench) -> String {
+    backtrace(&bench.image, &bench.backtrace())
+}
+
+pub(super) fn describe(
+    Site {
+        function,
+        file,
+        line,
+    }: &Site,
+    address: u32,
+) -> String {
+    match (function, file, line) {
+        (Some(function), Some(file), Some(line)) => format!("{function} at {file}:{line}"),
+        (Some(function), Some(file), None) => format!("{function} in {file}"),
+        (Some(function), None, _) => format!("{function} at {address:#06x}"),
+        (None, ..) => format!("the code at {address:#06x}"),
+    }
+}
+
+fn backtrace(image: &Image, frames: &[Frame]) -> String {
+    let symbols = Symbols::of(image);
+    let (mut lines, mut has_lines) = (Vec::new(), false);
+    for run in frames.chunk_by(|a, b| a == b) {
+        let Frame {
+            address,
+            interrupted_by,
+        } = run[0];
+        if let Some(vector) = interrupted_by {
+            lines.push(format!(
+                "-- interrupt {vector} ({}), which came in:",
+                image.device().vector_name(vector)
+            ));
+        }
+        let sites = symbols.sites(address);
+        has_lines |= sites.iter().any(|site| site.line.is_some());
+        lines.extend(sites.iter().map(|site| describe(site, address)));
+        // What calls `main` is start-up code.
+        if sites
+            .last()
+            .is_some_and(|site| site.function.as_deref() == Some("main"))
+            && run.len() == 1
+        {
+            break;
+        }
+        if run.len() > 1 {
+            lines.push(format!("-- the same, {} deep", counted(run.len(), "call")));
+        }
+    }
+    if let Some(hidden @ 2..) = lines.len().checked_sub(2 * LINES_AT_EACH_END) {
+        lines.splice(
+            LINES_AT_EACH_END..LINES_AT_EACH_END + hidden,
+            [format!("-- {hidden} more lines")],
+        );
+    }
+    let heading = match (symbols.has_names(), has_lines) {
+        (false, _) => "backtrace (for names, use the ELF file with its symbols):",
+        (true, false) => "backtrace (for source lines, build with -g, or `debug = true`):",
+        (true, true) => "backtrace:",
+    };
+    format!("{heading}\n  {}", lines.join("\n  "))
+}

@@ -1,0 +1,394 @@
+//! A chip and its parts, running. Nothing polls: time leaps from one event to the next.
+
+pub mod backtrace;
+mod instruments;
+mod recording;
+mod warnings;
+
+mod serial;
+
+mod variables;
+mod watching;
+mod waveforms;
+
+use std::collections::VecDeque;
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
+
+use avrig_parts::history::{Change, Moment, Timeline};
+use avrig_parts::nets::{Nets, Terminal};
+use avrig_parts::{Context, Part, PartId, Parts, Setting, View};
+use avrig_sim::{
+    Chip, Engine, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level, Output, Pin,
+    ResetCause, SavedChip, Span,
+};
+
+pub use self::instruments::Debugger;
+use self::instruments::{Instruments, Recorders, SavedInstruments};
+pub use self::recording::Film;
+pub use self::serial::SerialLog;
+pub use self::variables::{Variable, Variables};
+pub use self::waveforms::Waveforms;
+use crate::rig::Rig;
+
+const INPUTS_REMEMBERED: usize = 16;
+
+pub struct Bench {
+    pub rig: Arc<Rig>,
+    pub image: Arc<Image>,
+    pub seed: u64,
+    /// Every write, while a search wants them.
+    pub eeprom_writes: Option<Vec<Range<Instant>>>,
+    pub instruments: Instruments,
+    pub recorders: Recorders,
+    engine: Engine,
+    chip: Chip,
+    outside: Outside,
+}
+
+/// All that changes outside the chip.
+#[derive(Clone)]
+pub struct Outside {
+    /// Everything up to and at this instant has happened. The chip, whose instructions cannot be
+    /// split, may be a few cycles on; what it did there waits in its outputs.
+    now: Instant,
+    keep_from: Instant,
+    last_reset: Instant,
+    /// When the chip last put anything out.
+    last_output: Instant,
+    nets: Nets,
+    /// Most never change, so saved states share them.
+    pins: Vec<Arc<Timeline<Level>>>,
+    pub parts: Parts,
+    pub variables: Variables,
+    /// By port.
+    pub serial: Vec<SerialLog>,
+    /// Those that no step has expected yet, each with where the firmware was.
+    pub watchdog_resets: VecDeque<Change<Vec<Frame>>>,
+    /// The EEPROM's latest write.
+    pub eeprom_write: Option<Range<Instant>>,
+    /// When the firmware ended, and with which status.
+    pub exit: Option<Change<i16>>,
+    inputs: VecDeque<Change<Arc<str>>>,
+    fights: Vec<Change<Pin>>,
+}
+
+/// It can be restored into any bench of the same rig and image, on any thread.
+#[derive(Clone)]
+pub struct SavedBench {
+    chip: SavedChip,
+    instruments: SavedInstruments,
+    outside: Outside,
+}
+
+/// To those who look at a bench, the outside is all that there is to see.
+impl Deref for Bench {
+    type Target = Outside;
+
+    fn deref(&self) -> &Outside {
+        &self.outside
+    }
+}
+
+impl DerefMut for Bench {
+    fn deref_mut(&mut self) -> &mut Outside {
+        &mut self.outside
+    }
+}
+
+impl Bench {
+    /// At power-on, before the first instruction.
+    pub fn new(rig: Arc<Rig>, image: Arc<Image>, seed: u64, eeprom: &[u8]) -> Self {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut chip = Chip::new(&image, rig.target.clock, random.u64(..));
+        chip.load_eeprom(eeprom);
+        let outside = Outside {
+            now: Instant::ZERO,
+            keep_from: Instant::ZERO,
+            last_reset: Instant::ZERO,
+            last_output: Instant::ZERO,
+            nets: rig.nets.clone(),
+            pins: (0..Pin::COUNT)
+                .map(|_| Arc::new(Timeline::new(Level::Floating)))
+                .collect(),
+            parts: rig.parts.clone(),
+            variables: Variables::default(),
+            serial: vec![SerialLog::default(); image.device().serial_ports()],
+            watchdog_resets: VecDeque::new(),
+            eeprom_write: None,
+            exit: None,
+            inputs: VecDeque::new(),
+            fights: Vec::new(),
+        };
+        let mut bench = Self {
+            rig,
+            image,
+            seed,
+            eeprom_writes: None,
+            instruments: Instruments::default(),
+            recorders: Recorders::default(),
+            engine: Engine::default(),
+            chip,
+            outside,
+        };
+        bench.parts.seed(&mut random);
+        bench.settle();
+        bench
+    }
+
+    pub fn set_engine(&mut self, engine: Engine) {
+        self.engine = engine;
+        self.chip.set_engine(engine);
+    }
+
+    pub fn warning_count(&self) -> usize {
+        self.chip.warnings().len() + self.fights.len() + self.parts.warnings().count()
+    }
+
+    /// The device must be one that can be saved.
+    pub fn save(&self) -> SavedBench {
+        SavedBench {
+            chip: self.chip.save(),
+            instruments: self.instruments.save(),
+            outside: self.outside.clone(),
+        }
+    }
+
+    pub fn restore(&mut self, saved: &SavedBench) {
+        self.chip.restore(&saved.chip);
+        self.instruments.restore(&saved.instruments);
+        self.outside.clone_from(&saved.outside);
+    }
+
+    pub fn eeprom(&self) -> Vec<u8> {
+        self.chip.eeprom()
+    }
+
+    pub fn load_eeprom(&mut self, bytes: &[u8]) {
+        self.chip.load_eeprom(bytes);
+    }
+
+    pub fn backtrace(&self) -> Vec<Frame> {
+        self.chip.backtrace()
+    }
+
+    /// Whether nothing more will happen without an input.
+    pub fn is_at_rest(&self) -> bool {
+        self.chip.is_at_rest() && self.parts.next_wake() == Instant::NEVER
+    }
+
+    /// Whether the chip did something at this very instant.
+    pub fn has_just_acted(&self) -> bool {
+        self.now == self.last_output
+    }
+
+    /// Returns what parts and their matchers can see.
+    pub fn view(&self) -> View<'_> {
+        View {
+            parts: &self.parts,
+            now: self.now,
+            clock: self.clock(),
+        }
+    }
+
+    pub fn now(&self) -> Instant {
+        self.now
+    }
+
+    /// The first instant of which nothing is known yet.
+    pub fn unknown_from(&self) -> Instant {
+        self.now + Span::CYCLE
+    }
+
+    pub fn clock(&self) -> Frequency {
+        self.rig.target.clock
+    }
+
+    /// Whether no time has passed since power-on or reset.
+    pub fn is_just_reset(&self) -> bool {
+        self.now == self.last_reset
+    }
+
+    pub fn last_reset(&self) -> Instant {
+        self.last_reset
+    }
+
+    pub fn pin(&self, pin: Pin) -> &Timeline<Level> {
+        &self.pins[pin.index()]
+    }
+
+    /// The latest inputs and resets, oldest first.
+    pub fn inputs(&self) -> impl Iterator<Item = &Change<Arc<str>>> {
+        self.inputs.iter()
+    }
+
+    pub fn log_input(&mut self, what: String) {
+        if self.inputs.len() == INPUTS_REMEMBERED {
+            self.inputs.pop_front();
+        }
+        self.outside
+            .inputs
+            .push_back((self.outside.now, what.into()));
+    }
+
+    /// Runs to the next event, or to `limit` if that comes first. History before `keep_from` may
+    /// be forgotten.
+    pub fn step(&mut self, limit: Instant, keep_from: Instant) -> Result<(), Fault> {
+        self.keep_from = keep_from;
+        let target = limit.min(self.parts.next_wake()).max(self.now);
+        self.run_chip(target);
+        let next = self.chip.next_output().map_or(target, |at| at.min(target));
+        // What the chip did up to its fault is judged first.
+        match self.chip.fault() {
+            Some(fault) if fault.at <= self.now => return Err(fault.clone()),
+            Some(fault) => self.now = next.min(fault.at),
+            None => self.now = next.max(self.now),
+        }
+        if let Some(film) = &mut self.recorders.film {
+            film.catch_up(&self.outside.parts, self.outside.now);
+        }
+        if let Some(at) = self
+            .instruments
+            .arrived
+            .take_if(|at| *at <= self.outside.now)
+        {
+            self.outside.variables.begin(at, keep_from);
+        }
+        self.take_outputs(self.now);
+        Ok(())
+    }
+
+    fn take_outputs(&mut self, until: Instant) {
+        let now = self.now;
+        while let Some((_, output)) = self.chip.take_output(until) {
+            self.last_output = now;
+            match output {
+                Output::Pins(drives) => self.nets.set_chip(drives),
+                Output::Serial { port, byte } => {
+                    self.serial[usize::from(port)].push(now, byte);
+                    if let (Some(film), 0) = (&mut self.recorders.film, port) {
+                        film.hear(now, byte);
+                    }
+                }
+                Output::Data { address, value } => {
+                    self.outside
+                        .variables
+                        .store(address, value, now, self.outside.keep_from)
+                }
+                Output::Reset(cause) => self.after_reset(cause),
+                Output::EepromWrite(ends) => {
+                    self.eeprom_write = Some(now..ends);
+                    self.eeprom_writes
+                        .iter_mut()
+                        .for_each(|writes| writes.push(now..ends));
+                }
+                Output::Exit(status) => self.exit = Some((now, status)),
+            }
+        }
+        self.settle();
+    }
+
+    fn after_reset(&mut self, cause: ResetCause) {
+        let moment = self.moment();
+        let outside = &mut self.outside;
+        outside.last_reset = moment.now;
+        outside.exit = None;
+        outside.variables.reset(moment.now, moment.keep_from);
+        outside
+            .parts
+            .chip_was_reset(cause, &mut outside.nets, moment);
+        if cause == ResetCause::Watchdog {
+            // The checks may not have come this far, so unread text stays until they do.
+            let frames = self.chip.before_watchdog_reset().to_vec();
+            outside.watchdog_resets.push_back((moment.now, frames));
+        } else {
+            outside.serial.iter_mut().for_each(SerialLog::discard);
+        }
+        self.log_input(match cause {
+            ResetCause::PowerOn => "power cycle".to_owned(),
+            ResetCause::Pin => "reset".to_owned(),
+            ResetCause::Watchdog => "watchdog reset".to_owned(),
+        });
+    }
+
+    fn moment(&self) -> Moment {
+        Moment {
+            now: self.now,
+            keep_from: self.keep_from,
+        }
+    }
+
+    /// Lets nets and parts react to each other until nothing changes at this instant.
+    fn settle(&mut self) {
+        let moment = self.moment();
+        let outside = &mut self.outside;
+        loop {
+            let changed = outside.nets.settle();
+            if changed.is_empty() && outside.parts.next_wake() > moment.now {
+                break;
+            }
+            for pin in changed {
+                let level = outside.nets.signal(Terminal::Pin(pin)).level;
+                Arc::make_mut(&mut outside.pins[pin.index()]).record(
+                    moment.now,
+                    level,
+                    moment.keep_from,
+                );
+                self.chip.set_level(pin, level);
+                if let Some(waveforms) = &mut self.recorders.waveforms {
+                    waveforms.record(moment.now, pin, level);
+                }
+            }
+            outside.parts.react(changed, &mut outside.nets, moment);
+        }
+        outside
+            .fights
+            .extend(outside.nets.take_new_fights().map(|pin| (moment.now, pin)));
+    }
+
+    /// Does something to a part, now.
+    pub fn operate<P: Part>(
+        &mut self,
+        id: PartId<P>,
+        action: impl FnOnce(&mut P, &mut Context<'_>),
+    ) {
+        let moment = self.moment();
+        self.outside
+            .parts
+            .operate(id, &mut self.outside.nets, moment, action);
+        self.settle();
+    }
+
+    /// Changes a quantity of a part, now.
+    pub fn set_part(&mut self, setting: Setting) {
+        let moment = self.moment();
+        self.outside
+            .parts
+            .set(setting, &mut self.outside.nets, moment);
+        self.settle();
+    }
+
+    pub fn force_pin(&mut self, pin: Pin, level: Level) {
+        self.nets.force(pin, level);
+        self.settle();
+    }
+
+    /// How long a byte takes to arrive. `None` while the firmware's receiver is off.
+    pub fn serial_frame(&self, port: u8) -> Option<Span> {
+        self.chip.serial_frame(port)
+    }
+
+    pub fn deliver_serial(&mut self, port: u8, byte: u8) {
+        self.chip.serial_receive(port, byte);
+    }
+
+    pub fn reset(&mut self) {
+        self.chip.reset();
+        self.take_outputs(Instant::NEVER);
+    }
+
+    pub fn power_cycle(&mut self, interrupted: InterruptedWrite) {
+        self.chip.power_cycle(interrupted);
+        self.take_outputs(Instant::NEVER);
+    }
+}

@@ -1,0 +1,80 @@
+//! Gathers the warnings of the chip, the nets and the parts.
+
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units::show_instant;
+use avrig_config::warning::{Warning, WarningKind};
+use avrig_sim::{Instant, Pin};
+
+use super::Bench;
+use super::backtrace::describe;
+use crate::symbols::Symbols;
+
+impl Bench {
+    /// Returns all that the bench has to warn of, each once.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let of_parts = self.parts.warnings().map(|(at, warning)| {
+            let first = format!("first at {}", self.when(at));
+            warning.clone().amend(|diagnostic| diagnostic.note(first))
+        });
+        let of_nets = self
+            .fights
+            .iter()
+            .map(|&(at, pin)| self.contention(at, pin));
+        (self.unverified_chip().into_iter())
+            .chain(self.chip_warnings())
+            .chain(of_parts)
+            .chain(of_nets)
+            .collect()
+    }
+
+    fn when(&self, at: Instant) -> String {
+        show_instant(at, self.clock())
+    }
+
+    fn unverified_chip(&self) -> Option<Warning> {
+        let device = Some(self.rig.target.device).filter(|device| !device.is_verified())?;
+        let diagnostic = Diagnostic::new(format!("the {} is not verified against its datasheet", device.name()))
+            .note(match device.can_be_saved() {
+                true => "it runs with the peripherals of its verified relative",
+                false => "it runs on simavr's own peripherals, whose PWM, serial and EEPROM timing can be wrong",
+            });
+        Some(Warning::new(WarningKind::UnverifiedChip, diagnostic))
+    }
+
+    fn chip_warnings(&self) -> Vec<Warning> {
+        let warnings = self.chip.warnings();
+        if warnings.is_empty() {
+            return Vec::new();
+        }
+        let symbols = Symbols::of(&self.image);
+        let explain = |warning: avrig_sim::Warning| {
+            let when = self.when(warning.at);
+            let explained = match warning.kind {
+                avrig_sim::WarningKind::FloatingInput(pin) => {
+                    let pin = self.rig.target.name_of(pin);
+                    let diagnostic = Diagnostic::new(format!("the firmware read {pin} at {when}, while it was floating"))
+                        .help("enable its pull-up, or give it a resistor or a level in the rig or the scenario; a real chip reads noise");
+                    Warning::new(WarningKind::FloatingInput, diagnostic).about(pin)
+                }
+                avrig_sim::WarningKind::NotModelled(feature) => {
+                    let diagnostic = Diagnostic::new(format!(
+                        "the firmware used a feature that is not modelled, at {when}: {feature}"
+                    ));
+                    Warning::new(WarningKind::NotModelled, diagnostic).about(feature)
+                }
+            };
+            let site = describe(&symbols.sites(warning.address)[0], warning.address);
+            explained.amend(|diagnostic| diagnostic.note(format!("in {site}")))
+        };
+        warnings.into_iter().map(explain).collect()
+    }
+
+    fn contention(&self, at: Instant, pin: Pin) -> Warning {
+        let (pin, when) = (self.rig.target.name_of(pin), self.when(at));
+        let diagnostic = Diagnostic::new(format!(
+            "two outputs fought over {pin} at {when}: one drove it high and one low"
+        ))
+        .help("on a real board this is a short circuit; make one of them an input");
+        Warning::new(WarningKind::Contention, diagnostic).about(pin)
+    }
+}

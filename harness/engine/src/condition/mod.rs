@@ -1,0 +1,263 @@
+//! What `expect` and `never` ask: several subjects that must all hold at once.
+//!
+//! A condition is not sampled. It is probed at an instant of the recorded past, and says how long
+//! its answer stands, or that the bench must first run on.
+
+mod pattern;
+mod pin;
+mod variable;
+mod watch;
+
+use std::collections::HashSet;
+
+use avrig_config::diagnostic::{Diagnostic, Place, Result, nearest};
+use avrig_config::text::{counted, quoted};
+use avrig_config::yaml::{Entry, Node};
+use avrig_parts::history::Probe;
+use avrig_parts::{Illustration, Matcher, Parts};
+use avrig_sim::Instant;
+use dyn_clone::DynClone;
+
+use self::pattern::Pattern;
+pub use self::pin::read_level;
+pub use self::watch::Watch;
+use crate::bench::Bench;
+use crate::rig::Rig;
+
+/// One thing that can hold or not, judged from the bench's history alone.
+trait StateMatcher: DynClone + Send + Sync {
+    /// `at` is never later than the bench's time.
+    fn probe(&self, bench: &Bench, at: Instant) -> Probe;
+
+    /// What was there, in words that follow "it was".
+    fn observed(&self, bench: &Bench, at: Instant) -> String;
+
+    /// Names the part to draw when the test fails.
+    fn illustration(&self, _parts: &Parts) -> Option<Illustration> {
+        None
+    }
+}
+
+dyn_clone::clone_trait_object!(StateMatcher);
+
+impl StateMatcher for Box<dyn Matcher> {
+    fn probe(&self, bench: &Bench, at: Instant) -> Probe {
+        Matcher::probe(&**self, bench.view(), at)
+    }
+
+    fn observed(&self, bench: &Bench, at: Instant) -> String {
+        Matcher::observed(&**self, bench.view(), at)
+    }
+
+    fn illustration(&self, parts: &Parts) -> Option<Illustration> {
+        Matcher::illustration(&**self, parts)
+    }
+}
+
+#[derive(Clone)]
+enum Test {
+    State(Box<dyn StateMatcher>),
+    /// Each with its port.
+    SerialText(usize, Pattern),
+    SerialQuiet(usize),
+    WatchdogReset,
+}
+
+#[derive(Clone)]
+struct Clause {
+    subject: String,
+    wanted: String,
+    test: Test,
+}
+
+/// At least one clause, each on a subject that the rig has and with a value that it can take.
+#[derive(Clone)]
+pub struct Condition {
+    clauses: Vec<Clause>,
+    variables: Vec<variable::VariableMatcher>,
+    pub place: Option<Place>,
+}
+
+impl Condition {
+    pub fn read(node: &Node, rig: &Rig) -> Result<Self> {
+        let entries = node.entries("subjects with their values, such as `{ lamp: on }`")?;
+        if entries.is_empty() {
+            return Err(node
+                .error("this checks nothing")
+                .help("name a subject and its value, as in `{ lamp: on }`"));
+        }
+        // YAML cannot say this, but the Rust API can.
+        let mut names = HashSet::new();
+        if let Some(Entry { name, key, .. }) =
+            entries.iter().find(|entry| !names.insert(&entry.name))
+        {
+            return Err(key
+                .error(format!("`{name}` is given twice"))
+                .help("check the second in a step of its own"));
+        }
+        let variables = entries.iter().filter_map(|entry| {
+            Some(variable::VariableMatcher::read(
+                entry.name.strip_prefix('$')?,
+                &entry.key,
+                &entry.value,
+            ))
+        });
+        Ok(Self {
+            variables: variables.collect::<Result<_>>()?,
+            clauses: entries
+                .iter()
+                .map(|entry| Clause::read(entry, rig))
+                .collect::<Result<_>>()?,
+            place: node.place.clone(),
+        })
+    }
+
+    /// Only the image tells whether they exist. It must be done before the condition is judged.
+    pub fn follow_variables(&self, bench: &mut Bench) -> Result<()> {
+        self.variables
+            .iter()
+            .try_for_each(|variable| variable.follow(bench))
+    }
+
+    pub fn reads_variables(&self) -> bool {
+        !self.variables.is_empty()
+    }
+
+    pub fn wants_quiet(&self) -> bool {
+        self.clauses
+            .iter()
+            .any(|clause| matches!(clause.test, Test::SerialQuiet(_)))
+    }
+
+    pub fn wants_text(&self) -> bool {
+        self.clauses
+            .iter()
+            .any(|clause| matches!(clause.test, Test::SerialText(..)))
+    }
+
+    pub fn wants_only_text(&self) -> bool {
+        self.clauses
+            .iter()
+            .all(|clause| matches!(clause.test, Test::SerialText(..)))
+    }
+
+    pub fn wants_watchdog_reset(&self) -> bool {
+        self.clauses
+            .iter()
+            .any(|clause| matches!(clause.test, Test::WatchdogReset))
+    }
+
+    /// On one line, as in `lamp: on, D2: low`.
+    pub fn summary(&self) -> String {
+        let clauses = self
+            .clauses
+            .iter()
+            .map(|clause| format!("{}: {}", clause.subject, clause.wanted));
+        clauses.collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Clause {
+    fn read(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Self> {
+        let mut wanted = value.summary();
+        let test = if let Some(port) = serial_port(name, key, rig)? {
+            wanted = value
+                .text("")
+                .map_or(wanted, |text| quoted(text.as_bytes()));
+            read_serial(port, value)?
+        } else if &**name == "reset" {
+            value.choice("a reset that can be expected", &[("watchdog", ())])?;
+            Test::WatchdogReset
+        } else if let Some(name) = name.strip_prefix('$') {
+            Test::State(Box::new(variable::VariableMatcher::read(name, key, value)?))
+        } else if let Some(index) = rig.parts.index_of(name) {
+            let subject = rig
+                .parts
+                .part(index)
+                .matcher(index, value, rig.view())
+                .ok_or_else(|| {
+                    key.error(format!(
+                        "`{name}` is a {}, which shows nothing",
+                        rig.parts.kind(index)
+                    ))
+                    .help("check its pin, or what the firmware does about it")
+                })??;
+            if let Some(picture) = subject
+                .illustration(&rig.parts)
+                .and_then(|shown| shown.expected)
+            {
+                wanted = picture.on_one_line();
+            }
+            Test::State(Box::new(subject))
+        } else if let Some(pin) = rig.target.find_pin(name) {
+            Test::State(pin::read(pin, value, rig.target.clock)?)
+        } else {
+            return Err(unknown_subject(key, name, rig, &["serial", "reset"]));
+        };
+        Ok(Self {
+            subject: name.to_string(),
+            wanted,
+            test,
+        })
+    }
+}
+
+/// `serial` is port 0, and the others go by their numbers, as in Arduino.
+fn serial_port(name: &str, key: &Node, rig: &Rig) -> Result<Option<usize>> {
+    let port = match name
+        .strip_prefix("serial")
+        .filter(|_| rig.parts.index_of(name).is_none())
+    {
+        Some("") => Some(0),
+        Some(number @ ("1" | "2" | "3")) => number.parse().ok(),
+        _ => None,
+    };
+    match (port, rig.target.device.serial_ports()) {
+        (Some(port), count) if port >= count => Err(key
+            .error(format!("the {} has no serial port {port}", rig.target.name))
+            .help(format!(
+                "it has {}, and the first is `serial`",
+                counted(count, "port")
+            ))),
+        _ => Ok(port),
+    }
+}
+
+fn read_serial(port: usize, value: &Node) -> Result<Test> {
+    if !value.is_map() {
+        return Pattern::literal(value).map(|pattern| Test::SerialText(port, pattern));
+    }
+    let fields = value.fields("`serial`", &["regex", "quiet"])?;
+    match (fields.get("regex"), fields.get("quiet")) {
+        (Some(regex), None) => Pattern::regex(regex).map(|pattern| Test::SerialText(port, pattern)),
+        (None, Some(quiet)) => quiet
+            .choice("a value of `quiet`", &[("true", ())])
+            .map(|()| Test::SerialQuiet(port)),
+        _ => Err(value
+            .error("this needs either `regex` or `quiet`")
+            .help("write `{ regex: ... }`, `{ quiet: true }` or plain text")),
+    }
+}
+
+/// For a name that is neither a part nor a pin. `others` are further words that could stand there.
+pub fn unknown_subject(key: &Node, name: &str, rig: &Rig, others: &[&str]) -> Diagnostic {
+    let error = key.error(format!("the rig has no part or pin `{name}`"));
+    let known: Vec<String> = rig
+        .parts
+        .names()
+        .chain(others.iter().copied())
+        .map(str::to_owned)
+        .collect();
+    let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    if ["within", "after", "for", "since", "id"].contains(&name) {
+        error.help(format!(
+            "`{name}` is a key of the step: put it on its own line, in line with the step's name"
+        ))
+    } else if name.starts_with('$') {
+        error.help("a variable can be read, but not set")
+    } else if prefix.len() < name.len() && prefix.len() <= 2 && nearest(name, &known).is_none() {
+        error.help(rig.target.describe_pins())
+    } else {
+        error.help(rig.target.describe_pins()).suggest(name, known)
+    }
+}

@@ -1,0 +1,109 @@
+//! What `expect` can ask of a pin.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::units::decimal;
+use avrig_config::yaml::Node;
+use avrig_parts::history::{Phase, Probe, Rhythm, Wave};
+use avrig_sim::{Frequency, Instant, Level, Pin};
+
+use super::StateMatcher;
+use crate::bench::Bench;
+
+const LEVELS: [(&str, Level); 3] = [
+    ("high", Level::HIGH),
+    ("low", Level::LOW),
+    ("floating", Level::Floating),
+];
+
+#[derive(Clone)]
+struct IsAt(Pin, Level);
+
+#[derive(Clone)]
+struct Oscillates(Pin, Rhythm);
+
+pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn StateMatcher>> {
+    if !value.is_map() {
+        return Ok(Box::new(IsAt(pin, read_level(value)?)));
+    }
+    let fields = value.fields("a pin's state", &["frequency", "duty", "tolerance"])?;
+    let (hertz, duty) = (
+        fields.read("frequency", units::hertz)?,
+        fields.read("duty", units::share)?,
+    );
+    if hertz.is_none() && duty.is_none() {
+        return Err(value
+            .error("this checks nothing")
+            .help("add `frequency`, `duty` or both"));
+    }
+    Ok(Box::new(Oscillates(
+        pin,
+        Rhythm::new(hertz, duty, &fields, clock)?,
+    )))
+}
+
+pub fn read_level(node: &Node) -> Result<Level> {
+    match node.text("a level")?.to_lowercase().as_str() {
+        "1" | "true" | "on" => Ok(Level::HIGH),
+        "0" | "false" | "off" => Ok(Level::LOW),
+        _ => node.choice("a level", &LEVELS),
+    }
+}
+
+fn describe(level: Level) -> String {
+    match (LEVELS.iter().find(|named| named.1 == level), level) {
+        (None, Level::Microvolts(microvolts)) => {
+            format!("at {} V", decimal(f64::from(microvolts) / 1e6, 3))
+        }
+        (named, _) => named.map_or("", |named| named.0).to_owned(),
+    }
+}
+
+impl StateMatcher for IsAt {
+    fn probe(&self, bench: &Bench, at: Instant) -> Probe {
+        Probe::of(
+            bench.pin(self.0),
+            at,
+            bench.unknown_from(),
+            |level| match self.1 {
+                Level::Floating => level == Level::Floating,
+                wanted => level.logic() == wanted.logic(),
+            },
+        )
+    }
+
+    fn observed(&self, bench: &Bench, at: Instant) -> String {
+        describe(bench.pin(self.0).value_at(at))
+    }
+}
+
+impl Oscillates {
+    fn wave<'a>(&self, bench: &'a Bench) -> Wave<'a, Level, impl Fn(Level) -> Phase> {
+        Wave {
+            timeline: bench.pin(self.0),
+            unknown_from: bench.unknown_from(),
+            phase: |level: Level| match level.logic() {
+                Some(true) => Phase::High,
+                Some(false) => Phase::Low,
+                None => Phase::Neither,
+            },
+        }
+    }
+}
+
+impl StateMatcher for Oscillates {
+    fn probe(&self, bench: &Bench, at: Instant) -> Probe {
+        self.1.probe(&self.wave(bench), at)
+    }
+
+    fn observed(&self, bench: &Bench, at: Instant) -> String {
+        match self.wave(bench).period_near(at, bench.clock()) {
+            Some(period) => format!(
+                "at {} with a duty of {}",
+                period.show_frequency(),
+                period.show_duty()
+            ),
+            None => format!("steadily {}", describe(bench.pin(self.0).value_at(at))),
+        }
+    }
+}

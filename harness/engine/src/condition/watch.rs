@@ -1,0 +1,186 @@
+//! A condition while it is being judged, with what it has read of the serial port.
+
+use std::sync::Arc;
+
+use avrig_config::text::quoted;
+use avrig_config::units::show_instant;
+use avrig_parts::Illustration;
+use avrig_parts::history::Probe;
+use avrig_sim::{Instant, Span};
+
+use super::pattern::Search;
+use super::{Clause, Condition, Test};
+use crate::bench::Bench;
+
+/// How much of the end of the unread serial text a failure shows.
+const SERIAL_BYTES_SHOWN: usize = 200;
+
+#[derive(Clone)]
+pub struct Watch {
+    pub condition: Arc<Condition>,
+    began: Instant,
+    /// Each with its port.
+    searches: Vec<(usize, Search)>,
+}
+
+impl Watch {
+    /// A serial match counts only if it ends after `serial_after`.
+    pub fn new(
+        condition: &Arc<Condition>,
+        bench: &Bench,
+        began: Instant,
+        serial_after: Option<Instant>,
+    ) -> Self {
+        let searches = condition
+            .clauses
+            .iter()
+            .filter_map(|clause| match &clause.test {
+                Test::SerialText(port, pattern) => Some((
+                    *port,
+                    Search::new(pattern, &bench.serial[*port], serial_after),
+                )),
+                _ => None,
+            });
+        Self {
+            searches: searches.collect(),
+            condition: Arc::clone(condition),
+            began,
+        }
+    }
+
+    fn search(&self, port: usize) -> Option<&Search> {
+        self.searches
+            .iter()
+            .find(|search| search.0 == port)
+            .map(|search| &search.1)
+    }
+
+    pub fn probe(&mut self, bench: &Bench, at: Instant) -> Probe {
+        for (port, search) in &mut self.searches {
+            search.catch_up(&bench.serial[*port]);
+        }
+        Probe::all(
+            self.condition
+                .clauses
+                .iter()
+                .map(|clause| self.probe_clause(clause, bench, at)),
+        )
+    }
+
+    fn probe_clause(&self, clause: &Clause, bench: &Bench, at: Instant) -> Probe {
+        let unknown_from = bench.unknown_from();
+        match &clause.test {
+            Test::State(subject) => subject.probe(bench, at),
+            Test::SerialText(port, _) => {
+                let found = self.search(*port).and_then(|search| search.found);
+                Probe::from_then_on(found.map(|found| found.at), at, unknown_from)
+            }
+            Test::WatchdogReset => Probe::from_then_on(
+                bench.watchdog_resets.front().map(|reset| reset.0),
+                at,
+                unknown_from,
+            ),
+            // The byte that ended the step before does not break the silence.
+            Test::SerialQuiet(port) => {
+                match bench.serial[*port].next_arrival(at.max(self.began + Span::CYCLE)) {
+                    Some(arrival) if arrival == at => Probe::Known {
+                        holds: false,
+                        until: at + Span::CYCLE,
+                    },
+                    arrival => Probe::Known {
+                        holds: true,
+                        until: arrival.unwrap_or(unknown_from),
+                    },
+                }
+            }
+        }
+    }
+
+    /// The condition was met: what it matched is used up.
+    pub fn consume(&self, bench: &mut Bench) {
+        for (port, search) in &self.searches {
+            search
+                .found
+                .inspect(|found| bench.serial[*port].read_to(found.end));
+        }
+        if self.condition.wants_watchdog_reset()
+            && let Some((at, _)) = bench.watchdog_resets.pop_front()
+        {
+            bench.serial.iter_mut().for_each(|log| log.discard_to(at));
+        }
+    }
+
+    /// When the serial text that it has matched arrived.
+    pub fn matched_at(&self) -> Option<Instant> {
+        self.searches
+            .iter()
+            .filter_map(|search| Some(search.1.found?.at))
+            .min()
+    }
+
+    /// What was there instead, for each clause that did not hold at `at`.
+    pub fn mismatches(&self, bench: &Bench, at: Instant) -> Vec<String> {
+        let clauses = self.condition.clauses.iter();
+        let failing =
+            clauses.filter(|clause| self.probe_clause(clause, bench, at).holds() != Some(true));
+        failing
+            .map(|clause| self.describe(clause, bench, at))
+            .collect()
+    }
+
+    /// The values of its variables, which no picture shows.
+    pub fn variables(&self, bench: &Bench, at: Instant) -> Vec<String> {
+        let clauses = self.condition.clauses.iter();
+        clauses
+            .filter(|clause| clause.subject.starts_with('$'))
+            .map(|clause| self.describe(clause, bench, at))
+            .collect()
+    }
+
+    fn describe(&self, clause: &Clause, bench: &Bench, at: Instant) -> String {
+        match &clause.test {
+            Test::State(subject) => {
+                format!("{} was {}", clause.subject, subject.observed(bench, at))
+            }
+            Test::WatchdogReset => "the watchdog had not reset the chip".to_owned(),
+            Test::SerialText(port, _) | Test::SerialQuiet(port) => {
+                self.describe_serial(*port, bench, at)
+            }
+        }
+    }
+
+    fn describe_serial(&self, port: usize, bench: &Bench, at: Instant) -> String {
+        let unread = bench.serial[port].unread_at(at);
+        let mut text = match unread.len().checked_sub(SERIAL_BYTES_SHOWN) {
+            _ if unread.is_empty() => "there was no unread serial text".to_owned(),
+            Some(cut @ 1..) => {
+                format!("the unread serial text ended in {}", quoted(&unread[cut..]))
+            }
+            _ => format!("the unread serial text was {}", quoted(&unread)),
+        };
+        if let Some(early) = self.search(port).and_then(|search| search.passed_over) {
+            let early = show_instant(early, bench.clock());
+            text += &format!(
+                "\nit matched at {early}, but with `within` or `after` only a new match counts;\n\
+                 to count from an earlier step, give that an `id`, and this one `since`"
+            );
+        }
+        if bench.serial[port].overflowed() {
+            text += "\nmore than 1 MiB went unread, and the oldest of it was dropped";
+        }
+        text
+    }
+
+    /// Lists the parts to draw in a failure, each with the picture expected of it.
+    pub fn illustrations(&self, bench: &Bench) -> Vec<Illustration> {
+        let illustration = |clause: &Clause| match &clause.test {
+            Test::State(subject) => subject.illustration(&bench.parts),
+            _ => None,
+        };
+        self.condition
+            .clauses
+            .iter()
+            .filter_map(illustration)
+            .collect()
+    }
+}

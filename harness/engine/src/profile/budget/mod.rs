@@ -1,0 +1,84 @@
+//! A scenario's `budget`: limits on the time of every call of a function, on stack, flash and time awake.
+
+mod awake;
+mod spending;
+mod watch;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Node;
+use avrig_sim::{Device, Frequency, Span};
+
+use self::awake::Awake;
+pub use self::awake::show_millionths;
+pub use self::spending::{Spending, Unit};
+pub use self::watch::{BudgetWatch, RunSoFar};
+
+/// Each limit with the place where it is written.
+#[derive(Clone, Default)]
+pub struct Budget {
+    functions: Vec<(Node, Span)>,
+    stack: Option<(Node, u64)>,
+    flash: Option<(Node, u64)>,
+    awake: Option<Awake>,
+}
+
+impl Budget {
+    pub fn read(node: &Node, clock: Frequency) -> Result<Self> {
+        let fields = node.fields("`budget`", &["functions", "stack", "flash", "awake"])?;
+        let bytes = |key| {
+            fields.read(key, |node| {
+                Ok((
+                    node.clone(),
+                    node.whole_number("a number of bytes", 1..=1 << 24)?,
+                ))
+            })
+        };
+        let functions = fields.read("functions", |node| {
+            let entries = node
+                .entries("functions with their limits, such as `{ loop: 2ms }`")?
+                .iter();
+            entries
+                .map(|entry| {
+                    Ok((
+                        entry.key.clone(),
+                        units::positive_span(&entry.value, clock)?,
+                    ))
+                })
+                .collect()
+        })?;
+        let budget = Self {
+            functions: functions.unwrap_or_default(),
+            stack: bytes("stack")?,
+            flash: bytes("flash")?,
+            awake: fields.read("awake", Awake::read)?,
+        };
+        match budget.functions.is_empty()
+            && budget.stack.is_none()
+            && budget.flash.is_none()
+            && budget.awake.is_none()
+        {
+            true => Err(node
+                .error("this budget limits nothing")
+                .help("give `functions`, `stack`, `flash` or `awake`")),
+            false => Ok(budget),
+        }
+    }
+
+    fn check_against(&self, device: &Device) -> Result<()> {
+        let sizes = [
+            (&self.stack, device.ram().count() as u64, "RAM"),
+            (&self.flash, device.flash_size().into(), "flash"),
+        ];
+        for (limit, size, memory) in sizes {
+            if let Some((node, _)) = limit.as_ref().filter(|limit| limit.1 >= size) {
+                let error = node.error(format!(
+                    "the {} has only {size} bytes of {memory}, so this checks nothing",
+                    device.name()
+                ));
+                return Err(error.help("give a smaller number"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! Where cycles and stack go: budgets, the profiler and coverage. All are observers of the core.
+
+mod budget;
+mod code_map;
+mod coverage;
+mod profiler;
+mod run_counts;
+mod summary;
+mod tally;
+
+pub use self::budget::{Budget, BudgetWatch, RunSoFar, Spending, Unit, show_millionths};
+pub use self::coverage::{Coverage, FileCoverage};
+pub use self::profiler::{CallStack, Profiler};
+pub use self::run_counts::RunCounts;
+pub use self::summary::{FunctionRow, Profile};

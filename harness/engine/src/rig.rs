@@ -1,0 +1,61 @@
+//! A chip with its parts wired to it, before power-on.
+
+use std::path::{Path, PathBuf};
+
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
+use avrig_parts::nets::Nets;
+use avrig_parts::target::Target;
+use avrig_parts::{Kind, Parts, View};
+use avrig_sim::Instant;
+
+/// A rig whose every pin exists on its target, and whose every part is wired.
+#[derive(Clone)]
+pub struct Rig {
+    /// The file that it was read from.
+    pub path: PathBuf,
+    /// The board or the chip.
+    pub target: Target,
+    /// The parts as they are before power-on.
+    pub parts: Parts,
+    /// The nets as they are before power-on.
+    pub nets: Nets,
+}
+
+impl Rig {
+    /// Wires up the value of a rig file's `parts`, each of which must be of one of these kinds.
+    pub fn read(
+        path: &Path,
+        target: Target,
+        parts: Option<&Node>,
+        kinds: &[&'static Kind],
+    ) -> Result<Self> {
+        let mut rig = Self {
+            path: path.to_owned(),
+            ..Self::bare(target)
+        };
+        if let Some(parts) = parts.filter(|parts| !parts.is_empty()) {
+            rig.parts = Parts::read(parts, kinds, &rig.target, &mut rig.nets)?;
+        }
+        Ok(rig)
+    }
+
+    /// Makes a rig with nothing wired to its chip.
+    pub fn bare(target: Target) -> Self {
+        Self {
+            path: PathBuf::new(),
+            target,
+            parts: Parts::default(),
+            nets: Nets::default(),
+        }
+    }
+
+    /// Returns what the parts can see before power-on.
+    pub fn view(&self) -> View<'_> {
+        View {
+            parts: &self.parts,
+            now: Instant::ZERO,
+            clock: self.target.clock,
+        }
+    }
+}

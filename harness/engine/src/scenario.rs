@@ -1,0 +1,124 @@
+//! The scenario file, checked against its rig once, before anything runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files;
+use avrig_config::text::{display_path, printable};
+use avrig_config::yaml::Node;
+use avrig_sim::Image;
+
+use crate::condition::Condition;
+use crate::profile::{Budget, BudgetWatch};
+use crate::rig::Rig;
+use crate::session::{Judged, Session};
+use crate::step::{self, Role, Step, StepKinds, StepReader};
+use crate::steps::read_nevers;
+use crate::verdict::FailureKind;
+
+pub const KEYS: &[&str] = &["name", "rig", "seed", "eeprom", "never", "budget", "steps"];
+
+/// A scenario that names only what its rig has, and that checks something.
+pub struct Scenario {
+    pub path: PathBuf,
+    pub source: Node,
+    pub seed: u64,
+    pub eeprom: Vec<u8>,
+    pub never: Vec<Arc<Condition>>,
+    pub budget: Option<Budget>,
+    /// Those of its steps that read variables, whose history must be kept from the start.
+    pub conditions: Vec<Arc<Condition>>,
+    pub steps: Vec<Step>,
+    /// Whether any of its steps is a search.
+    pub has_search: bool,
+}
+
+/// Its `name`, or else its file's.
+pub fn name_of(path: &Path, root: Option<&Node>) -> String {
+    match root.and_then(|root| root.get("name")?.text("").ok()) {
+        Some(name) if !name.trim().is_empty() => printable(name.trim()),
+        _ => printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
+    }
+}
+
+impl Scenario {
+    pub fn read(path: &Path, root: &Node, rig: &Arc<Rig>, kinds: StepKinds) -> Result<Self> {
+        if !root.is_map() {
+            let error = root.error("a scenario is a mapping with `steps`");
+            return Err(error.help("put its steps under `steps:`, or start the file's name with `_` if it is only included"));
+        }
+        let fields = root.fields("a scenario", KEYS)?;
+        fields.read("name", |name| name.text("a name"))?;
+        let seed = fields.read("seed", |seed| seed.whole_number("a seed", 0..=u64::MAX))?;
+        let eeprom = fields.read("eeprom", |file| read_eeprom(file, rig))?;
+        let never = fields
+            .read("never", |entries| read_nevers(entries, rig))?
+            .unwrap_or_default();
+
+        let budget = fields.read("budget", |budget| Budget::read(budget, rig.target.clock))?;
+        let mut reader = StepReader::new(rig, kinds, Some(path));
+        let list = fields.require("steps")?;
+        let steps = reader.read_list(list)?;
+        step::check_last(&steps)?;
+        if never.is_empty() && budget.is_none() && !steps.iter().any(Step::checks_something) {
+            let error = list.error("this scenario checks nothing, so any firmware would pass it");
+            return Err(error.help(format!(
+                "add an {} step, or a `never` entry",
+                checks_among(kinds)
+            )));
+        }
+        Ok(Self {
+            path: path.to_owned(),
+            source: root.clone(),
+            seed: seed.unwrap_or(0),
+            eeprom: eeprom.unwrap_or_default(),
+            never,
+            budget,
+            has_search: reader.has_search,
+            conditions: reader.conditions,
+            steps,
+        })
+    }
+
+    /// Runs it on a session that is at power-on.
+    pub fn run(&self, session: &mut Session) -> Judged {
+        let budget = session.bench.instruments.budget.as_ref();
+        if let Some(overrun) = budget.and_then(BudgetWatch::flash_overrun) {
+            return Err(session.failure_now(FailureKind::Budget, overrun));
+        }
+        for condition in &self.never {
+            session.forbid(condition)?;
+        }
+        step::run_all(session, &self.steps)?;
+        let last_step = self.steps.last().and_then(Step::place);
+        session
+            .finish()
+            .map_err(|failure| failure.amend(|diagnostic| diagnostic.at(last_step)))
+    }
+}
+
+/// Lists the steps that give a verdict, as in "`expect` or `snapshot`".
+fn checks_among(kinds: StepKinds) -> String {
+    let checks = kinds
+        .iter()
+        .filter(|kind| matches!(kind.role, Role::Check | Role::Exchange));
+    let mut names: Vec<String> = checks.map(|kind| format!("`{}`", kind.key.name)).collect();
+    let last = names.pop().unwrap_or_default();
+    format!("{} or {last}", names.join(", "))
+}
+
+fn read_eeprom(node: &Node, rig: &Rig) -> Result<Vec<u8>> {
+    read_eeprom_file(&node.path("a path")?, rig).map_err(|error| error.at(node.place.as_ref()))
+}
+
+pub fn read_eeprom_file(path: &Path, rig: &Rig) -> Result<Vec<u8>> {
+    let file = files::read(path, "the EEPROM file", files::MEBIBYTE);
+    file.and_then(|file| {
+        Image::parse_eeprom(&file, rig.target.device).map_err(|error| {
+            Diagnostic::new(format!("the EEPROM file {} {error}", display_path(path))).help(
+                "give an Intel HEX file that starts at address 0, such as the .eep of a build",
+            )
+        })
+    })
+}

@@ -1,0 +1,81 @@
+//! What all searches are made of: many runs from one saved session.
+//!
+//! Whatever a search does to the bench, it does through ordinary steps. So the steps that led to a
+//! failure are a scenario that fails the same way. Work is cut up and judged in a fixed order, so
+//! the verdict does not depend on the number of threads.
+
+mod pool;
+mod progress;
+mod shrink;
+pub mod tree;
+
+use avrig_config::diagnostic::Place;
+use avrig_config::yaml::Node;
+
+pub use self::pool::Pool;
+pub use self::progress::without_bars;
+pub use self::shrink::shrink;
+use crate::session::{Judged, SavedSession, Session};
+use crate::verdict::{Failure, SearchReport};
+
+/// A failure, and the way to it from where the search began.
+pub struct Finding {
+    failure: Box<Failure>,
+    steps: Vec<Node>,
+}
+
+pub type Searched = Result<SearchReport, Finding>;
+
+/// Runs a search from the state that the bench has once the last press is over, and leaves it so.
+pub fn run(
+    session: &mut Session,
+    place: Option<&Place>,
+    search: impl FnOnce(&mut Pool<'_>, SavedSession) -> Searched,
+) -> Judged {
+    session.note_firmware_seen();
+    session.settle_for_search()?;
+    let root = session.save()?;
+    let mut pool = Pool::new(session, place);
+    let searched = search(&mut pool, root);
+    pool.close();
+    match searched {
+        Ok(report) => {
+            session.add_search(SearchReport {
+                place: place.cloned(),
+                ..report
+            });
+            Ok(())
+        }
+        Err(Finding { failure, steps }) => {
+            session.replay = Some(steps).filter(|steps| !steps.is_empty());
+            Err(failure)
+        }
+    }
+}
+
+impl Finding {
+    /// For a failure of the search as a whole, which no one run shows.
+    pub fn of_search(failure: Box<Failure>) -> Self {
+        Self {
+            failure,
+            steps: Vec::new(),
+        }
+    }
+
+    /// `earlier` came before the steps that the worker has run since it was restored.
+    pub fn after(
+        earlier: impl IntoIterator<Item = Node>,
+        worker: &mut Session,
+        failure: Box<Failure>,
+    ) -> Self {
+        let steps = earlier.into_iter().chain(worker.take_trail()).collect();
+        Self { failure, steps }
+    }
+
+    pub fn note(self, note: impl AsRef<str>) -> Self {
+        Self {
+            failure: self.failure.amend(|said| said.note(note)),
+            ..self
+        }
+    }
+}

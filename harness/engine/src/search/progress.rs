@@ -1,0 +1,57 @@
+//! A progress bar on standard error, if that is a terminal, once a search has taken a second.
+
+use std::sync::{LazyLock, OnceLock};
+use std::time::{Duration, Instant};
+
+use avrig_config::diagnostic::Place;
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+
+const PATIENCE: Duration = Duration::from_secs(1);
+const STEPS: f64 = 1e9;
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+/// Takes the bars off the terminal while something else is printed.
+pub fn without_bars(print: impl FnOnce()) {
+    BARS.suspend(print);
+}
+
+pub struct Progress {
+    title: String,
+    began: Instant,
+    share: f64,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Progress {
+    pub fn new(place: Option<&Place>) -> Self {
+        let title = place.map(Place::file_and_line).unwrap_or_default();
+        Self {
+            title,
+            began: Instant::now(),
+            share: 0.0,
+            bar: OnceLock::new(),
+        }
+    }
+
+    /// By this share of the whole.
+    pub fn advance(&mut self, share: f64) {
+        self.share += share;
+    }
+
+    pub fn tick(&self) {
+        if self.began.elapsed() < PATIENCE {
+            return;
+        }
+        let bar = self.bar.get_or_init(|| {
+            let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}");
+            let bar = BARS
+                .add(ProgressBar::new(STEPS as u64))
+                .with_finish(ProgressFinish::AndClear);
+            bar.with_style(style.expect("the template is valid"))
+                .with_elapsed(PATIENCE)
+                .with_message(self.title.clone())
+        });
+        bar.set_position((self.share * STEPS) as u64);
+    }
+}

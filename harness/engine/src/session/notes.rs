@@ -1,0 +1,138 @@
+//! What a session has to report besides its verdict, and how a search's workers add to that.
+
+use avrig_config::diagnostic::{Diagnostic, Place};
+use avrig_config::warning::{Warning, WarningKind};
+use avrig_sim::{Instant, Span};
+
+use super::{Session, Snapshots};
+use crate::verdict::{Latency, SearchReport};
+
+#[derive(Default)]
+pub struct Notes {
+    pub latencies: Vec<Latency>,
+    /// About the steps, and from searches. The bench has its own, about the firmware.
+    warnings: Vec<Warning>,
+}
+
+impl Notes {
+    fn add_latency(&mut self, new: Latency) {
+        match self
+            .latencies
+            .iter_mut()
+            .rfind(|known| known.place.is(&new.place))
+        {
+            Some(known) => {
+                known.count += new.count;
+                known.fastest = known.fastest.min(new.fastest);
+                known.slowest = known.slowest.max(new.slowest);
+            }
+            None => self.latencies.push(new),
+        }
+    }
+
+    fn add_warning(&mut self, warning: Warning) {
+        if self.warnings.iter().all(|known| !known.repeats(&warning)) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
+impl Session {
+    pub fn warnings(&self) -> Vec<Warning> {
+        let mut all = Notes {
+            warnings: self.bench.warnings(),
+            ..Notes::default()
+        };
+        let of_budget = self
+            .bench
+            .instruments
+            .budget
+            .iter()
+            .flat_map(|budget| &budget.warnings);
+        of_budget
+            .chain(&self.notes.warnings)
+            .for_each(|warning| all.add_warning(warning.clone()));
+        all.warnings
+    }
+
+    pub fn warn(&mut self, warning: Warning) {
+        self.notes.add_warning(warning);
+    }
+
+    pub fn record_latency(
+        &mut self,
+        place: Option<&Place>,
+        what: impl FnOnce() -> String,
+        limit: Option<Span>,
+        span: Span,
+    ) {
+        self.last_latency = span;
+        if let Some(place) = place {
+            self.notes.add_latency(Latency {
+                place: place.clone(),
+                what: what(),
+                limit,
+                count: 1,
+                fastest: span,
+                slowest: span,
+            });
+        }
+    }
+
+    pub fn add_search(&mut self, report: SearchReport) {
+        if !report.is_complete {
+            let said = Diagnostic::new(
+                "this search was cut short by its `limit`, so it proves nothing of the rest",
+            );
+            self.warn(Warning::new(
+                WarningKind::SearchLimit,
+                said.at(report.place.as_ref())
+                    .help("raise the limit, or leave it out"),
+            ));
+        }
+        self.searches.push(report);
+    }
+
+    /// A worker, into which a saved state of this session can be restored.
+    pub fn fork(&self) -> Self {
+        let mut worker = Self::new(self.bench.fork(), Snapshots::default());
+        worker.keep_trail();
+        if let Some(profiler) = &mut worker.bench.instruments.profiler {
+            // A search takes no time, so it is counted wholly or not at all.
+            let has_run = |id: &String| self.progress.ids.contains_key(id);
+            let is_counted = self.profiled.from.as_ref().is_none_or(has_run)
+                && !self.profiled.to.as_ref().is_some_and(has_run);
+            profiler.window = Instant::ZERO..if is_counted {
+                Instant::NEVER
+            } else {
+                Instant::ZERO
+            };
+        }
+        worker
+    }
+
+    /// With the bench's warnings, if it has more than when it was last restored.
+    pub fn take_notes(&mut self) -> Notes {
+        let count = self.bench.warning_count();
+        if std::mem::replace(&mut self.warnings_when_restored, count) != count {
+            self.notes.warnings = self.warnings();
+        }
+        std::mem::take(&mut self.notes)
+    }
+
+    pub fn add_notes(&mut self, notes: Notes) {
+        notes
+            .latencies
+            .into_iter()
+            .for_each(|latency| self.notes.add_latency(latency));
+        notes
+            .warnings
+            .into_iter()
+            .for_each(|warning| self.notes.add_warning(warning));
+    }
+
+    /// Takes what a worker has measured.
+    pub fn absorb(&mut self, worker: Self) {
+        self.bench.absorb(worker.bench);
+    }
+}

@@ -1,0 +1,246 @@
+//! Moves through time, running the bench only as far as an answer needs, and keeping the `never`
+//! entries and the fault checks in force all the while.
+
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units;
+use avrig_config::units::show_instant;
+use avrig_parts::Illustration;
+use avrig_parts::history::Probe;
+use avrig_sim::{Fault, FaultKind, Instant, Span};
+
+use super::{Judged, Session};
+use crate::bench::{Bench, backtrace};
+use crate::condition::Watch;
+use crate::verdict::{Failure, FailureKind};
+
+/// After a missed deadline the run goes on for some times the limit, to say by how much it missed.
+const GRACE_FACTOR: u64 = 4;
+
+const GRACE_MS: std::ops::RangeInclusive<u64> = 2_000..=20_000;
+const LONGEST_SCENARIO_MS: u64 = 24 * 60 * 60 * 1000;
+
+#[derive(Clone)]
+pub(super) struct Never {
+    pub watch: Watch,
+    /// It has not held before this instant.
+    pub judged_to: Instant,
+}
+
+impl Session {
+    /// The first instant from `from` up to and at `last` at which `probe` gives `wanted`.
+    pub fn scan(
+        &mut self,
+        from: Instant,
+        last: Instant,
+        wanted: bool,
+        mut probe: impl FnMut(&Bench, Instant) -> Probe,
+    ) -> Judged<Option<Instant>> {
+        let mut at = from;
+        loop {
+            self.check_watchdog(at.min(last))?;
+            if at > last {
+                return Ok(None);
+            }
+            if at > self.bench.now() {
+                self.advance(last, self.bench.now())?;
+                continue;
+            }
+            match probe(&self.bench, at) {
+                Probe::Known { holds, .. } if holds == wanted => return Ok(Some(at)),
+                Probe::Known { until, .. } => at = until,
+                Probe::Pending(by) if by > self.bench.now() => self.advance(by, at)?,
+                Probe::Pending(_) => self.advance(Instant::NEVER, at)?,
+            }
+        }
+    }
+
+    /// Makes `instant` the session's, and runs the bench at least so far.
+    pub fn pass_to(&mut self, instant: Instant) -> Judged {
+        let never_holds = |bench: &Bench, _| Probe::Known {
+            holds: false,
+            until: bench.unknown_from(),
+        };
+        self.scan(self.progress.instant, instant, true, never_holds)?;
+        self.progress.instant = instant;
+        Ok(())
+    }
+
+    /// Runs the bench until `unknown_from` says that the session's instant is known.
+    pub fn await_hindsight(&mut self, unknown_from: impl Fn(&Bench) -> Instant) -> Judged {
+        self.await_hindsight_of(Span::ZERO, unknown_from)
+    }
+
+    /// The same, for `span` from the instant on.
+    pub fn await_hindsight_of(
+        &mut self,
+        span: Span,
+        unknown_from: impl Fn(&Bench) -> Instant,
+    ) -> Judged {
+        let known = |bench: &Bench, at| match unknown_from(bench) {
+            until if until > at + span => Probe::Known { holds: true, until },
+            _ => Probe::Pending(at + span),
+        };
+        self.scan(self.progress.instant, self.progress.instant, true, known)
+            .map(drop)
+    }
+
+    /// One event further. History from `needed` on is kept.
+    fn advance(&mut self, limit: Instant, needed: Instant) -> Judged {
+        let longest = Instant::ZERO + units::millis(LONGEST_SCENARIO_MS, self.bench.clock());
+        if self.bench.now() >= longest {
+            let error = Diagnostic::new("this scenario runs for more than 24 emulated hours");
+            return Err(error.help("shorten it, or split it").into());
+        }
+        let keep_from = self
+            .progress
+            .nevers
+            .iter()
+            .map(|never| never.judged_to)
+            .fold(needed, Instant::min);
+        self.bench
+            .step(limit.min(longest), keep_from)
+            .map_err(|fault| self.faulted(&fault))?;
+
+        if let Some((at, status)) = self.bench.exit.filter(|exit| exit.1 != 0) {
+            let said = Diagnostic::new(format!(
+                "the firmware exited with status {status} at {}",
+                self.show(at)
+            ));
+            return Err(self.failure(FailureKind::Exit, said, at, Vec::new()));
+        }
+
+        let now = self.bench.now();
+        for index in 0..self.progress.nevers.len() {
+            let never = &mut self.progress.nevers[index];
+            let mut at = never.judged_to;
+            while at <= now {
+                match never.watch.probe(&self.bench, at) {
+                    Probe::Known { holds: true, .. } => {
+                        return Err(self.violated(&self.progress.nevers[index].watch, at));
+                    }
+                    Probe::Known { until, .. } => at = until,
+                    Probe::Pending(_) => break,
+                }
+            }
+            // An input can still change how things stand now.
+            never.judged_to = at.min(now);
+        }
+        Ok(())
+    }
+
+    /// Judges each `never` entry up to and at the instant. They are no longer in force afterwards.
+    pub fn settle_nevers(&mut self) -> Judged {
+        let end = self.progress.instant;
+        let mut nevers = std::mem::take(&mut self.progress.nevers);
+        // The one that is furthest behind goes first, so that its history is still there.
+        while let Some(never) = nevers
+            .iter_mut()
+            .filter(|never| never.judged_to <= end)
+            .min_by_key(|never| never.judged_to)
+        {
+            let at = never.judged_to;
+            match never.watch.probe(&self.bench, at) {
+                Probe::Known { holds: true, .. } => return Err(self.violated(&never.watch, at)),
+                Probe::Known { until, .. } => never.judged_to = until,
+                Probe::Pending(by) if by > self.bench.now() => self.advance(by, at)?,
+                Probe::Pending(_) => self.advance(Instant::NEVER, at)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails if the watchdog reset the chip before `judged_to`, and no step waits for that.
+    pub fn check_watchdog(&self, judged_to: Instant) -> Judged {
+        match self
+            .bench
+            .watchdog_resets
+            .get(usize::from(self.progress.expects_watchdog))
+        {
+            Some((at, frames)) if *at < judged_to => {
+                let said = backtrace::explain_watchdog_reset(&self.bench, *at, frames);
+                Err(self.failure(
+                    FailureKind::WatchdogReset,
+                    said.help("if that is meant, write `expect: { reset: watchdog }`"),
+                    *at,
+                    Vec::new(),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs on past a missed deadline, and adds to the failure whether and when `probe` held.
+    pub fn with_lateness(
+        &mut self,
+        failure: Box<Failure>,
+        origin: Instant,
+        deadline: Instant,
+        probe: impl FnMut(&Bench, Instant) -> Probe,
+    ) -> Box<Failure> {
+        let millis = |millis: &u64| units::millis(*millis, self.bench.clock());
+        let grace = ((deadline - origin) * GRACE_FACTOR)
+            .clamp(millis(GRACE_MS.start()), millis(GRACE_MS.end()));
+        self.progress.nevers.clear();
+        let note = match self.scan(deadline, deadline + grace, true, probe) {
+            Ok(Some(at)) => format!(
+                "it came after {}, which is {} too late",
+                self.show_span(at - origin),
+                self.show_span(at - deadline)
+            ),
+            Ok(None) => format!(
+                "it did not come in the {} after that either",
+                self.show_span(grace)
+            ),
+            Err(later) => format!("after that, {}", later.diagnostic.message()),
+        };
+        failure.amend(|said| said.note(note))
+    }
+
+    fn violated(&self, watch: &Watch, at: Instant) -> Box<Failure> {
+        let condition = &watch.condition;
+        let said = Diagnostic::new(format!(
+            "`{}` must never hold, but did at {}",
+            condition.summary(),
+            self.show(at)
+        ));
+        let said = watch
+            .variables(&self.bench, at)
+            .into_iter()
+            .fold(said, Diagnostic::note);
+        let illustrations = watch
+            .illustrations(&self.bench)
+            .into_iter()
+            .map(|shown| Illustration {
+                expected: None,
+                ..shown
+            })
+            .collect();
+        self.failure(
+            FailureKind::Never,
+            said.at(condition.place.as_ref()),
+            at,
+            illustrations,
+        )
+    }
+
+    fn faulted(&self, fault: &Fault) -> Box<Failure> {
+        let kind = match fault.kind {
+            FaultKind::Stopped if self.bench.instruments.budget.is_some() => FailureKind::Budget,
+            ref kind => FailureKind::Fault(std::mem::discriminant(kind)),
+        };
+        self.failure(
+            kind,
+            backtrace::explain_fault(&self.bench, fault),
+            fault.at,
+            Vec::new(),
+        )
+    }
+
+    pub fn show(&self, instant: Instant) -> String {
+        show_instant(instant, self.bench.clock())
+    }
+
+    pub fn show_span(&self, span: Span) -> String {
+        units::show_span(span, self.bench.clock())
+    }
+}

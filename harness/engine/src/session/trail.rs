@@ -1,0 +1,152 @@
+//! What a session remembers of its steps and inputs, so that a search can write them down.
+
+use std::ops::Range;
+
+use avrig_config::yaml::Node;
+use avrig_sim::{Frequency, Instant, Span};
+
+use super::{Judged, Session};
+use crate::write;
+
+/// Something that was done to the bench.
+pub struct Input {
+    /// The session's instant as it began.
+    pub at: Instant,
+    pub(super) kind: InputKind,
+}
+
+pub enum InputKind {
+    /// A step that takes no time.
+    Step(Node),
+    Press {
+        button: String,
+        contact: Instant,
+        hold: Span,
+        bounce: Option<Span>,
+    },
+    /// Each byte with its arrival.
+    Send { port: u8, bytes: Vec<(Instant, u8)> },
+    /// No input, but a run without the step that expects it would fail.
+    WatchdogReset(Instant),
+}
+
+impl Input {
+    /// The step that does as much of it as came before `end`, and that step's instant.
+    pub fn as_step_until(&self, end: Instant, clock: Frequency) -> Option<(Node, Instant)> {
+        let span = |span| Node::of_text(&write::span(span, clock));
+        match &self.kind {
+            InputKind::Step(step) => (self.at <= end).then(|| (step.clone(), self.at)),
+            InputKind::Press {
+                button,
+                contact,
+                hold,
+                bounce,
+            } => {
+                let keys = [
+                    ("press", Node::of_text(button)),
+                    ("hold", span((end - *contact).min(*hold))),
+                    ("gap", span(Span::ZERO)),
+                ];
+                let step = Node::of_entries(
+                    keys.into_iter()
+                        .chain(bounce.map(|bounce| ("bounce", span(bounce)))),
+                );
+                (*contact < end).then_some((step, *contact))
+            }
+            InputKind::WatchdogReset(at) => {
+                let keys = [
+                    ("expect", write::step([("reset", "watchdog")])),
+                    ("within", span(*at - self.at)),
+                ];
+                (*at <= end).then(|| (Node::of_entries(keys), *at))
+            }
+            InputKind::Send { port, bytes } => {
+                let arrived = &bytes[..bytes.partition_point(|byte| byte.0 <= end)];
+                let list = Node::of_list(
+                    arrived
+                        .iter()
+                        .map(|byte| Node::of_text(&byte.1.to_string())),
+                );
+                Some((
+                    Node::of_entries([("send", list), ("port", Node::of_text(&port.to_string()))]),
+                    arrived.last()?.0,
+                ))
+            }
+        }
+    }
+}
+
+impl Session {
+    /// From now on each step that runs is noted, with repeats and includes spelt out.
+    pub fn keep_trail(&mut self) {
+        self.trail = Some(Vec::new());
+    }
+
+    pub fn take_trail(&mut self) -> Vec<Node> {
+        self.trail.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Adds a step to the trail, if one is kept.
+    pub fn extend_trail(&mut self, step: impl FnOnce() -> Node) {
+        if let Some(trail) = &mut self.trail {
+            trail.push(step());
+        }
+    }
+
+    /// Notes an input that takes no time, and that its step as written repeats.
+    pub fn note_input_step(&mut self, step: &Node) {
+        self.note_input(self.progress.instant, || {
+            let entries = step
+                .entries("")
+                .unwrap_or_default()
+                .iter()
+                .filter(|entry| &*entry.name != "id");
+            InputKind::Step(Node::of_entries(
+                entries.map(|entry| (&entry.name, entry.value.clone())),
+            ))
+        });
+    }
+
+    pub fn note_input(&mut self, at: Instant, kind: impl FnOnce() -> InputKind) {
+        if let Some(inputs) = &mut self.inputs {
+            inputs.push(Input { at, kind: kind() });
+        }
+    }
+
+    /// Lets the last press finish, which in a scenario without the search is a `wait`.
+    pub fn settle_for_search(&mut self) -> Judged {
+        let before = self.progress.instant;
+        self.begin_input()?;
+        let waited = self.progress.instant - before;
+        if let Some(trail) = self.trail.as_mut().filter(|_| waited > Span::ZERO) {
+            trail.push(write::step([(
+                "wait",
+                &write::span(waited, self.bench.clock()),
+            )]));
+        }
+        Ok(())
+    }
+
+    /// Of inputs, and of writes to the EEPROM.
+    pub fn begin_recording(&mut self) {
+        self.inputs = Some(Vec::new());
+        let under_way = self
+            .bench
+            .eeprom_write
+            .clone()
+            .filter(|write| write.end > self.progress.instant);
+        self.bench.eeprom_writes = Some(
+            under_way
+                .map(|write| self.progress.instant..write.end)
+                .into_iter()
+                .collect(),
+        );
+    }
+
+    pub fn end_recording(&mut self) -> (Vec<Input>, Vec<Range<Instant>>) {
+        (
+            self.inputs.take().unwrap_or_default(),
+            self.bench.eeprom_writes.take().unwrap_or_default(),
+        )
+    }
+}

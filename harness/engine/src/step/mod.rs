@@ -1,0 +1,104 @@
+//! What a step is, how it is read, and how a list of steps is run on a session.
+
+mod kind;
+mod reader;
+
+use avrig_config::diagnostic::{Place, Result};
+use avrig_config::yaml::Node;
+
+pub use self::kind::{ID, Role, StepKind, StepKinds};
+pub use self::reader::{MAX_STEPS, StepReader, included_from};
+use crate::session::{Judged, Session};
+use crate::write;
+
+/// What a step does, with every name already looked up in the rig.
+pub trait Action: Send + Sync {
+    /// Does it. `step` is the step that holds this action.
+    fn run(&self, session: &mut Session, step: &Step) -> Judged;
+
+    /// Returns whether firmware can fail it. A scenario needs at least one such step.
+    fn checks_something(&self) -> bool {
+        false
+    }
+
+    /// Refuses the step if it would check nothing as the last of a run.
+    fn check_as_last(&self, _step: &Step) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// One step of a scenario, checked against its rig.
+pub struct Step {
+    /// The step as it was written.
+    pub source: Node,
+    action: Box<dyn Action>,
+    role: Role,
+    id: Option<String>,
+}
+
+impl Step {
+    /// Returns where it is written. A step that was made up has no place.
+    pub fn place(&self) -> Option<&Place> {
+        self.source.place.as_ref()
+    }
+
+    /// Returns whether firmware can fail it.
+    pub fn checks_something(&self) -> bool {
+        self.action.checks_something()
+    }
+
+    /// Runs it, and notes it for the HTML report and for the replay of a search.
+    pub fn run(&self, session: &mut Session) -> Judged {
+        let holds_steps = matches!(self.role, Role::Group | Role::Search);
+        self.begin_in_recording(session);
+        if !holds_steps {
+            session.extend_trail(|| self.source.clone());
+        }
+        let outcome = self.action.run(session, self);
+        outcome.map_err(|failure| failure.amend(|diagnostic| diagnostic.at(self.place())))?;
+        let ended = session.instant();
+        if let Some(film) = &mut session.bench.recorders.film {
+            film.end_step(ended);
+        }
+        if let Some(id) = &self.id {
+            // The trail spells out the steps within, so the id needs a step of its own.
+            if holds_steps {
+                session.extend_trail(|| write::step([("wait", "0ms"), ("id", id)]));
+            }
+            session.progress.ids.insert(id.clone(), ended);
+        }
+        Ok(())
+    }
+
+    fn begin_in_recording(&self, session: &mut Session) {
+        let Some(film) = &mut session.bench.recorders.film else {
+            return;
+        };
+        let progress = &session.progress;
+        let began = match self.role {
+            Role::Group => return,
+            Role::Check | Role::Passive => progress.instant,
+            Role::Input | Role::Exchange | Role::Search => {
+                progress.instant.max(progress.hands_free)
+            }
+        };
+        let summary = self.source.summary();
+        let text = summary
+            .strip_prefix("{ ")
+            .and_then(|text| text.strip_suffix(" }"))
+            .unwrap_or(&summary);
+        film.begin_step(began, text.trim_end_matches([':', ' ']).to_owned());
+    }
+}
+
+/// Runs steps in order, up to the first that fails.
+pub fn run_all(session: &mut Session, steps: &[Step]) -> Judged {
+    steps.iter().try_for_each(|step| step.run(session))
+}
+
+/// Refuses steps that end a run if the last of them would check nothing there.
+pub fn check_last(steps: &[Step]) -> Result<()> {
+    steps
+        .last()
+        .map_or(Ok(()), |last| last.action.check_as_last(last))
+}

@@ -1,0 +1,285 @@
+//! From YAML to steps, following includes.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::text::display_path;
+use avrig_config::yaml::{Entry, Fields, Node, Value};
+use avrig_config::{keys, yaml};
+
+use super::{ID, Role, Step, StepKind, StepKinds};
+use crate::condition::Condition;
+use crate::rig::Rig;
+
+/// Counted with repeats and includes expanded.
+pub const MAX_STEPS: u64 = 1_000_000;
+/// Each is read again, so a few files that include each other twice could stand for millions.
+const MOST_INCLUDES: usize = 10_000;
+const DEEPEST_NESTING: usize = 32;
+
+pub struct StepReader {
+    /// The rig whose names the steps use.
+    pub rig: Arc<Rig>,
+    kinds: StepKinds,
+    /// Whether any step so far is a search.
+    pub(crate) has_search: bool,
+    /// The files being read, outermost first.
+    open_files: Vec<PathBuf>,
+    includes: usize,
+    /// Each is parsed once, however often it is included.
+    files: HashMap<PathBuf, Node>,
+    depth: usize,
+    /// How often the steps being read will run.
+    multiplier: u64,
+    steps: u64,
+    ids: HashMap<String, Option<Place>>,
+    is_within_search: bool,
+    /// Of every `expect` so far that reads a variable.
+    pub conditions: Vec<Arc<Condition>>,
+}
+
+impl StepReader {
+    /// Makes a reader. `scenario` is the file that the steps come from, which they must not include.
+    pub fn new(rig: &Arc<Rig>, kinds: StepKinds, scenario: Option<&Path>) -> Self {
+        Self {
+            rig: Arc::clone(rig),
+            kinds,
+            has_search: false,
+            open_files: scenario
+                .and_then(|path| path.canonicalize().ok())
+                .into_iter()
+                .collect(),
+            includes: 0,
+            files: HashMap::new(),
+            depth: 0,
+            multiplier: 1,
+            steps: 0,
+            ids: HashMap::new(),
+            is_within_search: false,
+            conditions: Vec::new(),
+        }
+    }
+
+    pub fn read_list(&mut self, list: &Node) -> Result<Vec<Step>> {
+        let nodes = list.list("steps")?;
+        if nodes.is_empty() {
+            return Err(list
+                .error("there are no steps here")
+                .help("add at least one"));
+        }
+        if self.depth == DEEPEST_NESTING {
+            let error = list.error(format!(
+                "repeats and includes are nested more than {DEEPEST_NESTING} deep"
+            ));
+            return Err(error.help("flatten them"));
+        }
+        self.depth += 1;
+        let steps = nodes.iter().map(|node| {
+            self.steps = self.steps.saturating_add(self.multiplier);
+            if self.steps > MAX_STEPS {
+                let error = node.error(format!(
+                    "this scenario would run more than {MAX_STEPS} steps"
+                ));
+                return Err(error.help("repeat less often"));
+            }
+            self.read(node)
+        });
+        let steps = steps.collect();
+        self.depth -= 1;
+        steps
+    }
+
+    /// Ids in these steps mean nothing outside them, since the search leaves the bench as it was.
+    pub fn read_within_search(&mut self, list: &Node) -> Result<Vec<Step>> {
+        let ids = self.ids.clone();
+        self.is_within_search = true;
+        let steps = self.read_list(list);
+        (self.ids, self.is_within_search) = (ids, false);
+        let steps = steps?;
+        super::check_last(&steps)?;
+        Ok(steps)
+    }
+
+    pub fn read(&mut self, node: &Node) -> Result<Step> {
+        let spelt_out;
+        let node = match &node.value {
+            Value::Text(text)
+                if let Some((name, rest)) = text.split_once(' ')
+                    && self.kinds.iter().any(|kind| kind.key.name == name) =>
+            {
+                let error = node.error(format!("a colon is missing after `{name}`"));
+                return Err(error.help(format!("write `{name}: {rest}`")));
+            }
+            // `- reset` is short for `- reset:`.
+            Value::Text(name) if !name.contains(':') => {
+                let value = Node {
+                    value: Value::Empty,
+                    ..node.clone()
+                };
+                let entry = Entry {
+                    name: name.clone(),
+                    key: node.clone(),
+                    value,
+                };
+                spelt_out = Node {
+                    value: Value::Map([entry].into()),
+                    ..node.clone()
+                };
+                &spelt_out
+            }
+            _ => node,
+        };
+        let (Entry { name, key, value }, kind) = identify(node, self.kinds)?;
+        let what = format!("the step `{name}`");
+        let fields = node.fields(&what, &keys::names(&[&[kind.key, ID], kind.options]))?;
+        if self.is_within_search && !kind.may_be_searched {
+            let error = key.error(format!("`{name}` cannot stand within a search"));
+            return Err(error.help("put it before or after the search, or use `expect`"));
+        }
+        self.has_search |= kind.role == Role::Search;
+        Ok(Step {
+            action: (kind.read)(value, &fields, self)?,
+            id: fields.read("id", |id| self.declare(id))?,
+            role: kind.role,
+            source: node.clone(),
+        })
+    }
+
+    /// Reads steps that will run so many times.
+    pub fn read_repeated(&mut self, list: &Node, times: u64) -> Result<Vec<Step>> {
+        let outer = self.multiplier;
+        self.multiplier = outer.saturating_mul(times);
+        let steps = self.read_list(list);
+        self.multiplier = outer;
+        steps
+    }
+
+    /// Reads the steps under `then`, which a search runs at the end of each of its runs.
+    pub fn read_then(&mut self, fields: &Fields<'_>) -> Result<Vec<Step>> {
+        let steps = fields.read("then", |list| self.read_within_search(list))?;
+        Ok(steps.unwrap_or_default())
+    }
+
+    /// Notes a condition of a step, so that the history of its variables is kept from power-on.
+    pub fn note_condition(&mut self, condition: &Arc<Condition>) {
+        if condition.reads_variables() {
+            self.conditions.push(Arc::clone(condition));
+        }
+    }
+
+    fn declare(&mut self, node: &Node) -> Result<String> {
+        let id = node.text("an id")?;
+        // A file that is included twice declares its ids twice, from the same place.
+        match self.ids.insert(id.to_owned(), node.place.clone()).flatten() {
+            Some(earlier) if Some(&earlier) != node.place.as_ref() => Err(node
+                .error(format!(
+                    "the id `{id}` is already used at {}",
+                    earlier.file_and_line()
+                ))
+                .help("choose another")),
+            _ => Ok(id.to_owned()),
+        }
+    }
+
+    /// Checks that an earlier step has the id that `node` names.
+    pub fn look_up(&self, node: &Node) -> Result<()> {
+        let id = node.text("an id")?;
+        if self.ids.contains_key(id) {
+            return Ok(());
+        }
+        let mut known: Vec<&String> = self.ids.keys().collect();
+        known.sort();
+        let error = node.error(format!("no earlier step has the id `{id}`"));
+        Err(error
+            .help(format!("add `id: {id}` to the step to count from"))
+            .suggest(id, known))
+    }
+
+    /// Reads the steps in the file that `node` names.
+    pub fn include(&mut self, node: &Node) -> Result<Vec<Step>> {
+        let path = node.path("a path")?;
+        let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
+        if self.open_files.contains(&identity) {
+            let error = node.error(format!("{} includes itself", display_path(&path)));
+            return Err(error.help("break the circle; use `repeat` to run steps again"));
+        }
+        self.includes += 1;
+        if self.includes > MOST_INCLUDES {
+            return Err(node
+                .error(format!(
+                    "this scenario has more than {MOST_INCLUDES} includes"
+                ))
+                .help("use `repeat`"));
+        }
+        let root = match self.files.get(&path) {
+            Some(root) => root.clone(),
+            None => yaml::load(&path, "the included file")
+                .map_err(|error| error.at(node.place.as_ref()))?,
+        };
+        self.files.insert(path, root.clone());
+        self.open_files.push(identity);
+        // Any other key would be passed over, and a `never` that is passed over checks nothing.
+        let list = match root.is_map() {
+            true => root
+                .fields("an included file", &["name", "steps"])
+                .and_then(|fields| fields.require("steps")),
+            false => Ok(&root),
+        };
+        let steps = list.and_then(|list| self.read_list(list));
+        self.open_files.pop();
+        steps.map_err(|error| included_from(error, node.place.as_ref()))
+    }
+}
+
+pub fn included_from(error: Diagnostic, place: Option<&Place>) -> Diagnostic {
+    place.into_iter().fold(error, |error, place| {
+        error.note(format!("included from {}", place.file_and_line()))
+    })
+}
+
+/// Finds the one key that says which step this is, and the kind that reads it.
+fn identify(node: &Node, kinds: StepKinds) -> Result<(&Entry, &'static StepKind)> {
+    let entries = node.entries("a step, such as `press: go`")?;
+    let kind_of = |entry: &Entry| {
+        let is_meant =
+            |kind: &&StepKind| kind.key.name == &*entry.name && (kind.applies)(&entry.value);
+        kinds.iter().copied().find(is_meant)
+    };
+    let named = || {
+        entries
+            .iter()
+            .filter_map(|entry| Some((entry, kind_of(entry)?)))
+    };
+    // One step's name can be another's option.
+    let mut steps =
+        named().filter(|(entry, _)| !named().any(|(_, kind)| kind.has_option(&entry.name)));
+    match (steps.next(), steps.next()) {
+        (Some(step), None) => Ok(step),
+        (Some((first, _)), Some((second, _))) => Err(second
+            .key
+            .error(format!(
+                "this step is both `{}` and `{}`",
+                first.name, second.name
+            ))
+            .help(format!("start a new step with `- {}:`", second.name))),
+        (None, _) => Err(nameless(node, entries, kinds)),
+    }
+}
+
+/// Explains a step in which no key is the name of one.
+fn nameless(node: &Node, entries: &[Entry], kinds: StepKinds) -> Diagnostic {
+    let mut names: Vec<&str> = kinds.iter().map(|kind| kind.key.name).collect();
+    names.dedup();
+    let is_unknown = |entry: &&Entry| !kinds.iter().any(|kind| kind.has_option(&entry.name));
+    match (entries.iter().find(is_unknown), entries.first()) {
+        (Some(Entry { name, key, .. }), _) => key
+            .error(format!("there is no step `{name}`"))
+            .suggest(name, names),
+        (None, Some(Entry { name, key, .. })) => key
+            .error(format!("`{name}` is no step, but a key of one"))
+            .help("remove the `- ` before it, so that it belongs to the step above"),
+        (None, None) => node.error("this step is empty").suggest("", names),
+    }
+}

@@ -1,0 +1,214 @@
+//! `cut-power`: a cut before, in the middle of and after every write to the EEPROM.
+//!
+//! `during` runs once, to learn when its inputs and its writes happen. Each cut is then a run of
+//! those inputs at those instants, as far as the cut.
+
+use std::ops::Range;
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::keys;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::units::{millis, show_instant};
+use avrig_config::yaml::{Fields, Node};
+use avrig_sim::{Frequency, Instant, Span};
+
+use super::generated::{run_nodes, run_through};
+use crate::search::{self, Finding, Pool, Searched};
+use crate::session::{Input, Judged, SavedSession, Session};
+use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::verdict::{FailureKind, SearchReport};
+use crate::{step, write};
+
+pub(super) const KIND: StepKind = StepKind::new(
+    Key::required(
+        "cut-power",
+        ValueType::Keys(&[KEYS]),
+        "Cuts the power at every stage of every EEPROM write",
+    ),
+    Role::Search,
+    read,
+);
+
+const KEYS: &[Key] = &[
+    Key::required(
+        "during",
+        ValueType::Steps,
+        "The steps that make the firmware write",
+    ),
+    Key::required("then", ValueType::Steps, "The steps to run after each cut"),
+];
+
+struct CutPower {
+    during: Vec<Step>,
+    then: Vec<Step>,
+}
+
+fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    let fields = &value.fields("`cut-power`", &keys::names(&[KEYS]))?;
+
+    let during = reader.read_within_search(fields.require("during")?)?;
+    let list = fields.require("then")?;
+    let then = reader.read_within_search(list)?;
+    if !then.iter().any(Step::checks_something) {
+        let error =
+            list.error("these steps check nothing, so any contents of the EEPROM would pass");
+        return Err(error.help("add an `expect` on what the firmware has kept"));
+    }
+    Ok(Box::new(CutPower { during, then }))
+}
+
+impl Action for CutPower {
+    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+        search::run(session, step.place(), |pool, root| {
+            search(self, pool, &root)
+        })
+    }
+
+    fn checks_something(&self) -> bool {
+        true
+    }
+}
+
+const IDLE_MS: u64 = 1000;
+/// Long enough to write all of the largest EEPROM four times.
+const LONGEST_WRITING_MS: u64 = 60_000;
+
+struct Cut {
+    /// Counted from 1.
+    write: usize,
+    at: Instant,
+    stage: &'static str,
+    byte: Option<&'static str>,
+}
+
+fn search(step: &CutPower, pool: &mut Pool<'_>, root: &SavedSession) -> Searched {
+    let (began, clock) = (pool.session.instant(), pool.session.bench.clock());
+    let rehearsed = pool.run(&[()], |worker, ()| {
+        worker.restore(root);
+        rehearse(worker, step).map_err(|failure| Finding::after([], worker, failure))
+    });
+    let (inputs, writes) = rehearsed
+        .into_iter()
+        .next()
+        .expect("one task has one result")?;
+    if writes.is_empty() {
+        let said = Diagnostic::new(
+            "the steps in `during` wrote nothing to the EEPROM, so there is nothing to cut",
+        );
+        return Err(Finding::of_search(pool.session.failure_now(
+            FailureKind::Search,
+            said.help("do there what makes the firmware save"),
+        )));
+    }
+
+    let cuts: Vec<Cut> = writes
+        .iter()
+        .zip(1..)
+        .flat_map(|(span, write)| cuts_of(write, span, began))
+        .collect();
+    let describe = |cut: &Cut| {
+        let byte = cut
+            .byte
+            .map_or(String::new(), |byte| format!(", leaving the byte {byte}"));
+        format!(
+            "the power was cut at {}, {} write {} of {}{byte}",
+            show_instant(cut.at, clock),
+            cut.stage,
+            cut.write,
+            writes.len()
+        )
+    };
+    let ran = pool.run_all(&cuts, |worker, cut| {
+        worker.bench.set_label(|| describe(cut));
+        run_through(
+            worker,
+            root,
+            &steps_to(cut, &inputs, began, clock),
+            &step.then,
+        )
+    });
+    ran.map_err(|(index, finding)| finding.note(describe(&cuts[index])))?;
+    Ok(SearchReport::new(
+        "cut-power",
+        cuts.len() as u64,
+        "cut",
+        &["other seeds", "other values of a torn byte", "a second cut"],
+    ))
+}
+
+fn rehearse(worker: &mut Session, step: &CutPower) -> Judged<(Vec<Input>, Vec<Range<Instant>>)> {
+    worker.begin_recording();
+    let ran = step::run_all(worker, &step.during).and_then(|()| await_idle_eeprom(worker));
+    let recorded = worker.end_recording();
+    ran.map(|()| recorded)
+}
+
+fn await_idle_eeprom(worker: &mut Session) -> Judged {
+    worker.settle_for_search()?;
+    let (ended, clock) = (worker.instant(), worker.bench.clock());
+    loop {
+        let last_write = worker
+            .bench
+            .eeprom_write
+            .as_ref()
+            .map_or(ended, |write| write.end.max(ended));
+        let idle = last_write + millis(IDLE_MS, clock);
+        if worker.instant() >= idle {
+            return Ok(());
+        }
+        if last_write > ended + millis(LONGEST_WRITING_MS, clock) {
+            let said = Diagnostic::new(
+                "the firmware was still writing to the EEPROM a minute after the steps in `during`",
+            );
+            return Err(worker.failure_now(
+                FailureKind::Search,
+                said.help("a byte lasts about 100,000 writes, so write only what has changed"),
+            ));
+        }
+        run_nodes(
+            worker,
+            &[write::step([(
+                "wait",
+                &write::span(idle - worker.instant(), clock),
+            )])],
+        )?;
+    }
+}
+
+fn cuts_of(write: usize, span: &Range<Instant>, began: Instant) -> [Cut; 5] {
+    let middle = span.start + Span((span.end - span.start).0 / 2);
+    let within = |byte| (middle, "in the middle of", Some(byte));
+    let before = ((span.start - Span::CYCLE).max(began), "before", None);
+    [
+        before,
+        within("old"),
+        within("erased"),
+        within("torn"),
+        (span.end, "after", None),
+    ]
+    .map(|(at, stage, byte)| Cut {
+        write,
+        at,
+        stage,
+        byte,
+    })
+}
+
+fn steps_to(cut: &Cut, inputs: &[Input], began: Instant, clock: Frequency) -> Vec<Node> {
+    let (mut steps, mut instant) = (Vec::new(), began);
+    let wait =
+        |span| (span > Span::ZERO).then(|| write::step([("wait", &write::span(span, clock))]));
+    for input in inputs {
+        let Some((step, ends)) = input.as_step_until(cut.at, clock) else {
+            break;
+        };
+        steps.extend(wait(input.at - instant).into_iter().chain([step]));
+        instant = ends;
+    }
+    steps.extend(wait(cut.at - instant));
+    steps.push(Node::of_entries([(
+        "power-cycle",
+        write::step([("byte", cut.byte.unwrap_or("old"))]),
+    )]));
+    steps
+}

@@ -1,0 +1,190 @@
+//! `explore` with inputs: every sequence of presses up to a depth.
+
+use std::sync::Arc;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::yaml::{Fields, Node};
+
+use super::press::{GAP, HOLD, INPUTS, read_inputs};
+use crate::search::tree::{self, Task, Tree};
+use crate::search::{self, Finding, Pool, Searched};
+use crate::session::{Judged, SavedSession, Session};
+use crate::step;
+use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::verdict::SearchReport;
+
+pub(super) const KIND: StepKind = StepKind::new(
+    Key::required(
+        "explore",
+        ValueType::Keys(&[KEYS]),
+        "Tries every sequence of presses",
+    ),
+    Role::Search,
+    read,
+);
+
+const KEYS: &[Key] = &[
+    INPUTS,
+    Key::required(
+        "depth",
+        ValueType::Number,
+        "The presses in the longest sequence",
+    ),
+    HOLD,
+    GAP,
+    Key::optional("then", ValueType::Steps, "The steps to run afterwards"),
+    LIMIT,
+];
+/// The key that stops a search early.
+pub const LIMIT: Key = Key::optional("limit", ValueType::Number, "Stops after this many presses");
+const DEEPEST: u64 = 64;
+
+/// Days of work on one machine.
+const MOST_SEQUENCES: u64 = 100_000_000;
+
+struct Sequences {
+    /// A `press` step for each input.
+    presses: Vec<(String, Step)>,
+    depth: usize,
+    then: Vec<Step>,
+    limit: Option<u64>,
+}
+
+fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    let fields = &value.fields("`explore` with inputs", &keys::names(&[KEYS]))?;
+    let rig = &Arc::clone(&reader.rig);
+    let (inputs, limit) = (read_inputs(fields, rig)?, read_limit(fields)?);
+    let depth_node = fields.require("depth")?;
+    let depth = depth_node.whole_number("a depth", 1..=DEEPEST)?;
+    if limit.is_none() && (inputs.len() as u64).saturating_pow(depth as u32) > MOST_SEQUENCES {
+        let error = depth_node.error(format!("this makes more than {MOST_SEQUENCES} sequences"));
+        return Err(
+            error.help("give a smaller depth or fewer inputs, set a `limit`, or use `monkey`")
+        );
+    }
+    let presses = inputs.iter().map(|input| {
+        let name = rig.parts.name(input.index());
+        let timing = ["hold", "gap"]
+            .into_iter()
+            .filter_map(|key| Some((key, fields.get(key)?.clone())));
+        let step = Node::of_entries([("press", Node::of_text(name))].into_iter().chain(timing));
+        Ok((name.to_owned(), reader.read(&step)?))
+    });
+    let presses = presses.collect::<Result<_>>()?;
+    Ok(Box::new(Sequences {
+        presses,
+        depth: depth as usize,
+        then: reader.read_then(fields)?,
+        limit,
+    }))
+}
+
+/// Reads [`LIMIT`].
+pub fn read_limit(fields: &Fields<'_>) -> Result<Option<u64>> {
+    fields.read("limit", |node| {
+        node.whole_number("a number of presses", 1..=u64::MAX)
+    })
+}
+
+impl Action for Sequences {
+    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+        search::run(session, step.place(), |pool, root| search(self, pool, root))
+    }
+
+    fn checks_something(&self) -> bool {
+        true
+    }
+}
+
+struct Explorer<'a> {
+    sequences: &'a Sequences,
+    /// Each is one press more than its parent.
+    count: u64,
+}
+
+fn search(sequences: &Sequences, pool: &mut Pool<'_>, root: SavedSession) -> Searched {
+    let mut explorer = Explorer {
+        sequences,
+        count: 0,
+    };
+    let first = Task {
+        from: Arc::new(root),
+        action: Vec::new(),
+        length: 0,
+    };
+    let is_complete = tree::walk(&mut explorer, pool, first, sequences.limit)?;
+    Ok(SearchReport {
+        is_complete,
+        presses: explorer.count,
+        ..SearchReport::new(
+            "explore",
+            explorer.count,
+            "sequence",
+            &[
+                "other seeds",
+                "other timings of presses",
+                "longer sequences",
+            ],
+        )
+    })
+}
+
+impl Explorer<'_> {
+    fn names(&self, inputs: &[usize]) -> String {
+        inputs
+            .iter()
+            .map(|&input| &*self.sequences.presses[input].0)
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// Each sequence also ends as a scenario would, so that a failure shows at the press that caused it.
+    fn press(&self, worker: &mut Session, inputs: &[usize]) -> Judged<Option<SavedSession>> {
+        let Some(&last) = inputs.last() else {
+            return Ok(Some(worker.save()?));
+        };
+        self.sequences.presses[last].1.run(worker)?;
+        // So that `then` sees what the press has done.
+        worker.settle_for_search()?;
+        let saved = (inputs.len() < self.sequences.depth)
+            .then(|| worker.save())
+            .transpose()?;
+        step::run_all(worker, &self.sequences.then)?;
+        worker.judge_the_end()?;
+        Ok(saved)
+    }
+}
+
+impl Tree for Explorer<'_> {
+    type Action = Vec<usize>;
+    type Outcome = Option<SavedSession>;
+
+    fn attempt(
+        &self,
+        worker: &mut Session,
+        inputs: &Vec<usize>,
+    ) -> std::result::Result<Self::Outcome, Finding> {
+        worker.bench.set_label(|| self.names(inputs));
+        self.press(worker, inputs).map_err(|failure| {
+            let earlier = inputs[..inputs.len().saturating_sub(1)].iter();
+            let earlier = earlier.map(|&input| self.sequences.presses[input].1.source.clone());
+            Finding::after(earlier, worker, failure)
+                .note(format!("on pressing {}", self.names(inputs)))
+        })
+    }
+
+    fn conclude(&mut self, task: &Task<Vec<usize>>, saved: Self::Outcome) -> Vec<Task<Vec<usize>>> {
+        self.count += u64::from(task.length > 0);
+        let Some(from) = saved.map(Arc::new) else {
+            return Vec::new();
+        };
+        let next = |input| Task {
+            from: Arc::clone(&from),
+            action: [&task.action[..], &[input]].concat(),
+            length: task.length + 1,
+        };
+        (0..self.sequences.presses.len()).map(next).collect()
+    }
+}

@@ -1,0 +1,29 @@
+//! Runs built-in steps that a search has made up.
+
+use avrig_config::yaml::Node;
+
+use crate::search::Finding;
+use crate::session::{Judged, SavedSession, Session};
+use crate::step::{self, Step, StepReader};
+
+/// Reads and runs these steps in order.
+pub fn run_nodes(worker: &mut Session, nodes: &[Node]) -> Judged {
+    let mut reader = StepReader::new(&worker.bench.rig, super::KINDS, None);
+    nodes
+        .iter()
+        .try_for_each(|node| reader.read(node)?.run(worker))
+}
+
+/// Makes one whole run from `root`: the made-up steps, those of `then`, and the end of a scenario.
+pub(super) fn run_through(
+    worker: &mut Session,
+    root: &SavedSession,
+    nodes: &[Node],
+    then: &[Step],
+) -> Result<(), Finding> {
+    worker.restore(root);
+    let outcome = run_nodes(worker, nodes)
+        .and_then(|()| step::run_all(worker, then))
+        .and_then(|()| worker.judge_the_end());
+    outcome.map_err(|failure| Finding::after([], worker, failure))
+}

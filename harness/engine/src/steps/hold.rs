@@ -1,0 +1,76 @@
+//! The `down` and `up` steps.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::yaml::{Fields, Node};
+use avrig_parts::PartId;
+use avrig_parts::builtin::Button;
+use avrig_sim::Span;
+
+use super::press::{BOUNCE, read_buttons};
+use crate::session::{FreshInput, Judged, PressTiming, Session};
+use crate::step::{Action, Role, Step, StepKind, StepReader};
+
+pub(super) const DOWN: StepKind = StepKind::new(
+    Key::required(
+        "down",
+        ValueType::Texts,
+        "Closes a button, and leaves it so",
+    ),
+    Role::Input,
+    read,
+)
+.with_options(&[BOUNCE]);
+pub(super) const UP: StepKind = StepKind::new(
+    Key::required("up", ValueType::Texts, "Opens a button, and leaves it so"),
+    Role::Input,
+    read,
+)
+.with_options(&[BOUNCE]);
+
+struct Hold {
+    bounce: Option<Span>,
+    buttons: Vec<PartId<Button>>,
+    down: bool,
+}
+
+fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    Ok(Box::new(Hold {
+        bounce: PressTiming::read(fields, reader.rig.target.clock)?.bounce,
+        buttons: read_buttons(value, &reader.rig)?,
+        down: fields.get("down").is_some(),
+    }))
+}
+
+impl Action for Hold {
+    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+        for &button in &self.buttons {
+            hold(session, button, self.down, self.bounce)?;
+        }
+        session.note_input_step(&step.source);
+        Ok(())
+    }
+}
+
+fn hold(session: &mut Session, id: PartId<Button>, down: bool, bounce: Option<Span>) -> Judged {
+    session.begin_input()?;
+    session.warn_if_ended();
+    let name = session.check_position(id, !down)?;
+    if down {
+        session.progress.last_contact = session.progress.instant;
+    }
+    session.progress.fresh_input = Some(FreshInput::Change);
+    // Before the first instruction, it has been so for a while.
+    let bounce = if session.bench.is_just_reset() {
+        Some(Span::ZERO)
+    } else {
+        bounce
+    };
+    session
+        .bench
+        .log_input(format!("{name} {}", if down { "down" } else { "up" }));
+    session.bench.operate(id, |button, context| {
+        button.move_at(context.moment.now, down, bounce)
+    });
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! The steps that come with avrig, a file each.
+
+mod cut_power;
+mod expect;
+mod explore;
+mod generated;
+mod hold;
+mod include;
+mod monkey;
+mod never;
+mod press;
+mod repeat;
+mod reset;
+mod send;
+mod set;
+mod snapshot;
+mod wait;
+
+pub use self::explore::{LIMIT, read_limit};
+pub use self::generated::run_nodes;
+pub use self::never::{read_never, read_nevers};
+pub use self::press::{GAP, HOLD, INPUTS};
+pub use self::snapshot::shown_parts;
+use crate::step::StepKinds;
+
+/// Every built-in type of step.
+pub static KINDS: StepKinds = &[
+    &press::KIND,
+    &hold::DOWN,
+    &hold::UP,
+    &set::KIND,
+    &send::KIND,
+    &wait::KIND,
+    &never::KIND,
+    &expect::KIND,
+    &snapshot::KIND,
+    &reset::RESET,
+    &reset::POWER_CYCLE,
+    &include::KIND,
+    &repeat::KIND,
+    &explore::KIND,
+    &monkey::KIND,
+    &cut_power::KIND,
+];

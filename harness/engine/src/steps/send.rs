@@ -1,0 +1,117 @@
+//! The `send` step.
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::text::quoted;
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node, Value};
+use avrig_sim::Span;
+
+use crate::session::{FreshInput, InputKind, Judged, Session};
+use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::verdict::FailureKind;
+
+pub(super) const KIND: StepKind = StepKind::new(
+    Key::required(
+        "send",
+        ValueType::Texts,
+        "Sends text, or a list of bytes, to a serial port",
+    ),
+    Role::Input,
+    read,
+)
+.with_options(&[Key::optional(
+    "port",
+    ValueType::Choice(&["0", "1", "2", "3"]),
+    "Which serial port",
+)]);
+
+struct SendBytes {
+    port: u8,
+    bytes: Vec<u8>,
+}
+
+fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    let last_port = (reader.rig.target.device.serial_ports() as u64).saturating_sub(1);
+    let port = fields.read("port", |node| {
+        node.whole_number("a serial port of this chip", 0..=last_port)
+    })?;
+    Ok(Box::new(SendBytes {
+        port: port.unwrap_or(0) as u8,
+        bytes: read_bytes(value)?,
+    }))
+}
+
+/// Text, or a list of bytes.
+fn read_bytes(value: &Node) -> Result<Vec<u8>> {
+    if let Value::List(_) = value.value {
+        let bytes = value.one_or_more("byte")?.iter();
+        return bytes
+            .map(|byte| Ok(byte.whole_number("a byte", 0..=255)? as u8))
+            .collect();
+    }
+    match value.text("text")? {
+        "" => Err(value
+            .error("this sends nothing")
+            .help("give at least one character")),
+        text => Ok(text.into()),
+    }
+}
+
+impl Action for SendBytes {
+    fn run(&self, session: &mut Session, _: &Step) -> Judged {
+        send(session, self.port, &self.bytes)
+    }
+}
+
+/// How long `send` waits for the firmware to switch its receiver on, and how often it looks.
+const RECEIVER_PATIENCE_MS: u64 = 1000;
+
+const RECEIVER_CHECK_MS: u64 = 1;
+
+fn send(session: &mut Session, port: u8, bytes: &[u8]) -> Judged {
+    session.begin_input()?;
+    session.warn_if_ended();
+    session
+        .bench
+        .log_input(format!("send {}", quoted(&bytes[..bytes.len().min(40)])));
+    session.progress.fresh_input = Some(FreshInput::Text(session.progress.instant));
+    let (began, mut arrived) = (session.progress.instant, Vec::new());
+    for &byte in bytes {
+        let frame = await_receiver(session, port)?;
+        session.pass_to(session.progress.instant + frame)?;
+        session.bench.deliver_serial(port, byte);
+        arrived.push((session.progress.instant, byte));
+    }
+    session.note_input(began, || InputKind::Send {
+        port,
+        bytes: arrived,
+    });
+    Ok(())
+}
+
+/// Until the receiver is on there is no baud rate to send at. Returns the length of a frame.
+fn await_receiver(session: &mut Session, port: u8) -> Judged<Span> {
+    let clock = session.bench.clock();
+    let patience = units::millis(RECEIVER_PATIENCE_MS, clock);
+    let give_up = session.progress.instant + patience;
+    loop {
+        match session.bench.serial_frame(port) {
+            Some(frame) => return Ok(frame),
+            None if session.progress.instant < give_up => session
+                .pass_to(session.progress.instant + units::millis(RECEIVER_CHECK_MS, clock))?,
+            None => {
+                let said = Diagnostic::new(format!(
+                    "the firmware did not switch its serial receiver on within {}",
+                    session.show_span(patience)
+                ));
+                return Err(session.failure(
+                    FailureKind::ReceiverOff,
+                    said.help("if it does so later, `wait` before sending"),
+                    session.progress.instant,
+                    Vec::new(),
+                ));
+            }
+        }
+    }
+}

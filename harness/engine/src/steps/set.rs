@@ -1,0 +1,81 @@
+//! The `set` step.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::units;
+use avrig_config::yaml::{Entry, Fields, Node};
+use avrig_parts::Setting;
+use avrig_sim::{Level, Pin};
+
+use crate::condition::{read_level, unknown_subject};
+use crate::rig::Rig;
+use crate::session::{FreshInput, Judged, Session};
+use crate::step::{Action, Role, Step, StepKind, StepReader};
+
+pub(super) const KIND: StepKind = StepKind::new(
+    Key::required("set", ValueType::Map, "Moves a part, or drives a pin"),
+    Role::Input,
+    read,
+);
+
+/// The changes, each with the words that describe it among a failure's last events.
+struct Set(Vec<(Change, String)>);
+
+enum Change {
+    Pin(Pin, Level),
+    Part(Setting),
+}
+
+fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    let entries = value.entries("parts or pins with their values, such as `{ D2: low }`")?;
+    if entries.is_empty() {
+        return Err(value
+            .error("this sets nothing")
+            .help("name a pin or a part, as in `{ D2: low }`"));
+    }
+    let read = |entry: &Entry| {
+        let words = format!("set {} to {}", entry.name, entry.value.summary());
+        Ok((read_change(entry, &reader.rig)?, words))
+    };
+    Ok(Box::new(Set(entries
+        .iter()
+        .map(read)
+        .collect::<Result<_>>()?)))
+}
+
+fn read_change(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Change> {
+    if let Some(setting) = rig.parts.read_setting(key, value) {
+        return setting.map(Change::Part);
+    }
+    if let Some(index) = rig.parts.index_of(name) {
+        let error = key.error(format!(
+            "`{name}` is a {}, which cannot be set",
+            rig.parts.kind(index)
+        ));
+        return Err(error.help("`set` takes pins, potentiometers, switches and I2C modules; a button takes `press`, `down` and `up`"));
+    }
+    let pin = rig
+        .target
+        .find_pin(name)
+        .ok_or_else(|| unknown_subject(key, name, rig, &[]))?;
+    let help = "write `high`, `low`, `floating` or a voltage such as `2.5V`";
+    let voltage = |_| units::microvolts(value, "a level", help).map(Level::Microvolts);
+    Ok(Change::Pin(pin, read_level(value).or_else(voltage)?))
+}
+
+impl Action for Set {
+    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+        session.begin_input()?;
+        session.warn_if_ended();
+        session.progress.fresh_input = Some(FreshInput::Change);
+        for (change, words) in &self.0 {
+            session.bench.log_input(words.clone());
+            match *change {
+                Change::Pin(pin, level) => session.bench.force_pin(pin, level),
+                Change::Part(setting) => session.bench.set_part(setting),
+            }
+        }
+        session.note_input_step(&step.source);
+        Ok(())
+    }
+}

@@ -1,0 +1,215 @@
+//! The `snapshot` step.
+
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::text::{display_path, printable};
+use avrig_config::yaml::{Fields, Node};
+use avrig_parts::PartId;
+use avrig_parts::builtin::Grid;
+use avrig_parts::drawing::Glyph;
+use avrig_sim::Instant;
+
+use crate::rig::Rig;
+use crate::session::{FreshInput, Judged, Session, Snapshots};
+use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::verdict::{Comparison, Drawing, Failure, FailureKind};
+
+pub(super) const KIND: StepKind = StepKind::new(
+    Key::required(
+        "snapshot",
+        ValueType::Text,
+        "Compares a text picture with the stored one",
+    ),
+    Role::Check,
+    read,
+)
+.with_options(&[Key::optional("of", ValueType::Texts, "The parts to show")])
+.outside_searches();
+
+struct Snapshot {
+    name: String,
+    parts: Vec<usize>,
+}
+
+fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    Ok(Box::new(Snapshot {
+        name: read_snapshot_name(value)?,
+        parts: shown_parts(fields.get("of"), &reader.rig)
+            .map_err(|error| error.at(fields.place()))?,
+    }))
+}
+
+/// It becomes part of a file's name.
+fn read_snapshot_name(value: &Node) -> Result<String> {
+    let name = value.text("a name")?;
+    let is_allowed =
+        |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_' | ' ' | '.');
+    if name.is_empty() || name.len() > 100 || !name.chars().all(is_allowed) {
+        let error = value.error(format!("`{name}` cannot name a snapshot"));
+        return Err(
+            error.help("use up to 100 letters, digits, spaces, dots, dashes and underscores")
+        );
+    }
+    Ok(name.to_owned())
+}
+
+/// Returns the indices of the parts that `of` names. Without it they are the grids, or else all outputs.
+pub fn shown_parts(of: Option<&Node>, rig: &Rig) -> Result<Vec<usize>> {
+    let parts = &rig.parts;
+    let Some(names) = of else {
+        let grids: Vec<usize> = parts.all::<Grid>().map(PartId::index).collect();
+        let shown = if grids.is_empty() {
+            parts.outputs()
+        } else {
+            grids
+        };
+        return match shown.is_empty() {
+            true => Err(
+                Diagnostic::new("the rig has nothing that a snapshot could show")
+                    .help("add an LED to it"),
+            ),
+            false => Ok(shown),
+        };
+    };
+    let read = |node: &Node| {
+        let name = node.text("the name of a part")?;
+        let index = parts.index_of(name);
+        let index = index.ok_or_else(|| {
+            node.error(format!("the rig has no part `{name}`"))
+                .suggest(name, parts.names())
+        })?;
+        match parts.part(index).picture(parts, Instant::ZERO) {
+            Some(_) => Ok(index),
+            None => Err(node
+                .error(format!(
+                    "`{name}` is a {}, which shows nothing",
+                    parts.kind(index)
+                ))
+                .help("leave it out")),
+        }
+    };
+    names.one_or_more("part")?.iter().map(read).collect()
+}
+
+impl Action for Snapshot {
+    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+        snapshot(session, &self.name, &self.parts, step.place())
+    }
+
+    fn checks_something(&self) -> bool {
+        true
+    }
+}
+
+fn snapshot(session: &mut Session, name: &str, parts: &[usize], place: Option<&Place>) -> Judged {
+    if let Some(FreshInput::Press) = session.progress.fresh_input {
+        let said =
+            Diagnostic::new("a snapshot straight after a press shows what was there before it");
+        return Err(said
+            .help("first `expect` what the press changes, or `wait`")
+            .into());
+    }
+    session.note_sight();
+    let actual = session.picture(parts)?;
+    if let Some(earlier) = session
+        .snapshots
+        .taken
+        .insert(name.to_owned(), actual.clone())
+    {
+        if earlier == actual {
+            return Ok(());
+        }
+        let said = Diagnostic::new(format!(
+            "the snapshot `{name}` differs from when this run last took it"
+        ));
+        return Err(snapshot_failure(
+            session,
+            said.help("give each picture a name of its own"),
+            name,
+            Some(&earlier),
+            &actual,
+        ));
+    }
+
+    let snapshots = &mut session.snapshots;
+    let (path, pending) = (
+        snapshots.path(name, "snap"),
+        snapshots.path(name, "snap.new"),
+    );
+    let stored = Snapshots::read(&path).or_else(|error| {
+        if snapshots.update {
+            Ok(None)
+        } else {
+            Err(error)
+        }
+    })?;
+    if stored.as_ref() == Some(&actual) || snapshots.update {
+        if stored.as_ref() != Some(&actual) {
+            snapshots.write(&path, name, &actual)?;
+            snapshots.updated.push(path);
+        }
+        // Usually there is none.
+        _ = std::fs::remove_file(pending);
+        return Ok(());
+    }
+
+    let mut said = Diagnostic::new(match stored {
+        Some(_) => format!("the snapshot `{name}` differs from {}", display_path(&path)),
+        None => format!(
+            "the snapshot `{name}` is missing: there is no {}",
+            display_path(&path)
+        ),
+    });
+    if let Err(error) = snapshots.write(&pending, name, &actual) {
+        said = said.note(error.message());
+    }
+    let said = said.at(place).help("if the actual picture is right, accept it with `avrig test --update` or `cargo insta review`");
+    let failure = snapshot_failure(session, said, name, stored.as_deref(), &actual);
+    session.snapshots.mismatch.get_or_insert(failure);
+    Ok(())
+}
+
+fn snapshot_failure(
+    session: &Session,
+    said: Diagnostic,
+    name: &str,
+    expected: Option<&str>,
+    actual: &str,
+) -> Box<Failure> {
+    let comparison = Comparison {
+        title: name.to_owned(),
+        expected: expected.map(|text| colour_in(session, text)),
+        actual: colour_in(session, actual),
+    };
+    session.failure_with(
+        FailureKind::Snapshot,
+        said,
+        session.progress.instant,
+        vec![comparison],
+    )
+}
+
+/// Colours the lines below a grid's name by its legend.
+fn colour_in(session: &Session, text: &str) -> Drawing {
+    let parts = &session.bench.parts;
+    let mut grid = None;
+    let colour_line = |line: &str| {
+        let heading = line.split_once(':').map(|(name, _)| name);
+        if let Some(name) = heading {
+            grid = parts
+                .all::<Grid>()
+                .find(|id| parts.name(id.index()) == name);
+        }
+        let legend = grid.filter(|_| heading.is_none()).map(|id| parts.get(id));
+        let glyph = |letter| {
+            legend
+                .and_then(|grid| grid.read_glyph(letter))
+                .unwrap_or(Glyph {
+                    letter,
+                    colour: None,
+                })
+        };
+        printable(line).chars().map(glyph).collect()
+    };
+    text.lines().map(colour_line).collect()
+}

@@ -1,0 +1,192 @@
+//! Names and source lines for addresses in flash, from an ELF's symbols and debug information.
+
+mod lookup;
+mod stabs;
+mod types;
+
+use std::path::Path;
+
+use addr2line::gimli::{Dwarf, EndianSlice, LittleEndian};
+use addr2line::{Context, Location};
+use avrig_config::text::display_path;
+use avrig_sim::Image;
+use object::read::elf::ElfFile32;
+use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+
+pub use self::lookup::{is_named, short_name};
+pub use self::types::Encoding;
+
+/// A place in the source, as far as the image tells.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Site {
+    pub function: Option<String>,
+    pub file: Option<String>,
+    pub line: Option<u32>,
+}
+
+struct Function<'a> {
+    start: u64,
+    /// Zero for a label in assembly, which reaches to the next symbol.
+    size: u64,
+    name: &'a str,
+}
+
+/// Whatever is missing or damaged is done without.
+#[derive(Default)]
+pub struct Symbols<'a> {
+    elf: Option<ElfFile32<'a, object::LittleEndian>>,
+    has_dwarf: bool,
+    dwarf: Option<Dwarf<EndianSlice<'a, LittleEndian>>>,
+    /// By address, and of several at one address the best last.
+    functions: Vec<Function<'a>>,
+    debug: Option<Context<EndianSlice<'a, LittleEndian>>>,
+    stabs: &'a [u8],
+    stab_strings: &'a [u8],
+}
+
+impl<'a> Symbols<'a> {
+    pub fn of(image: &'a Image) -> Self {
+        let Some(elf) = image
+            .elf()
+            .and_then(|elf| ElfFile32::<object::LittleEndian>::parse(elf).ok())
+        else {
+            return Self::default();
+        };
+        let mut symbols: Vec<_> = elf
+            .symbols()
+            .filter(|symbol| {
+                let section = symbol
+                    .section_index()
+                    .and_then(|index| elf.section_by_index(index).ok());
+                section.is_some_and(|section| section.kind() == SectionKind::Text)
+                    && symbol.kind() != SymbolKind::Section
+// A local label is a place within a function.
+&& (symbol.size() > 0 || symbol.is_global())
+                    && symbol
+                        .name()
+                        .is_ok_and(|name| !name.is_empty() && !name.starts_with('.'))
+            })
+            .collect();
+        symbols.sort_by_key(|symbol| {
+            (
+                symbol.address(),
+                symbol.size() > 0,
+                !symbol.is_weak(),
+                symbol.is_global(),
+            )
+        });
+        let functions = symbols.iter().map(|symbol| Function {
+            start: symbol.address(),
+            size: symbol.size(),
+            name: symbol.name().unwrap_or_default(),
+        });
+        let section = |name| {
+            elf.section_by_name(name)
+                .and_then(|section| section.data().ok())
+                .unwrap_or_default()
+        };
+        let dwarf = || {
+            Dwarf::load(|id| Ok::<_, ()>(EndianSlice::new(section(id.name()), LittleEndian))).ok()
+        };
+        Self {
+            functions: functions.collect(),
+            dwarf: dwarf(),
+            debug: dwarf().and_then(|dwarf| Context::from_dwarf(dwarf).ok()),
+            stabs: section(".stab"),
+            stab_strings: section(".stabstr"),
+            has_dwarf: !section(".debug_abbrev").is_empty() && section(".stab").is_empty(),
+            elf: Some(elf),
+        }
+    }
+
+    pub fn has_names(&self) -> bool {
+        !self.functions.is_empty()
+    }
+
+    pub fn has_dwarf(&self) -> bool {
+        self.has_dwarf
+    }
+
+    /// The mangled names of the functions that are inlined at an address, innermost first.
+    pub fn inlined_at(&self, address: u32) -> Vec<String> {
+        let frames = self
+            .debug
+            .as_ref()
+            .and_then(|debug| debug.find_frames(address.into()).skip_all_loads().ok());
+        let (Some(mut frames), mut names) = (frames, Vec::new()) else {
+            return Vec::new();
+        };
+        while let Ok(Some(frame)) = frames.next() {
+            names.push(
+                frame
+                    .function
+                    .and_then(|name| Some(name.raw_name().ok()?.into_owned())),
+            );
+        }
+        names.pop();
+        names.into_iter().flatten().collect()
+    }
+
+    /// Never empty. Where functions were inlined, the innermost comes first.
+    pub fn sites(&self, address: u32) -> Vec<Site> {
+        let mut sites = self.debug_sites(address.into()).unwrap_or_default();
+        if sites.is_empty() {
+            sites.push(Site::default());
+        }
+        if let (Some(outermost), Some(function)) =
+            (sites.last_mut(), self.function_at(address.into()))
+        {
+            outermost.function.get_or_insert_with(|| {
+                addr2line::demangle_auto(function.name.into(), None).into_owned()
+            });
+            if outermost.file.is_none()
+                && let Some((file, line)) = stabs::line_at(
+                    self.stabs,
+                    self.stab_strings,
+                    function.start,
+                    address.into(),
+                )
+            {
+                (outermost.file, outermost.line) = (Some(display_path(&file)), Some(line));
+            }
+        }
+        sites
+    }
+
+    fn function_at(&self, address: u64) -> Option<&Function<'a>> {
+        let earlier = &self.functions[..self
+            .functions
+            .partition_point(|function| function.start <= address)];
+        let last_sized = earlier.iter().rfind(|function| function.size > 0);
+        let around = last_sized.filter(|function| address - function.start < function.size);
+        around.or(earlier.last().filter(|label| label.size == 0))
+    }
+
+    fn debug_sites(&self, address: u64) -> Option<Vec<Site>> {
+        let mut frames = self
+            .debug
+            .as_ref()?
+            .find_frames(address)
+            .skip_all_loads()
+            .ok()?;
+        let mut sites = Vec::new();
+        while let Some(frame) = frames.next().ok()? {
+            let name = frame
+                .function
+                .as_ref()
+                .and_then(|name| name.raw_name().ok());
+            let Location { file, line, .. } = frame.location.unwrap_or(Location {
+                file: None,
+                line: None,
+                column: None,
+            });
+            sites.push(Site {
+                function: name.map(|name| addr2line::demangle_auto(name, None).into_owned()),
+                file: file.map(|file| display_path(Path::new(file))),
+                // Merged call sites have line 0.
+                line: line.filter(|&line| line > 0),
+            });
+        }
+        Some(sites)
+    }
+}

@@ -1,0 +1,116 @@
+//! Why a scenario did not pass.
+
+use std::mem::Discriminant;
+use std::sync::Arc;
+
+use avrig_config::diagnostic::Diagnostic;
+use avrig_parts::drawing::Glyph;
+use avrig_parts::stage::RenderState;
+use avrig_sim::{FaultKind, Frequency, Instant};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Passed,
+    /// The firmware did not do what was expected.
+    Failed,
+    /// The input was bad, so nothing is known of the firmware.
+    Error,
+}
+
+/// The cause of a failure. It holds no time or address, so two runs that fail for one reason
+/// have the same kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// The rig, the image or the scenario is at fault, so nothing is known of the firmware.
+    BadInput,
+    /// The chip stopped at a fault of this kind.
+    Fault(Discriminant<FaultKind>),
+    /// The watchdog reset the chip, and no step expected that.
+    WatchdogReset,
+    /// The firmware exited with a status other than 0.
+    Exit,
+    /// The firmware overran a budget.
+    Budget,
+    /// A `never` entry held.
+    Never,
+    /// A condition did not come true in time.
+    Timeout,
+    /// A condition came true before its `after`.
+    TooSoon,
+    /// A condition did not last for its `for`.
+    TooShort,
+    /// A condition already held before the press that was to cause it.
+    AlreadyHeld,
+    /// A snapshot is missing or differs.
+    Snapshot,
+    /// The firmware did not switch its serial receiver on.
+    ReceiverOff,
+    /// A search as a whole failed, though none of its runs did.
+    Search,
+    /// There was a warning, and warnings were denied.
+    DeniedWarning,
+    /// The firmware broke the rule with this name, of a step that is defined outside this crate.
+    Rule(&'static str),
+}
+
+/// A check that failed, or bad input.
+pub struct Failure {
+    /// The cause.
+    pub kind: FailureKind,
+    /// The message.
+    pub diagnostic: Diagnostic,
+    /// The bench at that moment. Bad input has none.
+    pub scene: Option<Scene>,
+}
+
+impl Failure {
+    /// Returns whether this fails its scenario or makes it an error.
+    pub fn status(&self) -> Status {
+        match self.kind {
+            FailureKind::BadInput => Status::Error,
+            _ => Status::Failed,
+        }
+    }
+
+    /// Returns whether both have the same kind and place, whenever each happened.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.diagnostic.place() == other.diagnostic.place()
+    }
+
+    /// Changes the message.
+    pub fn amend(mut self: Box<Self>, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Box<Self> {
+        self.diagnostic = change(self.diagnostic);
+        self
+    }
+}
+
+/// A diagnostic by itself reports bad input.
+impl From<Diagnostic> for Box<Failure> {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Box::new(Failure {
+            kind: FailureKind::BadInput,
+            diagnostic,
+            scene: None,
+        })
+    }
+}
+
+/// The bench at the moment of a failure.
+pub struct Scene {
+    pub at: Instant,
+    pub clock: Frequency,
+    pub comparisons: Vec<Comparison>,
+    /// If the run is being filmed.
+    pub looks: Option<Arc<[RenderState]>>,
+    /// The last inputs and LED changes, oldest first.
+    pub recent: Vec<(Instant, String)>,
+}
+
+/// Lines of coloured characters.
+pub type Drawing = Vec<Vec<Glyph>>;
+
+pub struct Comparison {
+    pub title: String,
+    pub expected: Option<Drawing>,
+    pub actual: Drawing,
+}

@@ -1,0 +1,166 @@
+//! Writes scenarios: the replay of what a search found, or a recording.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use avrig_config::yaml::{Node, Value};
+use avrig_sim::{Frequency, Span};
+
+/// A step from its keys and their plain values, its name first.
+pub fn step<const N: usize>(keys: [(&str, &str); N]) -> Node {
+    Node::of_entries(keys.map(|(key, value)| (key, Node::of_text(value))))
+}
+
+/// A step with no value, such as `reset`.
+pub fn bare_step(name: &str) -> Node {
+    Node::of_entries([(
+        name,
+        Node {
+            value: Value::Empty,
+            place: None,
+        },
+    )])
+}
+
+/// Exact, and in the largest unit that allows that.
+pub fn span(span: Span, clock: Frequency) -> String {
+    let units = [(1, "s"), (1_000, "ms"), (1_000_000, "us")];
+    let exact = units.into_iter().find_map(|(per_second, unit): (u128, _)| {
+        let (scaled, hertz) = (u128::from(span.0) * per_second, u128::from(clock.hertz()));
+        scaled
+            .is_multiple_of(hertz)
+            .then(|| format!("{}{unit}", scaled / hertz))
+    });
+    exact.unwrap_or_else(|| format!("{}cycles", span.0))
+}
+
+/// The text of a file with these keys, and then these steps.
+pub fn scenario(keys: &[(&str, Node)], steps: &[Node]) -> String {
+    let mut text = String::new();
+    for (key, value) in keys {
+        text += &match &value.value {
+            Value::List(items) => items.iter().fold(format!("{key}:\n"), |text, item| {
+                text + "  - " + &flow(item) + "\n"
+            }),
+            _ => format!("{key}: {}\n", flow(value)),
+        };
+    }
+    text += "steps:\n";
+    let mut uses = HashMap::new();
+    for step in steps {
+        for (index, entry) in step.entries("").unwrap_or_default().iter().enumerate() {
+            let value = match (&*entry.name, entry.value.text("")) {
+                // A step that ran twice stands here twice, and an id may stand only once.
+                (key @ ("id" | "since"), Ok(id)) => {
+                    let count = uses.entry(id).or_insert(0);
+                    *count += u32::from(key == "id");
+                    scalar(&if *count > 1 {
+                        format!("{id} ({count})")
+                    } else {
+                        id.to_owned()
+                    })
+                }
+                _ => flow(&entry.value),
+            };
+            let line = format!(
+                "{}{}: {value}",
+                if index == 0 { "  - " } else { "    " },
+                entry.name
+            );
+            text += if step.entries("").is_ok_and(|keys| keys.len() == 1) && value.is_empty() {
+                line.trim_end_matches([':', ' '])
+            } else {
+                line.trim_end()
+            };
+            text += "\n";
+        }
+    }
+    text
+}
+
+fn flow(node: &Node) -> String {
+    match &node.value {
+        Value::Empty => String::new(),
+        Value::Text(text) => scalar(text),
+        Value::List(items) => format!(
+            "[{}]",
+            items.iter().map(flow).collect::<Vec<_>>().join(", ")
+        ),
+        Value::Map(entries) => {
+            let pairs = entries
+                .iter()
+                .map(|entry| format!("{}: {}", scalar(&entry.name), flow(&entry.value)));
+            format!("{{ {} }}", pairs.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+fn scalar(text: &str) -> String {
+    let is_safe =
+        |letter: char| letter.is_alphanumeric() || matches!(letter, '.' | '_' | '/' | '$');
+    let is_plain = text.starts_with(is_safe)
+        && !text.ends_with(' ')
+        && text
+            .chars()
+            .all(|letter| is_safe(letter) || matches!(letter, ' ' | '-' | '%' | '*' | '(' | ')'));
+    if is_plain {
+        return text.to_owned();
+    }
+    let escaped = text.chars().map(|letter| match letter {
+        '"' | '\\' | '\n' | '\r' | '\t' => letter.escape_default().to_string(),
+        _ if letter.is_control()
+            || matches!(
+                letter,
+                '\u{2028}' | '\u{2029}' | '\u{FEFF}' | '\u{FFFE}' | '\u{FFFF}'
+            ) =>
+        {
+            format!("\\u{:04x}", u32::from(letter))
+        }
+        _ => letter.to_string(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+/// The way from a folder, which exists, to a file.
+pub fn relative_path(folder: &Path, file: &Path) -> Node {
+    let [folder, file] =
+        [folder, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
+    let shared = folder
+        .components()
+        .zip(file.components())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let up = folder
+        .components()
+        .skip(shared)
+        .map(|_| Component::ParentDir);
+    Node::of_text(
+        &up.chain(file.components().skip(shared))
+            .collect::<PathBuf>()
+            .to_string_lossy(),
+    )
+}
+
+/// Writes a duration as a span of time.
+pub fn duration(duration: Duration) -> Node {
+    Node::of_text(&format!("{}ns", duration.as_nanos()))
+}
+
+/// The options of a step that is being built.
+#[derive(Clone, Debug, Default)]
+pub struct Options(Vec<(&'static str, Node)>);
+
+impl Options {
+    /// Sets an option, in place of any earlier value.
+    pub fn set(&mut self, key: &'static str, value: Node) {
+        self.0.retain(|(known, _)| *known != key);
+        self.0.push((key, value));
+    }
+
+    /// Adds the step's name and value.
+    pub fn into_step(mut self, name: &'static str, value: Node) -> Node {
+        self.set(name, value);
+        Node::of_entries(self.0)
+    }
+}

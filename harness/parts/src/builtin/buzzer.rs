@@ -1,0 +1,287 @@
+//! A buzzer. A passive one sounds at the frequency that drives it, and an active one while it is on.
+//!
+//! A lone click, or a frequency that nobody can hear, is neither `sounding` nor `silent`.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::units;
+use avrig_config::units::decimal;
+use avrig_config::yaml::{Fields, Node};
+use avrig_sim::{Frequency, Instant, Span};
+
+use crate::drawing::Widget;
+use crate::history::{Phase, Probe, Rhythm, Timeline, Wave};
+use crate::nets::Terminal;
+use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+use crate::timing::micros;
+use crate::wokwi::{Builder, DiagramPart, Model};
+
+pub(super) const KIND: Kind = Kind::new(
+    "buzzer",
+    "A buzzer or a small speaker",
+    &[
+        Key::required("pin", ValueType::Terminal, "The leg that is driven"),
+        Key::optional("to", ValueType::Terminal, "Its other leg; GND by default"),
+        Key::optional(
+            "drive",
+            ValueType::Choice(&["passive", "active"]),
+            "An active one sounds by itself while it is on; passive by default",
+        ),
+    ],
+    read,
+)
+.with_wokwi(&[WOKWI]);
+
+const AUDIBLE_HERTZ: std::ops::RangeInclusive<f64> = 20.0..=20_000.0;
+/// Half a period of the lowest tone.
+const SILENCE_MS: u64 = 25;
+const SHORTEST_PERIOD_MICROS: u64 = 50;
+/// What is played for an active buzzer, whose pitch the rig does not say.
+const ACTIVE_HERTZ: f64 = 2_300.0;
+
+#[derive(Clone)]
+struct Buzzer {
+    high_leg: Terminal,
+    low_leg: Terminal,
+    is_active: bool,
+    clock: Frequency,
+    silence: Span,
+    shortest_period: Span,
+    driven: Timeline<bool>,
+    falls_silent: Instant,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sound {
+    Silent,
+    Sounding,
+    Neither,
+}
+
+fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
+    let pin = wiring.input(fields, "pin")?;
+    let to = wiring.terminal_or(fields, "to", Terminal::Ground)?;
+    if wiring.watch(to) == pin {
+        return Err(fields
+            .error("both legs of this buzzer are on the same pin")
+            .help("set `to` to GND, 5V or another pin"));
+    }
+    let drives = [("passive", false), ("active", true)];
+    let is_active = fields.read("drive", |node| node.choice("a kind of buzzer", &drives))?;
+    let (high_leg, low_leg) = if to == Terminal::Supply {
+        (to, pin)
+    } else {
+        (pin, to)
+    };
+    let clock = wiring.target.clock;
+    Ok(Box::new(Buzzer {
+        high_leg,
+        low_leg,
+        is_active: is_active.unwrap_or(false),
+        clock,
+        silence: units::millis(SILENCE_MS, clock),
+        shortest_period: micros(SHORTEST_PERIOD_MICROS, clock),
+        driven: Timeline::new(false),
+        falls_silent: Instant::NEVER,
+    }))
+}
+
+impl Buzzer {
+    /// The edges up to and at `at`, latest first.
+    fn edges_back_from(&self, at: Instant) -> impl Iterator<Item = Instant> {
+        self.driven
+            .back_from(at)
+            .map(|edge| edge.0)
+            .filter(|&edge| edge > Instant::ZERO)
+    }
+
+    /// What is heard at `at` and until when, or else the instant by which that will be known.
+    fn sound_at(
+        &self,
+        at: Instant,
+        unknown_from: Instant,
+    ) -> std::result::Result<(Sound, Instant), Instant> {
+        let (is_driven, end) = self.driven.stretch_at(at);
+        let until = end.min(unknown_from);
+        if self.is_active {
+            return Ok((
+                if is_driven {
+                    Sound::Sounding
+                } else {
+                    Sound::Silent
+                },
+                until,
+            ));
+        }
+        let is_short = |start: Instant, end: Instant| match end {
+            Instant::NEVER if unknown_from <= start + self.silence => Err(start + self.silence),
+            _ => Ok(end - start < self.silence),
+        };
+        let mut earlier = self.edges_back_from(at);
+        let Some(start) = earlier.next() else {
+            return Ok((Sound::Silent, until));
+        };
+        if !is_short(start, end)? {
+            return Ok((Sound::Silent, until));
+        }
+        let period = match earlier
+            .next()
+            .filter(|&before| start - before < self.silence)
+        {
+            Some(before) => Some(end - before),
+            None => {
+                let after = self.driven.stretch_at(end).1;
+                is_short(end, after)?.then(|| after - start)
+            }
+        };
+        let is_heard = period.is_some_and(|period| period >= self.shortest_period);
+        Ok((
+            if is_heard {
+                Sound::Sounding
+            } else {
+                Sound::Neither
+            },
+            until,
+        ))
+    }
+
+    /// From the last whole periods before `at`, if the next edge is not overdue.
+    fn hertz_at(&self, at: Instant) -> Option<f64> {
+        let edges: Vec<Instant> = self.edges_back_from(at).step_by(2).take(5).collect();
+        let period = *edges.first()? - *edges.get(1)?;
+        // An interrupt makes single periods jitter.
+        let is_alike =
+            |pair: &&[Instant]| (pair[0] - pair[1]).0.abs_diff(period.0) <= period.0 / 32;
+        let periods = edges.windows(2).take_while(is_alike).count();
+        let length = (edges[0] - edges[periods]).0 as f64 / periods as f64;
+        (at - edges[0] <= period.min(self.silence)).then(|| f64::from(self.clock.hertz()) / length)
+    }
+}
+
+impl Part for Buzzer {
+    fn react(&mut self, context: &mut Context<'_>) {
+        let is_driven = context.nets.signal(self.high_leg).firmly(true)
+            && context.nets.signal(self.low_leg).firmly(false);
+        let moment = context.moment;
+        if is_driven != self.driven.latest() {
+            self.driven.record(moment.now, is_driven, moment.keep_from);
+            self.falls_silent = moment.now + self.silence;
+        } else if self.falls_silent <= moment.now {
+            self.falls_silent = Instant::NEVER;
+        }
+    }
+
+    fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
+        let wish = self.read_wish(value);
+        Some(wish.map(|wish| Box::new(Hears(PartId::own(self, index), wish)) as _))
+    }
+
+    fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
+        let is_silent = matches!(self.sound_at(at, Instant::NEVER), Ok((Sound::Silent, _)));
+        Some(if is_silent { "silent" } else { "sounding" }.to_owned())
+    }
+
+    fn unknown_from(&self, view: View<'_>) -> Instant {
+        let now = view.now;
+        match self.edges_back_from(now).next() {
+            Some(edge) if !self.is_active && now - edge < self.silence => edge,
+            _ => view.unknown_from(),
+        }
+    }
+
+    /// The end of a tone is known only once it has been quiet for a while.
+    fn next_wake(&self) -> Instant {
+        self.falls_silent
+    }
+
+    fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
+        let hertz = match self.is_active {
+            true => self.driven.value_at(at).then_some(ACTIVE_HERTZ),
+            false => self.hertz_at(at).map(f64::round),
+        };
+        vec![Widget::Speaker {
+            hertz: hertz.filter(|hertz| AUDIBLE_HERTZ.contains(hertz)),
+        }]
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Wish {
+    Sound(Sound),
+    Pitch(Rhythm),
+}
+
+impl Buzzer {
+    fn read_wish(&self, value: &Node) -> Result<Wish> {
+        if !value.is_map() {
+            let sounds = [("silent", Sound::Silent), ("sounding", Sound::Sounding)];
+            return value
+                .choice("a state of a buzzer", &sounds)
+                .map(Wish::Sound);
+        }
+        let fields = value.fields("a buzzer's state", &["pitch", "tolerance"])?;
+        let pitch = fields.require("pitch")?;
+        match units::hertz(pitch)? {
+            _ if self.is_active => Err(pitch
+                .error("the firmware does not set an active buzzer's pitch")
+                .help("expect `sounding`")),
+            hertz if !AUDIBLE_HERTZ.contains(&hertz) => Err(pitch
+                .error("nobody can hear this pitch")
+                .help("give one from 20Hz to 20kHz, or check the pin's `frequency`")),
+            hertz => Rhythm::new(Some(hertz), None, &fields, self.clock).map(Wish::Pitch),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Hears(PartId<Buzzer>, Wish);
+
+impl Matcher for Hears {
+    fn probe(&self, view: View<'_>, at: Instant) -> Probe {
+        let (buzzer, unknown_from) = (view.parts.get(self.0), view.unknown_from());
+        match self.1 {
+            Wish::Sound(wanted) => match buzzer.sound_at(at, unknown_from) {
+                Ok((sound, until)) => Probe::Known {
+                    holds: sound == wanted,
+                    until,
+                },
+                Err(by) => Probe::Pending(by),
+            },
+            Wish::Pitch(rhythm) => {
+                let phase = |driven| if driven { Phase::High } else { Phase::Low };
+                rhythm.probe(
+                    &Wave {
+                        timeline: &buzzer.driven,
+                        unknown_from,
+                        phase,
+                    },
+                    at,
+                )
+            }
+        }
+    }
+
+    fn observed(&self, view: View<'_>, at: Instant) -> String {
+        let buzzer = view.parts.get(self.0);
+        match (buzzer.sound_at(at, Instant::NEVER), buzzer.hertz_at(at)) {
+            (Ok((Sound::Silent, _)), _) => "silent".to_owned(),
+            (Ok((Sound::Neither, _)), None) => "making a click".to_owned(),
+            (Ok((Sound::Neither, _)), Some(hertz)) => {
+                format!("at {} Hz, which nobody can hear", decimal(hertz, 1))
+            }
+            (_, Some(hertz)) if !buzzer.is_active => {
+                format!("sounding at {} Hz", decimal(hertz, 1))
+            }
+            _ => "sounding".to_owned(),
+        }
+    }
+}
+
+const WOKWI: Model =
+    Model::new(&["wokwi-buzzer"], "1 2", from_wokwi).with_attributes("mode volume");
+
+fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
+    let [pin, to] = rig.pair(part, ["2", "1"]);
+    rig.add(part, "", "buzzer", vec![("pin", pin), ("to", to)]);
+    Ok(())
+}

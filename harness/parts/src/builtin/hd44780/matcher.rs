@@ -1,0 +1,185 @@
+//! What `expect` can ask of a character display.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::text::counted;
+use avrig_config::yaml::{Node, Value};
+use avrig_sim::Instant;
+
+use super::controller::character;
+use super::{Face, Lcd, Port};
+use crate::history::Probe;
+use crate::part::{Matcher, PartId, View};
+
+#[derive(Clone)]
+enum Test {
+    IsOn(bool),
+    Backlight(bool),
+    /// Within one row.
+    Contains(String),
+    At {
+        column: usize,
+        row: usize,
+        text: String,
+    },
+    /// Every row, without its trailing blanks.
+    Rows(Vec<String>),
+}
+
+#[derive(Clone)]
+struct Asks(PartId<Lcd>, Vec<Test>);
+
+pub(super) fn read(id: PartId<Lcd>, lcd: &Lcd, value: &Node) -> Result<Box<dyn Matcher>> {
+    Ok(Box::new(Asks(id, read_tests(lcd, value)?)))
+}
+
+fn read_tests(lcd: &Lcd, value: &Node) -> Result<Vec<Test>> {
+    if !value.is_map() {
+        return Ok(vec![
+            match value.text("").map(str::to_lowercase).as_deref() {
+                Ok("on") => Test::IsOn(true),
+                Ok("off") => Test::IsOn(false),
+                Ok("blank") => Test::Rows(vec![String::new(); lcd.rows]),
+                _ => read_shown(lcd, value)?,
+            },
+        ]);
+    }
+    let fields = value.fields("a display's state", &["shows", "at", "backlight"])?;
+    let mut tests = Vec::new();
+    match (fields.get("shows"), fields.get("at")) {
+        (Some(shows), None) => tests.push(read_shown(lcd, shows)?),
+        (_, Some(at)) => tests.push(read_placed(lcd, fields.require("shows")?, at)?),
+        (None, None) => {}
+    }
+    if let Some(node) = fields.get("backlight") {
+        if let Port::Pins(_) = lcd.port {
+            return Err(node
+                .error("on pins, the backlight is no part of the display")
+                .help("add it to the rig as an `led`"));
+        }
+        tests.push(Test::Backlight(node.choice(
+            "a state of a backlight",
+            &[("on", true), ("off", false)],
+        )?));
+    }
+    match tests.is_empty() {
+        true => Err(value
+            .error("this checks nothing")
+            .help("add `shows` or `backlight`")),
+        false => Ok(tests),
+    }
+}
+
+fn read_shown(lcd: &Lcd, node: &Node) -> Result<Test> {
+    let lines: Vec<&str> = match &node.value {
+        Value::List(_) => node
+            .one_or_more("row")?
+            .iter()
+            .map(|row| row.text("a row"))
+            .collect::<Result<_>>()?,
+        _ => match node.text("text")? {
+            text if text.contains('\n') => text.lines().collect(),
+            text if text.trim().is_empty() => {
+                return Err(node
+                    .error("almost any display shows a blank somewhere")
+                    .help("write `blank` for one that shows nothing"));
+            }
+            text => return check(text, lcd.columns, node).map(Test::Contains),
+        },
+    };
+    if lines.len() > lcd.rows {
+        return Err(node
+            .error(format!(
+                "this display has only {}",
+                counted(lcd.rows, "row")
+            ))
+            .help("check `rows` in the rig"));
+    }
+    let row = |row| {
+        check(
+            lines.get(row).map_or("", |line: &&str| line.trim_end()),
+            lcd.columns,
+            node,
+        )
+    };
+    (0..lcd.rows)
+        .map(row)
+        .collect::<Result<_>>()
+        .map(Test::Rows)
+}
+
+fn read_placed(lcd: &Lcd, shows: &Node, at: &Node) -> Result<Test> {
+    let [column, row] = at.list("two numbers")? else {
+        return Err(at
+            .error("this needs two numbers")
+            .help("write `[column, row]`, both from 0"));
+    };
+    let column = column.whole_number("a column", 0..=lcd.columns as u64 - 1)? as usize;
+    let row = row.whole_number("a row", 0..=lcd.rows as u64 - 1)? as usize;
+    match check(shows.text("text")?, lcd.columns - column, shows)? {
+        text if text.is_empty() => Err(shows
+            .error("this checks nothing")
+            .help("give at least one character")),
+        text => Ok(Test::At { column, row, text }),
+    }
+}
+
+/// Text that cannot appear would make a `never` that cannot fail.
+fn check(text: &str, room: usize, node: &Node) -> Result<String> {
+    if text.chars().count() > room {
+        return Err(node
+            .error(format!(
+                "this is longer than the {} that there is room for",
+                counted(room, "character")
+            ))
+            .help("to check several rows, write a list"));
+    }
+    match text
+        .chars()
+        .find(|&letter| (0..=u8::MAX).all(|code| character(code) != letter))
+    {
+        Some(letter) => Err(node
+            .error(format!("this display has no character `{letter}`"))
+            .help("the firmware's own glyphs are written ₀ to ₇")),
+        None => Ok(text.to_owned()),
+    }
+}
+
+impl Test {
+    fn holds(&self, face: &Face) -> bool {
+        match self {
+            Self::IsOn(on) => face.is_on == *on,
+            Self::Backlight(on) => face.has_backlight == *on,
+            Self::Contains(text) => face.rows.iter().any(|row| row.contains(text)),
+            Self::At { column, row, text } => face.rows[*row]
+                .chars()
+                .skip(*column)
+                .zip(text.chars())
+                .all(|(a, b)| a == b),
+            Self::Rows(rows) => face.rows.iter().map(|row| row.trim_end()).eq(rows),
+        }
+    }
+}
+
+impl Matcher for Asks {
+    fn probe(&self, view: View<'_>, at: Instant) -> Probe {
+        let faces = &view.parts.get(self.0).faces;
+        faces.probe(view.unknown_from(), at, |face| {
+            self.1.iter().all(|test| test.holds(face))
+        })
+    }
+
+    fn observed(&self, view: View<'_>, at: Instant) -> String {
+        let lcd = view.parts.get(self.0);
+        let face = lcd.faces.value_at(at);
+        let light = match self.1.iter().any(|test| matches!(test, Test::Backlight(_))) {
+            true if face.has_backlight => ", with its backlight on",
+            true => ", with its backlight off",
+            false => "",
+        };
+        match &lcd.port {
+            _ if face.is_on => format!("showing this{light}:\n{}", face.picture().trim_end()),
+            Port::Backpack(backpack) => format!("off{light}{}", backpack.slave.excuse()),
+            Port::Pins(_) => "off".to_owned(),
+        }
+    }
+}

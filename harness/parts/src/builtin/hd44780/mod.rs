@@ -1,0 +1,223 @@
+//! A character display with an HD44780. It shows text; neither glyphs nor the cursor are drawn.
+
+mod bus;
+mod controller;
+mod matcher;
+mod port;
+mod wokwi;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::yaml::{Fields, Node};
+use avrig_sim::{Frequency, Instant, ResetCause};
+
+use self::bus::{Bus, Lines};
+use self::port::{Backpack, Pins};
+use crate::drawing::{TextStyle, Widget};
+use crate::history::History;
+use crate::i2c;
+use crate::i2c::Plug;
+use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
+
+const COLUMNS: Key = Key::optional("columns", ValueType::Number, "16 by default");
+const ROWS: Key = Key::optional("rows", ValueType::Number, "2 by default");
+
+pub(super) const ON_PINS: Kind = Kind::new(
+    "hd44780",
+    "A character display on four or eight data lines",
+    &[
+        Key::required("rs", ValueType::Terminal, "Register select"),
+        Key::required("enable", ValueType::Terminal, "E"),
+        Key::required("data", ValueType::Terminals, "DB4 to DB7, or DB0 to DB7"),
+        Key::optional("rw", ValueType::Terminal, "High to read; GND by default"),
+        COLUMNS,
+        ROWS,
+    ],
+    |fields, wiring| Lcd::behind(Port::Pins(Pins::read(fields, wiring)?), fields, wiring),
+)
+.with_wokwi(&[wokwi::MODEL]);
+
+pub(super) const ON_I2C: Kind = Kind::new(
+    "hd44780-i2c",
+    "A character display behind a PCF8574 backpack",
+    &[
+        Key::optional(
+            "address",
+            ValueType::Number,
+            "Its 7-bit address; 0x27 by default",
+        ),
+        COLUMNS,
+        ROWS,
+        i2c::SDA,
+        i2c::SCL,
+    ],
+    |fields, wiring| {
+        Lcd::behind(
+            Port::Backpack(Backpack::read(fields, wiring)?),
+            fields,
+            wiring,
+        )
+    },
+);
+
+const MOST_CHARACTERS: u64 = 80;
+
+#[derive(Clone)]
+enum Port {
+    Pins(Pins),
+    Backpack(Backpack),
+}
+
+#[derive(PartialEq, Clone)]
+struct Face {
+    rows: Vec<String>,
+    is_on: bool,
+    has_backlight: bool,
+}
+
+impl Face {
+    fn picture(&self) -> String {
+        self.rows.iter().map(|row| format!("│{row}│\n")).collect()
+    }
+}
+
+#[derive(Clone)]
+struct Lcd {
+    port: Port,
+    bus: Bus,
+    clock: Frequency,
+    columns: usize,
+    rows: usize,
+    faces: History<Face>,
+}
+
+impl Port {
+    fn lines_at_power_on(&self) -> Lines {
+        match self {
+            Self::Pins(_) => Lines::default(),
+            Self::Backpack(backpack) => backpack.lines(),
+        }
+    }
+}
+
+impl Lcd {
+    fn behind(port: Port, fields: &Fields<'_>, wiring: &Wiring<'_>) -> Result<Box<dyn Part>> {
+        let rows = fields.read("rows", |node| {
+            node.choice("a number of rows", &[("1", 1), ("2", 2), ("4", 4)])
+        })?;
+        let rows = rows.unwrap_or(2);
+        let columns = fields.read("columns", |node| {
+            node.whole_number("a number of columns", 1..=MOST_CHARACTERS / rows)
+        })?;
+        let (columns, rows) = (columns.unwrap_or(16) as usize, rows as usize);
+        let clock = wiring.target.clock;
+        Ok(Box::new(Self {
+            bus: Bus::new(clock, Instant::ZERO, port.lines_at_power_on()),
+            faces: History::new(Face {
+                rows: vec![" ".repeat(columns); rows],
+                is_on: false,
+                has_backlight: true,
+            }),
+            port,
+            clock,
+            columns,
+            rows,
+        }))
+    }
+
+    fn show(&mut self, context: &Context<'_>) {
+        let controller = &self.bus.controller;
+        let letter =
+            |column, row| controller::character(controller.code_at(column, row, self.columns));
+        let face = Face {
+            rows: (0..self.rows)
+                .map(|row| {
+                    (0..self.columns)
+                        .map(|column| letter(column, row))
+                        .collect()
+                })
+                .collect(),
+            is_on: controller.is_on,
+            has_backlight: match &self.port {
+                Port::Pins(_) => true,
+                Port::Backpack(backpack) => {
+                    backpack.has_backlight() && backpack.slave.plug() != Plug::Out
+                }
+            },
+        };
+        self.faces.record(face, context.moment);
+    }
+
+    fn power_on(&mut self, context: &mut Context<'_>) {
+        if let Port::Backpack(backpack) = &mut self.port {
+            backpack.power_on();
+            backpack.slave.set_plug(backpack.slave.plug(), context);
+        }
+        self.bus = Bus::new(
+            self.clock,
+            context.moment.now,
+            self.port.lines_at_power_on(),
+        );
+        self.show(context);
+    }
+}
+
+impl Part for Lcd {
+    fn react(&mut self, context: &mut Context<'_>) {
+        let has_changed = match &mut self.port {
+            Port::Pins(pins) => pins.react(&mut self.bus, context),
+            Port::Backpack(backpack) => backpack.react(&mut self.bus, context),
+        };
+        if has_changed {
+            self.show(context);
+        }
+    }
+
+    fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
+        if cause == ResetCause::PowerOn {
+            self.power_on(context);
+        }
+    }
+
+    fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
+        Some(matcher::read(PartId::own(self, index), self, value))
+    }
+
+    fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
+        let face = self.faces.value_at(at);
+        Some(if face.is_on {
+            face.picture()
+        } else {
+            "off".to_owned()
+        })
+    }
+
+    fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
+        let face = self.faces.value_at(at);
+        vec![Widget::Text {
+            text: face.rows.join("\n"),
+            style: if face.has_backlight {
+                TextStyle::Backlit
+            } else {
+                TextStyle::Unlit
+            },
+        }]
+    }
+
+    fn quantities(&self) -> Vec<Quantity> {
+        match self.port {
+            Port::Pins(_) => Vec::new(),
+            Port::Backpack(_) => vec![Plug::quantity()],
+        }
+    }
+
+    fn set(&mut self, _: &str, position: f64, context: &mut Context<'_>) {
+        if let Port::Backpack(Backpack { slave, .. }) = &mut self.port {
+            let plugs = [slave.plug(), Plug::at(position)];
+            slave.set_plug(plugs[1], context);
+            if plugs.contains(&Plug::Out) {
+                self.power_on(context);
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The two ways to reach an HD44780: on pins, or through a PCF8574 on I2C.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Fields;
+use avrig_sim::Level;
+
+use super::bus::{Bus, Lines};
+use crate::i2c::{Event, Slave};
+use crate::nets::{DriverId, Signal, Strength, Terminal};
+use crate::part::{Context, Wiring};
+
+const DEFAULT_ADDRESS: u8 = 0x27;
+/// How the common backpack is wired: P0 to P3 are these, and P4 to P7 are DB4 to DB7.
+const RS: u8 = 0x01;
+const RW: u8 = 0x02;
+const ENABLE: u8 = 0x04;
+const BACKLIGHT: u8 = 0x08;
+/// Unwired data lines, which the controller pulls up.
+const LOW_HALF: u8 = 0x0F;
+
+#[derive(Clone)]
+pub(super) struct Pins {
+    rs: Terminal,
+    rw: Terminal,
+    enable: Terminal,
+    /// From DB7 down.
+    data: Vec<(Terminal, DriverId)>,
+}
+
+impl Pins {
+    pub fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Self> {
+        let node = fields.require("data")?;
+        let data = wiring.distinct(node, 4..=8)?;
+        if !data.len().is_multiple_of(4) {
+            return Err(node
+                .error("this needs four lines or eight")
+                .help("list DB4 to DB7, or DB0 to DB7"));
+        }
+        let rw = wiring.terminal_or(fields, "rw", Terminal::Ground)?;
+        let mut attach = |line| {
+            (
+                wiring.watch(line),
+                wiring.nets.add_driver(line, Signal::default()),
+            )
+        };
+        Ok(Self {
+            data: data.into_iter().rev().map(&mut attach).collect(),
+            rs: wiring.input(fields, "rs")?,
+            rw: wiring.watch(rw),
+            enable: wiring.input(fields, "enable")?,
+        })
+    }
+
+    /// Returns whether a byte was written.
+    pub fn react(&self, bus: &mut Bus, context: &mut Context<'_>) -> bool {
+        // All its inputs but `enable` have weak pull-ups.
+        let is_high = |line| context.logic(line) != Some(false);
+        let low_bits = self
+            .data
+            .iter()
+            .zip((0..8).rev())
+            .filter(|(line, _)| !is_high(line.0));
+        let lines = Lines {
+            is_data: is_high(self.rs),
+            is_read: is_high(self.rw),
+            enable: context.is_driven_high(self.enable),
+            byte: low_bits.fold(u8::MAX, |byte, (_, bit)| byte & !(1 << bit)),
+        };
+        let was_written = bus.set(lines, context);
+        let output = bus.output(context.moment.now);
+        for (&(_, driver), bit) in self.data.iter().zip((0..8).rev()) {
+            let level = output.map(|byte| {
+                if byte >> bit & 1 != 0 {
+                    Level::HIGH
+                } else {
+                    Level::LOW
+                }
+            });
+            context.nets.drive(
+                driver,
+                level.map_or(Signal::default(), |level| {
+                    Signal::new(Strength::Output, level)
+                }),
+            );
+        }
+        was_written
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Backpack {
+    pub slave: Slave,
+    outputs: u8,
+}
+
+impl Backpack {
+    pub fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Self> {
+        Ok(Self {
+            slave: Slave::read(fields, wiring, DEFAULT_ADDRESS)?,
+            outputs: u8::MAX,
+        })
+    }
+
+    /// A PCF8574 comes up with every output high.
+    pub fn power_on(&mut self) {
+        self.outputs = u8::MAX;
+    }
+
+    pub fn has_backlight(&self) -> bool {
+        self.outputs & BACKLIGHT != 0
+    }
+
+    pub fn lines(&self) -> Lines {
+        Lines {
+            is_data: self.outputs & RS != 0,
+            is_read: self.outputs & RW != 0,
+            enable: self.outputs & ENABLE != 0,
+            byte: self.outputs | LOW_HALF,
+        }
+    }
+
+    /// Returns whether what is shown may have changed.
+    pub fn react(&mut self, bus: &mut Bus, context: &mut Context<'_>) -> bool {
+        match self.slave.react(context) {
+            Some(Event::Written { byte, .. }) => {
+                let changed = std::mem::replace(&mut self.outputs, byte) ^ byte;
+                bus.set(self.lines(), context) || changed & BACKLIGHT != 0
+            }
+            Some(Event::Read) => {
+                // An output that is high is only pulled up, so the controller can pull it low.
+                let driven = bus.output(context.moment.now).unwrap_or(u8::MAX);
+                self.slave
+                    .reply(self.outputs & (driven | LOW_HALF), context);
+                false
+            }
+            Some(Event::Ended) | None => false,
+        }
+    }
+}

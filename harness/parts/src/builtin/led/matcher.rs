@@ -1,0 +1,312 @@
+//! What `expect` can ask of an LED.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Node;
+use avrig_sim::Instant;
+
+use super::Led;
+use super::eye::VISIBLE_GAP_MS;
+use super::modulation::{self, Pattern};
+use crate::drawing::{Colour, Light};
+use crate::history::{Phase, Probe, Rhythm, Wave};
+use crate::part::{Matcher, Part, PartId, View};
+use crate::timing::is_near;
+
+const DEFAULT_TOLERANCE: f64 = 0.05;
+
+/// A steady look: this colour, or with `None` any but dark.
+#[derive(Clone)]
+struct Shows {
+    led: PartId<Led>,
+    colour: Option<Colour>,
+}
+
+#[derive(Clone)]
+struct Pulses {
+    led: PartId<Led>,
+    colour: Option<Colour>,
+    /// With its tolerance. It is judged on what is emitted; without it, blinking is on what is seen.
+    brightness: Option<(f64, f64)>,
+    rhythm: Rhythm,
+}
+
+/// What a pixel was told to show. It dims itself, so there is no duty to measure.
+#[derive(Clone)]
+struct Glows {
+    led: PartId<Led>,
+    wish: Wish,
+}
+
+#[derive(Clone, Copy)]
+enum Wish {
+    Exactly(Light),
+    /// Of its brightest channel.
+    Brightness {
+        share: f64,
+        tolerance: f64,
+        colour: Option<Colour>,
+    },
+}
+
+pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box<dyn Matcher>> {
+    if !value.is_map() {
+        let colour = read_look(led, value, view)?;
+        return Ok(Box::new(Shows { led, colour }));
+    }
+    let fields = value.fields(
+        "an LED's state",
+        &[
+            "brightness",
+            "blinking",
+            "colour",
+            "color",
+            "rgb",
+            "tolerance",
+        ],
+    )?;
+    if let Some(node) = fields.get("rgb") {
+        return read_exact(led, value, node, view);
+    }
+    let colour = match fields.get("colour").or(fields.get("color")) {
+        Some(node) => Some(check(
+            led,
+            node.choice("a colour", &Colour::NAMED)?,
+            node,
+            view,
+        )?),
+        None => None,
+    };
+    let clock = view.clock;
+    let blinking = fields.read("blinking", units::hertz)?;
+    let brightness = fields.read("brightness", units::share)?;
+    let tolerance = fields
+        .read("tolerance", units::share)?
+        .unwrap_or(DEFAULT_TOLERANCE);
+    let rhythm = match (blinking, brightness) {
+        (Some(hertz), None) if hertz * VISIBLE_GAP_MS as f64 >= 1000.0 => {
+            let error = value.error("an LED that switches this fast looks steady");
+            return Err(error.help("check `brightness`, or the pin's `frequency`"));
+        }
+        (Some(hertz), None) => Rhythm::new(Some(hertz), None, &fields, clock)?,
+        (None, Some(share)) if view.parts.get(led).lights().is_some() => {
+            // Only to check `tolerance` as for any LED.
+            Rhythm::new(None, Some(share), &fields, clock)?;
+            let wish = Wish::Brightness {
+                share,
+                tolerance,
+                colour,
+            };
+            return Ok(Box::new(Glows { led, wish }));
+        }
+        (None, Some(share)) => Rhythm::new(None, Some(share), &fields, clock)?
+            .with_gaps_under(units::millis(VISIBLE_GAP_MS, clock)),
+        _ => {
+            let error = value.error("this needs either `brightness` or `blinking`");
+            return Err(error.help(
+                "write `{ brightness: 50% }`, `{ blinking: 2Hz }`, or just `on` or a colour",
+            ));
+        }
+    };
+    Ok(Box::new(Pulses {
+        led,
+        colour,
+        brightness: brightness.map(|share| (share, tolerance)),
+        rhythm,
+    }))
+}
+
+fn read_exact(
+    led: PartId<Led>,
+    value: &Node,
+    node: &Node,
+    view: View<'_>,
+) -> Result<Box<dyn Matcher>> {
+    value.fields("an exact colour", &["rgb"])?;
+    if view.parts.get(led).lights().is_none() {
+        return Err(node
+            .error("only a pixel of a strip has an exact colour")
+            .help("check `colour` and `brightness`"));
+    }
+    let levels = node
+        .list("levels")?
+        .iter()
+        .map(|level| Ok(level.whole_number("a level", 0..=255)? as u8));
+    let light = levels
+        .collect::<Result<Vec<_>>>()?
+        .try_into()
+        .map_err(|_| {
+            node.error("this needs three levels")
+                .help("write red, green and blue, as in `[255, 128, 0]`")
+        })?;
+    Ok(Box::new(Glows {
+        led,
+        wish: Wish::Exactly(light),
+    }))
+}
+
+fn read_look(led: PartId<Led>, node: &Node, view: View<'_>) -> Result<Option<Colour>> {
+    let mut looks = vec![("on", None), ("off", Some(Colour::DARK))];
+    match node.text("a state of an LED")?.to_lowercase().as_str() {
+        "true" => return Ok(None),
+        "false" => return Ok(Some(Colour::DARK)),
+        name if view.parts.get(led).is_rgb || Colour::NAMED.iter().any(|named| named.0 == name) => {
+            looks.extend(Colour::NAMED.map(|(name, colour)| (name, Some(colour))));
+        }
+        _ => {}
+    }
+    match node.choice("a state of this LED", &looks)? {
+        Some(colour) if colour.is_lit() => check(led, colour, node, view).map(Some),
+        look => Ok(look),
+    }
+}
+
+/// A colour that cannot appear would make a `never` that cannot fail.
+fn check(led: PartId<Led>, colour: Colour, node: &Node, view: View<'_>) -> Result<Colour> {
+    let (part, name) = (view.parts.get(led), view.parts.name(led.index()));
+    if part.can_show(colour) {
+        return Ok(colour);
+    }
+    Err(node
+        .error(format!("`{name}` cannot show {colour}"))
+        .help(match part.is_rgb {
+            true => "wire the missing channel in the rig",
+            false => "a plain LED is `on` or `off`",
+        }))
+}
+
+fn matches(wanted: Option<Colour>, shown: Colour) -> bool {
+    wanted.map_or(shown.is_lit(), |wanted| wanted == shown)
+}
+
+impl Matcher for Shows {
+    fn probe(&self, view: View<'_>, at: Instant) -> Probe {
+        let led = view.parts.get(self.led);
+        Probe::of(led.seen(), at, led.unknown_from(view), |shown| {
+            matches(self.colour, shown)
+        })
+    }
+
+    fn observed(&self, view: View<'_>, at: Instant) -> String {
+        view.parts
+            .get(self.led)
+            .picture(view.parts, at)
+            .unwrap_or_default()
+    }
+}
+
+impl Matcher for Glows {
+    fn probe(&self, view: View<'_>, at: Instant) -> Probe {
+        let lights = view
+            .parts
+            .get(self.led)
+            .lights()
+            .expect("it was read for a pixel");
+        Probe::of(lights, at, view.unknown_from(), |light| match self.wish {
+            Wish::Exactly(wanted) => light == wanted,
+            Wish::Brightness {
+                share,
+                tolerance,
+                colour,
+            } => {
+                let channels = Colour::CHANNELS.into_iter().zip(light);
+                let shown = channels.fold(Colour::DARK, |all, (channel, level)| {
+                    all.with(channel, level > 0)
+                });
+                let brightest = f64::from(light.into_iter().fold(0, u8::max));
+                is_near(brightest / 255.0, share, tolerance)
+                    && colour.is_none_or(|colour| colour == shown)
+            }
+        })
+    }
+
+    fn observed(&self, view: View<'_>, at: Instant) -> String {
+        let light = view.parts.get(self.led).light_at(at);
+        let percent = f64::from(light.into_iter().fold(0, u8::max)) / 2.55;
+        format!(
+            "{light:?}, at a brightness of {}%",
+            units::decimal(percent, 1)
+        )
+    }
+}
+
+impl Pulses {
+    fn wave<'a>(&self, view: View<'a>) -> Wave<'a, Colour, impl Fn(Colour) -> Phase> {
+        let (led, wanted, blinks) = (view.parts.get(self.led), self.colour, self.blinks());
+        let (timeline, unknown_from) = match blinks {
+            true => (led.seen(), led.unknown_from(view)),
+            false => (&led.emitted, view.unknown_from()),
+        };
+        let phase = move |shown: Colour| match shown.is_lit() {
+            false => Phase::Low,
+            true if !blinks || matches(wanted, shown) => Phase::High,
+            true => Phase::Neither,
+        };
+        Wave {
+            timeline,
+            unknown_from,
+            phase,
+        }
+    }
+
+    fn blinks(&self) -> bool {
+        self.brightness.is_none()
+    }
+
+    fn pattern(&self, view: View<'_>, at: Instant) -> Pattern {
+        let led = view.parts.get(self.led);
+        match self.blinks() {
+            true => Pattern::Plain,
+            false => modulation::at(&led.emitted, at, view.unknown_from(), led.eye.visible_gap),
+        }
+    }
+
+    fn look(&self) -> Shows {
+        Shows {
+            led: self.led,
+            colour: self.colour,
+        }
+    }
+}
+
+impl Matcher for Pulses {
+    fn probe(&self, view: View<'_>, at: Instant) -> Probe {
+        let rhythm = match (self.pattern(view, at), self.brightness) {
+            (Pattern::Lit { share, until }, Some((wanted, tolerance))) => Probe::Known {
+                holds: is_near(share, wanted, tolerance),
+                until,
+            },
+            (Pattern::Pending(by), _) => Probe::Pending(by),
+            _ => self.rhythm.probe(&self.wave(view), at),
+        };
+        match self.colour {
+            Some(_) if !self.blinks() => rhythm.and(self.look().probe(view, at)),
+            _ => rhythm,
+        }
+    }
+
+    fn observed(&self, view: View<'_>, at: Instant) -> String {
+        let look = self.look().observed(view, at);
+        if let Pattern::Lit { share, .. } = self.pattern(view, at) {
+            return format!(
+                "{look}, and lit {}% of the time in several pulses a period",
+                units::decimal(share * 100.0, 2)
+            );
+        }
+        let any_colour = Self {
+            colour: None,
+            ..self.clone()
+        };
+        match any_colour.wave(view).period_near(at, view.clock) {
+            Some(period) if self.blinks() => {
+                format!("{look}, and blinking at {}", period.show_frequency())
+            }
+            Some(period) => format!(
+                "{look}, and lit {} of the time at {}",
+                period.show_duty(),
+                period.show_frequency()
+            ),
+            None => format!("steadily {look}"),
+        }
+    }
+}

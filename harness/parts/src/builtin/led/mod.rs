@@ -1,0 +1,319 @@
+//! Plain and RGB LEDs. A channel is lit while its anode is driven high and its cathode low.
+//!
+//! A pull-up does not light one: the faint glow of a forgotten `pinMode` is a bug.
+
+mod eye;
+mod glow;
+mod matcher;
+mod modulation;
+mod wokwi;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::yaml::{Fields, Node};
+use avrig_sim::{Frequency, Instant, ResetCause};
+
+pub(super) use self::eye::Eye;
+pub use self::eye::VISIBLE_GAP_MS;
+use super::ws2812::Strip;
+use crate::drawing::{Colour, Light, Widget};
+use crate::history::Timeline;
+use crate::nets::Terminal;
+use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+
+pub(super) const PLAIN: Kind = Kind::new(
+    "led",
+    "An LED of one colour",
+    &[
+        Key::required("anode", ValueType::Terminal, "The leg that must be high"),
+        Key::optional(
+            "cathode",
+            ValueType::Terminal,
+            "The leg that must be low; GND by default",
+        ),
+    ],
+    read_plain,
+)
+.with_wokwi(&[wokwi::LED, wokwi::BAR_GRAPH]);
+
+pub(super) const RGB: Kind = Kind::new(
+    "rgb-led",
+    "An LED with up to three channels",
+    &[
+        Key::optional("red", ValueType::Terminal, "Its red leg"),
+        Key::optional("green", ValueType::Terminal, "Its green leg"),
+        Key::optional("blue", ValueType::Terminal, "Its blue leg"),
+        Key::optional(
+            "common",
+            ValueType::Terminal,
+            "Its common leg; GND by default",
+        ),
+        COMMON_IS,
+    ],
+    read_rgb,
+)
+.with_wokwi(&[wokwi::RGB_LED]);
+
+pub(super) const COMMON_IS: Key = Key::optional(
+    "common-is",
+    ValueType::Choice(&["anode", "cathode"]),
+    "By default the anode if `common` is 5V, and else the cathode",
+);
+
+#[derive(Clone, Copy)]
+struct Channel {
+    colour: Colour,
+    anode: Terminal,
+    cathode: Terminal,
+}
+
+#[derive(Clone)]
+enum Source {
+    /// The first `count` channels are wired.
+    Wires {
+        channels: [Channel; 3],
+        count: usize,
+    },
+    Pixel {
+        strip: PartId<Strip>,
+        follows: [usize; 1],
+        place: usize,
+        lights: Timeline<Light>,
+    },
+}
+
+#[derive(Clone)]
+pub struct Led {
+    source: Source,
+    is_rgb: bool,
+    emitted: Timeline<Colour>,
+    eye: Eye,
+}
+
+/// Reads [`COMMON_IS`].
+pub(super) fn has_common_anode(fields: &Fields<'_>, common: Terminal) -> Result<bool> {
+    let ends = [("anode", true), ("cathode", false)];
+    let is_anode = fields.read("common-is", |node| node.choice("an end of an LED", &ends))?;
+    Ok(is_anode.unwrap_or(common == Terminal::Supply))
+}
+
+/// Whether no pin could ever switch an LED between these.
+pub(super) fn is_stuck(anode: Terminal, cathode: Terminal) -> bool {
+    anode.node().or(cathode.node()).is_none()
+        || anode == cathode
+        || anode == Terminal::Ground
+        || cathode == Terminal::Supply
+}
+
+fn read_plain(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
+    let channel = Channel {
+        colour: Colour::WHITE,
+        anode: wiring.terminal(fields.require("anode")?)?,
+        cathode: fields
+            .read("cathode", |node| wiring.terminal(node))?
+            .unwrap_or(Terminal::Ground),
+    };
+    Led::wired(vec![channel], false, fields, wiring)
+}
+
+fn read_rgb(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
+    let common = fields
+        .read("common", |node| wiring.terminal(node))?
+        .unwrap_or(Terminal::Ground);
+    let common_anode = has_common_anode(fields, common)?;
+    let mut channels = Vec::new();
+    for colour in Colour::CHANNELS {
+        if let Some(own) = fields.read(colour.name(), |node| wiring.terminal(node))? {
+            let (anode, cathode) = if common_anode {
+                (common, own)
+            } else {
+                (own, common)
+            };
+            channels.push(Channel {
+                colour,
+                anode,
+                cathode,
+            });
+        }
+    }
+    if channels.is_empty() {
+        return Err(fields
+            .error("this LED has no channel")
+            .help("give a pin for `red`, `green` or `blue`"));
+    }
+    Led::wired(channels, true, fields, wiring)
+}
+
+impl Led {
+    fn wired(
+        channels: Vec<Channel>,
+        is_rgb: bool,
+        fields: &Fields<'_>,
+        wiring: &mut Wiring<'_>,
+    ) -> Result<Box<dyn Part>> {
+        for &Channel { anode, cathode, .. } in &channels {
+            if is_stuck(wiring.watch(anode), wiring.watch(cathode)) {
+                return Err(fields
+                    .error("as this LED is wired, no pin can switch it")
+                    .help("put its anode on a pin or 5V, and its cathode on another pin or GND"));
+            }
+        }
+        let count = channels.len();
+        let channels = std::array::from_fn(|index| channels[index % count]);
+        Ok(Box::new(Self {
+            eye: Eye::new(wiring.target.clock, count),
+            emitted: Timeline::new(Colour::DARK),
+            source: Source::Wires { channels, count },
+            is_rgb,
+        }))
+    }
+
+    /// The pixel at this place of a strip, from 0.
+    pub(super) fn pixel(strip: PartId<Strip>, place: usize, clock: Frequency) -> Self {
+        Self {
+            source: Source::Pixel {
+                strip,
+                follows: [strip.index()],
+                place,
+                lights: Timeline::new([0; 3]),
+            },
+            is_rgb: true,
+            emitted: Timeline::new(Colour::DARK),
+            // Its channels change at one instant, so there is no handover to wait for.
+            eye: Eye::new(clock, 1),
+        }
+    }
+
+    /// What a pixel was told to show. `None` for an LED on pins.
+    fn lights(&self) -> Option<&Timeline<Light>> {
+        match &self.source {
+            Source::Wires { .. } => None,
+            Source::Pixel { lights, .. } => Some(lights),
+        }
+    }
+
+    pub(super) fn light_at(&self, at: Instant) -> Light {
+        if let Some(lights) = self.lights() {
+            return lights.value_at(at);
+        }
+        let seen = self.eye.likely_at(at);
+        Colour::CHANNELS.map(|channel| match seen.includes(channel) {
+            true => glow::of_channel(&self.emitted, channel, at, self.eye.visible_gap),
+            false => 0,
+        })
+    }
+
+    /// What a person sees. It is complete only before [`Led::undecided_from`].
+    pub fn seen(&self) -> &Timeline<Colour> {
+        &self.eye.seen
+    }
+
+    pub fn undecided_from(&self) -> Instant {
+        self.eye.undecided_from().unwrap_or(Instant::NEVER)
+    }
+
+    pub fn is_rgb(&self) -> bool {
+        self.is_rgb
+    }
+
+    pub fn can_show(&self, colour: Colour) -> bool {
+        let all = match &self.source {
+            Source::Wires { channels, .. } => channels
+                .iter()
+                .fold(Colour::DARK, |all, channel| all.with(channel.colour, true)),
+            Source::Pixel { .. } => Colour::WHITE,
+        };
+        self.is_rgb && all.includes(colour)
+    }
+
+    pub fn describe(&self, colour: Colour) -> &'static str {
+        if colour.is_lit() && !self.is_rgb {
+            "on"
+        } else {
+            colour.name()
+        }
+    }
+}
+
+impl Part for Led {
+    fn follows(&self) -> &[usize] {
+        match &self.source {
+            Source::Wires { .. } => &[],
+            Source::Pixel { follows, .. } => follows,
+        }
+    }
+
+    fn next_wake(&self) -> Instant {
+        self.eye.next_decision()
+    }
+
+    fn react(&mut self, context: &mut Context<'_>) {
+        let moment = context.moment;
+        let before = self.emitted.latest();
+        let mut colour = before;
+        let mut set = |channel: Colour, lit: bool| {
+            if lit != colour.includes(channel) {
+                colour = colour.with(channel, lit);
+                self.eye.edge(moment.now, channel, lit);
+            }
+        };
+        match &mut self.source {
+            Source::Wires { channels, count } => {
+                for channel in &channels[..*count] {
+                    let lit = context.nets.signal(channel.anode).firmly(true)
+                        && context.nets.signal(channel.cathode).firmly(false);
+                    set(channel.colour, lit);
+                }
+            }
+            Source::Pixel {
+                strip,
+                place,
+                lights,
+                ..
+            } => {
+                let light = context.earlier(*strip).light(*place);
+                lights.record(moment.now, light, moment.keep_from);
+                for (channel, level) in Colour::CHANNELS.into_iter().zip(light) {
+                    set(channel, level > 0);
+                }
+            }
+        }
+        if colour != before {
+            // Brightness is read from the pulses before.
+            let keep_from = moment.keep_from.min(moment.now) - self.eye.visible_gap * 2;
+            self.emitted.record(moment.now, colour, keep_from);
+        }
+        self.eye.decide(moment);
+    }
+
+    /// A strip that has lost power has cleared its pixels.
+    fn chip_was_reset(&mut self, _: ResetCause, context: &mut Context<'_>) {
+        if self.lights().is_some() {
+            self.react(context);
+        }
+    }
+
+    fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
+        vec![Widget::Lamp {
+            light: self.light_at(at),
+            plain: !self.is_rgb,
+        }]
+    }
+
+    fn matcher(
+        &self,
+        index: usize,
+        value: &Node,
+        view: View<'_>,
+    ) -> Option<Result<Box<dyn Matcher>>> {
+        Some(matcher::read(PartId::own(self, index), value, view))
+    }
+
+    fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
+        Some(self.describe(self.seen().value_at(at)).to_owned())
+    }
+
+    fn unknown_from(&self, view: View<'_>) -> Instant {
+        self.undecided_from().min(view.unknown_from())
+    }
+}

@@ -1,0 +1,79 @@
+//! Bit-angle modulation, whose period has several pulses. Any one of them says little of the
+//! brightness, so once the same pulses have come twice, the whole pattern counts as the period.
+
+use avrig_sim::{Instant, Span};
+
+use crate::drawing::Colour;
+use crate::history::Timeline;
+
+/// Twelve bits, lit and dark in turn.
+const MOST_STRETCHES: usize = 12;
+
+pub(super) enum Pattern {
+    /// There is none, or it has one pulse.
+    Plain,
+    /// The stretch in progress must end, or this instant come, before it is known to go on.
+    Pending(Instant),
+    Lit {
+        share: f64,
+        until: Instant,
+    },
+}
+
+/// The pattern that the stretch of lit or dark at `at` belongs to.
+pub(super) fn at(
+    emitted: &Timeline<Colour>,
+    at: Instant,
+    unknown_from: Instant,
+    visible_gap: Span,
+) -> Pattern {
+    let is_lit = emitted.value_at(at).is_lit();
+    // Where that stretch and those before it began, latest first.
+    let (mut starts, mut count) = ([at; 2 * MOST_STRETCHES + 2], 0_usize);
+    let recent = emitted.back_from(at).scan(at, |later, change| {
+        (at - std::mem::replace(later, change.0) <= visible_gap * 2).then_some(change)
+    });
+    for (changed, colour) in recent {
+        count += usize::from(colour.is_lit() != (is_lit == count.is_multiple_of(2)));
+        match starts.get_mut(count) {
+            Some(start) => *start = changed,
+            None => break,
+        }
+    }
+    // Where the oldest began is not certain.
+    let whole = count.saturating_sub(1);
+    let length = |index: usize| (starts[index] - starts[index + 1]).0;
+    let period = |stretches: usize| (starts[0] - starts[stretches]).0;
+    // Interrupts make the shortest pulses jitter by much of their length.
+    let slack = |index: usize, stretches: usize| length(index) / 16 + period(stretches) / 128;
+    let repeats = |&stretches: &usize| {
+        (0..stretches).all(|index| {
+            length(index).abs_diff(length(index + stretches)) <= slack(index, stretches)
+        })
+    };
+    let Some(stretches @ 4..) = (2..=(whole / 2).min(MOST_STRETCHES))
+        .step_by(2)
+        .find(repeats)
+    else {
+        return Pattern::Plain;
+    };
+
+    let (due, slack) = (
+        starts[0] + Span(length(stretches - 1)),
+        Span(slack(stretches - 1, stretches)),
+    );
+    match emitted.after(at).find(|change| change.1.is_lit() != is_lit) {
+        Some((until, _)) if (due - slack..=due + slack).contains(&until) => {
+            let lit: u64 = (usize::from(is_lit)..stretches)
+                .step_by(2)
+                .map(length)
+                .sum();
+            Pattern::Lit {
+                share: lit as f64 / period(stretches) as f64,
+                until,
+            }
+        }
+        None if unknown_from <= due + slack => Pattern::Pending(due + slack),
+        _ => Pattern::Plain,
+    }
+}

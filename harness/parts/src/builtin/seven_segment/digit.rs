@@ -1,0 +1,139 @@
+//! One digit, as an eye reads it.
+//!
+//! A scan that moves on to the next digit a moment before it changes the segments lights them
+//! faintly there. Such a ghost is a flash far shorter than the others, and is not seen.
+
+use std::collections::VecDeque;
+
+use avrig_config::units::millis;
+use avrig_sim::{Frequency, Instant, Span};
+
+use crate::builtin::VISIBLE_GAP_MS;
+use crate::builtin::led::Eye;
+use crate::history::{Moment, Timeline};
+use crate::timing::micros;
+
+/// A flash is a ghost if the longest of late was this many times as long.
+const GHOST_RATIO: u64 = 8;
+/// A flash of this length is never a ghost.
+const SURE_MICROS: u64 = 250;
+
+/// The lengths of the latest flashes, on any digit of a display.
+#[derive(Clone)]
+pub(super) struct Flashes {
+    sure: Span,
+    memory: Span,
+    longest: Option<(Instant, Span)>,
+}
+
+impl Flashes {
+    pub fn new(clock: Frequency) -> Self {
+        Self {
+            sure: micros(SURE_MICROS, clock),
+            memory: millis(VISIBLE_GAP_MS, clock),
+            longest: None,
+        }
+    }
+
+    fn longest_at(&self, now: Instant) -> Option<Span> {
+        self.longest
+            .filter(|&(ended, _)| now - ended < self.memory)
+            .map(|flash| flash.1)
+    }
+
+    fn note(&mut self, now: Instant, length: Span) {
+        // One that is nearly as long renews the record, so that a ghost never comes to hold it.
+        if self
+            .longest_at(now)
+            .is_none_or(|longest| length * 2 >= longest)
+        {
+            self.longest = Some((now, length));
+        }
+    }
+
+    fn shortest_seen(&self, now: Instant) -> Span {
+        self.longest_at(now).map_or(self.sure, |longest| {
+            Span(longest.0 / GHOST_RATIO).min(self.sure)
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    at: Instant,
+    segment: u8,
+    lit: bool,
+    /// From then on it is no part of a ghost.
+    counts_from: Instant,
+}
+
+#[derive(Clone)]
+pub(super) struct Digit {
+    emitted: u8,
+    lit_since: [Instant; 8],
+    /// In order of time. The eye gets none before those ahead of it count.
+    held: VecDeque<Edge>,
+    eye: Eye<u8>,
+}
+
+impl Digit {
+    pub fn new(clock: Frequency) -> Self {
+        Self {
+            emitted: 0,
+            lit_since: [Instant::ZERO; 8],
+            held: VecDeque::new(),
+            eye: Eye::new(clock, 8),
+        }
+    }
+
+    /// Complete only before [`Digit::undecided_from`].
+    pub fn seen(&self) -> &Timeline<u8> {
+        &self.eye.seen
+    }
+
+    pub fn likely_at(&self, at: Instant) -> u8 {
+        self.eye.likely_at(at)
+    }
+
+    pub fn undecided_from(&self) -> Instant {
+        let held = self.held.front().map(|edge| edge.at);
+        self.eye.undecided_from().or(held).unwrap_or(Instant::NEVER)
+    }
+
+    pub fn next_wake(&self) -> Instant {
+        self.held
+            .front()
+            .map_or_else(|| self.eye.next_decision(), |edge| edge.counts_from)
+    }
+
+    pub fn emit(&mut self, segments: u8, flashes: &mut Flashes, moment: Moment) {
+        let now = moment.now;
+        let changed = std::mem::replace(&mut self.emitted, segments) ^ segments;
+        for bit in (0..8).filter(|bit| changed >> bit & 1 != 0) {
+            let (segment, lit) = (1 << bit, segments >> bit & 1 != 0);
+            let mut edge = Edge {
+                at: now,
+                segment,
+                lit,
+                counts_from: now,
+            };
+            if lit {
+                self.lit_since[bit] = now;
+                edge.counts_from = now + flashes.shortest_seen(now);
+            } else {
+                flashes.note(now, now - self.lit_since[bit]);
+                let is_ghost = |rise: &Edge| rise.segment == segment && rise.counts_from > now;
+                if let Some(ghost) = self.held.iter().rposition(is_ghost) {
+                    self.held.remove(ghost);
+                    continue;
+                }
+            }
+            self.held.push_back(edge);
+        }
+        while let Some(edge) = self.held.pop_front_if(|edge| edge.counts_from <= now) {
+            self.eye.edge(edge.at, edge.segment, edge.lit);
+        }
+        let now = self.held.front().map_or(now, |edge| edge.at - Span::CYCLE);
+        self.eye.decide(Moment { now, ..moment });
+    }
+}

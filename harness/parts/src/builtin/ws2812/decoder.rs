@@ -1,0 +1,116 @@
+//! Turns the pulses on a strip's data line into bytes.
+//!
+//! The limits are those within which the WS2812 and WS2812B agree. Their datasheets allow a bit
+//! about 1 µs of low, but the chips only time the high, until a low is long enough to end the
+//! frame. Some end it after 6 µs and all are taken to after 50 µs, so a pause between is an error.
+
+use std::ops::RangeInclusive;
+
+use avrig_config::units::show_span;
+use avrig_sim::{Frequency, Instant, Span};
+
+use crate::timing::{at_least, at_most};
+
+const ZERO_NANOS: RangeInclusive<u64> = 200..=500;
+const ONE_NANOS: RangeInclusive<u64> = 625..=1_000;
+const LOW_NANOS: RangeInclusive<u64> = 200..=5_000;
+const LATCH_NANOS: u64 = 50_000;
+
+#[derive(Clone, Copy)]
+pub(super) enum Flaw {
+    High(Span),
+    Low(Span),
+}
+
+impl Flaw {
+    pub fn describe(self, clock: Frequency) -> String {
+        match self {
+            Self::High(span) => format!("a pulse of {}", show_span(span, clock)),
+            Self::Low(span) => format!("a gap of {} between pulses", show_span(span, clock)),
+        }
+    }
+
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::High(_) => "a 0 is high for 0.2 to 0.5 µs, and a 1 for 0.625 to 1 µs",
+            Self::Low(_) => {
+                "bits are 0.2 to 5 µs apart, and frames at least 50 µs; switch interrupts off while sending"
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Decoder {
+    zero: RangeInclusive<Span>,
+    one: RangeInclusive<Span>,
+    low: RangeInclusive<Span>,
+    latch: Span,
+    /// Bytes beyond so many go on past the last pixel.
+    capacity: usize,
+    is_high: bool,
+    /// The last edge of the frame in progress.
+    last_edge: Option<Instant>,
+    frame: Frame,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Frame {
+    pub bytes: Vec<u8>,
+    pub bits: usize,
+    pub flaw: Option<Flaw>,
+}
+
+impl Decoder {
+    pub fn new(capacity: usize, clock: Frequency) -> Self {
+        let spans = |nanos: RangeInclusive<u64>| {
+            at_least(*nanos.start(), clock)..=at_most(*nanos.end(), clock)
+        };
+        Self {
+            zero: spans(ZERO_NANOS),
+            one: spans(ONE_NANOS),
+            low: spans(LOW_NANOS),
+            latch: at_least(LATCH_NANOS, clock),
+            capacity,
+            is_high: false,
+            last_edge: None,
+            frame: Frame::default(),
+        }
+    }
+
+    /// When the frame in progress will end, unless another pulse comes first.
+    pub fn latches_at(&self) -> Instant {
+        let fell = self.last_edge.filter(|_| !self.is_high);
+        fell.map_or(Instant::NEVER, |fell| fell + self.latch)
+    }
+
+    pub fn take_frame(&mut self) -> Frame {
+        self.last_edge = None;
+        std::mem::take(&mut self.frame)
+    }
+
+    pub fn level(&mut self, is_high: bool, now: Instant) {
+        if std::mem::replace(&mut self.is_high, is_high) == is_high {
+            return;
+        }
+        let Some(lasted) = self.last_edge.replace(now).map(|edge| now - edge) else {
+            return;
+        };
+        let frame = &mut self.frame;
+        if is_high {
+            if !self.low.contains(&lasted) {
+                frame.flaw.get_or_insert(Flaw::Low(lasted));
+            }
+            return;
+        }
+        let is_one = self.one.contains(&lasted);
+        if !is_one && !self.zero.contains(&lasted) {
+            frame.flaw.get_or_insert(Flaw::High(lasted));
+        }
+        if frame.bits / 8 < self.capacity {
+            frame.bytes.resize(frame.bits / 8 + 1, 0);
+            frame.bytes[frame.bits / 8] |= u8::from(is_one) << (7 - frame.bits % 8);
+        }
+        frame.bits += 1;
+    }
+}

@@ -1,0 +1,248 @@
+//! A strip of WS2812 pixels. Each pixel is an LED that follows the strip.
+//!
+//! A frame with any bad timing is dropped whole and reported, so no pixel ever shows what it meant.
+
+mod decoder;
+mod wokwi;
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::warning::WarningKind;
+use avrig_config::yaml::{Fields, Node};
+use avrig_sim::{Frequency, Instant, ResetCause};
+
+use self::decoder::Decoder;
+use super::{Grid, Led};
+use crate::drawing::{Glyph, Light, Widget};
+use crate::history::{Probe, Timeline};
+use crate::nets::Terminal;
+use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+
+pub(super) const STRIP: Kind = Kind::new(
+    "ws2812",
+    "A strip of WS2812 pixels, which are LEDs named NAME.1, NAME.2 and so on",
+    &[
+        Key::required("pin", ValueType::Terminal, "Its data input"),
+        Key::required("pixels", ValueType::Number, "How many it has"),
+        Key::optional(
+            "order",
+            ValueType::Choice(&["grb", "rgb"]),
+            "The order of a pixel's bytes; grb by default",
+        ),
+    ],
+    read_strip,
+)
+.with_wokwi(&[wokwi::MODEL]);
+
+pub(super) const PIXEL: Kind = Kind::alias(
+    "pixel",
+    "A name for one pixel of a strip",
+    &[
+        Key::required("strip", ValueType::Text, "The strip"),
+        Key::required(
+            "number",
+            ValueType::Number,
+            "Which pixel, from 1 at the data input",
+        ),
+    ],
+    read_pixel,
+);
+
+const MOST_PIXELS: u64 = 2048;
+const BITS_A_PIXEL: usize = 24;
+
+#[derive(Clone)]
+pub(super) struct Strip {
+    input: Terminal,
+    clock: Frequency,
+    /// Where red, green and blue come among a pixel's bytes.
+    order: [usize; 3],
+    decoder: Decoder,
+    lights: Vec<Light>,
+    /// Its pixels, as one row.
+    row: Grid,
+    /// Whether the last frame was dropped.
+    garbled: Timeline<bool>,
+    /// A reset of the chip has cut the frame in progress short, which is no fault of the firmware.
+    was_cut: bool,
+}
+
+fn read_strip(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
+    let count = fields
+        .require("pixels")?
+        .whole_number("a number of pixels", 1..=MOST_PIXELS)? as usize;
+    let orders = [("grb", [1, 0, 2]), ("rgb", [0, 1, 2])];
+    let order = fields.read("order", |node| node.choice("an order of colours", &orders))?;
+    let clock = wiring.target.clock;
+    let mut strip = Strip {
+        input: wiring.input(fields, "pin")?,
+        clock,
+        order: order.unwrap_or(orders[0].1),
+        decoder: Decoder::new(count * 3, clock),
+        lights: vec![[0; 3]; count],
+        row: Grid::row_of(Vec::new()),
+        garbled: Timeline::new(false),
+        was_cut: false,
+    };
+    let id = PartId::own(&strip, wiring.index());
+    let pixels = (0..count).map(|place| {
+        let pixel = Led::pixel(id, place, clock);
+        let own = PartId::own(&pixel, id.index() + 1 + place);
+        wiring.add_member(&(place + 1).to_string(), &PIXEL, pixel);
+        own
+    });
+    strip.row = Grid::row_of(pixels.collect());
+    Ok(Box::new(strip))
+}
+
+fn read_pixel(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<usize> {
+    let parts = wiring.parts;
+    let strip: PartId<Strip> = parts.find(fields.require("strip")?, "a strip")?;
+    let pixels = parts.get(strip).row.cells();
+    let node = fields.require("number")?;
+    let number = node.whole_number("a pixel of this strip", 1..=pixels.len() as u64)?;
+    let index = pixels[number as usize - 1].index();
+    match parts.is_member(index) {
+        true => Ok(index),
+        false => Err(node
+            .error(format!("this pixel is already `{}`", parts.name(index)))
+            .help("give each name its own pixel")),
+    }
+}
+
+impl Strip {
+    /// What the pixel at this place, from 0, was last told to show.
+    pub fn light(&self, place: usize) -> Light {
+        self.lights[place]
+    }
+
+    fn latch(&mut self, context: &mut Context<'_>) {
+        let (frame, moment) = (self.decoder.take_frame(), context.moment);
+        let is_to_blame = !std::mem::take(&mut self.was_cut);
+        self.garbled.record(
+            moment.now,
+            frame.flaw.is_some() && is_to_blame,
+            moment.keep_from,
+        );
+        if let Some(flaw) = frame.flaw {
+            if is_to_blame {
+                context.warn(WarningKind::Timing, "timing", |name| {
+                    Diagnostic::new(format!(
+                        "`{name}` dropped a frame for its bad timing: {}",
+                        flaw.describe(self.clock)
+                    ))
+                    .help(flaw.rule())
+                });
+            }
+            return;
+        }
+        if is_to_blame && !frame.bits.is_multiple_of(BITS_A_PIXEL) {
+            context.warn(WarningKind::Protocol, "length", |name| {
+                Diagnostic::new(format!(
+                    "`{name}` got a frame of {} bits, which ends within a pixel",
+                    frame.bits
+                ))
+                .help("send 24 bits for each pixel, with no pause of 50 µs among them")
+            });
+        }
+        let whole_pixels = frame.bytes.chunks_exact(3).take(frame.bits / BITS_A_PIXEL);
+        for (light, bytes) in self.lights.iter_mut().zip(whole_pixels) {
+            let new = self.order.map(|place| bytes[place]);
+            context.has_news |= std::mem::replace(light, new) != new;
+        }
+    }
+}
+
+impl Part for Strip {
+    fn next_wake(&self) -> Instant {
+        self.decoder.latches_at()
+    }
+
+    fn react(&mut self, context: &mut Context<'_>) {
+        context.has_news = false;
+        if self.decoder.latches_at() <= context.moment.now {
+            self.latch(context);
+        }
+        self.decoder
+            .level(context.is_driven_high(self.input), context.moment.now);
+    }
+
+    fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
+        let moment = context.moment;
+        self.decoder.level(false, moment.now);
+        if cause == ResetCause::PowerOn {
+            self.decoder.take_frame();
+            self.lights.fill([0; 3]);
+            self.garbled.record(moment.now, false, moment.keep_from);
+        }
+        self.was_cut = self.decoder.latches_at() != Instant::NEVER;
+    }
+
+    fn matcher(
+        &self,
+        index: usize,
+        value: &Node,
+        view: View<'_>,
+    ) -> Option<Result<Box<dyn Matcher>>> {
+        let strip = PartId::own(self, index);
+        let picture = match value.text("") {
+            Ok(word) if word.eq_ignore_ascii_case("garbled") => {
+                return Some(Ok(Box::new(Shows(strip, None))));
+            }
+            Ok(word) if word.eq_ignore_ascii_case("off") => {
+                &Node::of_text(&".".repeat(self.lights.len()))
+            }
+            _ => value,
+        };
+        let glyphs = self.row.read_picture(picture, view.parts);
+        Some(glyphs.map(|glyphs| Box::new(Shows(strip, Some(glyphs))) as _))
+    }
+
+    fn picture(&self, parts: &Parts, at: Instant) -> Option<String> {
+        Some(self.row.picture_at(parts, at).on_one_line())
+    }
+
+    fn draw(&self, parts: &Parts, at: Instant) -> Vec<Widget> {
+        let lights = self
+            .row
+            .cells()
+            .iter()
+            .map(|&pixel| parts.get(pixel).light_at(at));
+        vec![Widget::Lamps {
+            lights: lights.collect(),
+        }]
+    }
+
+    /// Where the rig names any LED, a recording checks those and leaves the strip out.
+    fn as_expected(&self, parts: &Parts, at: Instant) -> Option<String> {
+        let has_named_led = parts.all::<Led>().any(|led| !parts.is_member(led.index()));
+        self.picture(parts, at).filter(|_| !has_named_led)
+    }
+
+    fn unknown_from(&self, view: View<'_>) -> Instant {
+        self.row.unknown_from(view)
+    }
+}
+
+/// A picture of its pixels, or with `None` that its last frame was dropped.
+#[derive(Clone)]
+struct Shows(PartId<Strip>, Option<Vec<Glyph>>);
+
+impl Matcher for Shows {
+    fn probe(&self, view: View<'_>, at: Instant) -> Probe {
+        let strip = view.parts.get(self.0);
+        match &self.1 {
+            Some(glyphs) => strip.row.probe(glyphs, view, at),
+            None => Probe::of(&strip.garbled, at, view.unknown_from(), |garbled| garbled),
+        }
+    }
+
+    fn observed(&self, view: View<'_>, at: Instant) -> String {
+        let strip = view.parts.get(self.0);
+        let picture = strip.picture(view.parts, at).unwrap_or_default();
+        match strip.garbled.value_at(at) {
+            true => format!("{picture}, and had dropped its last frame for bad timing"),
+            false => picture,
+        }
+    }
+}

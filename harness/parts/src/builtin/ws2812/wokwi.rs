@@ -1,0 +1,153 @@
+//! Chains of WS2812 pixels. A chain becomes one strip, and each part in it a name for its share.
+
+use avrig_config::diagnostic::Result;
+
+use crate::wokwi::{Builder, Circuit, DiagramPart, Model, Point};
+
+pub(super) const MODEL: Model = Model::new(
+    &[SINGLE, "wokwi-led-ring", "wokwi-led-strip", MATRIX],
+    "DIN DOUT",
+    translate,
+)
+.with_supplies("VDD VSS GND VCC")
+.with_attributes("pixels rows cols layout brightness pixelShape pixelSize");
+
+const SINGLE: &str = "wokwi-neopixel";
+const MATRIX: &str = "wokwi-led-matrix";
+const MOST_PIXELS: u64 = 4096;
+/// Of the strip, after the name of the chain's first part.
+const CHAIN: &str = "-chain";
+
+/// The first part of a chain translates all of it.
+fn translate(first: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
+    let circuit = rig.circuit;
+    if !neighbours(circuit, first, "DIN", "DOUT").is_empty() {
+        return check_for_a_start(circuit, first);
+    }
+    let mut chain = vec![(first, layout(first)?)];
+    while let Some(part) = next(circuit, chain[chain.len() - 1].0)? {
+        chain.push((part, layout(part)?));
+    }
+    let count: usize = chain
+        .iter()
+        .map(|(_, rows)| rows.len() * rows[0].len())
+        .sum();
+    let mut keys = rig.live(first, &[("pin", "DIN")]);
+    keys.push(("pixels", first.at().text(count.to_string())));
+    if chain.len() == 1 && first.kind != SINGLE && first.kind != MATRIX {
+        rig.add(first, "", "ws2812", keys);
+        return Ok(());
+    }
+    rig.add(first, CHAIN, "ws2812", keys);
+
+    let (strip, mut before) = (circuit.name(&first.id) + CHAIN, 0);
+    for (part, rows) in chain {
+        let at = part.at();
+        if part.kind == SINGLE {
+            let number = at.text((before + 1).to_string());
+            rig.add(
+                part,
+                "",
+                "pixel",
+                vec![("strip", at.text(&strip)), ("number", number)],
+            );
+        } else {
+            let row = |row: &Vec<usize>| {
+                at.list(
+                    row.iter()
+                        .map(|place| at.text(format!("{strip}.{}", before + place + 1))),
+                )
+            };
+            rig.add(
+                part,
+                "",
+                "grid",
+                vec![("rows", at.list(rows.iter().map(row)))],
+            );
+        }
+        before += rows.len() * rows[0].len();
+    }
+    Ok(())
+}
+
+/// Row by row, how many of the part's pixels the data passes before it reaches each.
+fn layout(part: &DiagramPart) -> Result<Vec<Vec<usize>>> {
+    let (rows, columns) = match &*part.kind {
+        SINGLE => (1, 1),
+        MATRIX => (
+            part.count("rows", "8", 1..=64)?,
+            part.count("cols", "8", 1..=64)?,
+        ),
+        "wokwi-led-ring" => (1, part.count("pixels", "16", 1..=MOST_PIXELS)?),
+        _ => (1, part.count("pixels", "8", 1..=MOST_PIXELS)?),
+    };
+    let snakes = part
+        .attribute("layout")
+        .map(|layout| layout.choice("a `layout`", &[("serpentine", true)]));
+    let snakes = snakes.transpose()?.unwrap_or(false);
+    let place = |row: usize, column| {
+        row * columns
+            + if snakes && row % 2 == 1 {
+                columns - 1 - column
+            } else {
+                column
+            }
+    };
+    Ok((0..rows)
+        .map(|row| (0..columns).map(|column| place(row, column)).collect())
+        .collect())
+}
+
+/// The parts whose leg `theirs` is joined to the leg `own` of this one.
+fn neighbours<'a>(
+    circuit: &'a Circuit,
+    part: &DiagramPart,
+    own: &str,
+    theirs: &str,
+) -> Vec<&'a DiagramPart> {
+    let own = part.leg(own);
+    let part_at = |point: &Point| match point {
+        Point::Leg(id, leg) if leg == theirs => circuit.part_with_id(id),
+        _ => None,
+    };
+    circuit.joined(&own).iter().filter_map(part_at).collect()
+}
+
+fn next<'a>(circuit: &'a Circuit, part: &DiagramPart) -> Result<Option<&'a DiagramPart>> {
+    let output = part.leg("DOUT");
+    let is_other = |point: &&Point| match point {
+        Point::Leg(id, _) => {
+            **point != output
+                && circuit
+                    .part_with_id(id)
+                    .is_none_or(|part| !part.model.is_breadboard)
+        }
+        _ => true,
+    };
+    let others = circuit.joined(&output).iter().filter(is_other).count();
+    match (&neighbours(circuit, part, "DOUT", "DIN")[..], others) {
+        ([], 0) => Ok(None),
+        ([next], 1) => Ok(Some(next)),
+        _ => {
+            let end = circuit
+                .wiring(&output)
+                .map_or(part.at().0, |wiring| wiring.1);
+            Err(end
+                .error("in avrig, a `DOUT` can lead only to one `DIN`")
+                .help("wire the pixels as one chain, with nothing else on it"))
+        }
+    }
+}
+
+/// A ring of pixels that feed each other has no first part, and would be left out.
+fn check_for_a_start(circuit: &Circuit, part: &DiagramPart) -> Result<()> {
+    let before = |part: &&DiagramPart| neighbours(circuit, part, "DIN", "DOUT").first().copied();
+    match std::iter::successors(Some(part), before).nth(circuit.parts.len()) {
+        None => Ok(()),
+        Some(_) => Err(part
+            .at()
+            .0
+            .error("this chain of pixels runs in a circle")
+            .help("wire its first `DIN` to a pin, and to nothing else")),
+    }
+}

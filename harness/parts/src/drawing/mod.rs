@@ -1,0 +1,9 @@
+//! How parts are shown: as coloured text on a terminal, and as widgets on the pages.
+
+mod colour;
+mod picture;
+mod widget;
+
+pub use self::colour::Colour;
+pub use self::picture::{ANYTHING, Glyph, Picture};
+pub use self::widget::{KeyCap, Light, PadCell, PadSymbol, TextStyle, Widget};

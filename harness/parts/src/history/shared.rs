@@ -1,0 +1,61 @@
+//! What a display showed lately: a timeline of values that are too large to copy.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use avrig_sim::{Instant, Span};
+
+use super::{Change, Moment, Probe};
+
+/// Changes in order of time, each to a different value. Never empty.
+#[derive(Clone)]
+pub struct History<T>(VecDeque<Change<Arc<T>>>);
+
+impl<T: PartialEq> History<T> {
+    pub fn new(initial: T) -> Self {
+        Self(VecDeque::from([(Instant::ZERO, Arc::new(initial))]))
+    }
+
+    pub fn latest(&self) -> &T {
+        &self.0[self.0.len() - 1].1
+    }
+
+    /// A second value at the same instant replaces the first.
+    pub fn record(&mut self, value: T, Moment { now, keep_from }: Moment) {
+        self.0.pop_back_if(|last| last.0 >= now);
+        if self.0.back().is_none_or(|last| *last.1 != value) {
+            self.0.push_back((now, Arc::new(value)));
+        }
+        // A step looks at the cycle before it, to learn whether a condition already held.
+        while self
+            .0
+            .get(1)
+            .is_some_and(|next| next.0 < keep_from - Span::CYCLE)
+        {
+            self.0.pop_front();
+        }
+    }
+
+    fn index_at(&self, at: Instant) -> usize {
+        self.0
+            .partition_point(|change| change.0 <= at)
+            .saturating_sub(1)
+    }
+
+    pub fn value_at(&self, at: Instant) -> &T {
+        &self.0[self.index_at(at)].1
+    }
+
+    pub fn probe(
+        &self,
+        unknown_from: Instant,
+        at: Instant,
+        test: impl FnOnce(&T) -> bool,
+    ) -> Probe {
+        let index = self.index_at(at);
+        Probe::Known {
+            holds: test(&self.0[index].1),
+            until: self.0.get(index + 1).map_or(unknown_from, |next| next.0),
+        }
+    }
+}

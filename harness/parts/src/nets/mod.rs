@@ -1,0 +1,321 @@
+//! Resolves the level on each pin and junction from all that drives it.
+//!
+//! The strongest driver of a net sets its level, and among equals the lowest voltage does. Closed
+//! switches join nodes into one net, and resistors carry levels between nets. No part draws a
+//! current, so an LED loads nothing.
+
+mod resistors;
+mod signal;
+
+use std::sync::Arc;
+
+use avrig_sim::{Drives, Level, Pin, PinSet};
+
+pub use self::signal::{Signal, Strength};
+
+/// Where a leg of a part can go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terminal {
+    Pin(Pin),
+    /// A point that is no pin of the chip, such as an output of a shift register.
+    Junction(u32),
+    Ground,
+    Supply,
+}
+
+impl Terminal {
+    /// A small number that is this terminal's alone. Rails have none, as nothing changes them.
+    pub fn node(self) -> Option<usize> {
+        match self {
+            Self::Pin(pin) => Some(pin.index()),
+            Self::Junction(number) => Some(Pin::COUNT + number as usize),
+            Self::Ground | Self::Supply => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct DriverId(usize, Terminal);
+
+#[derive(Clone, Copy)]
+pub struct SwitchId(usize, [Terminal; 2]);
+
+/// What is attached to one pin or junction.
+#[derive(Clone, Default)]
+struct Node {
+    drivers: Vec<usize>,
+    /// Each with its other end.
+    switches: Vec<(usize, Terminal)>,
+    /// Each in ohms, with its other end.
+    resistors: Vec<(f64, Terminal)>,
+}
+
+/// What one [`Nets::settle`] changed. It iterates over the pins.
+#[derive(Clone, Copy)]
+pub struct Changes {
+    pins: PinSet,
+    has_junctions: bool,
+}
+
+impl Changes {
+    pub fn is_empty(self) -> bool {
+        self.pins.is_empty() && !self.has_junctions
+    }
+}
+
+impl IntoIterator for Changes {
+    type Item = Pin;
+    type IntoIter = PinSet;
+
+    fn into_iter(self) -> PinSet {
+        self.pins
+    }
+}
+
+#[derive(Clone)]
+pub struct Nets {
+    /// Fixed once the rig is read.
+    nodes: Arc<Vec<Node>>,
+    chip: Drives,
+    /// What scenarios have put on pins with `set`.
+    forced: Arc<[Level; Pin::COUNT]>,
+    drivers: Vec<Signal>,
+    closed: Vec<bool>,
+    /// The pins that anything but the chip has ever been able to drive. The rest need no search.
+    shared: PinSet,
+    resolved: Vec<Signal>,
+    stale: PinSet,
+    stale_junctions: Vec<Terminal>,
+    changed: PinSet,
+    changed_junctions: Vec<usize>,
+    /// The pins of every net that outputs have fought over, and one of each that is not yet reported.
+    fought_over: PinSet,
+    new_fights: PinSet,
+}
+
+impl Default for Nets {
+    fn default() -> Self {
+        Self {
+            nodes: Arc::new(vec![Node::default(); Pin::COUNT]),
+            chip: Drives::default(),
+            forced: Arc::new([Level::Floating; Pin::COUNT]),
+            drivers: Vec::new(),
+            closed: Vec::new(),
+            shared: PinSet::default(),
+            resolved: vec![Signal::default(); Pin::COUNT],
+            stale: PinSet::default(),
+            stale_junctions: Vec::new(),
+            changed: PinSet::default(),
+            changed_junctions: Vec::new(),
+            fought_over: PinSet::default(),
+            new_fights: PinSet::default(),
+        }
+    }
+}
+
+impl Nets {
+    pub fn add_junction(&mut self) -> Terminal {
+        let number = self.resolved.len() - Pin::COUNT;
+        Arc::make_mut(&mut self.nodes).push(Node::default());
+        self.resolved.push(Signal::default());
+        Terminal::Junction(number as u32)
+    }
+
+    fn attach(&mut self, terminal: Terminal, add: impl FnOnce(&mut Node)) {
+        if let Terminal::Pin(pin) = terminal {
+            self.shared = self.shared.union(pin.into());
+        }
+        if let Some(node) = terminal.node() {
+            add(&mut Arc::make_mut(&mut self.nodes)[node]);
+        }
+        self.touch(terminal);
+    }
+
+    pub fn add_driver(&mut self, terminal: Terminal, signal: Signal) -> DriverId {
+        let index = self.drivers.len();
+        self.drivers.push(signal);
+        self.attach(terminal, |node| node.drivers.push(index));
+        DriverId(index, terminal)
+    }
+
+    /// It starts open.
+    pub fn add_switch(&mut self, from: Terminal, to: Terminal) -> SwitchId {
+        let index = self.closed.len();
+        self.closed.push(false);
+        self.attach(from, |node| node.switches.push((index, to)));
+        self.attach(to, |node| node.switches.push((index, from)));
+        SwitchId(index, [from, to])
+    }
+
+    pub fn add_resistor(&mut self, from: Terminal, to: Terminal, ohms: f64) {
+        self.attach(from, |node| node.resistors.push((ohms, to)));
+        self.attach(to, |node| node.resistors.push((ohms, from)));
+    }
+
+    fn touch(&mut self, terminal: Terminal) {
+        match terminal {
+            Terminal::Pin(pin) => self.stale = self.stale.union(pin.into()),
+            Terminal::Junction(_) => self.stale_junctions.push(terminal),
+            Terminal::Ground | Terminal::Supply => {}
+        }
+    }
+
+    pub fn drive(&mut self, DriverId(index, terminal): DriverId, signal: Signal) {
+        if std::mem::replace(&mut self.drivers[index], signal) != signal {
+            self.touch(terminal);
+        }
+    }
+
+    pub fn set_switch(&mut self, SwitchId(index, ends): SwitchId, closed: bool) {
+        if std::mem::replace(&mut self.closed[index], closed) != closed {
+            ends.into_iter().for_each(|end| self.touch(end));
+        }
+    }
+
+    pub fn force(&mut self, pin: Pin, level: Level) {
+        Arc::make_mut(&mut self.forced)[pin.index()] = level;
+        self.shared = self.shared.union(pin.into());
+        self.touch(Terminal::Pin(pin));
+    }
+
+    pub fn set_chip(&mut self, drives: Drives) {
+        self.stale = self.stale.union(self.chip.changes(drives));
+        self.chip = drives;
+    }
+
+    /// As of the last [`Nets::settle`].
+    #[inline]
+    pub fn signal(&self, terminal: Terminal) -> Signal {
+        match terminal {
+            Terminal::Pin(pin) => self.resolved[pin.index()],
+            Terminal::Junction(number) => self.resolved[Pin::COUNT + number as usize],
+            Terminal::Ground => Signal::new(Strength::Source, Level::LOW),
+            Terminal::Supply => Signal::new(Strength::Source, Level::HIGH),
+        }
+    }
+
+    /// Works out every net that was touched.
+    pub fn settle(&mut self) -> Changes {
+        // Only the chip makes such a pin stale, and only by driving it differently.
+        self.changed = self.stale.without(self.shared);
+        self.stale = self.stale.without(self.changed);
+        for pin in self.changed {
+            self.resolved[pin.index()] = self.chip.of(pin).into();
+        }
+        self.changed_junctions.clear();
+        while let Some(terminal) =
+            (self.stale.next().map(Terminal::Pin)).or_else(|| self.stale_junctions.pop())
+        {
+            self.settle_from(terminal);
+        }
+        Changes {
+            pins: self.changed,
+            has_junctions: !self.changed_junctions.is_empty(),
+        }
+    }
+
+    /// The [`Terminal::node`] of each junction that the last [`Nets::settle`] changed.
+    pub fn changed_junctions(&self) -> &[usize] {
+        &self.changed_junctions
+    }
+
+    fn settle_from(&mut self, terminal: Terminal) {
+        if self.joined_to(terminal).next().is_none() && self.resistors_on(terminal).is_empty() {
+            return self.resolve(&[terminal], self.strongest_on(&[terminal]));
+        }
+        let net = self.net_of(terminal);
+        if net.iter().all(|&end| self.resistors_on(end).is_empty()) {
+            return self.resolve(&net, self.strongest_on(&net));
+        }
+        for (net, signal) in resistors::solve(self, net) {
+            self.resolve(&net, signal);
+        }
+    }
+
+    fn resolve(&mut self, net: &[Terminal], signal: Signal) {
+        let mut pins = PinSet::default();
+        for &terminal in net {
+            let Some(node) = terminal.node() else {
+                continue;
+            };
+            let is_new = std::mem::replace(&mut self.resolved[node], signal) != signal;
+            if let Terminal::Pin(pin) = terminal {
+                pins = pins.union(pin.into());
+                if is_new {
+                    self.changed = self.changed.union(pin.into());
+                }
+            } else if is_new {
+                self.changed_junctions.push(node);
+            }
+        }
+        self.stale = self.stale.without(pins);
+        self.note_fight(pins, signal);
+    }
+
+    /// An output of the chip that loses its net is being shorted.
+    fn note_fight(&mut self, net: PinSet, winner: Signal) {
+        let loses = |&pin: &Pin| {
+            let own = Signal::from(self.chip.of(pin));
+            own.strength == Strength::Output && own.level != winner.level
+        };
+        if let Some(pin) = net.into_iter().find(loses)
+            && !self.fought_over.contains(pin)
+        {
+            self.fought_over = self.fought_over.union(net);
+            self.new_fights = self.new_fights.union(pin.into());
+        }
+    }
+
+    pub fn take_new_fights(&mut self) -> PinSet {
+        std::mem::take(&mut self.new_fights)
+    }
+
+    fn resistors_on(&self, terminal: Terminal) -> &[(f64, Terminal)] {
+        terminal
+            .node()
+            .map_or(&[], |node| &self.nodes[node].resistors)
+    }
+
+    /// The far ends of its closed switches. A net does not go on through a rail.
+    fn joined_to(&self, terminal: Terminal) -> impl Iterator<Item = Terminal> {
+        let switches = terminal
+            .node()
+            .map_or(&[][..], |node| &self.nodes[node].switches);
+        let closed = switches.iter().filter(|switch| self.closed[switch.0]);
+        closed.map(|switch| switch.1)
+    }
+
+    fn net_of(&self, terminal: Terminal) -> Vec<Terminal> {
+        let mut net = vec![terminal];
+        let mut searched = 0;
+        while let Some(&next) = net.get(searched) {
+            for end in self.joined_to(next) {
+                if !net.contains(&end) {
+                    net.push(end);
+                }
+            }
+            searched += 1;
+        }
+        net
+    }
+
+    fn each_driver(&self, net: &[Terminal], mut visit: impl FnMut(Signal)) {
+        for &terminal in net {
+            if let Terminal::Pin(pin) = terminal {
+                visit(self.chip.of(pin).into());
+                visit(Signal::new(Strength::Source, self.forced[pin.index()]));
+            }
+            match terminal.node() {
+                Some(node) => (self.nodes[node].drivers.iter())
+                    .for_each(|&driver| visit(self.drivers[driver])),
+                None => visit(self.signal(terminal)),
+            }
+        }
+    }
+
+    fn strongest_on(&self, net: &[Terminal]) -> Signal {
+        let mut strongest = Signal::default();
+        self.each_driver(net, |signal| strongest = strongest.against(signal));
+        strongest
+    }
+}

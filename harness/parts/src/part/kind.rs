@@ -1,0 +1,79 @@
+//! How a type of part describes itself to the readers of rigs and diagrams, and to editors.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::Key;
+use avrig_config::yaml::Fields;
+
+use super::{Part, Wiring};
+use crate::wokwi::Model;
+
+/// A type of part: one value of `type` in a rig.
+pub struct Kind {
+    /// The value of `type`.
+    pub name: &'static str,
+    /// The description that an editor shows.
+    pub about: &'static str,
+    /// The keys that may stand beside `type`.
+    pub keys: &'static [Key],
+    /// The parts of Wokwi's that become parts of this type.
+    pub wokwi: &'static [Model],
+    /// The legs that other parts can be wired to, as `PART.LEG`. An empty one is `PART` itself.
+    pub(super) outputs: &'static [&'static str],
+    pub(super) read: Read,
+}
+
+type Reader<T> = fn(&Fields<'_>, &mut Wiring<'_>) -> Result<T>;
+
+/// What an entry of a rig stands for.
+pub(super) enum Read {
+    /// A new part.
+    Part(Reader<Box<dyn Part>>),
+    /// A new name for the part with this index.
+    Alias(Reader<usize>),
+}
+
+impl Kind {
+    /// Describes a type of part. `read` wires one up from its entry in a rig.
+    pub const fn new(
+        name: &'static str,
+        about: &'static str,
+        keys: &'static [Key],
+        read: Reader<Box<dyn Part>>,
+    ) -> Self {
+        Self {
+            name,
+            about,
+            keys,
+            wokwi: &[],
+            outputs: &[],
+            read: Read::Part(read),
+        }
+    }
+
+    /// Describes a type that only names a member of another part. `find` returns that member's index.
+    pub const fn alias(
+        name: &'static str,
+        about: &'static str,
+        keys: &'static [Key],
+        find: Reader<usize>,
+    ) -> Self {
+        Self {
+            name,
+            about,
+            keys,
+            wokwi: &[],
+            outputs: &[],
+            read: Read::Alias(find),
+        }
+    }
+
+    /// Adds legs that other parts can be wired to.
+    pub const fn with_outputs(self, outputs: &'static [&'static str]) -> Self {
+        Self { outputs, ..self }
+    }
+
+    /// Adds the parts of Wokwi's that this type stands in for.
+    pub const fn with_wokwi(self, wokwi: &'static [Model]) -> Self {
+        Self { wokwi, ..self }
+    }
+}

@@ -1,0 +1,312 @@
+//! A rig's parts, and how events reach them. An event costs only the parts that it concerns.
+
+use std::any::Any;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::warning::{Warning, WarningKind};
+use avrig_sim::{Instant, ResetCause};
+
+use super::context::PartWarning;
+use super::names::{Label, Names};
+use super::{Context, Part, Setting};
+use crate::history::Moment;
+use crate::nets::{Changes, Nets, Terminal};
+
+/// Parts that go on answering each other for so many rounds at one instant will never stop.
+const MOST_ROUNDS: u32 = 10_000;
+
+/// Proves that the part at an index is a `P`, in its rig and in every bench made from that.
+pub struct PartId<P>(usize, PhantomData<fn() -> P>);
+
+impl<P> Clone for PartId<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for PartId<P> {}
+
+impl<P: Part> PartId<P> {
+    /// For a part that is told its own index.
+    pub fn own(_: &P, index: usize) -> Self {
+        Self(index, PhantomData)
+    }
+
+    pub fn index(self) -> usize {
+        self.0
+    }
+
+    pub(super) fn within(self, parts: &[Arc<dyn Part>]) -> &P {
+        let part: &dyn Any = &*parts[self.0];
+        part.downcast_ref()
+            .expect("an id is made only from a part of its type")
+    }
+}
+
+/// All that is fixed once the rig is read.
+#[derive(Clone, Default)]
+struct Layout {
+    names: Names,
+    /// For each node of the nets, the parts that react to it.
+    watchers: Vec<Vec<usize>>,
+    /// For each part, those that react after it.
+    followers: Vec<Vec<usize>>,
+}
+
+/// Indices of parts, a bit each.
+#[derive(Clone, Default)]
+struct IndexSet(Vec<u64>);
+
+impl IndexSet {
+    fn set(&mut self, index: usize, present: bool) {
+        let word = &mut self.0[index / 64];
+        *word = *word & !(1 << (index % 64)) | u64::from(present) << (index % 64);
+    }
+
+    fn add_all(&mut self, indices: &[usize]) {
+        for index in indices {
+            self.0[index / 64] |= 1 << (index % 64);
+        }
+    }
+
+    fn pop_lowest(&mut self) -> Option<usize> {
+        let (place, word) = self.0.iter_mut().enumerate().find(|word| *word.1 != 0)?;
+        let bit = word.trailing_zeros() as usize;
+        *word &= *word - 1;
+        Some(place * 64 + bit)
+    }
+
+    fn for_each(&self, mut visit: impl FnMut(usize)) {
+        for (place, mut word) in self.0.iter().copied().enumerate() {
+            while word != 0 {
+                visit(place * 64 + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+    }
+}
+
+/// In the order of their kinds, and within a kind as in the rig file. Clones share each part until
+/// one of them changes it.
+#[derive(Clone)]
+pub struct Parts {
+    parts: Vec<Arc<dyn Part>>,
+    layout: Arc<Layout>,
+    wakes: Vec<Instant>,
+    /// Those whose wake is not `NEVER`.
+    waking: IndexSet,
+    next_wake: Instant,
+    /// Whether the part that was to wake next has put that off.
+    next_wake_is_early: bool,
+    /// Those that have yet to react to the present event.
+    due: IndexSet,
+    /// How often parts have reacted at one instant.
+    rounds: (Instant, u32),
+    warnings: Arc<Vec<PartWarning>>,
+}
+
+impl Default for Parts {
+    fn default() -> Self {
+        Self {
+            parts: Vec::new(),
+            layout: Arc::default(),
+            wakes: Vec::new(),
+            waking: IndexSet::default(),
+            next_wake: Instant::NEVER,
+            next_wake_is_early: false,
+            due: IndexSet::default(),
+            rounds: (Instant::ZERO, 0),
+            warnings: Arc::default(),
+        }
+    }
+}
+
+impl Parts {
+    pub fn add(&mut self, label: Label, part: Box<dyn Part>, watched: &[Terminal]) {
+        let index = self.len();
+        let layout = Arc::make_mut(&mut self.layout);
+        layout.names.add(label);
+        layout.followers.push(Vec::new());
+        for &leader in part.follows() {
+            layout.followers[leader].push(index);
+        }
+        for node in watched.iter().filter_map(|terminal| terminal.node()) {
+            if layout.watchers.len() <= node {
+                layout.watchers.resize(node + 1, Vec::new());
+            }
+            layout.watchers[node].push(index);
+        }
+        self.waking.0.resize(index / 64 + 1, 0);
+        self.due.0.resize(index / 64 + 1, 0);
+        self.wakes.push(Instant::NEVER);
+        self.set_wake(index, part.next_wake());
+        self.parts.push(part.into());
+    }
+
+    pub(super) fn all_names(&self) -> &Names {
+        &self.layout.names
+    }
+
+    pub(super) fn names_mut(&mut self) -> &mut Names {
+        &mut Arc::make_mut(&mut self.layout).names
+    }
+
+    pub fn len(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// Returns whether the rig has no parts.
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    pub fn part(&self, index: usize) -> &dyn Part {
+        &*self.parts[index]
+    }
+
+    pub fn get<P: Part>(&self, id: PartId<P>) -> &P {
+        id.within(&self.parts)
+    }
+
+    /// What the parts found wrong with their signals, oldest first. A part says each thing once.
+    pub fn warnings(&self) -> impl Iterator<Item = (Instant, &Warning)> {
+        self.warnings
+            .iter()
+            .map(|warning| (warning.at, &warning.warning))
+    }
+
+    pub fn seed(&mut self, random: &mut fastrand::Rng) {
+        for part in &mut self.parts {
+            dyn_clone::arc_make_mut(part).seed(random.fork());
+        }
+    }
+
+    pub fn next_wake(&self) -> Instant {
+        self.next_wake
+    }
+
+    fn set_wake(&mut self, index: usize, wake: Instant) {
+        let before = std::mem::replace(&mut self.wakes[index], wake);
+        if wake != before {
+            self.waking.set(index, wake != Instant::NEVER);
+            self.next_wake_is_early |= before == self.next_wake;
+            self.next_wake = self.next_wake.min(wake);
+        }
+    }
+
+    fn correct_next_wake(&mut self) {
+        if std::mem::take(&mut self.next_wake_is_early) {
+            let mut next = Instant::NEVER;
+            self.waking
+                .for_each(|index| next = next.min(self.wakes[index]));
+            self.next_wake = next;
+        }
+    }
+
+    /// Returns whether its followers have something to react to.
+    fn visit(
+        &mut self,
+        index: usize,
+        nets: &mut Nets,
+        moment: Moment,
+        action: impl FnOnce(&mut dyn Part, &mut Context<'_>),
+    ) -> bool {
+        let (earlier, rest) = self.parts.split_at_mut(index);
+        let part = dyn_clone::arc_make_mut(&mut rest[0]);
+        let mut context = Context {
+            moment,
+            nets,
+            earlier,
+            has_news: true,
+            names: &self.layout.names,
+            warnings: &mut self.warnings,
+        };
+        action(part, &mut context);
+        let (has_news, wake) = (context.has_news, part.next_wake());
+        self.set_wake(index, wake);
+        has_news
+    }
+
+    /// Lets every part react that watches what changed, is due to wake, or follows one that did.
+    pub fn react(&mut self, changed: Changes, nets: &mut Nets, moment: Moment) {
+        let pins = changed.into_iter().map(|pin| pin.index());
+        for node in pins.chain(nets.changed_junctions().iter().copied()) {
+            if let Some(watchers) = self.layout.watchers.get(node) {
+                self.due.add_all(watchers);
+            }
+        }
+        self.rounds = (
+            moment.now,
+            if self.rounds.0 == moment.now {
+                self.rounds.1 + 1
+            } else {
+                0
+            },
+        );
+        if self.rounds.1 > MOST_ROUNDS {
+            self.break_loop(nets, moment);
+        }
+        if self.next_wake <= moment.now {
+            self.waking.for_each(|index| {
+                if self.wakes[index] <= moment.now {
+                    self.due.set(index, true);
+                }
+            });
+        }
+        while let Some(index) = self.due.pop_lowest() {
+            if self.visit(index, nets, moment, |part, context| part.react(context)) {
+                self.due.add_all(&self.layout.followers[index]);
+            }
+        }
+        self.correct_next_wake();
+    }
+
+    #[cold]
+    fn break_loop(&mut self, nets: &mut Nets, moment: Moment) {
+        self.rounds.1 = 0;
+        while let Some(index) = self.due.pop_lowest() {
+            self.visit(index, nets, moment, |_, context| {
+                context.warn(WarningKind::Oscillation, "loop", |name| {
+                    Diagnostic::new(format!("the inputs of `{name}` never settled"))
+                        .help("look for an output that is wired back to what switches it")
+                });
+            });
+        }
+    }
+
+    pub fn chip_was_reset(&mut self, cause: ResetCause, nets: &mut Nets, moment: Moment) {
+        for index in 0..self.parts.len() {
+            self.visit(index, nets, moment, |part, context| {
+                part.chip_was_reset(cause, context)
+            });
+        }
+        self.correct_next_wake();
+    }
+
+    /// Changes a quantity of a part.
+    pub fn set(&mut self, setting: Setting, nets: &mut Nets, moment: Moment) {
+        self.visit(setting.part, nets, moment, |part, context| {
+            part.set(setting.quantity, setting.value, context)
+        });
+        self.correct_next_wake();
+    }
+
+    pub fn operate<P: Part>(
+        &mut self,
+        id: PartId<P>,
+        nets: &mut Nets,
+        moment: Moment,
+        action: impl FnOnce(&mut P, &mut Context<'_>),
+    ) {
+        self.visit(id.0, nets, moment, |part, context| {
+            let part = (part as &mut dyn Any).downcast_mut();
+            action(
+                part.expect("an id is made only from a part of its type"),
+                context,
+            );
+        });
+        self.correct_next_wake();
+    }
+}

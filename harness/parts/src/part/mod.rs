@@ -1,0 +1,122 @@
+//! What a part is: its trait, its description in a rig, and the list that holds a rig's parts.
+
+mod context;
+mod kind;
+mod list;
+mod matcher;
+mod names;
+mod quantity;
+mod wiring;
+
+use std::any::Any;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
+use avrig_sim::{Instant, ResetCause};
+use dyn_clone::DynClone;
+
+pub use self::context::Context;
+pub use self::kind::Kind;
+pub use self::list::{PartId, Parts};
+pub use self::matcher::{Illustration, Matcher, View};
+pub use self::names::Label;
+pub use self::quantity::{Quantity, Setting};
+pub use self::wiring::{PULL, Wiring, check_name};
+use crate::drawing::{Picture, Widget};
+
+/// Something that is wired to the chip. Every method has a default that does nothing.
+///
+/// A part is cloned when its bench is saved, so it keeps all of its state in its own fields.
+pub trait Part: Any + DynClone + Send + Sync {
+    /// Reacts to an event: a terminal that the part watches has changed, a part that it follows has
+    /// reacted, or it is due to wake.
+    fn react(&mut self, _context: &mut Context<'_>) {}
+
+    /// Returns the indices of the parts after which this one reacts too.
+    fn follows(&self) -> &[usize] {
+        &[]
+    }
+
+    /// Returns when the part must react even if nothing has changed.
+    fn next_wake(&self) -> Instant {
+        Instant::NEVER
+    }
+
+    /// Gives the part its own random generator, before power-on.
+    fn seed(&mut self, _random: fastrand::Rng) {}
+
+    /// Reacts to a reset of the chip. At a power-on reset the part has lost power too.
+    fn chip_was_reset(&mut self, _cause: ResetCause, _context: &mut Context<'_>) {}
+
+    /// Lists the quantities that `set` can change.
+    fn quantities(&self) -> Vec<Quantity> {
+        Vec::new()
+    }
+
+    /// Changes one of its [quantities](Part::quantities) to a value that the quantity has read.
+    fn set(&mut self, _quantity: &str, _value: f64, _context: &mut Context<'_>) {}
+
+    /// Reads what `expect` or `never` asks of the part, whose own index is `index`.
+    ///
+    /// Returns `None` if the part shows nothing that can be checked.
+    fn matcher(
+        &self,
+        _index: usize,
+        _value: &Node,
+        _view: View<'_>,
+    ) -> Option<Result<Box<dyn Matcher>>> {
+        None
+    }
+
+    /// Returns the first instant for which it is not yet known what the part shows.
+    fn unknown_from(&self, view: View<'_>) -> Instant {
+        view.unknown_from()
+    }
+
+    /// Describes what the part showed at `at`, for a snapshot. Returns `None` if it shows nothing.
+    fn picture(&self, _parts: &Parts, _at: Instant) -> Option<String> {
+        None
+    }
+
+    /// Returns whether a snapshot that names no parts includes this one.
+    fn is_output(&self) -> bool {
+        true
+    }
+
+    /// Returns the value for an `expect` that would hold at `at`, for a recorded scenario.
+    ///
+    /// The default is the part's picture. With `None`, recordings leave the part out.
+    fn as_expected(&self, parts: &Parts, at: Instant) -> Option<String> {
+        Some(self.picture(parts, at)?.trim_end().to_owned())
+    }
+
+    /// Returns what the part showed at `at` in colour, for an [`Illustration`] of a failure.
+    fn illustrate(&self, _parts: &Parts, _at: Instant) -> Option<Picture> {
+        None
+    }
+
+    /// Draws the part for the pages as it was at `at`, which is the present or shortly before.
+    ///
+    /// It must return the same kinds of widget at every instant.
+    fn draw(&self, _parts: &Parts, _at: Instant) -> Vec<Widget> {
+        Vec::new()
+    }
+
+    /// Says when the firmware answered the press at `contact`, if the part knows what an answer is.
+    ///
+    /// Where no part does, the live page times the first change of any output.
+    fn reply_to(&self, _contact: Instant) -> Option<Reply> {
+        None
+    }
+}
+
+dyn_clone::clone_trait_object!(Part);
+
+/// The firmware's answer to a press, as a part saw it.
+#[derive(Clone, Copy)]
+pub enum Reply {
+    /// It has not come yet.
+    Pending,
+    /// It came at this instant.
+    At(Instant),
+}

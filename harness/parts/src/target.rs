@@ -1,0 +1,164 @@
+//! Boards, and the names that they give to pins.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Node;
+use avrig_sim::{Device, Frequency, Pin};
+
+/// An Arduino board: the port pin behind each digital pin, from D0 up.
+struct Board {
+    name: &'static str,
+    device: &'static Device,
+    digital: &'static str,
+    analog_inputs: usize,
+}
+
+const UNO_PINS: &str = "D0 D1 D2 D3 D4 D5 D6 D7 B0 B1 B2 B3 B4 B5 C0 C1 C2 C3 C4 C5";
+const MEGA_PINS: &str = "E0 E1 E4 E5 G5 E3 H3 H4 H5 H6 B4 B5 B6 B7 J1 J0 H1 H0 D3 D2 D1 D0 \
+    A0 A1 A2 A3 A4 A5 A6 A7 C7 C6 C5 C4 C3 C2 C1 C0 D7 G2 G1 G0 L7 L6 L5 L4 L3 L2 L1 L0 \
+    B3 B2 B1 B0 F0 F1 F2 F3 F4 F5 F6 F7 K0 K1 K2 K3 K4 K5 K6 K7";
+
+#[rustfmt::skip]
+const BOARDS: [Board; 3] = [
+    Board { name: "mega2560", device: Device::ATMEGA2560, digital: MEGA_PINS, analog_inputs: 16 },
+    Board { name: "uno", device: Device::ATMEGA328P, digital: UNO_PINS, analog_inputs: 6 },
+    Board { name: "nano", device: Device::ATMEGA328P, digital: UNO_PINS, analog_inputs: 8 },
+];
+
+/// A chip, its clock, and every name of its pins.
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub name: &'static str,
+    pub device: &'static Device,
+    pub clock: Frequency,
+    pins: Vec<(String, Pin)>,
+    digital_count: usize,
+    analog_count: usize,
+}
+
+impl Target {
+    pub fn read(target: &Node, clock: Option<&Node>) -> Result<Self> {
+        let name = target.text("a board or a chip")?.to_lowercase();
+        let clock = clock.map(read_clock).transpose()?;
+        if let Some(board) = BOARDS.iter().find(|board| board.name == name) {
+            return Ok(Self::of_board(board, clock.unwrap_or(Frequency::MHZ_16)));
+        }
+        let Some(device) = Device::named(&name) else {
+            return Err(target
+                .error(format!("there is no target `{name}`"))
+                .suggest(&name, Self::names()));
+        };
+        let clock = clock.ok_or_else(|| {
+            target
+                .error("a bare chip needs a `clock`")
+                .help("add `clock: 16MHz`, or whatever yours runs at")
+        })?;
+        Ok(Self::of_chip(device, clock))
+    }
+
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        BOARDS.iter().map(|board| board.name).chain(Device::names())
+    }
+
+    fn of_chip(device: &'static Device, clock: Frequency) -> Self {
+        Self {
+            name: device.name(),
+            device,
+            clock,
+            pins: device
+                .digital_pins()
+                .map(|pin| (pin.to_string(), pin))
+                .collect(),
+            digital_count: 0,
+            analog_count: 0,
+        }
+    }
+
+    fn of_board(board: &Board, clock: Frequency) -> Self {
+        let chip = Self::of_chip(board.device, clock);
+        let port_pin = |name: &str| Pin::new(name.as_bytes()[0], name.as_bytes()[1] - b'0');
+        let digital: Vec<Pin> = board.digital.split_whitespace().map(port_pin).collect();
+        let numbered = |prefix: &'static str, pins: &[Pin]| -> Vec<(String, Pin)> {
+            pins.iter()
+                .enumerate()
+                .map(|(number, &pin)| (format!("{prefix}{number}"), pin))
+                .collect()
+        };
+        let analog = numbered("A", &board.device.analog_inputs()[..board.analog_inputs]);
+        Self {
+            name: board.name,
+            pins: [
+                analog,
+                numbered("D", &digital),
+                numbered("", &digital),
+                chip.pins,
+            ]
+            .concat(),
+            digital_count: digital.len(),
+            analog_count: board.analog_inputs,
+            ..chip
+        }
+    }
+
+    /// The board that Arduino's tools build for.
+    pub fn fqbn(&self) -> Option<&'static str> {
+        match self.name {
+            "uno" | "atmega328p" => Some("arduino:avr:uno"),
+            "nano" => Some("arduino:avr:nano:cpu=atmega328"),
+            "mega2560" | "atmega2560" => Some("arduino:avr:mega:cpu=atmega2560"),
+            "atmega1280" => Some("arduino:avr:mega:cpu=atmega1280"),
+            "atmega168" => Some("arduino:avr:diecimila:cpu=atmega168"),
+            _ => None,
+        }
+    }
+
+    pub fn find_pin(&self, name: &str) -> Option<Pin> {
+        let found = self
+            .pins
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        found.map(|&(_, pin)| pin)
+    }
+
+    /// As in `D13`.
+    pub fn short_name_of(&self, pin: Pin) -> String {
+        let known = self.pins.iter().find(|known| known.1 == pin);
+        known.map_or_else(|| pin.to_string(), |known| known.0.clone())
+    }
+
+    /// As in `D13 (PB5)`.
+    pub fn name_of(&self, pin: Pin) -> String {
+        match self.pins.iter().find(|known| known.1 == pin) {
+            Some((name, _)) if *name != pin.to_string() => format!("{name} ({pin})"),
+            _ => pin.to_string(),
+        }
+    }
+
+    pub fn pin(&self, node: &Node) -> Result<Pin> {
+        let name = node.text("a pin")?;
+        self.find_pin(name).ok_or_else(|| {
+            node.error(format!("the {} has no pin `{name}`", self.name))
+                .help(self.describe_pins())
+        })
+    }
+
+    pub fn describe_pins(&self) -> String {
+        match self.digital_count {
+            0 => "a bare chip's pins go by port, as in `PB5`".to_owned(),
+            digital => format!(
+                "its pins are D0 to D{} and A0 to A{}, or by port, as in `PB5`",
+                digital - 1,
+                self.analog_count - 1
+            ),
+        }
+    }
+}
+
+fn read_clock(node: &Node) -> Result<Frequency> {
+    Frequency::from_hertz(units::hertz(node)?.round() as u32)
+        .filter(|clock| (1_000..=64_000_000).contains(&clock.hertz()))
+        .ok_or_else(|| {
+            node.error("no AVR runs at this clock")
+                .help("give one from 1kHz to 64MHz")
+        })
+}

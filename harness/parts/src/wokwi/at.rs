@@ -1,0 +1,31 @@
+//! Makes YAML values whose errors point into the file that they were translated from.
+
+use avrig_config::yaml::{Entry, Node, Value};
+
+/// Makes values that seem to stand where this one does.
+#[derive(Clone, Copy)]
+pub struct At<'a>(pub &'a Node);
+
+impl At<'_> {
+    fn place(self, value: Value) -> Node {
+        let place = self.0.place.clone();
+        Node { value, place }
+    }
+
+    pub fn text(self, text: impl AsRef<str>) -> Node {
+        self.place(Value::Text(text.as_ref().into()))
+    }
+
+    pub fn list(self, items: impl IntoIterator<Item = Node>) -> Node {
+        self.place(Value::List(items.into_iter().collect()))
+    }
+
+    pub fn map<S: AsRef<str>>(self, entries: impl IntoIterator<Item = (S, Node)>) -> Node {
+        let entry = |(name, value): (S, Node)| Entry {
+            name: name.as_ref().into(),
+            key: self.text(name),
+            value,
+        };
+        self.place(Value::Map(entries.into_iter().map(entry).collect()))
+    }
+}

@@ -1,0 +1,94 @@
+//! The boards, and what their pins are.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
+use avrig_sim::Pin;
+
+use super::At;
+use super::diagram::DiagramPart;
+use crate::target::Target;
+
+/// Wokwi's type, our target, and the default `frequency`.
+const BOARDS: [(&str, &str, &str); 4] = [
+    ("wokwi-arduino-uno", "uno", "16m"),
+    ("wokwi-arduino-nano", "nano", "16m"),
+    ("wokwi-arduino-mega", "mega2560", "16m"),
+    ("wokwi-attiny85", "attiny85", "8m"),
+];
+/// The types of [`BOARDS`].
+pub(super) const TYPES: [&str; BOARDS.len()] = {
+    let (mut types, mut index) = ([""; BOARDS.len()], 0);
+    while index < types.len() {
+        types[index] = BOARDS[index].0;
+        index += 1;
+    }
+    types
+};
+
+/// In Wokwi too, nothing is behind these.
+const IDLE_PINS: [&str; 5] = ["3.3V", "IOREF", "AREF", "RESET", "RST"];
+/// RX and TX of each serial port. Only the Mega has more than the first.
+const SERIAL_PINS: [[&str; 2]; 4] = [["0", "1"], ["19", "18"], ["17", "16"], ["15", "14"]];
+
+pub(super) enum BoardPin {
+    Chip(Pin),
+    Rail(&'static str),
+    Idle,
+}
+
+pub struct Board {
+    pub id: String,
+    /// The values of `target` and `clock` in a rig.
+    pub settings: [Node; 2],
+    pub target: Target,
+}
+
+impl Board {
+    /// `None` if the part is no board.
+    pub fn read(part: &DiagramPart) -> Option<Result<Self>> {
+        let (_, name, frequency) = BOARDS.iter().find(|board| part.kind == board.0)?;
+        let frequency = part.attribute_or("frequency", frequency);
+        let clock = At(&frequency).text(format!(
+            "{}Hz",
+            frequency.summary().to_lowercase().trim_end_matches("hz")
+        ));
+        let name = part.at().text(name);
+        Some(Target::read(&name, Some(&clock)).map(|target| Self {
+            id: part.id.clone(),
+            settings: [name, clock],
+            target,
+        }))
+    }
+
+    pub(super) fn pin(&self, name: &str) -> Option<BoardPin> {
+        let is_mega = self.target.name == "mega2560";
+        let chip_pin = match name {
+            "GND" => return Some(BoardPin::Rail("GND")),
+            "5V" | "VIN" | "VCC" => return Some(BoardPin::Rail("5V")),
+            _ if IDLE_PINS.contains(&name) => return Some(BoardPin::Idle),
+            "SDA" if is_mega => "20",
+            "SCL" if is_mega => "21",
+            "SDA" => "A4",
+            "SCL" => "A5",
+            _ => name,
+        };
+        self.target.find_pin(chip_pin).map(BoardPin::Chip)
+    }
+
+    /// As a rig would have it: `D13`, `A0` or `PB0`.
+    pub fn name_of(&self, pin: Pin) -> String {
+        self.target.short_name_of(pin)
+    }
+
+    /// RX and TX of each port that the chip has.
+    pub fn serial_ports(&self) -> impl Iterator<Item = [Option<Pin>; 2]> {
+        let count = match self.target.name {
+            "mega2560" => 4,
+            "attiny85" => 0,
+            _ => 1,
+        };
+        SERIAL_PINS[..count]
+            .iter()
+            .map(|pins| pins.map(|name| self.target.find_pin(name)))
+    }
+}

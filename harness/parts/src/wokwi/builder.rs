@@ -1,0 +1,208 @@
+//! Collects a rig's parts, and finds the terminal that each leg is on.
+
+use std::collections::{HashMap, HashSet};
+
+use avrig_config::diagnostic::Result;
+use avrig_config::warning::WarningSink;
+use avrig_config::yaml::Node;
+
+use super::At;
+use super::circuit::{Circuit, Point};
+use super::diagram::DiagramPart;
+
+pub type Entries = Vec<(&'static str, Node)>;
+
+pub struct Builder<'a> {
+    pub(super) warn: WarningSink<'a>,
+    pub circuit: &'a Circuit,
+    parts: Vec<(String, Node)>,
+    /// Of each net, by its first point.
+    terminals: HashMap<Point, String>,
+}
+
+/// The diagram as a rig file would have it.
+pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
+    let mut builder = Builder {
+        warn,
+        circuit,
+        parts: Vec::new(),
+        terminals: HashMap::new(),
+    };
+    builder.join_terminals();
+    for part in &circuit.parts {
+        builder.check_supplies(part)?;
+        (part.model.translate)(part, &mut builder)?;
+    }
+    let mut names = HashSet::new();
+    if let Some((name, part)) = builder.parts.iter().find(|part| !names.insert(&part.0)) {
+        return Err(part
+            .error(format!("avrig needs the name `{name}` for two parts"))
+            .help("change the id of one"));
+    }
+    let [target, clock] = circuit.board.settings.clone();
+    let place = target.clone();
+    let at = At(&place);
+    Ok(at.map([
+        ("target", target),
+        ("clock", clock),
+        ("parts", at.map(builder.parts)),
+    ]))
+}
+
+impl Builder<'_> {
+    /// Adds a part of the rig, named as `part` is, with a suffix.
+    pub fn add(&mut self, part: &DiagramPart, suffix: &str, kind: &str, keys: Entries) {
+        let name = self.circuit.name(&part.id) + suffix;
+        self.add_named(name, part.at(), kind, keys);
+    }
+
+    fn add_named(&mut self, name: String, at: At<'_>, kind: &str, keys: Entries) {
+        self.parts.push((
+            name,
+            at.map([("type", at.text(kind))].into_iter().chain(keys)),
+        ));
+    }
+
+    /// A net goes by its rail, else by a pin of the chip, else by an output of a part.
+    /// Any others of these on it get a wire to that.
+    fn join_terminals(&mut self) {
+        let circuit = self.circuit;
+        for points in &circuit.nets {
+            let mut named: Vec<_> = points
+                .iter()
+                .filter_map(|point| Some((self.own_name(point)?, point)))
+                .collect();
+            named.sort_by(|a, b| a.0.cmp(&b.0));
+            let Some((((_, first), _), others)) = named.split_first() else {
+                continue;
+            };
+            for ((_, name), point) in others {
+                let at = At(circuit.wiring(point).expect("it is on a net").1);
+                let ends = at.list([at.text(name), at.text(first)]);
+                self.add_named(
+                    format!("wire from {name}"),
+                    at,
+                    "wire",
+                    vec![("between", ends)],
+                );
+            }
+            self.terminals.insert(points[0].clone(), first.clone());
+        }
+    }
+
+    /// With its rank.
+    fn own_name(&self, point: &Point) -> Option<(u8, String)> {
+        match point {
+            Point::Rail(rail) => Some((0, (*rail).to_owned())),
+            Point::Chip(pin) => Some((1, self.circuit.board.name_of(*pin))),
+            Point::Leg(id, leg) => {
+                let output = (self.circuit.part_with_id(id)?.model.outputs?.terminal)(leg)?;
+                Some((2, format!("{}.{output}", self.circuit.name(id))))
+            }
+        }
+    }
+
+    fn check_supplies(&self, part: &DiagramPart) -> Result<()> {
+        for leg in part.model.supplies.split_whitespace() {
+            let point = part.leg(leg);
+            let joined = self.circuit.joined(&point);
+            let has = |wanted: fn(&Point) -> bool| joined.iter().any(wanted);
+            if let Some((_, end)) = self.circuit.wiring(&point)
+                && has(|point| matches!(point, Point::Chip(_)))
+                && !has(|point| matches!(point, Point::Rail(_)))
+            {
+                let error = end.error(format!(
+                    "`{}` is powered from a pin, and avrig's parts are always powered",
+                    part.id
+                ));
+                return Err(error.help("wire this leg to 5V or GND"));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_wired(&self, part: &DiagramPart, leg: &str) -> bool {
+        self.circuit.wiring(&part.leg(leg)).is_some()
+    }
+
+    /// A leg that leads to no pin and no rail gets a junction.
+    pub fn terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
+        let point = part.leg(leg);
+        let at = self
+            .circuit
+            .wiring(&point)
+            .map_or(part.at(), |(_, end)| At(end));
+        let net = &self.circuit.joined(&point)[0];
+        if let Some(name) = self.terminals.get(net) {
+            return at.text(name);
+        }
+        let name = format!("{}:{leg}", self.circuit.name(&part.id));
+        self.add_named(name.clone(), at, "junction", Vec::new());
+        self.terminals.insert(net.clone(), name.clone());
+        at.text(name)
+    }
+
+    /// A rig refuses a rail where that would leave a part idle, but Wokwi allows an LED across
+    /// the supply. Such a leg gets a junction of its own, with a wire to the rail.
+    pub fn live_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
+        let terminal = self.terminal(part, leg);
+        if !is_rail(&terminal) {
+            return terminal;
+        }
+        let (at, name) = (
+            At(&terminal),
+            format!("{}:{leg}", self.circuit.name(&part.id)),
+        );
+        self.add_named(name.clone(), at, "junction", Vec::new());
+        let ends = at.list([at.text(&name), terminal.clone()]);
+        self.add_named(
+            format!("wire from {name}"),
+            at,
+            "wire",
+            vec![("between", ends)],
+        );
+        at.text(name)
+    }
+
+    /// Each key with the terminal of its leg.
+    pub fn live(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
+        legs.iter()
+            .map(|&(key, leg)| (key, self.live_terminal(part, leg)))
+            .collect()
+    }
+
+    /// The same for legs that may be on a rail, or left open for the rig's default.
+    pub fn optional(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
+        let wired: Vec<_> = legs
+            .iter()
+            .filter(|(_, leg)| self.is_wired(part, leg))
+            .collect();
+        wired
+            .into_iter()
+            .map(|&(key, leg)| (key, self.terminal(part, leg)))
+            .collect()
+    }
+
+    pub fn live_list<S: AsRef<str>>(
+        &mut self,
+        part: &DiagramPart,
+        legs: impl IntoIterator<Item = S>,
+    ) -> Node {
+        part.at().list(
+            legs.into_iter()
+                .map(|leg| self.live_terminal(part, leg.as_ref())),
+        )
+    }
+
+    /// Two legs that can change places. The first that it returns is on no rail.
+    pub fn pair(&mut self, part: &DiagramPart, [first, second]: [&str; 2]) -> [Node; 2] {
+        match [self.terminal(part, first), self.terminal(part, second)] {
+            [first, second] if !is_rail(&first) => [first, second],
+            [first, _] => [self.live_terminal(part, second), first],
+        }
+    }
+}
+
+fn is_rail(terminal: &Node) -> bool {
+    matches!(terminal.text(""), Ok("GND" | "5V"))
+}

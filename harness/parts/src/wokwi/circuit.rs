@@ -1,0 +1,241 @@
+//! A diagram's parts, and the nets that its wires and breadboards make of their legs.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::warning::WarningSink;
+use avrig_config::yaml::Node;
+use avrig_sim::Pin;
+
+use super::board::{Board, BoardPin};
+use super::diagram::DiagramPart;
+use super::{At, Model, accessories, builder, diagram};
+
+const MOST_PARTS: usize = 2_000;
+/// It is wired like a part, but never declared.
+const MONITOR: &str = "$serialMonitor";
+/// In `expect`, and as terminals, these mean something else.
+const TAKEN_NAMES: [&str; 8] = [
+    "serial", "serial1", "serial2", "serial3", "reset", "gnd", "5v", "vcc",
+];
+
+/// One point. All of a board's ground pins are one, as are the holes of a breadboard's strip.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Point {
+    Rail(&'static str),
+    Chip(Pin),
+    /// A part's id, and one of its legs.
+    Leg(String, String),
+}
+
+pub struct Circuit {
+    /// Every model that the diagram could have used.
+    pub models: Vec<&'static Model>,
+    pub board: Board,
+    pub parts: Vec<DiagramPart>,
+    indices: HashMap<String, usize>,
+    /// The points of each net. A net that was joined to another is empty.
+    pub(super) nets: Vec<Vec<Point>>,
+    /// Each wired point's net, and where the file first names it.
+    wired: HashMap<Point, (usize, Node)>,
+}
+
+impl Circuit {
+    /// Reads a `diagram.json` whose parts are Wokwi's accessories or have one of these models.
+    pub fn load(
+        path: &Path,
+        models: impl Iterator<Item = &'static Model>,
+        warn: WarningSink<'_>,
+    ) -> Result<Self> {
+        let models: Vec<&Model> = accessories::MODELS.iter().chain(models).collect();
+        let root = &diagram::load(path)?;
+        root.entries("a diagram")?;
+        if let Some(version) = root.get("version") {
+            super::check_version(version)?;
+        }
+        let list = |key| root.get(key).map_or(Ok(&[][..]), |list| list.list(key));
+        if let Some(extra) = list("parts")?.get(MOST_PARTS) {
+            return Err(extra
+                .error(format!(
+                    "with this, the diagram has more than {MOST_PARTS} parts"
+                ))
+                .help("leave some out"));
+        }
+        let parts = list("parts")?
+            .iter()
+            .map(|part| DiagramPart::read(part, &models, warn))
+            .collect::<Result<Vec<_>>>()?;
+        let mut indices = HashMap::new();
+        for (index, part) in parts.iter().enumerate() {
+            if indices.insert(part.id.clone(), index).is_some() {
+                return Err(part
+                    .at()
+                    .0
+                    .error(format!("two parts have the id `{}`", part.id))
+                    .help("rename one"));
+            }
+        }
+        let mut circuit = Self {
+            board: only_board(&parts, root)?,
+            models,
+            parts,
+            indices,
+            nets: Vec::new(),
+            wired: HashMap::new(),
+        };
+        for connection in list("connections")? {
+            circuit.connect(connection)?;
+        }
+        Ok(circuit)
+    }
+
+    /// Translates the diagram into the contents of a rig file.
+    pub fn to_rig(&self, warn: WarningSink<'_>) -> Result<Node> {
+        builder::rig(self, warn)
+    }
+
+    fn connect(&mut self, connection: &Node) -> Result<()> {
+        let [from, to, ..] = connection.list("a connection's two ends")? else {
+            return Err(connection
+                .error("a connection needs two ends")
+                .help(r#"write `["uno:13", "led1:A", "green", []]`"#));
+        };
+        let mut ends = [self.add(from)?, self.add(to)?];
+        if ends[0] == ends[1] {
+            return Ok(());
+        }
+        ends.sort_by_key(|&net| self.nets[net].len());
+        let [smaller, larger] = ends;
+        let has = |net: usize, rail| {
+            self.wired
+                .get(&Point::Rail(rail))
+                .is_some_and(|wired| wired.0 == net)
+        };
+        if has(smaller, "GND") && has(larger, "5V") || has(smaller, "5V") && has(larger, "GND") {
+            return Err(connection
+                .error("this wire shorts 5V to GND")
+                .help("remove it"));
+        }
+        for point in std::mem::take(&mut self.nets[smaller]) {
+            self.wired
+                .entry(point.clone())
+                .and_modify(|wired| wired.0 = larger);
+            self.nets[larger].push(point);
+        }
+        Ok(())
+    }
+
+    /// Returns the net of one end of a connection.
+    fn add(&mut self, end: &Node) -> Result<usize> {
+        let text = end.text("a part and its pin")?;
+        let (id, leg) = text.split_once(':').ok_or_else(|| {
+            end.error(format!("`{text}` names no pin"))
+                .help("write `part:pin`, as in `uno:13`")
+        })?;
+        let point = self.point(&At(end).text(id), &At(end).text(leg))?;
+        let nets = &mut self.nets;
+        let wired = self.wired.entry(point).or_insert_with_key(|point| {
+            nets.push(vec![point.clone()]);
+            (nets.len() - 1, end.clone())
+        });
+        Ok(wired.0)
+    }
+
+    pub fn part(&self, id: &Node) -> Result<&DiagramPart> {
+        let name = id.text("a part's id")?;
+        self.part_with_id(name).ok_or_else(|| {
+            id.error(format!("the diagram has no part `{name}`"))
+                .suggest(name, self.parts.iter().map(|part| &part.id))
+        })
+    }
+
+    pub fn part_with_id(&self, id: &str) -> Option<&DiagramPart> {
+        Some(&self.parts[*self.indices.get(id)?])
+    }
+
+    pub fn point(&self, id: &Node, leg: &Node) -> Result<Point> {
+        let written = leg.text("a pin")?;
+        // What follows a dot only tells apart legs that are joined: `GND.2`, `1.l`, `12t.a`.
+        let name = match written.split_once('.') {
+            Some((name, _)) if written != "3.3V" => name,
+            _ => written,
+        };
+        if id.text("a part's id")? == MONITOR && ["RX", "TX"].contains(&name) {
+            return Ok(Point::Leg(MONITOR.to_owned(), name.to_owned()));
+        }
+        let part = self.part(id)?;
+        let own = part.leg(name);
+        let unknown = || leg.error(format!("`{}` has no pin `{written}`", part.id));
+        if part.id == self.board.id {
+            return match self.board.pin(name) {
+                Some(BoardPin::Chip(pin)) => Ok(Point::Chip(pin)),
+                Some(BoardPin::Rail(rail)) => Ok(Point::Rail(rail)),
+                Some(BoardPin::Idle) => Ok(own),
+                None => Err(unknown().help(self.board.target.describe_pins())),
+            };
+        }
+        match part.model.rail {
+            _ if !part.model.has_leg(name) => Err(unknown().suggest(name, part.model.legs())),
+            Some(rail) => Ok(Point::Rail(rail)),
+            None => Ok(own),
+        }
+    }
+
+    /// Its net, and where it is wired.
+    pub fn wiring(&self, point: &Point) -> Option<(usize, &Node)> {
+        self.wired.get(point).map(|(net, node)| (*net, node))
+    }
+
+    /// All points that wires join to this one, itself included.
+    pub fn joined<'a>(&'a self, point: &'a Point) -> &'a [Point] {
+        self.wiring(point)
+            .map_or(std::slice::from_ref(point), |(net, _)| &self.nets[net])
+    }
+
+    /// What a part is called in the rig: its id, unless that is taken.
+    pub fn name(&self, id: &str) -> String {
+        let is_taken = self.board.target.find_pin(id).is_some()
+            || TAKEN_NAMES.contains(&&*id.to_lowercase())
+            || id.starts_with('$');
+        if is_taken {
+            format!("_{id}")
+        } else {
+            id.to_owned()
+        }
+    }
+
+    /// The serial port that the monitor is on. `step` needs it.
+    pub fn serial_port(&self, step: &Node) -> Result<usize> {
+        // The monitor's TX goes to the chip's RX.
+        let legs = ["TX", "RX"].map(|leg| Point::Leg(MONITOR.to_owned(), leg.to_owned()));
+        let is_on = |pins: [Option<Pin>; 2]| {
+            legs.iter().zip(pins).all(|(leg, pin)| {
+                self.wiring(leg).is_none()
+                    || pin.is_some_and(|pin| self.joined(leg).contains(&Point::Chip(pin)))
+            })
+        };
+        self.board.serial_ports().position(is_on).ok_or_else(|| {
+            step.error("the serial monitor is on no serial port of the chip, and avrig does not decode software serial")
+                .help("wire `$serialMonitor:RX` to a port's TX, and `$serialMonitor:TX` to its RX")
+        })
+    }
+}
+
+fn only_board(parts: &[DiagramPart], root: &Node) -> Result<Board> {
+    let mut boards = parts
+        .iter()
+        .filter_map(|part| Some((part, Board::read(part)?)));
+    match (boards.next(), boards.next()) {
+        (Some((_, board)), None) => board,
+        (_, Some((second, _))) => Err(second
+            .at()
+            .0
+            .error("avrig simulates one board, and this is a second")
+            .help("test each in a diagram of its own")),
+        (None, _) => Err(At(root)
+            .text("")
+            .error("this diagram has no board")
+            .help("add an Uno, a Nano, a Mega or an ATtiny85")),
+    }
+}

@@ -1,0 +1,118 @@
+//! `diagram.json` as a tree with places, and its parts.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::warning::{Warning, WarningKind, WarningSink};
+use avrig_config::yaml;
+use avrig_config::yaml::Node;
+use serde::de::IgnoredAny;
+
+use super::circuit::Point;
+use super::{At, Model};
+
+/// JSON is YAML, apart from tabs and escaped surrogates, and the YAML reader keeps places.
+pub(super) fn load(path: &Path) -> Result<Node> {
+    let source = yaml::read_source(path, "the diagram")?;
+    if let Err(error) = serde_json::from_str::<IgnoredAny>(&source.text) {
+        let lines = source
+            .text
+            .split_inclusive('\n')
+            .take(error.line().saturating_sub(1));
+        let offset = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let start = source.text.floor_char_boundary(offset);
+        let place = Place {
+            source: Arc::clone(&source),
+            range: start..start,
+        };
+        let why = error.to_string();
+        return Err(Diagnostic::new(format!(
+            "this is not valid JSON: {}",
+            why.split(" at line ").next().unwrap_or_default()
+        ))
+        .at(Some(&place))
+        .help(
+            "copy it from Wokwi again, or check for a comment or a comma before a closing bracket",
+        ));
+    }
+    let text = source.text.replace('\t', " ");
+    yaml::of_text(path, &text.replace("\\ud", "\\ue").replace("\\uD", "\\ue"))
+}
+
+pub struct DiagramPart {
+    pub id: String,
+    /// Its `type`.
+    pub kind: String,
+    pub model: &'static Model,
+    pub node: Node,
+}
+
+impl DiagramPart {
+    pub(super) fn read(
+        node: &Node,
+        models: &[&'static Model],
+        warn: WarningSink<'_>,
+    ) -> Result<Self> {
+        node.entries("a part")?;
+        let field = |key: &str| {
+            node.get(key).ok_or_else(|| {
+                node.error(format!("a part needs `{key}`"))
+                    .help(format!("add `\"{key}\": \"...\"`"))
+            })
+        };
+        let part = Self {
+            id: field("id")?.text("an id")?.to_owned(),
+            kind: field("type")?.summary(),
+            model: Model::find(field("type")?, models)?,
+            node: node.clone(),
+        };
+        let attributes = node.get("attrs").filter(|attributes| attributes.is_map());
+        for entry in attributes.map_or(Ok(&[][..]), |attributes| attributes.entries(""))? {
+            if !part.model.knows_attribute(&entry.name) {
+                let said = entry.key.error(format!(
+                    "avrig does not know the attribute `{}` of `{}`, and goes on without it",
+                    entry.name, part.id
+                ));
+                warn(&Warning::new(
+                    WarningKind::Ignored,
+                    said.help("remove it, if it changes nothing"),
+                ));
+            }
+        }
+        Ok(part)
+    }
+
+    /// The part's id in the file.
+    pub fn at(&self) -> At<'_> {
+        At(self.node.get("id").unwrap_or(&self.node))
+    }
+
+    pub fn leg(&self, name: &str) -> Point {
+        Point::Leg(self.id.clone(), name.to_owned())
+    }
+
+    /// An empty one stands for the default.
+    pub fn attribute(&self, name: &str) -> Option<&Node> {
+        let value = self.node.get("attrs")?.get(name)?;
+        (!matches!(value.text(""), Ok("" | "null"))).then_some(value)
+    }
+
+    pub fn attribute_or(&self, name: &str, default: &str) -> Node {
+        self.attribute(name)
+            .cloned()
+            .unwrap_or_else(|| self.at().text(default))
+    }
+
+    pub fn count(
+        &self,
+        name: &str,
+        default: &str,
+        range: std::ops::RangeInclusive<u64>,
+    ) -> Result<usize> {
+        let what = format!("a value of `{name}` that avrig can simulate");
+        Ok(self
+            .attribute_or(name, default)
+            .whole_number(&what, range)? as usize)
+    }
+}

@@ -1,0 +1,183 @@
+//! How one of Wokwi's parts is described: its legs, its attributes and its translation.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::yaml::Node;
+
+use super::{Builder, DiagramPart};
+
+/// Adds the entries of a rig that stand for one part of a diagram.
+type Translate = fn(&DiagramPart, &mut Builder<'_>) -> Result<()>;
+
+/// One or more of Wokwi's types of part that are translated alike.
+///
+/// Lists of names are separated by spaces, and `Q0-7` stands for `Q0` to `Q7`.
+#[derive(Clone, Copy)]
+pub struct Model {
+    /// The values of `type` in a diagram.
+    pub types: &'static [&'static str],
+    /// The controls that a Wokwi scenario can set. Each has its name, and the suffix of the part
+    /// that it moves in the rig.
+    pub controls: &'static [(&'static str, &'static str, Control)],
+    /// The legs that drive other parts.
+    pub outputs: Option<Outputs>,
+    /// The pixels that `take-screenshot` compares.
+    pub screen: Option<Screen>,
+    signals: &'static str,
+    pub(super) supplies: &'static str,
+    attributes: &'static str,
+    /// The rail that it is a symbol of.
+    pub(super) rail: Option<&'static str>,
+    /// Whether it has numbered strips of holes for legs.
+    pub is_breadboard: bool,
+    pub(super) translate: Translate,
+}
+
+/// What `set-control` moves.
+#[derive(Clone, Copy)]
+pub enum Control {
+    /// A button, by `down` and `up`.
+    Button,
+    /// A percentage, by `set`.
+    Knob {
+        /// Wokwi's value for 0%. Its value for 100% is 1.
+        from: f64,
+    },
+}
+
+/// The legs of a part that drive other parts.
+#[derive(Clone, Copy)]
+pub struct Outputs {
+    /// The part's name in a message, as in "a 74HC595".
+    pub title: &'static str,
+    /// Returns the rig's name for a leg, if that is an output.
+    pub terminal: fn(&str) -> Option<String>,
+    /// Returns the value with which `expect` checks that a leg is high or low, if it can.
+    pub expectation: fn(&str, bool) -> Option<String>,
+}
+
+/// A part whose screenshot in Wokwi is nothing but its pixels.
+#[derive(Clone, Copy)]
+pub struct Screen {
+    /// The part's name in a message, as in "an SSD1306".
+    pub title: &'static str,
+    /// The width and the height in pixels.
+    pub size: (u32, u32),
+}
+
+impl Model {
+    /// Describes types with these signal legs, and with no supply legs or attributes.
+    pub const fn new(
+        types: &'static [&'static str],
+        signals: &'static str,
+        translate: Translate,
+    ) -> Self {
+        Self {
+            types,
+            controls: &[],
+            outputs: None,
+            screen: None,
+            signals,
+            supplies: "",
+            attributes: "",
+            rail: None,
+            is_breadboard: false,
+            translate,
+        }
+    }
+
+    /// Adds supply legs. avrig's parts are always powered, so these are only checked.
+    pub const fn with_supplies(self, supplies: &'static str) -> Self {
+        Self { supplies, ..self }
+    }
+
+    /// Adds the attributes that the translation reads, and those that change only its looks.
+    pub const fn with_attributes(self, attributes: &'static str) -> Self {
+        Self { attributes, ..self }
+    }
+
+    /// Adds controls for `set-control`.
+    pub const fn with_controls(
+        self,
+        controls: &'static [(&'static str, &'static str, Control)],
+    ) -> Self {
+        Self { controls, ..self }
+    }
+
+    /// Adds legs that drive other parts.
+    pub const fn with_outputs(self, outputs: Outputs) -> Self {
+        Self {
+            outputs: Some(outputs),
+            ..self
+        }
+    }
+
+    /// Lets `take-screenshot` compare its pixels.
+    pub const fn with_screen(self, screen: Screen) -> Self {
+        Self {
+            screen: Some(screen),
+            ..self
+        }
+    }
+
+    /// Makes all of its legs a rail.
+    pub(super) const fn with_rail(self, rail: &'static str) -> Self {
+        Self {
+            rail: Some(rail),
+            ..self
+        }
+    }
+
+    /// Gives it a breadboard's numbered strips.
+    pub(super) const fn with_strips(self) -> Self {
+        Self {
+            is_breadboard: true,
+            ..self
+        }
+    }
+
+    /// Finds the model of the type that `node` names.
+    pub(super) fn find(node: &Node, models: &[&'static Self]) -> Result<&'static Self> {
+        let name = node.text("a type of part")?;
+        let found = models.iter().find(|model| model.types.contains(&name));
+        found.copied().ok_or_else(|| {
+            let known: Vec<&str> = models
+                .iter()
+                .flat_map(|model| model.types)
+                .map(|name| name.trim_start_matches("wokwi-"))
+                .collect();
+            node.error(format!("avrig does not have Wokwi's part `{name}`"))
+                .note(known.chunks(6).fold("it has:".to_owned(), |list, line| {
+                    format!("{list}\n{}", line.join(", "))
+                }))
+                .help("test without it, in a copy of the diagram named with --rig")
+        })
+    }
+
+    pub(super) fn legs(&self) -> impl Iterator<Item = String> {
+        let names = self
+            .signals
+            .split_whitespace()
+            .chain(self.supplies.split_whitespace());
+        names.flat_map(|name| {
+            let range = name.split_once('-').and_then(|(first, last)| {
+                let (prefix, first) = first.split_at(first.len() - 1);
+                Some((prefix, first.parse::<u8>().ok()?..=last.parse().ok()?))
+            });
+            range.map_or_else(
+                || vec![name.to_owned()],
+                |(prefix, numbers)| numbers.map(|number| format!("{prefix}{number}")).collect(),
+            )
+        })
+    }
+
+    pub(super) fn has_leg(&self, name: &str) -> bool {
+        let column = name
+            .strip_suffix(['t', 'b'])
+            .and_then(|number| number.parse::<u8>().ok());
+        self.is_breadboard && matches!(column, Some(1..=63)) || self.legs().any(|leg| leg == name)
+    }
+
+    pub(super) fn knows_attribute(&self, name: &str) -> bool {
+        self.attributes.split(' ').any(|known| known == name)
+    }
+}

@@ -1,0 +1,207 @@
+//! Where a rig's firmware comes from.
+
+use std::path::{Path, PathBuf};
+
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::files;
+use avrig_config::inputs::Input;
+use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
+use avrig_parts::target::Target;
+use avrig_sim::{Device, Image, ImageError};
+
+use super::cargo;
+use super::command::Recipe;
+use super::sketch::{self, Sketch};
+
+/// Debug information can be many times the size of the code.
+const LARGEST_IMAGE: u64 = 64 * files::MEBIBYTE;
+
+#[derive(Clone)]
+pub(crate) struct Firmware {
+    path: PathBuf,
+    /// A command that makes `path`.
+    recipe: Option<Recipe>,
+    /// Set if the rig has any of a sketch's keys.
+    sketch: Option<Sketch>,
+    /// Set if wokwi.toml names it, with the ELF that is named beside it.
+    wokwi: Option<Option<PathBuf>>,
+    place: Option<Place>,
+}
+
+/// An image that suits the rig's chip, and the file that it came from.
+pub(crate) struct Built {
+    pub path: PathBuf,
+    pub image: Image,
+}
+
+impl Firmware {
+    pub const KEYS: [&str; 6] = ["path", "build", "sources", "defines", "libraries", "fqbn"];
+
+    pub fn at(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            recipe: None,
+            sketch: None,
+            wokwi: None,
+            place: None,
+        }
+    }
+
+    pub fn read(node: &Node) -> Result<Self> {
+        let place = node.place.clone();
+        if !node.is_map() {
+            return Ok(Self {
+                place,
+                ..Self::at(&node.path("a path")?)
+            });
+        }
+        let fields = node.fields("`firmware`", &Self::KEYS)?;
+        let sources = fields.get("sources");
+        let recipe = fields.read("build", |command| Recipe::read(command, sources))?;
+        if let (Some(sources), None) = (sources, &recipe) {
+            let error = sources.error("`sources` says when to run `build`, and there is none");
+            return Err(
+                error.help("remove it: avrig finds the sources of a sketch or a crate by itself")
+            );
+        }
+        let has_sketch_key = Sketch::KEYS.iter().any(|key| fields.get(key).is_some());
+        Ok(Self {
+            path: fields.require("path")?.path("a path")?,
+            recipe,
+            sketch: has_sketch_key.then(|| Sketch::read(&fields)).transpose()?,
+            wokwi: None,
+            place,
+        })
+    }
+
+    /// As wokwi.toml names it.
+    pub fn built_elsewhere(image: &Node, elf: Option<&Node>) -> Result<Self> {
+        let wokwi = Some(elf.map(|elf| elf.path("a path")).transpose()?);
+        Ok(Self {
+            wokwi,
+            ..Self::read(image)?
+        })
+    }
+
+    /// Another file in its place. Another sketch is built as this one would be.
+    pub fn replaced_by(&self, path: &Path) -> Self {
+        let is_sketch = main_file(path).is_ok_and(|file| sketch::is_sketch(&file));
+        let sketch = self.sketch.clone().filter(|_| is_sketch);
+        Self {
+            sketch,
+            ..Self::at(path)
+        }
+    }
+
+    pub fn build(&self, target: &Target) -> Result<Built> {
+        self.make(target)
+            .and_then(|path| load(path, target))
+            .map(|built| self.twin_of(&built, target).unwrap_or(built))
+            .map_err(|error| error.at(self.place.as_ref()))
+    }
+
+    /// The ELF of a HEX file, for its symbols. One from another build must not stand in for it.
+    fn twin_of(&self, built: &Built, target: &Target) -> Option<Built> {
+        let twin = load(self.wokwi.clone()??, target).ok()?;
+        (twin.image.flash() == built.image.flash()).then_some(twin)
+    }
+
+    /// Runs a build command in the working directory.
+    pub fn run_command(command: &str) -> Result<()> {
+        Recipe::read(&Node::of_text(command), None)?.make(Path::new(""))
+    }
+
+    /// Builds it if it is stale, and returns the image's path.
+    pub fn make(&self, target: &Target) -> Result<PathBuf> {
+        if let Some(recipe) = &self.recipe {
+            recipe.make(&self.path)?;
+        }
+        if !self.path.exists() {
+            Input::Path(self.path.clone()).note();
+            let error = Diagnostic::new(format!(
+                "the firmware {} does not exist",
+                display_path(&self.path)
+            ));
+            return Err(error.help(match self.recipe {
+                Some(_) => "the build succeeded, so set `path` to the file that it writes",
+                None if self.wokwi.is_some() => "build it first, or have avrig build the source: `--firmware sketch.ino`",
+None => "check the path, or build it first; `firmware: { path: ..., build: make }` does that",
+            }));
+        }
+        let file = main_file(&self.path)?;
+        if sketch::is_sketch(&file) {
+            self.sketch.clone().unwrap_or_default().build(&file, target)
+        } else if self.sketch.is_some() {
+            Err(Diagnostic::new(format!(
+                "`defines`, `libraries` and `fqbn` are for sketches, and {} is none",
+                display_path(&file)
+            ))
+            .help("remove them, and pass them to your own build"))
+        } else if file.ends_with("Cargo.toml") {
+            cargo::build(&file)
+        } else {
+            Ok(file)
+        }
+    }
+}
+
+/// A folder stands for the sketch or the crate in it.
+fn main_file(path: &Path) -> Result<PathBuf> {
+    if !path.is_dir() {
+        return Ok(path.to_owned());
+    }
+    let manifest = || Some(path.join("Cargo.toml")).filter(|manifest| manifest.exists());
+    sketch::main_file(path).or_else(manifest).ok_or_else(|| {
+        Input::Path(path.to_owned()).note();
+        Diagnostic::new(format!(
+            "the folder {} has no Cargo.toml, and no sketch that is clearly the main one",
+            display_path(path)
+        ))
+        .help("name the .ino, .elf or .hex file itself")
+    })
+}
+
+pub(crate) fn read_firmware(path: &Path) -> Result<Vec<u8>> {
+    files::read(&main_file(path)?, "the firmware", LARGEST_IMAGE)
+}
+
+fn load(path: PathBuf, target: &Target) -> Result<Built> {
+    let image = Image::parse(&read_firmware(&path)?, target.device);
+    let image = image.map_err(|error| refuse(&path, &error, target.device.name()))?;
+    Ok(Built { path, image })
+}
+
+/// Fails if the file is no image for any chip.
+pub(crate) fn check_format(path: &Path, file: &[u8]) -> Result<()> {
+    match Image::parse(file, Device::ATMEGA2560) {
+        Ok(_) | Err(ImageError::OtherChip { .. }) => Ok(()),
+        Err(_) if path.is_dir() || path.ends_with("Cargo.toml") || sketch::is_sketch(path) => {
+            Ok(())
+        }
+        Err(error) => Err(refuse(path, &error, "AVR")),
+    }
+}
+
+fn refuse(path: &Path, error: &ImageError, chip: &str) -> Diagnostic {
+    Diagnostic::new(format!("the firmware {} {error}", display_path(path))).help(mend(error, chip))
+}
+
+fn mend(error: &ImageError, chip: &str) -> String {
+    match error {
+        ImageError::Empty
+        | ImageError::DamagedElf(_)
+        | ImageError::DamagedHex { .. }
+        | ImageError::UnfinishedHex => "build or copy it again".to_owned(),
+        ImageError::UnknownFormat | ImageError::NotLinked => {
+            "name the .elf or .hex file that the build writes, or a Cargo.toml".to_owned()
+        }
+        ImageError::NotAvr(_) => format!("cross-compile it for the {chip}"),
+        ImageError::OtherChip { .. } | ImageError::TooLarge { .. } => {
+            format!("build it for the {chip}, or change `target`")
+        }
+        ImageError::NoResetVector => {
+            "link it to start at address 0; a bootloader cannot run by itself".to_owned()
+        }
+    }
+}

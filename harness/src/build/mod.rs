@@ -1,0 +1,13 @@
+//! Builds firmware, and only when it is stale. A failed build shows the tool's own words.
+
+mod arduino;
+mod cache;
+mod cargo;
+mod command;
+mod depfile;
+mod firmware;
+mod sketch;
+mod tool;
+
+pub(crate) use self::firmware::{Built, Firmware, check_format, read_firmware};
+pub(crate) use self::sketch::{is_sketch, main_file as sketch_in};

@@ -1,0 +1,152 @@
+//! Runs a bench with its serial port on standard input and output, until the firmware ends.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::time::Duration;
+
+use avrig_config::diagnostic::Diagnostic;
+use avrig_config::units;
+use avrig_config::warning::Warning;
+use avrig_engine::bench::{Bench, backtrace};
+use avrig_sim::{Instant, Span};
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+
+/// How often, in emulated time, input and warnings are looked for.
+const SLICE_MS: u64 = 1;
+/// How long, in real time, a program that feeds us gets to write more. Emulated time stands still
+/// meanwhile, so piped input arrives at the same cycles in every run.
+const PATIENCE: Duration = Duration::from_millis(200);
+/// After `exit` the transmitter still holds up to two frames, which at 110 baud take less than this.
+const LAST_BYTES_MS: u64 = 250;
+
+pub(crate) enum Ending {
+    Exited(i16),
+    Faulted(Diagnostic),
+    TimedOut,
+    /// Nothing can happen any more, and there is no time-out to wait for.
+    Halted,
+    OutputFailed(io::Error),
+}
+
+/// Standard input, which is left alone until the firmware switches its receiver on.
+#[derive(Default)]
+struct Input {
+    chunks: Option<Receiver<Vec<u8>>>,
+    bytes: VecDeque<u8>,
+    ended: bool,
+    /// Whether it had nothing for us when it was last waited for.
+    is_dry: bool,
+}
+
+fn read_standard_input() -> Receiver<Vec<u8>> {
+    let (sender, chunks) = crossbeam_channel::bounded(1);
+    std::thread::spawn(move || {
+        let mut buffer = [0; 4096];
+        while let Ok(count @ 1..) = io::stdin().read(&mut buffer) {
+            if sender.send(buffer[..count].to_vec()).is_err() {
+                break;
+            }
+        }
+    });
+    chunks
+}
+
+impl Input {
+    /// `must_wait` if nothing else could happen anyway.
+    fn next(&mut self, must_wait: bool) -> Option<u8> {
+        if self.bytes.is_empty() && !self.ended {
+            let chunks = self.chunks.get_or_insert_with(read_standard_input);
+            let received = match (must_wait, self.is_dry) {
+                (true, _) => chunks.recv().map_err(RecvTimeoutError::from),
+                (false, true) => chunks.recv_timeout(Duration::ZERO),
+                (false, false) => chunks.recv_timeout(PATIENCE),
+            };
+            self.ended = received == Err(RecvTimeoutError::Disconnected);
+            self.is_dry = received.is_err();
+            self.bytes.extend(received.unwrap_or_default());
+        }
+        self.bytes.pop_front()
+    }
+}
+
+pub(crate) fn run(bench: &mut Bench, deadline: Instant, warn: impl Fn(&Warning)) -> Ending {
+    let slice = units::millis(SLICE_MS, bench.clock());
+    let (mut input, mut warnings) = (Input::default(), Warnings::default());
+    loop {
+        let is_at_rest = bench.is_at_rest();
+        let frame = bench.serial_frame(0);
+        let byte = frame
+            .and_then(|frame| Some((frame, input.next(is_at_rest && deadline == Instant::NEVER)?)));
+        let span = match byte {
+            Some((frame, _)) => frame,
+            None if !is_at_rest => slice,
+            None if deadline == Instant::NEVER => return Ending::Halted,
+            None => deadline - bench.now(),
+        };
+        let ending = pass(bench, deadline.min(bench.now() + span)).err();
+        warnings.report_new(bench, &warn);
+        match (ending, byte) {
+            (Some(Ending::Exited(status)), _) => return finish(bench, status),
+            (Some(ending), _) => return ending,
+            _ if bench.now() >= deadline => return Ending::TimedOut,
+            (None, Some((_, byte))) => bench.deliver_serial(0, byte),
+            (None, None) => {}
+        }
+    }
+}
+
+fn pass(bench: &mut Bench, until: Instant) -> Result<(), Ending> {
+    while bench.now() < until {
+        let stepped = bench.step(until, bench.now());
+        print_serial(bench).map_err(Ending::OutputFailed)?;
+        stepped.map_err(|fault| Ending::Faulted(backtrace::explain_fault(bench, &fault)))?;
+        if let Some((at, frames)) = bench.watchdog_resets.front() {
+            return Err(Ending::Faulted(backtrace::explain_watchdog_reset(
+                bench, *at, frames,
+            )));
+        }
+        if let Some((_, status)) = bench.exit.take() {
+            return Err(Ending::Exited(status));
+        }
+    }
+    Ok(())
+}
+
+/// Lets the last bytes out. The program is over, so a watchdog that then bites is no fault.
+fn finish(bench: &mut Bench, status: i16) -> Ending {
+    let wait: Span = units::millis(LAST_BYTES_MS, bench.clock());
+    match pass(bench, bench.now() + wait) {
+        Err(ending @ Ending::OutputFailed(_)) => ending,
+        _ => Ending::Exited(status),
+    }
+}
+
+fn print_serial(bench: &mut Bench) -> io::Result<()> {
+    let bytes = bench.serial[0].unread_at(Instant::NEVER);
+    if bytes.is_empty() {
+        return Ok(());
+    }
+    bench.serial[0].discard();
+    let mut output = io::stdout().lock();
+    output.write_all(&bytes)?;
+    output.flush()
+}
+
+#[derive(Default)]
+struct Warnings {
+    count: Option<usize>,
+    reported: Vec<Warning>,
+}
+
+impl Warnings {
+    fn report_new(&mut self, bench: &Bench, warn: impl Fn(&Warning)) {
+        let count = Some(bench.warning_count());
+        if std::mem::replace(&mut self.count, count) != count {
+            let all = bench.warnings();
+            all.iter()
+                .filter(|warning| !self.reported.contains(warning))
+                .for_each(warn);
+            self.reported = all;
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! `avrig init`: a rig for the project in the working directory, and a scenario of what it does.
+
+mod detect;
+mod observe;
+
+use std::path::{Path, PathBuf};
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
+use avrig_config::{files, yaml};
+use avrig_engine::verdict::Status;
+use avrig_parts::target::Target;
+use avrig_sim::Image;
+use clap::Args;
+
+use self::detect::Found;
+use self::observe::Start;
+use super::schema::File;
+use crate::build::{self, Firmware};
+use crate::cli::FAILED;
+use crate::project::{self, Project};
+use crate::report::terminal;
+use crate::report::terminal::Terminal;
+use crate::suite::{self, Options};
+
+const RIG: &str = project::FILE_NAMES[0];
+const SCENARIO: &str = "scenarios/power-on.yaml";
+const SCENARIO_SCHEMA: &str = ".avrig/scenario.schema.json";
+const RIG_SCHEMA: &str = ".avrig/rig.schema.json";
+const SCHEMA_LINE: &str = "# yaml-language-server: $schema=";
+const LED: &str = "led";
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The sketch, Cargo.toml, .elf or .hex [default: the one in this folder]
+    #[arg(long, value_name = "FILE")]
+    firmware: Option<PathBuf>,
+    /// uno, nano, mega2560 or a chip's name [default: what the project says, else uno]
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<u8> {
+    let existing = project::in_folder(Path::new("."));
+    let mut text = String::new();
+    if let Some(path) = &existing {
+        if arguments.firmware.is_some() || arguments.target.is_some() {
+            let said = Diagnostic::new(format!(
+                "{} is already there, and init overwrites nothing",
+                display_path(path)
+            ));
+            return Err(said.help("edit it, or remove it first"));
+        }
+        terminal::print(&format!("Kept {}\n", display_path(path)));
+    } else {
+        text = describe(arguments)?;
+    }
+    let project = match &existing {
+        Some(path) => Project::load(path, &terminal::print_warning)?,
+        None => Project::read(&yaml::of_text(RIG, &text)?, Path::new(RIG))?,
+    };
+    let (image, rig) = (project.build_firmware(None)?.image, project.rig);
+    let start = Start::of(&image, &rig.target);
+
+    let pin = start.busiest_pin();
+    let has_led = existing.is_none() && start.drives_high(rig.target.find_pin("D13"));
+    if existing.is_none() {
+        create(RIG, &(text + &parts(&rig.target, has_led)))?;
+        create(RIG_SCHEMA, &File::Rig.text())?;
+    }
+    create(SCENARIO_SCHEMA, &File::Scenario.text())?;
+    let cases = suite::load(
+        &[suite::default_path()],
+        &Options::default(),
+        &terminal::print_warning,
+    )
+    .unwrap_or_default();
+    if is_there(SCENARIO) || cases.iter().any(|case| case.error().is_none()) {
+        terminal::print("Kept the scenarios. Run them with `avrig test`.\n");
+        return Ok(0);
+    }
+    let name = pin.map_or_else(String::new, |pin| rig.target.short_name_of(pin));
+    let candidates = match has_led {
+        true => start.candidates(LED, ["off", "on"]),
+        false => start.candidates(&name, ["low", "high"]),
+    };
+    write_scenario(&candidates)
+}
+
+/// The rig's text, without its parts. It builds the firmware, to learn which chip that is for.
+fn describe(arguments: &Arguments) -> Result<String> {
+    let found = arguments
+        .firmware
+        .as_deref()
+        .map_or_else(detect::project, |path| Ok(detect::named(path)))?;
+    let name = match arguments.target.as_deref().or(found.board) {
+        Some(name) => name.to_lowercase(),
+        None => guess_target(&found)?,
+    };
+    let mut text = format!("{SCHEMA_LINE}{RIG_SCHEMA}\ntarget: {}\n", scalar(&name));
+    let is_board = target(&name)?.find_pin("D13").is_some();
+    match found.hertz {
+        Some(16_000_000) | None if is_board => {}
+        Some(hertz) => text += &format!("clock: {}MHz\n", f64::from(hertz) / 1e6),
+        None => text += "clock: 16MHz # a guess: set it to your chip's\n",
+    }
+    Ok(format!("{text}firmware: {}\n", found.firmware))
+}
+
+fn target(name: &str) -> Result<Target> {
+    Target::read(&Node::of_text(name), Some(&Node::of_text("16MHz")))
+}
+
+fn guess_target(found: &Found) -> Result<String> {
+    let firmware = Firmware::read(&yaml::of_text(RIG, &found.firmware)?)?;
+    let path = match firmware.make(&target("uno")?) {
+        // It may need the Mega's memory, or its further serial ports.
+        Err(error) if found.is_sketch => firmware.make(&target("mega2560")?).map_err(|_| error)?,
+        made => made?,
+    };
+    let file = build::read_firmware(&path)?;
+    build::check_format(&path, &file)?;
+    Ok(match Image::built_for(&file) {
+        Some("atmega328p") if found.is_sketch => {
+            terminal::print("Taking the sketch to be for an Uno; for another board, change `target` in the rig\n");
+            "uno"
+        }
+        Some("atmega328p") => "uno",
+        Some("atmega2560") => "mega2560",
+        Some(chip) => chip,
+        None => {
+            let said = Diagnostic::new(format!("{} does not say which chip it is for", display_path(&path)));
+            return Err(said.help("name one, as in `avrig init --target uno`"));
+        }
+    }
+    .to_owned())
+}
+
+fn parts(target: &Target, has_led: bool) -> String {
+    let (led, button) = match target.find_pin("D13") {
+        Some(_) => ("D13", "D2"),
+        None => ("PB0", "PB1"),
+    };
+    let unsure = if has_led { "" } else { "# " };
+    format!(
+        "parts:\n  {unsure}{LED}: {{ type: led, anode: {led} }}\n  # button: {{ type: button, pin: {button} }}\n"
+    )
+}
+
+/// Keeps the first that passes. If none does, the firmware is at fault, and the first shows how.
+fn write_scenario(candidates: &[String]) -> Result<u8> {
+    let attempt = |steps: &String| -> Result<_> {
+        let head = format!(
+            "{SCHEMA_LINE}../{SCENARIO_SCHEMA}\n\
+             # This is what the firmware was seen to do. Change it to what the firmware must do.\n\
+             name: It starts\nsteps:\n"
+        );
+        files::write(
+            Path::new(SCENARIO),
+            &(head + steps + "  - wait: 1s # a crash or a watchdog reset fails any step\n"),
+        )?;
+        let options = Options::default();
+        Ok(suite::load(&[SCENARIO.into()], &options, &terminal::print_warning)?[0].run(&options))
+    };
+    let mut verdict = None;
+    for steps in candidates.iter().chain(candidates.first()) {
+        if verdict.insert(attempt(steps)?).status() == Status::Passed {
+            break;
+        }
+    }
+    terminal::print(&format!("Wrote {SCENARIO}\n\n"));
+    let verdict = verdict.expect("there is always a candidate");
+    Terminal::new(false).report(&verdict);
+    terminal::print(
+        "\nAdd your parts to the rig and your checks to the scenario, then run `avrig test`.\n",
+    );
+    Ok(if verdict.status() == Status::Passed {
+        0
+    } else {
+        FAILED
+    })
+}
+
+/// Also true of a link that leads nowhere.
+fn is_there(path: &str) -> bool {
+    Path::new(path).symlink_metadata().is_ok()
+}
+
+fn create(path: &str, contents: &str) -> Result<()> {
+    if !is_there(path) {
+        files::write(Path::new(path), contents)?;
+        terminal::print(&format!("Wrote {path}\n"));
+    }
+    Ok(())
+}
+
+/// Text as a YAML value, in quotes only where it may need them.
+fn scalar(text: &str) -> String {
+    let is_plain = text.starts_with(|letter: char| letter.is_alphanumeric() || letter == '.')
+        && !text.ends_with(' ')
+        && text
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || " ./_-".contains(letter));
+    match is_plain {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', "''")),
+    }
+}

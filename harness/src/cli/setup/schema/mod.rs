@@ -1,0 +1,137 @@
+//! `avrig schema`: JSON Schema, for completion and checks in editors.
+//!
+//! Which keys exist is taken from the readers' own tables. This adds only shapes and words, and a
+//! key that it has none for takes any value, so the schema never refuses what avrig accepts.
+
+mod rig;
+mod scenario;
+#[cfg(test)]
+mod tests;
+
+use avrig_config::keys::{self, Key, ValueType};
+use clap::{Args, ValueEnum};
+use serde_json::{Map, Value, json};
+
+use crate::report::terminal;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// The kind of file that it describes
+    #[arg(value_enum, default_value_t)]
+    file: File,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(super) enum File {
+    #[default]
+    Scenario,
+    Rig,
+}
+
+pub(super) fn run(arguments: &Arguments) -> u8 {
+    terminal::print(&arguments.file.text());
+    0
+}
+
+impl File {
+    fn schema(self) -> Value {
+        let (mut schema, title) = match self {
+            Self::Scenario => (scenario::schema(), "An avrig scenario"),
+            Self::Rig => (rig::schema(), "An avrig rig"),
+        };
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = title.into();
+        schema
+    }
+
+    pub fn text(self) -> String {
+        format!("{:#}\n", self.schema())
+    }
+}
+
+/// A mapping with no keys but these.
+fn mapping(keys: &[&str], required: &[&str], shape: impl Fn(&str) -> Value) -> Value {
+    let properties: Map<_, _> = keys
+        .iter()
+        .map(|&key| (key.to_owned(), shape(key)))
+        .collect();
+    json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
+}
+
+/// An editor takes `13` for a number and `true` for a boolean, where avrig reads text.
+fn scalar(examples: &[&str]) -> Value {
+    json!({ "type": ["string", "number", "boolean"], "examples": examples })
+}
+
+fn one_or_more(item: &Value) -> Value {
+    json!({ "anyOf": [item, { "type": "array", "minItems": 1, "items": item }] })
+}
+
+fn span() -> Value {
+    let pattern = "^ *[0-9._]+ *[^0-9._ ]";
+    json!({ "type": "string", "pattern": pattern, "examples": ["100ms", "1s"] })
+}
+
+fn anything() -> Value {
+    json!({})
+}
+
+fn described(mut shape: Value, description: &str) -> Value {
+    shape["description"] = description.into();
+    shape
+}
+
+/// Describes a mapping with these keys and no others. `is_required` says which it must have.
+fn mapping_of(keys: &[Key], is_required: impl Fn(&Key) -> bool) -> Value {
+    let required: Vec<&str> = keys
+        .iter()
+        .filter(|key| is_required(key))
+        .map(|key| key.name)
+        .collect();
+    let shape = |name: &str| {
+        keys.iter()
+            .find(|key| key.name == name)
+            .map_or_else(anything, shape_of)
+    };
+    mapping(&keys::names(&[keys]), &required, shape)
+}
+
+/// Describes what a key takes.
+fn shape_of(key: &Key) -> Value {
+    let terminal = || scalar(&["D2", "A0", "GND", "5V"]);
+    let shape = match key.value {
+        ValueType::Terminal => terminal(),
+        ValueType::Terminals => one_or_more(&terminal()),
+        ValueType::Span => span(),
+        ValueType::Share => scalar(&["50%"]),
+        ValueType::Choice(words) => scalar(words),
+        ValueType::Number | ValueType::Text => scalar(&[]),
+        ValueType::Texts => one_or_more(&scalar(&[])),
+        ValueType::List => json!({ "type": "array" }),
+        ValueType::Map => json!({ "type": "object" }),
+        ValueType::Keys(groups) => open(mapping_of(&groups.concat(), |_| false)),
+        ValueType::Condition => a_condition(),
+        ValueType::Steps => steps(),
+        ValueType::StepsByName => {
+            json!({ "anyOf": [steps(), { "type": "object", "additionalProperties": steps() }] })
+        }
+        ValueType::Nothing => json!({ "type": "null" }),
+        ValueType::Any => anything(),
+    };
+    described(shape, key.about)
+}
+
+/// Makes a mapping offer its keys, and leaves it to avrig to refuse others.
+fn open(mut mapping: Value) -> Value {
+    mapping["additionalProperties"] = true.into();
+    mapping
+}
+
+fn steps() -> Value {
+    json!({ "type": "array", "minItems": 1, "items": { "$ref": "#/definitions/step" } })
+}
+
+/// Draft 7 ignores a description that stands beside `$ref`.
+fn a_condition() -> Value {
+    json!({ "allOf": [{ "$ref": "#/definitions/condition" }] })
+}

@@ -1,0 +1,70 @@
+//! The schema of a rig.
+
+use avrig_config::keys::{Key, ValueType};
+use avrig_parts::Kind;
+use avrig_parts::target::Target;
+use serde_json::{Value, json};
+
+use super::{anything, described, mapping, mapping_of, one_or_more, scalar};
+use crate::build::Firmware;
+use crate::project::{self, registry};
+
+pub(super) fn schema() -> Value {
+    mapping(&project::KEYS, &["target"], |key| match key {
+        "target" => described(
+            scalar(&Target::names().collect::<Vec<_>>()),
+            "A board, or a chip with `clock`",
+        ),
+        "clock" => described(scalar(&["16MHz", "8MHz"]), "The chip's clock"),
+        "firmware" => described(
+            json!({ "anyOf": [{ "type": "string" }, mapping(&Firmware::KEYS, &["path"], firmware_key)] }),
+            "An .elf or .hex file, a sketch, or a Cargo.toml",
+        ),
+        "parts" => described(
+            json!({ "type": ["object", "null"], "additionalProperties": part() }),
+            "What is wired to the chip, by name",
+        ),
+        _ => anything(),
+    })
+}
+
+fn firmware_key(key: &str) -> Value {
+    let (one, many) = (scalar(&[]), one_or_more(&scalar(&[])));
+    match key {
+        "path" => described(one, "An .elf or .hex file, a sketch, or a Cargo.toml"),
+        "build" => described(one, "A shell command that makes `path`"),
+        "sources" => described(
+            many,
+            "All files and folders that `build` reads; it then runs only when they change",
+        ),
+        "defines" => described(many, "A sketch's macros, as `NAME` or `NAME=value`"),
+        "libraries" => described(many, "Folders of libraries for a sketch"),
+        "fqbn" => described(one, "The board to build a sketch for"),
+        _ => anything(),
+    }
+}
+
+fn part() -> Value {
+    let names = registry::PARTS
+        .iter()
+        .map(|kind| json!({ "const": kind.name, "description": kind.about }));
+    let in_capitals = json!({ "type": "string", "pattern": "[A-Z]" });
+    json!({
+        "type": "object",
+        "properties": { "type": { "anyOf": names.chain([in_capitals]).collect::<Vec<_>>() } },
+        "required": ["type"],
+        "allOf": registry::PARTS.iter().map(|kind| part_of_kind(kind)).collect::<Vec<_>>(),
+    })
+}
+
+fn part_of_kind(kind: &Kind) -> Value {
+    let keys = [
+        kind.keys,
+        &[Key::required("type", ValueType::Any, kind.about)],
+    ]
+    .concat();
+    json!({
+        "if": { "properties": { "type": { "const": kind.name } }, "required": ["type"] },
+        "then": mapping_of(&keys, |key| key.required),
+    })
+}

@@ -1,0 +1,74 @@
+//! The schema of a scenario, and of a file of steps that one includes.
+
+use avrig_engine::scenario::KEYS;
+use avrig_engine::step::ID;
+use serde_json::{Value, json};
+
+use super::{
+    a_condition, anything, described, mapping, mapping_of, one_or_more, open, scalar, steps,
+};
+use crate::project::registry;
+
+pub(super) fn schema() -> Value {
+    json!({
+        "anyOf": [mapping(KEYS, &["steps"], top_key), steps()],
+        "definitions": { "step": step(), "condition": condition() },
+    })
+}
+
+fn top_key(key: &str) -> Value {
+    let (shape, description) = match key {
+        "name" => (scalar(&[]), "Its name in reports"),
+        "seed" => (
+            scalar(&[]),
+            "Decides bounce, noise and what RAM holds at power-on",
+        ),
+        "rig" => (scalar(&[]), "Its rig, in place of the nearest"),
+        "eeprom" => (scalar(&[]), "An Intel HEX file that the EEPROM starts with"),
+        "never" => (
+            one_or_more(&a_condition()),
+            "Fails if all of one entry holds at once",
+        ),
+        "budget" => (
+            open_mapping(&["functions", "stack", "flash", "awake"]),
+            "Limits on the time of each call, on stack, flash and time awake",
+        ),
+        "steps" => (steps(), "What to do and to check, from power-on"),
+        _ => return anything(),
+    };
+    described(shape, description)
+}
+
+fn step() -> Value {
+    let with_keys = registry::STEPS.iter().map(|kind| {
+        let keys = [&[kind.key, ID], kind.options].concat();
+        mapping_of(&keys, |key| key.name == kind.key.name)
+    });
+    // A step whose value is optional may stand alone, as in `- reset`.
+    let alone = registry::STEPS.iter().filter(|kind| !kind.key.required);
+    let alone = json!({ "enum": alone.map(|kind| kind.key.name).collect::<Vec<_>>() });
+    json!({ "anyOf": with_keys.chain([alone]).collect::<Vec<_>>() })
+}
+
+/// Offers these keys, each with any value.
+fn open_mapping(keys: &[&str]) -> Value {
+    open(mapping(keys, &[], |_| anything()))
+}
+
+/// Parts, pins and variables are named by the user, so any key may stand here.
+fn condition() -> Value {
+    let serial = json!({ "anyOf": [scalar(&[]), open_mapping(&["regex", "quiet"])] });
+    let ports = ["serial", "serial1", "serial2", "serial3"];
+    let mut shape = mapping(&ports, &[], |_| {
+        described(serial.clone(), "What this serial port sends")
+    });
+    shape["properties"]["reset"] =
+        described(scalar(&["watchdog"]), "A reset that is expected here");
+    shape["minProperties"] = 1.into();
+    shape["additionalProperties"] = json!({ "anyOf": [
+        scalar(&["on", "off", "high", "low", "floating"]),
+        open_mapping(&["frequency", "duty", "brightness", "blinking", "colour", "pitch", "tolerance", "min", "max", "as"]),
+        { "type": "array" },
+    ] });
+    shape
+}

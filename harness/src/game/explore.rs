@@ -1,0 +1,452 @@
+//! `explore` with a game: every move that a person can make, by buttons and LEDs alone.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::text::counted;
+use avrig_config::warning::{Warning, WarningKind};
+use avrig_config::yaml::{Fields, Node};
+use avrig_config::{keys, units};
+use avrig_engine::search::tree::{Task, Tree};
+use avrig_engine::search::{Finding, Pool, Searched, tree};
+use avrig_engine::session::{Judged, SavedSession, Session};
+use avrig_engine::step::{Action, Role, Step, StepKind, StepReader};
+use avrig_engine::steps::{GAP, HOLD, INPUTS, LIMIT, read_limit, run_nodes};
+use avrig_engine::verdict::{Counter, Failure, FailureKind, Replies, SearchReport};
+use avrig_engine::{search, step, write};
+use avrig_sim::Span;
+
+use super::play::{self, Play};
+use super::rules::{Outcome, Position};
+use super::turns::{self, Turn};
+
+pub(crate) const KIND: StepKind = StepKind::new(
+    Key::required(
+        "explore",
+        ValueType::Keys(&[PLAY_KEYS, GAME_KEYS]),
+        "Tries every game",
+    ),
+    Role::Search,
+    read,
+)
+.only_if(|value| value.get(INPUTS.name).or(value.get("depth")).is_none())
+.with_counters(&[POSITIONS, OUTCOME_KEYS[0], OUTCOME_KEYS[1], OUTCOME_KEYS[2]]);
+
+/// The keys that are handed on to `play`.
+const PLAY_KEYS: &[Key] = &[
+    play::GAME,
+    play::FIRMWARE_PLAYS,
+    play::FIRST,
+    play::NEVER,
+    play::OPTIMAL,
+    play::REPLY_WITHIN,
+    HOLD,
+    GAP,
+];
+const GAME_KEYS: &[Key] = &[
+    Key::optional(
+        "merge",
+        ValueType::Text,
+        "Whether a board that was already seen ends its line",
+    ),
+    Key::optional(
+        "positions",
+        ValueType::Number,
+        "How many positions the search must reach",
+    ),
+    Key::optional(
+        "then",
+        ValueType::StepsByName,
+        "The steps to run after each game, or after those with an outcome",
+    ),
+    LIMIT,
+];
+const POSITIONS: &str = "positions";
+/// The counters of the games, in the order of [`Outcome`].
+const OUTCOME_KEYS: [&str; 3] = ["x_wins", "o_wins", "draws"];
+
+struct Games {
+    /// Strict, and with no cells.
+    play: Play,
+    /// As they were written, for a `play` that does the same.
+    play_keys: Vec<(&'static str, Node)>,
+    merge: bool,
+    positions: Option<u64>,
+    /// What to run at the end of a game with that outcome, or with any.
+    then: Vec<(Option<Outcome>, Vec<Step>)>,
+    limit: Option<u64>,
+}
+
+fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    let fields = &value.fields(
+        "`explore`",
+        &keys::names(&[PLAY_KEYS, GAME_KEYS, &[INPUTS]]),
+    )?;
+    let rig = &Arc::clone(&reader.rig);
+    let play = Play {
+        strict: true,
+        ..Play::read_rules(value, fields, rig)?
+    };
+    let then = match fields.get("then") {
+        Some(by_outcome) if by_outcome.is_map() => {
+            let entries = by_outcome.entries("")?.iter().map(|entry| {
+                let outcome = entry.key.choice("an outcome", &Outcome::NAMED)?;
+                Ok((Some(outcome), reader.read_within_search(&entry.value)?))
+            });
+            entries.collect::<Result<_>>()?
+        }
+        _ => vec![(None, reader.read_then(fields)?)],
+    };
+    Ok(Box::new(Games {
+        merge: fields
+            .read("merge", Node::boolean)?
+            .unwrap_or(play.firmware_plays.is_none()),
+        positions: fields.read("positions", |node| {
+            node.whole_number("a number of positions", 1..=19_683)
+        })?,
+        play_keys: PLAY_KEYS
+            .iter()
+            .filter_map(|key| Some((key.name, fields.get(key.name)?.clone())))
+            .collect(),
+        limit: read_limit(fields)?,
+        play,
+        then,
+    }))
+}
+
+impl Action for Games {
+    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+        search::run(session, step.place(), |pool, root| search(self, pool, root))
+    }
+
+    fn checks_something(&self) -> bool {
+        true
+    }
+}
+
+/// How long a firmware that has lost gets to move all the same.
+const LONGEST_WATCH_MS: u64 = 1000;
+
+/// A game so far.
+#[derive(Clone, Default)]
+struct Line {
+    /// The cells that were pressed.
+    cells: Vec<usize>,
+    /// The moves of both sides, as in `X5 O1`.
+    moves: String,
+    position: Position,
+}
+
+#[derive(Clone, Copy)]
+enum Try {
+    Begin,
+    Move(usize),
+    TakenCell(usize),
+    /// The console must know that the game is over.
+    GoingOn(usize),
+    Ending,
+}
+
+struct Explorer<'a> {
+    games: &'a Games,
+    /// Every position seen, and those at which the explorer has stood.
+    positions: HashSet<Position>,
+    visited: HashSet<Position>,
+    /// The games that have ended, by [`Outcome`].
+    outcomes: [u64; 3],
+    replies: Replies,
+    presses: u64,
+}
+
+fn search(games: &Games, pool: &mut Pool<'_>, root: SavedSession) -> Searched {
+    let mut explorer = Explorer {
+        games,
+        positions: HashSet::new(),
+        visited: HashSet::new(),
+        outcomes: [0; 3],
+        replies: Replies::default(),
+        presses: 0,
+    };
+    let first = Task {
+        from: Arc::new(root),
+        action: (Arc::default(), Try::Begin),
+        length: 0,
+    };
+    let is_complete = tree::walk(&mut explorer, pool, first, games.limit)?;
+
+    let positions = explorer.positions.len() as u64;
+    if let Some(wanted) = games.positions.filter(|&wanted| wanted != positions) {
+        let said = Diagnostic::new(format!(
+            "the search reached {}, not {wanted}",
+            counted(positions as usize, "position")
+        ));
+        return Err(Finding::of_search(
+            pool.session.failure_now(FailureKind::Search, said),
+        ));
+    }
+    for (name, outcome) in Outcome::NAMED {
+        let has_steps = games.then.iter().any(|then| then.0 == Some(outcome));
+        if has_steps && is_complete && explorer.outcomes[outcome as usize] == 0 {
+            let said = Diagnostic::new(format!(
+                "no game ended in `{name}`, so its steps in `then` never ran"
+            ));
+            pool.session.warn(
+                Warning::new(
+                    WarningKind::UnusedSteps,
+                    said.help("remove them, or forbid that outcome with `never`"),
+                )
+                .about(name),
+            );
+        }
+    }
+    let mut not_covered = vec!["other seeds", "other timings of presses"];
+    not_covered.extend(
+        games
+            .merge
+            .then_some("other ways to a board that was already seen"),
+    );
+    let outcomes = Outcome::NAMED.map(|(label, outcome)| Counter {
+        key: OUTCOME_KEYS[outcome as usize],
+        label,
+        value: explorer.outcomes[outcome as usize],
+    });
+    Ok(SearchReport {
+        is_complete,
+        presses: explorer.presses,
+        outcomes: outcomes.into(),
+        counters: vec![Counter {
+            key: POSITIONS,
+            label: POSITIONS,
+            value: positions,
+        }],
+        replies: Some(explorer.replies).filter(|replies| !replies.times.is_empty()),
+        ..SearchReport::new(
+            "explore",
+            explorer.outcomes.iter().sum(),
+            "game",
+            &not_covered,
+        )
+    })
+}
+
+impl Explorer<'_> {
+    /// The step that does what the explorer did to get here.
+    fn play_step(&self, cells: &[usize]) -> Node {
+        let cells = Node::of_list(
+            cells
+                .iter()
+                .map(|cell| Node::of_text(&(cell + 1).to_string())),
+        );
+        let keys = self.games.play_keys.iter().cloned();
+        Node::of_entries(
+            [("play", cells)]
+                .into_iter()
+                .chain(keys)
+                .chain([("strict", Node::of_text("true"))]),
+        )
+    }
+
+    /// The step that presses a cell, and how long that takes with its gap.
+    fn press_step(&self, worker: &Session, cell: usize) -> (Node, Span) {
+        let (parts, play) = (&worker.bench.parts, &self.games.play);
+        let id = parts.get(play.referee).buttons[cell];
+        let timing = self
+            .games
+            .play_keys
+            .iter()
+            .filter(|key| matches!(key.0, "hold" | "gap"))
+            .cloned();
+        let step = Node::of_entries(
+            [("press", Node::of_text(parts.name(id.index())))]
+                .into_iter()
+                .chain(timing),
+        );
+        (
+            step,
+            play.press.hold.unwrap_or(parts.get(id).hold)
+                + play.press.gap.unwrap_or(parts.get(id).gap),
+        )
+    }
+
+    /// The condition that the board shows this picture.
+    fn board_shows(&self, worker: &Session, picture: &str) -> Node {
+        let parts = &worker.bench.parts;
+        write::step([(
+            parts.name(parts.get(self.games.play.referee).grid.index()),
+            picture,
+        )])
+    }
+
+    fn press_taken_cell(&self, worker: &mut Session, position: Position, cell: usize) -> Judged {
+        let (press, length) = self.press_step(worker, cell);
+        let referee = worker.bench.parts.get(self.games.play.referee);
+        let picture = referee.picture_now(position, &worker.bench.parts, worker.instant());
+        let lasting = Node::of_text(&write::span(length, worker.bench.clock()));
+        let stays = Node::of_entries([
+            ("expect", self.board_shows(worker, &picture.on_one_line())),
+            ("for", lasting),
+        ]);
+        run_nodes(worker, &[press, stays])
+    }
+
+    /// The boards that would show the loser moving on.
+    fn further_moves(&self, worker: &Session, position: Position) -> Vec<Node> {
+        let parts = &worker.bench.parts;
+        let picture = |cells| {
+            parts
+                .get(self.games.play.referee)
+                .picture_of_cells(cells, parts)
+                .on_one_line()
+        };
+        position
+            .with_a_move_too_many()
+            .map(|cells| self.board_shows(worker, &picture(cells)))
+            .collect()
+    }
+
+    fn press_after_the_end(&self, worker: &mut Session, line: &Line, cell: usize) -> Judged {
+        let (play, clock) = (&self.games.play, worker.bench.clock());
+        let never = Node::of_entries([(
+            "never",
+            Node::of_list(self.further_moves(worker, line.position)),
+        )]);
+        let mut steps = vec![never, self.press_step(worker, cell).0];
+        if play.firmware_plays == line.position.to_move() {
+            let watch = play
+                .reply_within
+                .min(units::millis(LONGEST_WATCH_MS, clock));
+            steps.push(write::step([("wait", &write::span(watch, clock))]));
+        }
+        run_nodes(worker, &steps)?;
+        worker.judge_the_end()
+    }
+
+    fn end_game(&self, worker: &mut Session, position: Position) -> Judged {
+        let applies = |then: &&(Option<_>, _)| then.0.is_none() || then.0 == position.outcome();
+        self.games
+            .then
+            .iter()
+            .filter(applies)
+            .try_for_each(|then| step::run_all(worker, &then.1))?;
+        worker.judge_the_end()
+    }
+
+    fn finding(
+        &self,
+        worker: &mut Session,
+        line: &Line,
+        action: Try,
+        failure: Box<Failure>,
+    ) -> Finding {
+        let mut cells = line.cells.clone();
+        let after = if line.moves.is_empty() {
+            "at the start".to_owned()
+        } else {
+            format!("after {}", line.moves)
+        };
+        let note = match action {
+            Try::Begin => "before the first press".to_owned(),
+            Try::Move(cell) => {
+                cells.push(cell);
+                format!("on pressing cell {} {after}", cell + 1)
+            }
+            Try::TakenCell(cell) => format!(
+                "a press on a taken cell must change nothing, and cell {} was pressed {after}",
+                cell + 1
+            ),
+            Try::GoingOn(_) => {
+                format!("no move may follow the end of a game, and this one was over {after}")
+            }
+            Try::Ending => format!("at the end of the game {}", line.moves),
+        };
+        Finding::after([self.play_step(&cells)], worker, failure).note(note)
+    }
+}
+
+impl Tree for Explorer<'_> {
+    type Action = (Arc<Line>, Try);
+    type Outcome = Option<(Turn, SavedSession)>;
+
+    fn attempt(
+        &self,
+        worker: &mut Session,
+        (line, action): &Self::Action,
+    ) -> std::result::Result<Self::Outcome, Finding> {
+        let play = &self.games.play;
+        worker.bench.set_label(|| match action {
+            Try::Move(cell) | Try::TakenCell(cell) => {
+                format!("{} {}{}", line.moves, play.side_in(line.position), cell + 1)
+            }
+            _ => line.moves.clone(),
+        });
+        let turn = match *action {
+            Try::Begin => turns::begin_play(worker, play).map(Some),
+            Try::Move(cell) => turns::play_cell(worker, play, line.position, cell).map(Some),
+            Try::TakenCell(cell) => self
+                .press_taken_cell(worker, line.position, cell)
+                .map(|()| None),
+            Try::GoingOn(cell) => self.press_after_the_end(worker, line, cell).map(|()| None),
+            Try::Ending => self.end_game(worker, line.position).map(|()| None),
+        };
+        let saved = turn.and_then(|turn| turn.map(|turn| Ok((turn, worker.save()?))).transpose());
+        saved.map_err(|failure| self.finding(worker, line, *action, failure))
+    }
+
+    fn conclude(
+        &mut self,
+        task: &Task<Self::Action>,
+        outcome: Self::Outcome,
+    ) -> Vec<Task<Self::Action>> {
+        let (before, action) = &task.action;
+        self.presses += u64::from(!matches!(action, Try::Begin | Try::Ending));
+        if let (Try::Ending, Some(outcome)) = (action, before.position.outcome()) {
+            self.outcomes[outcome as usize] += 1;
+        }
+        let Some((turn, saved)) = outcome else {
+            return Vec::new();
+        };
+        let mut line = Line::clone(before);
+        if let Try::Move(cell) = action {
+            line.cells.push(*cell);
+        }
+        for position in [turn.before_reply, turn.position] {
+            self.positions.insert(position);
+            for (cell, mark) in position.marks_since(line.position) {
+                line.moves += &format!(
+                    "{}{mark}{}",
+                    if line.moves.is_empty() { "" } else { " " },
+                    cell + 1
+                );
+            }
+            line.position = position;
+        }
+        if let Some(time) = turn.reply {
+            self.replies.add(time, &line.moves);
+        }
+
+        let is_new = self.visited.insert(turn.position);
+        let (free, taken): (Vec<usize>, Vec<usize>) =
+            (0..9).partition(|&cell| turn.position.cells()[cell].is_none());
+        let mut tries = Vec::new();
+        if turn.position.is_finished() {
+            tries.extend((is_new || !self.games.merge).then_some(Try::Ending));
+            tries.extend(
+                free.first()
+                    .filter(|_| is_new)
+                    .map(|&cell| Try::GoingOn(cell)),
+            );
+        } else if is_new || !self.games.merge {
+            tries.extend(free.into_iter().map(Try::Move));
+            tries.extend(taken.into_iter().filter(|_| is_new).map(Try::TakenCell));
+        }
+        let (from, line) = (Arc::new(saved), Arc::new(line));
+        let next = |action| Task {
+            from: Arc::clone(&from),
+            length: task.length + usize::from(!matches!(action, Try::Ending)),
+            action: (Arc::clone(&line), action),
+        };
+        tries.into_iter().map(next).collect()
+    }
+}

@@ -1,0 +1,61 @@
+//! What a board must not show during a game, though the referee can see past it.
+
+use avrig_parts::drawing::Colour;
+use avrig_parts::history::Change;
+use avrig_sim::Instant;
+
+use super::rules::Mark;
+
+#[derive(Clone, Default)]
+pub(crate) struct Blemishes {
+    watched_from: Option<Instant>,
+    first: Option<Change<String>>,
+}
+
+impl Blemishes {
+    pub fn watch_from(&mut self, at: Instant) {
+        (self.watched_from, self.first) = (Some(at), None);
+    }
+
+    pub fn first(&self) -> Option<&Change<String>> {
+        self.first.as_ref()
+    }
+
+    /// A cell that holds `mark` has changed its colour. `colours` are those of X and of O.
+    pub(super) fn check(
+        &mut self,
+        cell: usize,
+        mark: Option<Mark>,
+        old: Change<Colour>,
+        new: Change<Colour>,
+        colours: [Colour; 2],
+    ) {
+        let Some(from) = self.watched_from.filter(|_| self.first.is_none()) else {
+            return;
+        };
+        let number = cell + 1;
+        let side_of = |colour| {
+            [Mark::X, Mark::O]
+                .into_iter()
+                .find(|&side| colours[side as usize] == colour)
+        };
+        let (at, what) = match (mark, side_of(old.1)) {
+            _ if new.1 == colours[0].with(colours[1], true) && side_of(new.1).is_none() => (
+                new.0,
+                format!("cell {number} showed the colours of both sides"),
+            ),
+            (Some(mark), _) if side_of(new.1) == Some(mark) => return,
+            (Some(mark), _) if new.1.is_lit() => (
+                new.0,
+                format!("the {mark} on cell {number} turned {}", new.1),
+            ),
+            (Some(mark), _) => (new.0, format!("the {mark} on cell {number} vanished")),
+            (None, Some(side)) => (
+                old.0,
+                format!("{side} flashed on cell {number}, which is no legal move"),
+            ),
+            (None, None) => return,
+        };
+        self.first = (at >= from).then_some((at, what));
+    }
+}

@@ -1,0 +1,18 @@
+//! Tic-tac-toe: a referee that follows a console through its LEDs, and the steps that play on it.
+//!
+//! It uses only what any part or step can use. The rest of the harness meets it through the
+//! registry, and the public API through [`Play`] and [`Side`].
+
+mod api;
+mod drawing;
+mod explore;
+mod glitch;
+mod play;
+mod referee;
+mod rules;
+mod turns;
+
+pub use self::api::{Play, Side};
+pub(crate) use self::explore::KIND as EXPLORE;
+pub(crate) use self::play::KIND as PLAY;
+pub(crate) use self::referee::KIND as REFEREE;

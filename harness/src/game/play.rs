@@ -1,0 +1,159 @@
+//! The `play` step.
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
+use avrig_engine::rig::Rig;
+use avrig_engine::session::{Judged, PressTiming, Session};
+use avrig_engine::step::{Action, Role, Step, StepKind, StepReader};
+use avrig_engine::steps::{GAP, HOLD};
+use avrig_parts::PartId;
+use avrig_sim::Span;
+
+use super::referee::Referee;
+use super::rules::{Mark, Outcome, Position};
+use super::turns;
+
+pub(crate) const KIND: StepKind = StepKind::new(
+    Key::required("play", ValueType::Texts, "Plays these cells of a game"),
+    Role::Exchange,
+    read,
+)
+.with_options(&[
+    FIRMWARE_PLAYS,
+    FIRST,
+    REPLY_WITHIN,
+    NEVER,
+    OPTIMAL,
+    STRICT,
+    GAME,
+    HOLD,
+    GAP,
+]);
+
+const SIDE: ValueType = ValueType::Choice(&["X", "O"]);
+pub(super) const FIRMWARE_PLAYS: Key = Key::optional("firmware-plays", SIDE, "The firmware's side");
+pub(super) const FIRST: Key = Key::optional("first", SIDE, "The side that starts");
+pub(super) const REPLY_WITHIN: Key = Key::optional(
+    "reply-within",
+    ValueType::Span,
+    "From first contact to the answering LED",
+);
+pub(super) const NEVER: Key =
+    Key::optional("never", ValueType::Texts, "The outcomes that fail the step");
+pub(super) const OPTIMAL: Key = Key::optional(
+    "optimal",
+    ValueType::Text,
+    "Whether a reply must keep the position's value",
+);
+const STRICT: Key = Key::optional(
+    "strict",
+    ValueType::Text,
+    "Whether a mark that vanishes or only flashes fails the step",
+);
+pub(super) const GAME: Key = Key::optional(
+    "game",
+    ValueType::Text,
+    "The referee, if the rig has several",
+);
+const DEFAULT_REPLY_MS: u64 = 10_000;
+
+pub(super) struct Play {
+    pub referee: PartId<Referee>,
+    /// Counted from 0, each at most once.
+    pub cells: Vec<usize>,
+    pub firmware_plays: Option<Mark>,
+    /// X unless it is given. If it is, a game in progress must have begun so.
+    pub first: Option<Mark>,
+    pub reply_within: Span,
+    pub press: PressTiming,
+    /// Outcomes that fail the step.
+    pub never: Vec<Outcome>,
+    /// Whether a reply that worsens the position's value does.
+    pub optimal: bool,
+    /// Whether a mark that vanishes, changes colour or only flashes does.
+    pub strict: bool,
+}
+
+fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    let mut cells = Vec::new();
+    for node in value.list("cells").or_else(|_| value.one_or_more("cell"))? {
+        let cell = node.whole_number("a cell", 1..=9)? as usize - 1;
+        if cells.contains(&cell) {
+            return Err(node
+                .error("this cell is played twice")
+                .help("use `press` to try a taken cell"));
+        }
+        cells.push(cell);
+    }
+    let strict = fields.read("strict", Node::boolean)?.unwrap_or(false);
+    Ok(Box::new(Play {
+        cells,
+        strict,
+        ..Play::read_rules(value, fields, &reader.rig)?
+    }))
+}
+
+impl Action for Play {
+    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+        turns::play(session, self, step.place())
+    }
+
+    fn checks_something(&self) -> bool {
+        !self.cells.is_empty()
+    }
+}
+
+impl Play {
+    /// The keys that it shares with `explore`.
+    pub(super) fn read_rules(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<Self> {
+        let side = |key| fields.read(key, |node| node.choice("a side", &Mark::NAMED));
+        let (firmware_plays, clock) = (side("firmware-plays")?, rig.target.clock);
+        let reply_within = fields.read("reply-within", |node| units::positive_span(node, clock))?;
+        let optimal = fields.read("optimal", |node| match node.boolean()? {
+            true if firmware_plays.is_none() => Err(node
+                .error("two people play here, so there is no reply that could be optimal")
+                .help("say which side is the firmware's with `firmware-plays`")),
+            optimal => Ok(optimal),
+        })?;
+        let never = fields.read("never", |outcomes| {
+            outcomes
+                .one_or_more("outcome")?
+                .iter()
+                .map(|node| node.choice("an outcome", &Outcome::NAMED))
+                .collect()
+        })?;
+        Ok(Self {
+            referee: find_referee(value, fields, rig)?,
+            cells: Vec::new(),
+            firmware_plays,
+            first: side("first")?,
+            reply_within: reply_within.unwrap_or(units::millis(DEFAULT_REPLY_MS, clock)),
+            press: PressTiming::read(fields, clock)?,
+            never: never.unwrap_or_default(),
+            optimal: optimal.unwrap_or(false),
+            strict: false,
+        })
+    }
+
+    /// The side to move.
+    pub fn side_in(&self, position: Position) -> Mark {
+        position.to_move().or(self.first).unwrap_or(Mark::X)
+    }
+}
+
+fn find_referee(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<PartId<Referee>> {
+    if let Some(name) = fields.get("game") {
+        return rig.parts.find(name, "a game");
+    }
+    match rig.parts.all().collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        [] => Err(value
+            .error("the rig has no game to play")
+            .help("add a part of type tic-tac-toe")),
+        _ => Err(value
+            .error("the rig has more than one game")
+            .help("name one with `game: ...`")),
+    }
+}

@@ -1,0 +1,386 @@
+//! The referee of a tic-tac-toe console. It knows only what the board's LEDs show.
+//!
+//! It follows the board edge by edge and takes only legal moves for moves, so animations do not
+//! fool it. A scanned board can show a quick answer just before the move that it answers, so two
+//! marks that appear within one scan count in the order of play.
+
+use std::collections::VecDeque;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::units;
+use avrig_config::yaml::{Fields, Node};
+use avrig_parts::builtin::{Button, Grid, Led, VISIBLE_GAP_MS};
+use avrig_parts::drawing::{Colour, Glyph, Picture, Widget};
+use avrig_parts::history::{Probe, Timeline};
+use avrig_parts::{Context, Illustration, Kind, Matcher, Part, PartId, Parts, Reply, View, Wiring};
+use avrig_sim::{Instant, ResetCause, Span};
+
+use super::drawing;
+use super::glitch::Blemishes;
+use super::rules::{Mark, Position, Status};
+
+pub(crate) const KIND: Kind = Kind::new(
+    "tic-tac-toe",
+    "A referee that follows a game on a grid",
+    &[
+        Key::required(
+            "grid",
+            ValueType::Text,
+            "A 3 by 3 grid whose legend has X and O",
+        ),
+        Key::required(
+            "buttons",
+            ValueType::List,
+            "A button for each cell, row by row",
+        ),
+        Key::optional("start", ValueType::Text, "The button that begins a game"),
+    ],
+    read,
+);
+
+/// When each cell's button was last pressed.
+type Contacts = [Option<Instant>; 9];
+
+#[derive(Clone)]
+pub(crate) struct Referee {
+    pub grid: PartId<Grid>,
+    pub buttons: [PartId<Button>; 9],
+    pub start: Option<PartId<Button>>,
+    leds: [PartId<Led>; 9],
+    /// The colours of X and of O.
+    colours: [Colour; 2],
+    followed: Vec<usize>,
+    /// The board as it was at `judged`.
+    board: [Colour; 9],
+    judged: Instant,
+    /// When each cell last changed.
+    changed: [Instant; 9],
+    /// The longest that a scan of the board can take and still look steady.
+    pub scan: Span,
+    last_start: Option<Instant>,
+    /// Instants not yet reached at which to begin afresh, and whether a lone mark then counts.
+    restarts: VecDeque<(Instant, bool)>,
+    /// An unfinished game that seemed to be given up. If the board shows it again, it was only an
+    /// animation, or a press of start that the console did not take.
+    interrupted: Option<Position>,
+    positions: Timeline<Position>,
+    pub blemishes: Blemishes,
+}
+
+fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
+    let parts = wiring.parts;
+    let grid_name = fields.require("grid")?;
+    let grid: PartId<Grid> = parts.find(grid_name, "a grid")?;
+    let (Ok(leds), 3) = (
+        <[PartId<Led>; 9]>::try_from(parts.get(grid).cells()),
+        parts.get(grid).width(),
+    ) else {
+        return Err(grid_name
+            .error("this grid is not 3 by 3")
+            .help("name one with three rows of three LEDs"));
+    };
+    let colour_of = |letter| {
+        let colour = parts.get(grid).colour_of(letter);
+        colour
+            .filter(|&colour| leds.iter().all(|&led| parts.get(led).can_show(colour)))
+            .ok_or_else(|| {
+                grid_name
+                    .error(format!(
+                        "this grid has no colour for {letter} that all of its LEDs can show"
+                    ))
+                    .help("give it RGB LEDs and a legend such as `{ X: green, O: blue }`")
+            })
+    };
+    let colours = [colour_of('X')?, colour_of('O')?];
+
+    let names = fields.require("buttons")?;
+    let buttons = names
+        .list("buttons")?
+        .iter()
+        .map(|name| parts.find(name, "a button"));
+    let buttons = buttons
+        .collect::<Result<Vec<_>>>()?
+        .try_into()
+        .map_err(|_| {
+            names
+                .error("a game needs nine buttons")
+                .help("list one for each cell, row by row from the top left")
+        })?;
+    let start = fields.read("start", |name| parts.find::<Button>(name, "a button"))?;
+    Ok(Box::new(Referee {
+        followed: leds
+            .iter()
+            .map(|led| led.index())
+            .chain(start.map(PartId::index))
+            .collect(),
+        board: [Colour::DARK; 9],
+        judged: Instant::ZERO,
+        changed: [Instant::ZERO; 9],
+        scan: units::millis(VISIBLE_GAP_MS, wiring.target.clock),
+        last_start: None,
+        restarts: VecDeque::new(),
+        interrupted: None,
+        blemishes: Blemishes::default(),
+        positions: Timeline::new(Position::default()),
+        grid,
+        buttons,
+        start,
+        leds,
+        colours,
+    }))
+}
+
+impl Referee {
+    /// It is complete only before [`Part::unknown_from`].
+    pub fn positions(&self) -> &Timeline<Position> {
+        &self.positions
+    }
+
+    /// Forgets a finished game. A console that opens the next by itself may already have done so.
+    pub fn begin_next_game(&mut self, context: &mut Context<'_>) {
+        self.restarts.push_back((context.moment.now, true));
+        self.react(context);
+    }
+
+    /// How the board should look in a position.
+    pub fn picture_of(&self, position: Position, parts: &Parts) -> Picture {
+        self.picture_of_cells(position.cells(), parts)
+    }
+
+    pub fn picture_of_cells(&self, cells: [Option<Mark>; 9], parts: &Parts) -> Picture {
+        let grid = parts.get(self.grid);
+        let colour =
+            |cell: Option<Mark>| cell.map_or(Colour::DARK, |mark| self.colours[mark as usize]);
+        grid.arrange(cells.map(|cell| grid.glyph_of(colour(cell))))
+    }
+
+    /// The same, but a free cell that is lit at `at`, as a hint or a cursor is, may show anything.
+    pub fn picture_now(&self, position: Position, parts: &Parts, at: Instant) -> Picture {
+        let mut picture = self.picture_of(position, parts);
+        for (cell, glyph) in picture.rows.iter_mut().flatten().enumerate() {
+            let shown = parts.get(self.leds[cell]).seen().value_at(at);
+            if position.cells()[cell].is_none() && shown.is_lit() && self.mark_of(shown).is_none() {
+                *glyph = Glyph {
+                    letter: '?',
+                    colour: None,
+                };
+            }
+        }
+        picture
+    }
+
+    fn mark_of(&self, colour: Colour) -> Option<Mark> {
+        [Mark::X, Mark::O]
+            .into_iter()
+            .find(|&mark| self.colours[mark as usize] == colour)
+    }
+
+    /// The marks on the board. `None` if a cell shows a colour that is neither side's.
+    fn marks_shown(&self) -> Option<[Option<Mark>; 9]> {
+        let cells = self.board.map(|colour| self.mark_of(colour));
+        (0..9)
+            .all(|cell| cells[cell].is_some() || !self.board[cell].is_lit())
+            .then_some(cells)
+    }
+
+    /// A mark that the board shows at `at` in an unfinished game, and that no legal move has put there.
+    pub fn stray_mark(&self, parts: &Parts, at: Instant) -> Option<(usize, Mark)> {
+        let position =
+            Some(self.positions.value_at(at)).filter(|position| !position.is_finished())?;
+        (0..9).find_map(|cell| {
+            let mark = self.mark_of(parts.get(self.leds[cell]).seen().value_at(at))?;
+            (position.cells()[cell] != Some(mark)).then_some((cell, mark))
+        })
+    }
+
+    fn resume(&self) -> Option<Position> {
+        let (interrupted, cells) = (self.interrupted?, self.marks_shown()?);
+        (cells == interrupted.cells())
+            .then_some(interrupted)
+            .or(interrupted.leading_to(cells))
+    }
+
+    /// The position that the board shows, if that follows legally from `position`.
+    fn read_move(&self, position: Position, contacts: &Contacts) -> Option<Position> {
+        let cells = self.marks_shown()?;
+        let is_new = |cell: usize| self.judged - self.changed[cell] < self.scan;
+        let marked: Vec<usize> = (0..9).filter(|&cell| cells[cell].is_some()).collect();
+        if let (&[a, b], 0 | 1) = (&marked[..], position.marks())
+            && is_new(a)
+            && is_new(b)
+        {
+            // Either side may open, so only the buttons tell which of the two came first.
+            let appeared = self.changed[a].min(self.changed[b]);
+            let pressed = |cell: usize| contacts[cell].filter(|&contact| contact <= appeared);
+            if pressed(a) != pressed(b) {
+                let [first, second] = if pressed(a) > pressed(b) {
+                    [a, b]
+                } else {
+                    [b, a]
+                };
+                return Position::default()
+                    .after(first, cells[first]?)?
+                    .after(second, cells[second]?);
+            }
+        }
+        // A mark that was out of turn does not become an answer by staying.
+        let is_legal = |cell: usize| cells[cell] == position.cells()[cell] || is_new(cell);
+        let next = position.leading_to(cells)?;
+        (next.follows(position) || (0..9).all(is_legal)).then_some(next)
+    }
+
+    fn judge(&mut self, at: Instant, board: [Colour; 9], contacts: &Contacts, keep_from: Instant) {
+        let mut position = self.positions.latest();
+        // The last mark to go out as a board is cleared is no first move.
+        let mut may_be_move = false;
+        for cell in (0..9).filter(|&cell| board[cell] != self.board[cell]) {
+            may_be_move |= board[cell].is_lit();
+            if !position.is_finished() && self.restarts.front().is_none_or(|restart| restart.0 > at)
+            {
+                let (old, new) = ((self.changed[cell], self.board[cell]), (at, board[cell]));
+                self.blemishes
+                    .check(cell, position.cells()[cell], old, new, self.colours);
+            }
+            self.changed[cell] = at;
+        }
+        (self.board, self.judged) = (board, at);
+        let mut begins_afresh = board == [Colour::DARK; 9] && !position.is_finished();
+        while let Some((_, lone_mark_counts)) =
+            self.restarts.pop_front_if(|restart| restart.0 <= at)
+        {
+            (begins_afresh, may_be_move) = (true, may_be_move || lone_mark_counts);
+        }
+        if begins_afresh {
+            if self
+                .interrupted
+                .is_none_or(|interrupted| !position.is_part_of(interrupted))
+            {
+                self.interrupted = Some(position).filter(|position| !position.is_finished());
+            }
+            position = Position::default();
+        }
+        if may_be_move
+            && let Some(next) = self.read_move(position, contacts).or_else(|| self.resume())
+        {
+            position = next;
+            self.interrupted
+                .take_if(|interrupted| !position.is_part_of(*interrupted));
+        }
+        self.positions.record(at, position, keep_from);
+    }
+}
+
+impl Part for Referee {
+    fn follows(&self) -> &[usize] {
+        &self.followed
+    }
+
+    fn react(&mut self, context: &mut Context<'_>) {
+        let started = self
+            .start
+            .and_then(|start| context.earlier(start).last_contact());
+        if let Some(at) = started.filter(|_| started != self.last_start) {
+            self.restarts.push_back((at, false));
+            self.last_start = started;
+        }
+
+        let contacts = self
+            .buttons
+            .map(|button| context.earlier(button).last_contact());
+        let leds = self.leds.map(|led| context.earlier(led));
+        let undecided = leds.iter().map(|led| led.undecided_from());
+        let undecided = undecided.fold(context.moment.now + Span::CYCLE, Instant::min);
+        // The instant last judged is looked at again, since an input can add to it.
+        let mut at = self.judged;
+        while at < undecided {
+            let stretches = leds.map(|led| led.seen().stretch_at(at));
+            self.judge(
+                at,
+                stretches.map(|stretch| stretch.0),
+                &contacts,
+                context.moment.keep_from,
+            );
+            let restart = self
+                .restarts
+                .front()
+                .map_or(Instant::NEVER, |restart| restart.0);
+            at = stretches
+                .iter()
+                .map(|stretch| stretch.1)
+                .fold(restart, Instant::min);
+        }
+    }
+
+    fn chip_was_reset(&mut self, _: ResetCause, context: &mut Context<'_>) {
+        self.restarts.push_back((context.moment.now, false));
+        self.react(context);
+    }
+
+    fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
+        let referee = PartId::own(self, index);
+        let status = value.choice("a state of a game", &Status::NAMED);
+        Some(status.map(|status| Box::new(Stands { referee, status }) as _))
+    }
+
+    fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
+        Some(self.positions.value_at(at).status().name().to_owned())
+    }
+
+    fn draw(&self, parts: &Parts, _: Instant) -> Vec<Widget> {
+        vec![drawing::board(self, parts)]
+    }
+
+    /// The answer is the second move after the press, or the first while there is no second.
+    fn reply_to(&self, contact: Instant) -> Option<Reply> {
+        let moves = self
+            .positions
+            .after(contact)
+            .take_while(|change| change.1.marks() > 0);
+        Some(
+            moves
+                .take(2)
+                .last()
+                .map_or(Reply::Pending, |change| Reply::At(change.0)),
+        )
+    }
+
+    fn unknown_from(&self, view: View<'_>) -> Instant {
+        view.parts.get(self.grid).unknown_from(view)
+    }
+}
+
+#[derive(Clone)]
+struct Stands {
+    referee: PartId<Referee>,
+    status: Status,
+}
+
+impl Matcher for Stands {
+    fn probe(&self, view: View<'_>, at: Instant) -> Probe {
+        let referee = view.parts.get(self.referee);
+        Probe::of(
+            &referee.positions,
+            at,
+            referee.unknown_from(view),
+            |position| position.status() == self.status,
+        )
+    }
+
+    fn observed(&self, view: View<'_>, at: Instant) -> String {
+        let referee = view.parts.get(self.referee);
+        let position = referee.positions.value_at(at);
+        format!(
+            "{}, at {}",
+            position.status().name(),
+            referee.picture_of(position, view.parts).on_one_line()
+        )
+    }
+
+    fn illustration(&self, parts: &Parts) -> Option<Illustration> {
+        Some(Illustration {
+            part: parts.get(self.referee).grid.index(),
+            expected: None,
+        })
+    }
+}

@@ -1,0 +1,426 @@
+//! The turns of a game: presses cells, and has the referee confirm each mark and each answer.
+
+use avrig_config::diagnostic::{Diagnostic, Place};
+use avrig_engine::bench::Bench;
+use avrig_engine::session::{Judged, Session};
+use avrig_engine::verdict::{Failure, FailureKind};
+use avrig_parts::history::Probe;
+use avrig_parts::{Illustration, Part};
+use avrig_sim::{Instant, Span};
+
+use super::play::Play;
+use super::referee::Referee;
+use super::rules::{Mark, Outcome, Position};
+
+fn differs_from(play: &Play, from: Position) -> impl Fn(&Bench, Instant) -> Probe + Copy {
+    move |bench, at| {
+        let referee = bench.parts.get(play.referee);
+        Probe::of(
+            referee.positions(),
+            at,
+            referee.unknown_from(bench.view()),
+            |position| position != from,
+        )
+    }
+}
+
+/// What came of a press, or of the wait for an opening.
+pub(super) struct Turn {
+    pub before_reply: Position,
+    pub position: Position,
+    /// From the last contact to the firmware's mark.
+    pub reply: Option<Span>,
+}
+
+pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) -> Judged {
+    let mut turn = begin_play(session, play)?;
+    session.note_firmware_seen();
+    let mut cells = play.cells.iter();
+    loop {
+        if let Some(time) = turn.reply {
+            session.record_latency(
+                place,
+                || "the firmware's answer".to_owned(),
+                Some(play.reply_within),
+                time,
+            );
+        }
+        match cells.next() {
+            Some(&cell) => turn = play_cell(session, play, turn.position, cell)?,
+            None => return Ok(()),
+        }
+    }
+}
+
+/// Up to the first press.
+pub(super) fn begin_play(session: &mut Session, play: &Play) -> Judged<Turn> {
+    // A press of start takes a while to clear the board, and one of a cell to mark it.
+    session.begin_input()?;
+    let mut position = position_now(session, play)?;
+    if position.is_finished() {
+        session.begin_input()?;
+        session
+            .bench
+            .operate(play.referee, Referee::begin_next_game);
+        position = position_now(session, play)?;
+    }
+    check_opener(session, play, position)?;
+    let mut turn = Turn {
+        before_reply: position,
+        position,
+        reply: None,
+    };
+    if play.strict {
+        let from = session.instant();
+        session.bench.operate(play.referee, |referee, _| {
+            referee.blemishes.watch_from(from)
+        });
+    }
+    if play.firmware_plays == Some(play.side_in(position)) {
+        turn.position = await_answer(session, play, position)?;
+        turn.reply = Some(session.instant() - session.last_contact());
+    } else if position.marks() == 1 && position.opener() == play.firmware_plays {
+        (turn.before_reply, turn.reply) =
+            (Position::default(), time_opening(session, play, position)?);
+    }
+    if play.strict {
+        check_for_stray_marks(session, play, turn.position)?;
+    }
+    judge_turn(session, play, turn)
+}
+
+pub(super) fn play_cell(
+    session: &mut Session,
+    play: &Play,
+    before: Position,
+    cell: usize,
+) -> Judged<Turn> {
+    let turn = press_cell(session, play, before, cell);
+    session.note_input_answered();
+    // A blemish is the cause of whatever came after it.
+    let failed_at = turn
+        .as_ref()
+        .err()
+        .and_then(|failure| Some(failure.scene.as_ref()?.at));
+    let blemish = session.bench.parts.get(play.referee).blemishes.first();
+    match blemish.filter(|blemish| play.strict && blemish.0 <= failed_at.unwrap_or(Instant::NEVER))
+    {
+        Some((at, what)) => Err(game_failure(
+            session,
+            play,
+            "glitch",
+            Diagnostic::new(what),
+            *at,
+            None,
+        )),
+        None => judge_turn(session, play, turn?),
+    }
+}
+
+fn press_cell(session: &mut Session, play: &Play, before: Position, cell: usize) -> Judged<Turn> {
+    let mark = play.side_in(before);
+    let expected = before
+        .after(cell, mark)
+        .ok_or_else(|| cannot_play(session, play, before, cell))?;
+    session.press(
+        session.bench.parts.get(play.referee).buttons[cell],
+        play.press,
+    )?;
+    let mut position = await_mark(session, play, before, expected, cell, mark)?;
+    if play.firmware_plays.is_some() && position == expected && !position.is_finished() {
+        position = await_answer(session, play, position)?;
+    }
+    let reply = (position != expected).then(|| session.instant() - session.last_contact());
+    check_for_stray_marks(session, play, position)?;
+    Ok(Turn {
+        before_reply: expected,
+        position,
+        reply,
+    })
+}
+
+/// By `optimal` and `never`.
+fn judge_turn(session: &Session, play: &Play, turn: Turn) -> Judged<Turn> {
+    let fail = |rule, said| {
+        Err(game_failure(
+            session,
+            play,
+            rule,
+            said,
+            session.instant(),
+            None,
+        ))
+    };
+    if let Some((cell, side)) = turn
+        .position
+        .marks_since(turn.before_reply)
+        .next()
+        .filter(|_| play.optimal)
+    {
+        let (before, after) = (turn.before_reply.value(), turn.position.value());
+        if after.worth_to(side) < before.worth_to(side) {
+            let word =
+                |value: Outcome| ["lost", "drawn", "won"][(value.worth_to(side) + 1) as usize];
+            let keeps = |&cell: &usize| {
+                turn.before_reply
+                    .after(cell, side)
+                    .is_some_and(|next| next.value() == before)
+            };
+            let better: Vec<String> = (0..9)
+                .filter(keeps)
+                .map(|cell| (cell + 1).to_string())
+                .collect();
+            let said = format!(
+                "{side} on cell {} turned a {} position into a {} one",
+                cell + 1,
+                word(before),
+                word(after)
+            );
+            return fail(
+                "optimal",
+                Diagnostic::new(said)
+                    .note(format!("an optimal reply is cell {}", better.join(" or "))),
+            );
+        }
+    }
+    match turn
+        .position
+        .outcome()
+        .filter(|outcome| play.never.contains(outcome))
+    {
+        Some(_) => fail(
+            "outcome",
+            Diagnostic::new(format!(
+                "a game must never end in `{}`, but this one did",
+                turn.position.status().name()
+            )),
+        ),
+        None => Ok(turn),
+    }
+}
+
+fn check_opener(session: &Session, play: &Play, position: Position) -> Judged {
+    match (play.first, position.opener()) {
+        (Some(first), Some(opener)) if first != opener => {
+            let said = Diagnostic::new(format!("{first} was to start, but {opener} has"));
+            Err(game_failure(
+                session,
+                play,
+                "opener",
+                said,
+                session.instant(),
+                None,
+            ))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The referee passes over an illegal mark, so one that follows a legal move is looked for here.
+fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position) -> Judged {
+    if position.is_finished() {
+        return Ok(());
+    }
+    let scan = session.bench.parts.get(play.referee).scan;
+    session.await_hindsight_of(scan, |bench| {
+        bench.parts.get(play.referee).unknown_from(bench.view())
+    })?;
+    let (parts, at) = (&session.bench.parts, session.instant() + scan);
+    match parts.get(play.referee).stray_mark(parts, at) {
+        Some((cell, mark)) => {
+            let said = Diagnostic::new(format!(
+                "{mark} appeared on cell {}, which is no legal move",
+                cell + 1
+            ));
+            Err(game_failure(
+                session,
+                play,
+                "stray-mark",
+                said,
+                at,
+                Some(position),
+            ))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The referee's position at the session's instant.
+fn position_now(session: &mut Session, play: &Play) -> Judged<Position> {
+    session.await_hindsight(|bench| bench.parts.get(play.referee).unknown_from(bench.view()))?;
+    Ok(session
+        .bench
+        .parts
+        .get(play.referee)
+        .positions()
+        .value_at(session.instant()))
+}
+
+/// Waits, from the last contact on, for any other position, and makes that moment the instant.
+fn await_change(
+    session: &mut Session,
+    play: &Play,
+    from: Position,
+    wanted: Option<Position>,
+    what: &str,
+) -> Judged<Position> {
+    let changed = differs_from(play, from);
+    let deadline = session.last_contact() + play.reply_within;
+    match session.scan(session.instant(), deadline, true, changed)? {
+        Some(at) => {
+            session.set_instant(at);
+            position_now(session, play)
+        }
+        None => {
+            let said = Diagnostic::new(format!(
+                "{what} within {}",
+                session.show_span(play.reply_within)
+            ));
+            let failure = game_failure(
+                session,
+                play,
+                "no-move",
+                said,
+                deadline.max(session.instant()),
+                wanted,
+            );
+            Err(session.with_lateness(failure, session.last_contact(), deadline, changed))
+        }
+    }
+}
+
+fn await_mark(
+    session: &mut Session,
+    play: &Play,
+    before: Position,
+    expected: Position,
+    cell: usize,
+    mark: Mark,
+) -> Judged<Position> {
+    let number = cell + 1;
+    let mut shown = await_change(
+        session,
+        play,
+        before,
+        Some(expected),
+        &format!("cell {number} was pressed, but no legal move appeared"),
+    )?;
+    if shown != expected && before.marks() == 0 {
+        shown = after_one_scan(session, play, shown)?;
+    }
+    let is_answered = play.firmware_plays.is_some() && shown.follows(expected);
+    if shown == expected || is_answered {
+        return Ok(shown);
+    }
+    let mut said = Diagnostic::new(format!(
+        "cell {number} was pressed, but the next move was not {mark} on cell {number}"
+    ));
+    if shown.marks() == 1 && shown.to_move() == Some(mark) {
+        said = said.help("if the other side is meant to start, say so with `first`");
+    } else if play.firmware_plays.is_none() && shown.marks() > 1 {
+        said = said.help("if the firmware is meant to answer, say so with `firmware-plays`");
+    }
+    Err(game_failure(
+        session,
+        play,
+        "wrong-move",
+        said,
+        session.instant(),
+        Some(expected),
+    ))
+}
+
+/// What looks like the wrong side's opening may be an answer that was scanned first.
+fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> Judged<Position> {
+    let last = session.instant() + session.bench.parts.get(play.referee).scan - Span::CYCLE;
+    if let Some(at) = session.scan(session.instant(), last, true, differs_from(play, shown))? {
+        session.set_instant(at);
+        return position_now(session, play);
+    }
+    Ok(shown)
+}
+
+fn await_answer(session: &mut Session, play: &Play, before: Position) -> Judged<Position> {
+    let shown = await_change(
+        session,
+        play,
+        before,
+        None,
+        "the firmware made no legal move",
+    )?;
+    if !shown.follows(before) || shown.to_move().map(Mark::other) != play.firmware_plays {
+        let said = Diagnostic::new("the board changed, but not by a move of the firmware's side");
+        return Err(game_failure(
+            session,
+            play,
+            "wrong-side",
+            said,
+            session.instant(),
+            Some(before),
+        ));
+    }
+    Ok(shown)
+}
+
+/// An opening that is already on the board must have been in time too.
+fn time_opening(session: &mut Session, play: &Play, position: Position) -> Judged<Option<Span>> {
+    let positions = session.bench.parts.get(play.referee).positions();
+    let opened = positions
+        .back_from(session.instant())
+        .next()
+        .map_or(session.instant(), |change| change.0);
+    if opened < session.last_contact() {
+        // It answered an earlier press, of which the time is lost.
+        return Ok(None);
+    }
+    if opened - session.last_contact() > play.reply_within {
+        let said = Diagnostic::new(format!(
+            "the firmware opened after {}, which is {} too late",
+            session.show_span(opened - session.last_contact()),
+            session.show_span(opened - (session.last_contact() + play.reply_within)),
+        ));
+        return Err(game_failure(
+            session,
+            play,
+            "late-opening",
+            said,
+            opened,
+            Some(position),
+        ));
+    }
+    Ok(Some(opened - session.last_contact()))
+}
+
+fn cannot_play(session: &Session, play: &Play, position: Position, cell: usize) -> Box<Failure> {
+    let why = match position.cells()[cell] {
+        Some(mark) if !position.is_finished() => format!("{mark} has taken it"),
+        _ => format!("the game is over: {}", position.status().name()),
+    };
+    let said = Diagnostic::new(format!("cell {} cannot be played, because {why}", cell + 1));
+    game_failure(
+        session,
+        play,
+        "unplayable-cell",
+        said,
+        session.instant(),
+        None,
+    )
+}
+
+/// Makes a failure that shows the board. `rule` names what the firmware did wrong.
+fn game_failure(
+    session: &Session,
+    play: &Play,
+    rule: &'static str,
+    said: Diagnostic,
+    at: Instant,
+    expected: Option<Position>,
+) -> Box<Failure> {
+    let referee = session.bench.parts.get(play.referee);
+    let picture = expected.map(|position| referee.picture_of(position, &session.bench.parts));
+    let board = Illustration {
+        part: referee.grid.index(),
+        expected: picture,
+    };
+    session.failure(FailureKind::Rule(rule), said, at, vec![board])
+}

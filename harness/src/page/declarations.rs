@@ -1,0 +1,34 @@
+//! Generates the TypeScript declarations against which the pages' scripts are checked.
+
+use avrig_parts::drawing::{KeyCap, PadCell, PadSymbol, TextStyle, Widget};
+use avrig_parts::stage::{DrawnPart, Stage};
+use ts_rs::{Config, TS};
+
+use super::live::{Command, Update};
+use super::report::{Histogram, ReportData, ScenarioData, SearchData, TimelineData};
+
+const HEADER: &str = "// Generated from the Rust types by `UPDATE_EXPECT=1 cargo test --lib declarations`. Do not edit.";
+
+#[test]
+fn the_stored_declarations_match_the_rust_types() {
+    let config = Config::new().with_large_int("number");
+    let declarations = [
+        Widget::decl,
+        TextStyle::decl,
+        KeyCap::decl,
+        PadCell::decl,
+        PadSymbol::decl,
+        Stage::decl,
+        DrawnPart::decl,
+        Command::decl,
+        Update::decl,
+        ReportData::decl,
+        ScenarioData::decl,
+        SearchData::decl,
+        Histogram::decl,
+        TimelineData::decl,
+    ];
+    let text = declarations.map(|declare| declare(&config)).join("\n\n");
+    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/harness/web/src/types.d.ts");
+    expect_test::expect_file![stored].assert_eq(&format!("{HEADER}\n\n{text}\n"));
+}

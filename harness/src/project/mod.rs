@@ -1,0 +1,94 @@
+//! A rig together with the source of its firmware, from a rig file or from a Wokwi project.
+
+mod find;
+pub(crate) mod registry;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::files::folder_of;
+use avrig_config::text::display_path;
+use avrig_config::warning::WarningSink;
+use avrig_config::yaml::{self, Node};
+use avrig_engine::rig::Rig;
+use avrig_parts::target::Target;
+use avrig_parts::wokwi::Circuit;
+
+pub(crate) use self::find::{FILE_NAMES, find, find_diagram, in_folder};
+use crate::build::{Built, Firmware};
+use crate::wokwi;
+
+/// The keys of a rig file.
+pub(crate) const KEYS: [&str; 4] = ["target", "clock", "firmware", "parts"];
+
+/// A checked rig, and where its firmware comes from.
+pub(crate) struct Project {
+    pub rig: Arc<Rig>,
+    /// The Wokwi diagram that the rig was made from, if any.
+    pub circuit: Option<Circuit>,
+    firmware: Option<Firmware>,
+}
+
+impl Project {
+    /// Reads a rig file or a Wokwi diagram.
+    pub fn load(path: &Path, warn: WarningSink<'_>) -> Result<Self> {
+        if !wokwi::is_diagram(path) {
+            return Self::read(&yaml::load(path, "the rig")?, path);
+        }
+        let models = registry::PARTS.iter().flat_map(|kind| kind.wokwi);
+        let circuit = Circuit::load(path, models, warn)?;
+        Ok(Self {
+            rig: Self::read(&circuit.to_rig(warn)?, path)?.rig,
+            circuit: Some(circuit),
+            firmware: wokwi::firmware(folder_of(path))?,
+        })
+    }
+
+    /// Reads the contents of the rig file at `path`.
+    pub fn read(root: &Node, path: &Path) -> Result<Self> {
+        let fields = root.fields("a rig", &KEYS)?;
+        let target = Target::read(fields.require("target")?, fields.get("clock"))?;
+        Ok(Self {
+            firmware: fields.read("firmware", Firmware::read)?,
+            rig: Arc::new(Rig::read(
+                path,
+                target,
+                fields.get("parts"),
+                &registry::PARTS,
+            )?),
+            circuit: None,
+        })
+    }
+
+    /// Makes a project of a chip with nothing wired to it, and no firmware of its own.
+    pub fn bare(target: Target) -> Self {
+        Self {
+            rig: Arc::new(Rig::bare(target)),
+            circuit: None,
+            firmware: None,
+        }
+    }
+
+    /// Builds the firmware if it has a recipe, and reads it. `replacement` stands in for the rig's.
+    pub fn build_firmware(&self, replacement: Option<&Path>) -> Result<Built> {
+        let firmware = match (&self.firmware, replacement) {
+            (Some(own), Some(path)) => Some(own.replaced_by(path)),
+            (own, _) => replacement.map(Firmware::at).or_else(|| own.clone()),
+        };
+        let firmware = firmware.ok_or_else(|| {
+            Diagnostic::new(format!(
+                "{} names no firmware",
+                display_path(&self.rig.path)
+            ))
+            .help(match self.circuit {
+                Some(_) => "put a wokwi.toml or a sketch beside it, or pass --firmware",
+                None => "add `firmware: path/to/app.elf`, or pass --firmware",
+            })
+        })?;
+        // Tests in separate processes may all ask for the same build. Where files cannot be
+        // locked, they are left to the build tool.
+        let _lock = std::fs::File::open(&self.rig.path).and_then(|file| file.lock().map(|()| file));
+        firmware.build(&self.rig.target)
+    }
+}
