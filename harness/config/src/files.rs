@@ -6,8 +6,8 @@ use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
 
+use crate::dependencies::Dependency;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::inputs::Input;
 use crate::text::display_path;
 
 pub const MEBIBYTE: u64 = 1 << 20;
@@ -19,7 +19,7 @@ pub fn read(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
         io::ErrorKind::NotFound => refuse("does not exist").help("check the path"),
         _ => refuse(&format!("cannot be read: {error}")),
     };
-    Input::Path(path.to_owned()).note();
+    Dependency::Path(path.to_owned()).note();
     // Opening a pipe would wait for ever.
     if !fs::metadata(path).map_err(unreadable)?.is_file() {
         return Err(refuse("is not a file").help("give the path of a file"));

@@ -24,7 +24,7 @@ pub enum ValueType {
     /// A span of time, such as `100ms`.
     Span,
     /// A percentage.
-    Share,
+    Percentage,
     /// A number, perhaps written as text such as `0x3C` or `4.7k`.
     Number,
     /// One of these words.

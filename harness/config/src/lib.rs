@@ -2,9 +2,9 @@
 //!
 //! This crate is a part of `avrig`, and its interface may change in any release.
 
+pub mod dependencies;
 pub mod diagnostic;
 pub mod files;
-pub mod inputs;
 pub mod keys;
 pub mod text;
 pub mod units;

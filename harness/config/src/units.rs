@@ -103,7 +103,7 @@ pub fn hertz(node: &Node) -> Result<f64> {
 }
 
 /// A percentage, as a share from 0 to 1.
-pub fn share(node: &Node) -> Result<f64> {
+pub fn percentage(node: &Node) -> Result<f64> {
     let help = "write a number from 0 to 100 and a percent sign, as in `25%`";
     match quantity(node, "a percentage", &[("%", 1.0)], help)? {
         percent @ ..=100.0 => Ok(percent / 100.0),

@@ -10,9 +10,9 @@ use avrig_config::yaml::Node;
 use avrig_sim::Image;
 
 use crate::condition::Condition;
-use crate::profile::{Budget, BudgetWatch};
+use crate::profile::{Budget, BudgetMonitor};
 use crate::rig::Rig;
-use crate::session::{Judged, Session};
+use crate::session::{Session, StepResult};
 use crate::step::{self, Role, Step, StepKinds, StepReader};
 use crate::steps::read_nevers;
 use crate::verdict::FailureKind;
@@ -82,9 +82,9 @@ impl Scenario {
     }
 
     /// Runs it on a session that is at power-on.
-    pub fn run(&self, session: &mut Session) -> Judged {
+    pub fn run(&self, session: &mut Session) -> StepResult {
         let budget = session.bench.instruments.budget.as_ref();
-        if let Some(overrun) = budget.and_then(BudgetWatch::flash_overrun) {
+        if let Some(overrun) = budget.and_then(BudgetMonitor::flash_overrun) {
             return Err(session.failure_now(FailureKind::Budget, overrun));
         }
         for condition in &self.never {

@@ -17,13 +17,13 @@ use crate::part::{Context, Label, Matcher, Part, PartId, Parts, Quantity, View, 
 use crate::target::Target;
 
 /// The public trait, in a form that can be boxed.
-pub trait Behaviour: DynClone + Send + Sync {
+pub trait DynPart: DynClone + Send + Sync {
     fn react(&mut self, legs: Legs<'_>);
     fn range(&self) -> Option<RangeInclusive<f64>>;
     fn set(&mut self, value: f64, legs: Legs<'_>);
 }
 
-dyn_clone::clone_trait_object!(Behaviour);
+dyn_clone::clone_trait_object!(DynPart);
 
 #[derive(Clone, Copy, Default)]
 pub struct Leg {
@@ -46,8 +46,8 @@ pub struct Legs<'a> {
 
 #[derive(Clone)]
 struct Custom {
-    as_given: Arc<dyn Behaviour>,
-    behaviour: Box<dyn Behaviour>,
+    as_given: Arc<dyn DynPart>,
+    behaviour: Box<dyn DynPart>,
     clock: Frequency,
     wiring: Arc<[(Terminal, DriverId)]>,
     legs: Vec<Leg>,
@@ -63,7 +63,7 @@ impl Parts {
         &mut self,
         name: &str,
         pins: &[&str],
-        behaviour: Box<dyn Behaviour>,
+        behaviour: Box<dyn DynPart>,
         target: &Target,
         nets: &mut Nets,
     ) -> Result<()> {
@@ -108,7 +108,7 @@ impl Custom {
         &mut self,
         woke: bool,
         context: &mut Context<'_>,
-        call: impl FnOnce(&mut dyn Behaviour, Legs<'_>),
+        call: impl FnOnce(&mut dyn DynPart, Legs<'_>),
     ) {
         let (mut shown, mut warning) = (None, None);
         let legs = Legs {

@@ -57,7 +57,7 @@ const PLUGS: [(&str, Plug); 3] = [
 
 impl Plug {
     /// Describes the quantity by which `set` plugs, unplugs or jams a module.
-    pub fn quantity() -> Quantity {
+    pub(crate) fn quantity() -> Quantity {
         Quantity::new(Quantity::OWN, |value| {
             let plug = value.choice("a state of an I2C module", &PLUGS)?;
             Ok(f64::from(plug as u8))
@@ -130,12 +130,12 @@ impl Slave {
         })
     }
 
-    pub fn plug(&self) -> Plug {
+    pub(crate) fn plug(&self) -> Plug {
         self.plug
     }
 
     /// Any transfer is forgotten.
-    pub fn set_plug(&mut self, plug: Plug, context: &mut Context<'_>) {
+    pub(crate) fn set_plug(&mut self, plug: Plug, context: &mut Context<'_>) {
         (self.plug, self.stage) = (plug, Stage::Idle);
         for pull_up in self.pull_ups {
             context
@@ -146,7 +146,7 @@ impl Slave {
     }
 
     /// Why the device may have heard nothing, as the end of a sentence about it.
-    pub fn excuse(&self) -> String {
+    pub(crate) fn excuse(&self) -> String {
         match (self.plug, self.was_addressed, self.last_other_address) {
             (Plug::Out, ..) => "; it is unplugged".to_owned(),
             (_, true, _) => String::new(),

@@ -8,7 +8,7 @@ use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::plain;
 use avrig_config::yaml;
 use avrig_config::yaml::Node;
-use avrig_engine::session::{Judged, SavedSession, Session, Snapshots};
+use avrig_engine::session::{SavedSession, Session, Snapshots, StepResult};
 use avrig_engine::step::{Step, StepReader};
 use avrig_engine::steps::{read_never, shown_parts};
 use avrig_engine::write;
@@ -77,7 +77,7 @@ impl Bench {
         self.judge(|session| step.run(session))
     }
 
-    fn judge<T>(&mut self, action: impl FnOnce(&mut Session) -> Judged<T>) -> Result<T, Error> {
+    fn judge<T>(&mut self, action: impl FnOnce(&mut Session) -> StepResult<T>) -> Result<T, Error> {
         self.check_not_over()?;
         let outcome = action(&mut self.session).map_err(Error);
         self.is_over = outcome.as_ref().is_err_and(Error::is_failure);
@@ -235,13 +235,13 @@ impl Bench {
     /// It first judges `never` up to now, and fails without going back if one held.
     pub fn restore(&mut self, saved: &Saved) -> Result<(), Error> {
         if !Arc::ptr_eq(&saved.rig, &self.rig) {
-            let said = Diagnostic::new("this state was saved from a bench of another rig");
+            let diagnostic = Diagnostic::new("this state was saved from a bench of another rig");
             return Err(bad_input(
-                said.help("make both benches from one `Rig`, or from its clones"),
+                diagnostic.help("make both benches from one `Rig`, or from its clones"),
             ));
         }
         if !self.is_over {
-            self.judge(Session::settle_nevers)?;
+            self.judge(Session::conclude_nevers)?;
         }
         self.session.restore(&saved.session);
         self.is_over = false;
@@ -266,7 +266,7 @@ impl Bench {
 impl Drop for Bench {
     fn drop(&mut self) {
         if !self.is_over
-            && self.session.forbids_something()
+            && self.session.has_nevers()
             && !std::thread::panicking()
             && let Err(error) = self.session.finish().map_err(Error)
             && error.is_failure()

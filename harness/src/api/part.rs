@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use avrig_parts::custom::{Behaviour, Legs};
+use avrig_parts::custom::{DynPart, Legs};
 use avrig_parts::nets::{Signal, Strength};
 use avrig_sim::{Instant, Level, SUPPLY_MICROVOLTS, Span};
 
@@ -155,7 +155,7 @@ impl std::fmt::Debug for Pins<'_> {
 #[derive(Clone)]
 struct Adapter<P>(P);
 
-impl<P: Part> Behaviour for Adapter<P> {
+impl<P: Part> DynPart for Adapter<P> {
     fn react(&mut self, legs: Legs<'_>) {
         self.0.react(&mut Pins(legs));
     }

@@ -8,9 +8,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
-use avrig_config::inputs::Input;
 use avrig_config::text::display_path;
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ const PASSING_VARIABLES: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
 #[derive(Serialize, Deserialize)]
 struct Record {
     settings: u64,
-    inputs: Vec<(Input, u64)>,
+    inputs: Vec<(Dependency, u64)>,
     image: PathBuf,
     image_state: u64,
 }
@@ -33,7 +33,7 @@ struct Record {
 pub(super) struct Product {
     pub image: PathBuf,
     /// `None` if they could not be found out.
-    pub inputs: Option<Vec<Input>>,
+    pub inputs: Option<Vec<Dependency>>,
 }
 
 /// One build's folder in the cache. No other process has it while this is held.
@@ -67,7 +67,7 @@ impl Entry {
     pub fn image(
         &self,
         settings: impl Hash,
-        known: Vec<Input>,
+        known: Vec<Dependency>,
         build: impl FnOnce() -> Result<Product>,
     ) -> Result<PathBuf> {
         let settings = hash((env!("CARGO_PKG_VERSION"), settings));
@@ -81,7 +81,7 @@ impl Entry {
             let found: Vec<_> = found.map(|(input, _)| look_at(input.clone())).collect();
             if last.settings == settings
                 && last.inputs.iter().eq(inputs.iter().chain(&found))
-                && last.image_state == Input::Path(last.image.clone()).state()
+                && last.image_state == Dependency::Path(last.image.clone()).state()
             {
                 return Ok(last.image);
             }
@@ -109,7 +109,7 @@ impl Entry {
             let record = Record {
                 settings,
                 inputs,
-                image_state: Input::Path(image.clone()).state(),
+                image_state: Dependency::Path(image.clone()).state(),
                 image: image.clone(),
             };
             // Without a record the next run builds again, which is slower but right.
@@ -132,7 +132,7 @@ impl Entry {
     }
 }
 
-fn look_at(input: Input) -> (Input, u64) {
+fn look_at(input: Dependency) -> (Dependency, u64) {
     input.clone().note();
     let state = input.state();
     (input, state)

@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use avrig_config::dependencies::{Dependency, files_in};
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
-use avrig_config::inputs::{Input, files_in};
 use avrig_config::text::{counted, display_path};
 use serde_json::Value;
 
@@ -46,7 +46,7 @@ pub(crate) fn build(manifest: &Path) -> Result<PathBuf> {
     }
 }
 
-fn toolchain() -> Vec<Input> {
+fn toolchain() -> Vec<Dependency> {
     let home = |variable: &str, default: &str| {
         let default = || std::env::home_dir().unwrap_or_default().join(default);
         std::env::var_os(variable).map_or_else(default, PathBuf::from)
@@ -70,20 +70,20 @@ fn toolchain() -> Vec<Input> {
     tools
         .chain(settings)
         .chain(compilers)
-        .map(Input::Path)
+        .map(Dependency::Path)
         .collect()
 }
 
 fn make(manifest: &Path, folder: &Path) -> Result<Product> {
     // A build that fails lists no inputs.
-    Input::SourceTree(folder.to_owned()).note();
+    Dependency::SourceTree(folder.to_owned()).note();
     if !folder.join("target").exists() {
         tool::announce(manifest, "; the first time takes a minute or two");
     }
     let (product, packages) = run(manifest, folder)?;
     // Cargo goes by dates, and so misses a file that came back from an archive or a backup.
-    let is_missed = |input: &Input| match input {
-        Input::Tree(source) => source.is_file() && input.is_newer_than(&product.image),
+    let is_missed = |input: &Dependency| match input {
+        Dependency::Tree(source) => source.is_file() && input.is_newer_than(&product.image),
         _ => false,
     };
     if !product.inputs.iter().flatten().any(is_missed) {
@@ -110,11 +110,11 @@ fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
     let if_missing = "install Rust from https://rustup.rs, or name a built .elf or .hex";
     let output = tool::run(&mut cargo, if_missing)?;
     if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
+        let log = String::from_utf8_lossy(&output.stderr);
         return Err(tool::failed(
             "`cargo`",
             output.status,
-            &said,
+            &log,
             "mend what the compiler reports",
         ));
     }
@@ -160,7 +160,7 @@ fn local_package(message: &Value) -> Option<&str> {
         .filter(|id| id.starts_with("path+") && !id.contains("/rustlib/src/"))
 }
 
-fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<Input>> {
+fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<Dependency>> {
     let sources =
         depfile::prerequisites(&std::fs::read_to_string(program.with_extension("d")).ok()?);
     if sources.is_empty()
@@ -170,7 +170,7 @@ fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<In
     {
         return None;
     }
-    let mut inputs: Vec<Input> = sources.into_iter().map(Input::Tree).collect();
+    let mut inputs: Vec<Dependency> = sources.into_iter().map(Dependency::Tree).collect();
     let mut packages = vec![folder];
     for message in messages {
         if let Some(manifest) = local_package(message).and(message["manifest_path"].as_str()) {
@@ -178,14 +178,14 @@ fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<In
             packages.push(package);
             // A build script that names no inputs depends on its whole package.
             if message["target"]["kind"][0] == "custom-build" {
-                inputs.push(Input::Tree(package.to_owned()));
+                inputs.push(Dependency::Tree(package.to_owned()));
             }
         }
     }
     for above in packages.into_iter().flat_map(Path::ancestors) {
-        inputs.extend(SETTINGS_FILES.map(|name| Input::Path(above.join(name))));
+        inputs.extend(SETTINGS_FILES.map(|name| Dependency::Path(above.join(name))));
     }
-    inputs.push(Input::Path(folder.join(target_of(program, folder))));
+    inputs.push(Dependency::Path(folder.join(target_of(program, folder))));
     Some(inputs)
 }
 

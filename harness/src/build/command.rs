@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::Result;
 use avrig_config::files::folder_of;
-use avrig_config::inputs::Input;
 use avrig_config::text::display_path;
 use avrig_config::yaml::Node;
 
@@ -46,18 +46,18 @@ impl Recipe {
 
     pub fn make(&self, image: &Path) -> Result<()> {
         if self.sources.is_empty() {
-            Input::SourceTree(self.folder.clone()).note();
+            Dependency::SourceTree(self.folder.clone()).note();
             return self.run();
         }
         let mut inputs = Vec::new();
         for (path, node) in &self.sources {
             // A misspelt source would never change, and the image would stay stale.
             if !path.exists() {
-                Input::Path(path.clone()).note();
+                Dependency::Path(path.clone()).note();
                 let error = node.error(format!("the source {} does not exist", display_path(path)));
                 return Err(error.help("name files and folders, without wildcards"));
             }
-            inputs.push(Input::Tree(cache::absolute(path)));
+            inputs.push(Dependency::Tree(cache::absolute(path)));
         }
         let image = std::path::absolute(image).unwrap_or_else(|_| image.to_owned());
         let Ok(entry) = Entry::open((cache::absolute(&self.folder), &image)) else {
@@ -86,7 +86,7 @@ impl Recipe {
         Err(tool::failed(
             &what,
             output.status,
-            &tool::all_said(&output),
+            &tool::combined_output(&output),
             otherwise,
         ))
     }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::files;
-use avrig_config::inputs::Input;
 use avrig_config::text::display_path;
 use avrig_config::yaml::Node;
 use avrig_parts::target::Target;
@@ -118,7 +118,7 @@ impl Firmware {
             recipe.make(&self.path)?;
         }
         if !self.path.exists() {
-            Input::Path(self.path.clone()).note();
+            Dependency::Path(self.path.clone()).note();
             let error = Diagnostic::new(format!(
                 "the firmware {} does not exist",
                 display_path(&self.path)
@@ -153,7 +153,7 @@ fn main_file(path: &Path) -> Result<PathBuf> {
     }
     let manifest = || Some(path.join("Cargo.toml")).filter(|manifest| manifest.exists());
     sketch::main_file(path).or_else(manifest).ok_or_else(|| {
-        Input::Path(path.to_owned()).note();
+        Dependency::Path(path.to_owned()).note();
         Diagnostic::new(format!(
             "the folder {} has no Cargo.toml, and no sketch that is clearly the main one",
             display_path(path)

@@ -6,9 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use avrig_config::dependencies::{Dependency, files_in, is_source, lower_case_name, sources_in};
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
-use avrig_config::inputs::{Input, files_in, is_source, lower_case_name, sources_in};
 use avrig_config::text::display_path;
 use avrig_config::yaml::{Fields, Node};
 use avrig_parts::target::Target;
@@ -92,11 +92,11 @@ impl Sketch {
         let entry = Entry::open((&main_file, self, fqbn, target.clock.hertz()))?;
 
         let mut inputs = vec![
-            Input::Sources(folder.clone()),
-            Input::SourceTree(folder.join("src")),
+            Dependency::Sources(folder.clone()),
+            Dependency::SourceTree(folder.join("src")),
         ];
-        inputs.extend(builder.installation().into_iter().map(Input::Path));
-        inputs.extend(self.libraries.iter().cloned().map(Input::Path));
+        inputs.extend(builder.installation().into_iter().map(Dependency::Path));
+        inputs.extend(self.libraries.iter().cloned().map(Dependency::Path));
         entry.image((&builder, cache::environment("ARDUINO_")), inputs, || {
             tool::announce(&main_file, "");
             let build = Build {
@@ -173,13 +173,15 @@ impl Build<'_> {
         });
         let output = tool::run(&mut command, arduino::INSTALL)?;
         if !output.status.success() {
-            let said = copies.iter().fold(tool::all_said(&output), |said, copy| {
-                said.replace(&*copy.to_string_lossy(), &folder.to_string_lossy())
-            });
+            let log = copies
+                .iter()
+                .fold(tool::combined_output(&output), |log, copy| {
+                    log.replace(&*copy.to_string_lossy(), &folder.to_string_lossy())
+                });
             return Err(tool::failed(
                 self.builder.name(),
                 output.status,
-                &said,
+                &log,
                 "mend what the compiler reports",
             ));
         }
@@ -240,7 +242,7 @@ impl Build<'_> {
 }
 
 /// All that the compiler read, apart from what was looked at before the build.
-fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<Vec<Input>> {
+fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<Vec<Dependency>> {
     let mut read = Vec::new();
     for file in files_in(build_folder, true) {
         if file.extension().is_some_and(|extension| extension == "d") {
@@ -258,16 +260,16 @@ fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<V
             let is_known = is_source(own)
                 && path.starts_with(folder_of(build_folder))
                 && (own.parent() == Some(Path::new("")) || own.starts_with("src"));
-            inputs.extend((!is_known).then(|| Input::Path(folder.join(own))));
+            inputs.extend((!is_known).then(|| Dependency::Path(folder.join(own))));
         } else if !path.starts_with(build_folder) {
             // A file that is added to a library or a core is compiled too.
-            inputs.push(Input::Path(folder_of(&path).to_owned()));
+            inputs.push(Dependency::Path(folder_of(&path).to_owned()));
             let is_root =
                 |above: &&Path| SETTINGS_FILES.iter().any(|name| above.join(name).exists());
             if let Some(root) = path.ancestors().find(is_root) {
-                inputs.extend(SETTINGS_FILES.map(|name| Input::Path(root.join(name))));
+                inputs.extend(SETTINGS_FILES.map(|name| Dependency::Path(root.join(name))));
             }
-            inputs.push(Input::Path(path));
+            inputs.push(Dependency::Path(path));
         }
     }
     Some(inputs)

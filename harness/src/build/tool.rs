@@ -53,29 +53,29 @@ pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
     })
 }
 
-pub(super) fn all_said(output: &Output) -> String {
+pub(super) fn combined_output(output: &Output) -> String {
     String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
 }
 
-pub(super) fn failed(what: &str, status: ExitStatus, said: &str, otherwise: &str) -> Diagnostic {
+pub(super) fn failed(what: &str, status: ExitStatus, log: &str, otherwise: &str) -> Diagnostic {
     let is_progress = |line: &&str| {
         ["Compiling ", "Download", "Updating ", "Blocking "]
             .iter()
             .any(|verb| line.trim_start().starts_with(verb))
     };
-    let said = plain(said);
-    let lines: Vec<&str> = said.lines().filter(|line| !is_progress(line)).collect();
-    let said = lines.join("\n");
+    let log = plain(log);
+    let lines: Vec<&str> = log.lines().filter(|line| !is_progress(line)).collect();
+    let log = lines.join("\n");
     let help = MENDS
         .iter()
-        .find(|(signs, _)| signs.iter().any(|sign| said.contains(sign)))
+        .find(|(signs, _)| signs.iter().any(|sign| log.contains(sign)))
         .map_or(otherwise, |mend| mend.1);
     let error = Diagnostic::new(format!(
         "the firmware's build failed: {what} ended with {status}"
     ));
-    match said.trim().is_empty() {
+    match log.trim().is_empty() {
         true => error,
-        false => error.note(said),
+        false => error.note(log),
     }
     .help(help)
 }

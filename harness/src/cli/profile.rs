@@ -7,7 +7,7 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::counted;
 use avrig_config::yaml::Node;
 use avrig_config::{files, units};
-use avrig_engine::session::{Cores, Stretch};
+use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Status;
 use clap::Args;
 
@@ -64,14 +64,16 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     let threshold = arguments
         .threshold
         .as_deref()
-        .map(|text| units::share(&Node::of_text(text)))
+        .map(|text| units::percentage(&Node::of_text(text)))
         .transpose()?;
     let options = Options {
-        profile: Some(Stretch {
+        profile: Some(StepRange {
             from: arguments.from.clone(),
             to: arguments.to.clone(),
         }),
-        cores: Cores::spare(arguments.jobs.unwrap_or_else(Cores::of_host).get() - 1),
+        thread_budget: ThreadBudget::spare(
+            arguments.jobs.unwrap_or_else(ThreadBudget::of_host).get() - 1,
+        ),
         ..arguments.shared.options()
     };
     let cases = suite::load(
@@ -128,13 +130,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     if let Some(earlier) = earlier {
         terminal::print(&baseline::render(&changes, &earlier, measured));
         if grown > 0 {
-            let said = format!(
+            let diagnostic = format!(
                 "{} grew by more than {}",
                 counted(grown, "figure"),
                 arguments.threshold.as_deref().unwrap_or_default()
             );
             terminal::print_error(
-                &Diagnostic::new(said).help(
+                &Diagnostic::new(diagnostic).help(
                     "if that is meant, write the baseline anew with --json and no --threshold",
                 ),
             );

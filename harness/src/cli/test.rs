@@ -7,7 +7,7 @@ use std::sync::Arc;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
-use avrig_engine::session::{Cores, Stretch};
+use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use clap::Args;
 
@@ -87,7 +87,7 @@ pub(super) fn run(mut arguments: Arguments) -> Result<u8> {
 
 fn run_once(arguments: &Arguments) -> Result<u8> {
     let mut options = Options {
-        profile: arguments.profile.then(Stretch::default),
+        profile: arguments.profile.then(StepRange::default),
         update_snapshots: arguments.update,
         denies_warnings: arguments.deny_warnings,
         failures: arguments.failures.clone(),
@@ -113,14 +113,14 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
         return Ok(list(&cases, &mut terminal));
     }
 
-    options.film = arguments
+    options.recording = arguments
         .html
         .as_ref()
-        .map(|_| html::bytes_a_film(cases.len()));
+        .map(|_| html::bytes_per_recording(cases.len()));
     if arguments.gdb.is_some() {
         suite::only(&cases, "--gdb")?;
     }
-    let jobs = arguments.jobs.unwrap_or_else(Cores::of_host);
+    let jobs = arguments.jobs.unwrap_or_else(ThreadBudget::of_host);
     let verdicts = suite::run_all(&cases, &options, jobs, |verdict| terminal.report(verdict));
     terminal::print(&terminal::summary(&verdicts));
 

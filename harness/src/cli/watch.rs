@@ -7,9 +7,9 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use avrig_config::dependencies;
+use avrig_config::dependencies::{Dependency, States};
 use avrig_config::diagnostic::Result;
-use avrig_config::inputs;
-use avrig_config::inputs::{Input, States};
 use avrig_config::text::display_path;
 use clap::Args;
 
@@ -37,7 +37,7 @@ impl Arguments {
         }
         loop {
             let scenarios = suite::scenario_files(paths);
-            let states = inputs::recording(|| {
+            let states = dependencies::track(|| {
                 if let Err(error) = run() {
                     terminal::print_error(&error);
                 }
@@ -61,7 +61,7 @@ impl Arguments {
     }
 }
 
-fn first_changed(states: &States) -> Option<&Input> {
+fn first_changed(states: &States) -> Option<&Dependency> {
     let changed = states
         .iter()
         .find(|&(input, &state)| input.state() != state);

@@ -10,8 +10,8 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::{Fields, Node};
 use avrig_config::{keys, units};
 use avrig_engine::search::tree::{Task, Tree};
-use avrig_engine::search::{Finding, Pool, Searched, tree};
-use avrig_engine::session::{Judged, SavedSession, Session};
+use avrig_engine::search::{Finding, Pool, SearchResult, tree};
+use avrig_engine::session::{SavedSession, Session, StepResult};
 use avrig_engine::step::{Action, Role, Step, StepKind, StepReader};
 use avrig_engine::steps::{GAP, HOLD, INPUTS, LIMIT, read_limit, run_nodes};
 use avrig_engine::verdict::{Counter, Failure, FailureKind, Replies, SearchReport};
@@ -117,7 +117,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 }
 
 impl Action for Games {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         search::run(session, step.place(), |pool, root| search(self, pool, root))
     }
 
@@ -160,7 +160,7 @@ struct Explorer<'a> {
     presses: u64,
 }
 
-fn search(games: &Games, pool: &mut Pool<'_>, root: SavedSession) -> Searched {
+fn search(games: &Games, pool: &mut Pool<'_>, root: SavedSession) -> SearchResult {
     let mut explorer = Explorer {
         games,
         positions: HashSet::new(),
@@ -178,24 +178,24 @@ fn search(games: &Games, pool: &mut Pool<'_>, root: SavedSession) -> Searched {
 
     let positions = explorer.positions.len() as u64;
     if let Some(wanted) = games.positions.filter(|&wanted| wanted != positions) {
-        let said = Diagnostic::new(format!(
+        let diagnostic = Diagnostic::new(format!(
             "the search reached {}, not {wanted}",
             counted(positions as usize, "position")
         ));
         return Err(Finding::of_search(
-            pool.session.failure_now(FailureKind::Search, said),
+            pool.session.failure_now(FailureKind::Search, diagnostic),
         ));
     }
     for (name, outcome) in Outcome::NAMED {
         let has_steps = games.then.iter().any(|then| then.0 == Some(outcome));
         if has_steps && is_complete && explorer.outcomes[outcome as usize] == 0 {
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "no game ended in `{name}`, so its steps in `then` never ran"
             ));
             pool.session.warn(
                 Warning::new(
                     WarningKind::UnusedSteps,
-                    said.help("remove them, or forbid that outcome with `never`"),
+                    diagnostic.help("remove them, or forbid that outcome with `never`"),
                 )
                 .about(name),
             );
@@ -279,7 +279,12 @@ impl Explorer<'_> {
         )])
     }
 
-    fn press_taken_cell(&self, worker: &mut Session, position: Position, cell: usize) -> Judged {
+    fn press_taken_cell(
+        &self,
+        worker: &mut Session,
+        position: Position,
+        cell: usize,
+    ) -> StepResult {
         let (press, length) = self.press_step(worker, cell);
         let referee = worker.bench.parts.get(self.games.play.referee);
         let picture = referee.picture_now(position, &worker.bench.parts, worker.instant());
@@ -306,7 +311,7 @@ impl Explorer<'_> {
             .collect()
     }
 
-    fn press_after_the_end(&self, worker: &mut Session, line: &Line, cell: usize) -> Judged {
+    fn press_after_the_end(&self, worker: &mut Session, line: &Line, cell: usize) -> StepResult {
         let (play, clock) = (&self.games.play, worker.bench.clock());
         let never = Node::of_entries([(
             "never",
@@ -320,17 +325,17 @@ impl Explorer<'_> {
             steps.push(write::step([("wait", &write::span(watch, clock))]));
         }
         run_nodes(worker, &steps)?;
-        worker.judge_the_end()
+        worker.end_run()
     }
 
-    fn end_game(&self, worker: &mut Session, position: Position) -> Judged {
+    fn end_game(&self, worker: &mut Session, position: Position) -> StepResult {
         let applies = |then: &&(Option<_>, _)| then.0.is_none() || then.0 == position.outcome();
         self.games
             .then
             .iter()
             .filter(applies)
             .try_for_each(|then| step::run_all(worker, &then.1))?;
-        worker.judge_the_end()
+        worker.end_run()
     }
 
     fn finding(

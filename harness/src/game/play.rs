@@ -5,7 +5,7 @@ use avrig_config::keys::{Key, ValueType};
 use avrig_config::units;
 use avrig_config::yaml::{Fields, Node};
 use avrig_engine::rig::Rig;
-use avrig_engine::session::{Judged, PressTiming, Session};
+use avrig_engine::session::{PressTiming, Session, StepResult};
 use avrig_engine::step::{Action, Role, Step, StepKind, StepReader};
 use avrig_engine::steps::{GAP, HOLD};
 use avrig_parts::PartId;
@@ -96,7 +96,7 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
 }
 
 impl Action for Play {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         turns::play(session, self, step.place())
     }
 

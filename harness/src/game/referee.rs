@@ -294,7 +294,7 @@ impl Part for Referee {
         // The instant last judged is looked at again, since an input can add to it.
         let mut at = self.judged;
         while at < undecided {
-            let stretches = leds.map(|led| led.seen().stretch_at(at));
+            let stretches = leds.map(|led| led.seen().value_and_next_change(at));
             self.judge(
                 at,
                 stretches.map(|stretch| stretch.0),

@@ -2,7 +2,7 @@
 
 use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_engine::bench::Bench;
-use avrig_engine::session::{Judged, Session};
+use avrig_engine::session::{Session, StepResult};
 use avrig_engine::verdict::{Failure, FailureKind};
 use avrig_parts::history::Probe;
 use avrig_parts::{Illustration, Part};
@@ -32,7 +32,7 @@ pub(super) struct Turn {
     pub reply: Option<Span>,
 }
 
-pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) -> Judged {
+pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) -> StepResult {
     let mut turn = begin_play(session, play)?;
     session.note_firmware_seen();
     let mut cells = play.cells.iter();
@@ -53,7 +53,7 @@ pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) ->
 }
 
 /// Up to the first press.
-pub(super) fn begin_play(session: &mut Session, play: &Play) -> Judged<Turn> {
+pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn> {
     // A press of start takes a while to clear the board, and one of a cell to mark it.
     session.begin_input()?;
     let mut position = position_now(session, play)?;
@@ -94,14 +94,14 @@ pub(super) fn play_cell(
     play: &Play,
     before: Position,
     cell: usize,
-) -> Judged<Turn> {
+) -> StepResult<Turn> {
     let turn = press_cell(session, play, before, cell);
     session.note_input_answered();
     // A blemish is the cause of whatever came after it.
     let failed_at = turn
         .as_ref()
         .err()
-        .and_then(|failure| Some(failure.scene.as_ref()?.at));
+        .and_then(|failure| Some(failure.context.as_ref()?.at));
     let blemish = session.bench.parts.get(play.referee).blemishes.first();
     match blemish.filter(|blemish| play.strict && blemish.0 <= failed_at.unwrap_or(Instant::NEVER))
     {
@@ -117,7 +117,12 @@ pub(super) fn play_cell(
     }
 }
 
-fn press_cell(session: &mut Session, play: &Play, before: Position, cell: usize) -> Judged<Turn> {
+fn press_cell(
+    session: &mut Session,
+    play: &Play,
+    before: Position,
+    cell: usize,
+) -> StepResult<Turn> {
     let mark = play.side_in(before);
     let expected = before
         .after(cell, mark)
@@ -140,13 +145,13 @@ fn press_cell(session: &mut Session, play: &Play, before: Position, cell: usize)
 }
 
 /// By `optimal` and `never`.
-fn judge_turn(session: &Session, play: &Play, turn: Turn) -> Judged<Turn> {
-    let fail = |rule, said| {
+fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
+    let fail = |rule, diagnostic| {
         Err(game_failure(
             session,
             play,
             rule,
-            said,
+            diagnostic,
             session.instant(),
             None,
         ))
@@ -170,7 +175,7 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> Judged<Turn> {
                 .filter(keeps)
                 .map(|cell| (cell + 1).to_string())
                 .collect();
-            let said = format!(
+            let diagnostic = format!(
                 "{side} on cell {} turned a {} position into a {} one",
                 cell + 1,
                 word(before),
@@ -178,7 +183,7 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> Judged<Turn> {
             );
             return fail(
                 "optimal",
-                Diagnostic::new(said)
+                Diagnostic::new(diagnostic)
                     .note(format!("an optimal reply is cell {}", better.join(" or "))),
             );
         }
@@ -199,15 +204,15 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> Judged<Turn> {
     }
 }
 
-fn check_opener(session: &Session, play: &Play, position: Position) -> Judged {
+fn check_opener(session: &Session, play: &Play, position: Position) -> StepResult {
     match (play.first, position.opener()) {
         (Some(first), Some(opener)) if first != opener => {
-            let said = Diagnostic::new(format!("{first} was to start, but {opener} has"));
+            let diagnostic = Diagnostic::new(format!("{first} was to start, but {opener} has"));
             Err(game_failure(
                 session,
                 play,
                 "opener",
-                said,
+                diagnostic,
                 session.instant(),
                 None,
             ))
@@ -217,18 +222,18 @@ fn check_opener(session: &Session, play: &Play, position: Position) -> Judged {
 }
 
 /// The referee passes over an illegal mark, so one that follows a legal move is looked for here.
-fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position) -> Judged {
+fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position) -> StepResult {
     if position.is_finished() {
         return Ok(());
     }
     let scan = session.bench.parts.get(play.referee).scan;
-    session.await_hindsight_of(scan, |bench| {
+    session.await_known_for(scan, |bench| {
         bench.parts.get(play.referee).unknown_from(bench.view())
     })?;
     let (parts, at) = (&session.bench.parts, session.instant() + scan);
     match parts.get(play.referee).stray_mark(parts, at) {
         Some((cell, mark)) => {
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "{mark} appeared on cell {}, which is no legal move",
                 cell + 1
             ));
@@ -236,7 +241,7 @@ fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position)
                 session,
                 play,
                 "stray-mark",
-                said,
+                diagnostic,
                 at,
                 Some(position),
             ))
@@ -246,8 +251,8 @@ fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position)
 }
 
 /// The referee's position at the session's instant.
-fn position_now(session: &mut Session, play: &Play) -> Judged<Position> {
-    session.await_hindsight(|bench| bench.parts.get(play.referee).unknown_from(bench.view()))?;
+fn position_now(session: &mut Session, play: &Play) -> StepResult<Position> {
+    session.await_known(|bench| bench.parts.get(play.referee).unknown_from(bench.view()))?;
     Ok(session
         .bench
         .parts
@@ -263,7 +268,7 @@ fn await_change(
     from: Position,
     wanted: Option<Position>,
     what: &str,
-) -> Judged<Position> {
+) -> StepResult<Position> {
     let changed = differs_from(play, from);
     let deadline = session.last_contact() + play.reply_within;
     match session.scan(session.instant(), deadline, true, changed)? {
@@ -272,7 +277,7 @@ fn await_change(
             position_now(session, play)
         }
         None => {
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "{what} within {}",
                 session.show_span(play.reply_within)
             ));
@@ -280,7 +285,7 @@ fn await_change(
                 session,
                 play,
                 "no-move",
-                said,
+                diagnostic,
                 deadline.max(session.instant()),
                 wanted,
             );
@@ -296,7 +301,7 @@ fn await_mark(
     expected: Position,
     cell: usize,
     mark: Mark,
-) -> Judged<Position> {
+) -> StepResult<Position> {
     let number = cell + 1;
     let mut shown = await_change(
         session,
@@ -312,26 +317,27 @@ fn await_mark(
     if shown == expected || is_answered {
         return Ok(shown);
     }
-    let mut said = Diagnostic::new(format!(
+    let mut diagnostic = Diagnostic::new(format!(
         "cell {number} was pressed, but the next move was not {mark} on cell {number}"
     ));
     if shown.marks() == 1 && shown.to_move() == Some(mark) {
-        said = said.help("if the other side is meant to start, say so with `first`");
+        diagnostic = diagnostic.help("if the other side is meant to start, say so with `first`");
     } else if play.firmware_plays.is_none() && shown.marks() > 1 {
-        said = said.help("if the firmware is meant to answer, say so with `firmware-plays`");
+        diagnostic =
+            diagnostic.help("if the firmware is meant to answer, say so with `firmware-plays`");
     }
     Err(game_failure(
         session,
         play,
         "wrong-move",
-        said,
+        diagnostic,
         session.instant(),
         Some(expected),
     ))
 }
 
 /// What looks like the wrong side's opening may be an answer that was scanned first.
-fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> Judged<Position> {
+fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> StepResult<Position> {
     let last = session.instant() + session.bench.parts.get(play.referee).scan - Span::CYCLE;
     if let Some(at) = session.scan(session.instant(), last, true, differs_from(play, shown))? {
         session.set_instant(at);
@@ -340,7 +346,7 @@ fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> Judged
     Ok(shown)
 }
 
-fn await_answer(session: &mut Session, play: &Play, before: Position) -> Judged<Position> {
+fn await_answer(session: &mut Session, play: &Play, before: Position) -> StepResult<Position> {
     let shown = await_change(
         session,
         play,
@@ -349,12 +355,13 @@ fn await_answer(session: &mut Session, play: &Play, before: Position) -> Judged<
         "the firmware made no legal move",
     )?;
     if !shown.follows(before) || shown.to_move().map(Mark::other) != play.firmware_plays {
-        let said = Diagnostic::new("the board changed, but not by a move of the firmware's side");
+        let diagnostic =
+            Diagnostic::new("the board changed, but not by a move of the firmware's side");
         return Err(game_failure(
             session,
             play,
             "wrong-side",
-            said,
+            diagnostic,
             session.instant(),
             Some(before),
         ));
@@ -363,7 +370,11 @@ fn await_answer(session: &mut Session, play: &Play, before: Position) -> Judged<
 }
 
 /// An opening that is already on the board must have been in time too.
-fn time_opening(session: &mut Session, play: &Play, position: Position) -> Judged<Option<Span>> {
+fn time_opening(
+    session: &mut Session,
+    play: &Play,
+    position: Position,
+) -> StepResult<Option<Span>> {
     let positions = session.bench.parts.get(play.referee).positions();
     let opened = positions
         .back_from(session.instant())
@@ -374,7 +385,7 @@ fn time_opening(session: &mut Session, play: &Play, position: Position) -> Judge
         return Ok(None);
     }
     if opened - session.last_contact() > play.reply_within {
-        let said = Diagnostic::new(format!(
+        let diagnostic = Diagnostic::new(format!(
             "the firmware opened after {}, which is {} too late",
             session.show_span(opened - session.last_contact()),
             session.show_span(opened - (session.last_contact() + play.reply_within)),
@@ -383,7 +394,7 @@ fn time_opening(session: &mut Session, play: &Play, position: Position) -> Judge
             session,
             play,
             "late-opening",
-            said,
+            diagnostic,
             opened,
             Some(position),
         ));
@@ -396,12 +407,12 @@ fn cannot_play(session: &Session, play: &Play, position: Position, cell: usize) 
         Some(mark) if !position.is_finished() => format!("{mark} has taken it"),
         _ => format!("the game is over: {}", position.status().name()),
     };
-    let said = Diagnostic::new(format!("cell {} cannot be played, because {why}", cell + 1));
+    let diagnostic = Diagnostic::new(format!("cell {} cannot be played, because {why}", cell + 1));
     game_failure(
         session,
         play,
         "unplayable-cell",
-        said,
+        diagnostic,
         session.instant(),
         None,
     )
@@ -412,7 +423,7 @@ fn game_failure(
     session: &Session,
     play: &Play,
     rule: &'static str,
-    said: Diagnostic,
+    diagnostic: Diagnostic,
     at: Instant,
     expected: Option<Position>,
 ) -> Box<Failure> {
@@ -422,5 +433,5 @@ fn game_failure(
         part: referee.grid.index(),
         expected: picture,
     };
-    session.failure(FailureKind::Rule(rule), said, at, vec![board])
+    session.failure(FailureKind::Rule(rule), diagnostic, at, vec![board])
 }

@@ -9,7 +9,7 @@ use avrig_parts::stage;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
-use super::{Command, Frame, Request, Seat};
+use super::{Command, LiveFrame, Request, Seat};
 use crate::page::live::Update;
 
 const LONGEST_MESSAGE: usize = 4096;
@@ -70,7 +70,7 @@ pub(super) fn attend(stream: TcpStream, client: u64, seat: &Seat) -> io::Result<
 
     let mut converse = || {
         socket.send(Message::text(&seat.hello))?;
-        let (mut shown, mut heard, mut pinged): (Option<Arc<Frame>>, _, _) =
+        let (mut shown, mut heard, mut pinged): (Option<Arc<LiveFrame>>, _, _) =
             (None, Instant::now(), Instant::now());
         while heard.elapsed() < SILENCE {
             let latest = Arc::clone(&seat.latest.lock().unwrap_or_else(PoisonError::into_inner));
@@ -109,7 +109,7 @@ pub(super) fn attend(stream: TcpStream, client: u64, seat: &Seat) -> io::Result<
 }
 
 /// A frame, less what the browser already shows.
-fn news(shown: Option<&Frame>, frame: &Frame) -> String {
+fn news(shown: Option<&LiveFrame>, frame: &LiveFrame) -> String {
     let added = shown.and_then(|shown| frame.serial.strip_prefix(&*shown.serial));
     Update::Frame {
         seconds: frame.seconds,
@@ -117,7 +117,10 @@ fn news(shown: Option<&Frame>, frame: &Frame) -> String {
         paused: frame.paused,
         speed: frame.speed,
         fault: frame.fault.as_deref(),
-        changes: stage::changes(shown.map_or(&[], |shown| &shown.looks), &frame.looks),
+        changes: stage::changes(
+            shown.map_or(&[], |shown| &shown.render_states),
+            &frame.render_states,
+        ),
         serial: added.unwrap_or(&frame.serial),
         clears_serial: added.is_none(),
     }

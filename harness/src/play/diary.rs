@@ -6,7 +6,7 @@ use avrig_parts::builtin::Grid;
 use avrig_sim::Instant;
 
 /// Hours of play. Memory must not grow beyond that.
-const MOST_ENTRIES: usize = 200_000;
+const MAX_ENTRIES: usize = 200_000;
 
 #[derive(Clone)]
 pub(super) enum Deed {
@@ -55,7 +55,7 @@ pub(super) fn subjects(parts: &Parts) -> Vec<usize> {
 
 impl Diary {
     fn has_room(&mut self, at: Instant) -> bool {
-        if self.deeds.len() + self.sights.len() >= MOST_ENTRIES {
+        if self.deeds.len() + self.sights.len() >= MAX_ENTRIES {
             self.full_from.get_or_insert(at);
         }
         self.full_from.is_none()

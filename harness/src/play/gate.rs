@@ -23,9 +23,9 @@ impl Gate {
                         .bytes()
                         .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) =>
             {
-                let said =
+                let diagnostic =
                     Diagnostic::new("this token is too short, or cannot stand in an address");
-                return Err(said.help(format!("use at least {SHORTEST_TOKEN} letters, digits, dashes and underscores, or leave it out to get one")));
+                return Err(diagnostic.help(format!("use at least {SHORTEST_TOKEN} letters, digits, dashes and underscores, or leave it out to get one")));
             }
             Some(token) => Some(token.to_owned()),
             None if address.is_loopback() && names.is_empty() => None,

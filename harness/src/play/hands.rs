@@ -10,7 +10,7 @@ use avrig_parts::{PartId, Parts};
 use avrig_sim::Instant;
 
 /// Clicks that come while the board is paused pile up no further.
-const MOST_WAITING: u8 = 4;
+const MAX_WAITING: u8 = 4;
 
 struct Finger {
     button: PartId<Button>,
@@ -34,7 +34,7 @@ impl Hands {
         if !down {
             finger.holders.remove(&client);
         } else if finger.holders.insert(client) && finger.holders.len() == 1 {
-            finger.waiting = MOST_WAITING.min(finger.waiting + 1);
+            finger.waiting = MAX_WAITING.min(finger.waiting + 1);
         }
     }
 

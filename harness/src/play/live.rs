@@ -24,7 +24,7 @@ pub(super) const HINDSIGHT_MS: u64 = 30;
 const CHECKPOINT_MS: u64 = 250;
 const CHECKPOINTS: usize = 240;
 const SERIAL_KEPT: usize = 16 * 1024;
-const MOST_WAITING: usize = 64;
+const MAX_WAITING: usize = 64;
 
 /// What waits for the next slice.
 pub(super) enum Input {
@@ -96,7 +96,7 @@ impl Live {
     pub fn queue(&mut self, input: Input) {
         // A knob that is turned quickly need only end up in its place.
         self.waiting.retain(|earlier| !matches!((earlier, &input), (Input::Set(a, ..), Input::Set(b, ..)) if a.has_target_of(*b)));
-        if self.waiting.len() < MOST_WAITING {
+        if self.waiting.len() < MAX_WAITING {
             self.waiting.push_back(input);
         }
     }
@@ -129,7 +129,7 @@ impl Live {
             if self.bench.now().0.is_multiple_of(slice.0) {
                 self.begin_slice();
             }
-            self.pass_to(until.min(Instant((self.bench.now().0 / slice.0 + 1) * slice.0)));
+            self.advance_to(until.min(Instant((self.bench.now().0 / slice.0 + 1) * slice.0)));
         }
     }
 
@@ -218,7 +218,7 @@ impl Live {
             else {
                 break;
             };
-            self.pass_to(self.bench.now() + frame);
+            self.advance_to(self.bench.now() + frame);
             self.bench.deliver_serial(0, byte);
             sent.push(byte);
         }
@@ -228,7 +228,7 @@ impl Live {
         }
     }
 
-    fn pass_to(&mut self, until: Instant) {
+    fn advance_to(&mut self, until: Instant) {
         let history = self.millis(2 * HINDSIGHT_MS + SLICE_MS);
         while self.bench.now() < until {
             if let Err(fault) = self.bench.step(until, self.bench.now() - history) {

@@ -31,13 +31,13 @@ struct Request {
 
 /// The board at one moment.
 #[derive(Default)]
-struct Frame {
+struct LiveFrame {
     seconds: f64,
     latency: Option<f64>,
     paused: bool,
     speed: f64,
     fault: Option<String>,
-    looks: Vec<RenderState>,
+    render_states: Vec<RenderState>,
     /// The latest of what the serial port has sent.
     serial: Arc<str>,
 }
@@ -45,6 +45,6 @@ struct Frame {
 /// A browser's way to the board.
 pub(crate) struct Seat {
     requests: Sender<Request>,
-    latest: Arc<Mutex<Arc<Frame>>>,
+    latest: Arc<Mutex<Arc<LiveFrame>>>,
     hello: String,
 }

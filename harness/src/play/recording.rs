@@ -23,7 +23,7 @@ const LINES_AFTER_AN_INPUT: usize = 3;
 /// What an output shows between two blinks or notes.
 const RESTS: [&str; 2] = ["off", "silent"];
 
-pub(super) struct Recording {
+pub(super) struct RecordedScenario {
     pub yaml: String,
     pub eeprom: Option<String>,
     pub advice: String,
@@ -45,7 +45,7 @@ pub(super) fn make(
     eeprom: &[u8],
     diary: &Diary,
     now: Instant,
-) -> Result<Recording> {
+) -> Result<RecordedScenario> {
     bench.load_eeprom(eeprom);
     let (seed, round) = (bench.seed, millis(10, bench.clock()).0);
     let end = Instant(diary.full_from.unwrap_or(now).0 / round * round);
@@ -84,7 +84,7 @@ pub(super) fn make(
     if diary.full_from.is_some() {
         advice += " It ends early, at a crash or where there was no room for more.";
     }
-    Ok(Recording {
+    Ok(RecordedScenario {
         yaml: write::scenario(&keys, &writer.steps),
         eeprom,
         advice,

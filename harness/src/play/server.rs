@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use super::{Gate, Seat, client};
 use crate::page;
 
-const MOST_CONNECTIONS: usize = 64;
-const MOST_BROWSERS: usize = 16;
+const MAX_CONNECTIONS: usize = 64;
+const MAX_BROWSERS: usize = 16;
 /// Cookies that other programs have set for localhost count too.
 const LONGEST_REQUEST: usize = 16 * 1024;
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -55,7 +55,7 @@ pub(crate) fn serve(listener: TcpListener, gate: Gate, seat: Seat) {
         browsers: Arc::default(),
     });
     for (stream, number) in listener.incoming().flatten().zip(0..) {
-        if let Some(ticket) = Ticket::take(&server.connections, MOST_CONNECTIONS) {
+        if let Some(ticket) = Ticket::take(&server.connections, MAX_CONNECTIONS) {
             let server = Arc::clone(&server);
             // A connection that fails concerns nobody else.
             _ = std::thread::Builder::new()
@@ -121,7 +121,7 @@ impl Server {
         match (path, header("Sec-WebSocket-Key")) {
             ("/", _) => respond(stream, "200 OK", "html", &self.page),
             ("/socket", Some(key)) => {
-                let Some(_ticket) = Ticket::take(&self.browsers, MOST_BROWSERS) else {
+                let Some(_ticket) = Ticket::take(&self.browsers, MAX_BROWSERS) else {
                     return respond(
                         stream,
                         "503 Service Unavailable",

@@ -20,21 +20,21 @@ use avrig_sim::{Image, Instant, Span};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::live::{Input, Live};
-use super::{Command, Frame, Request, Seat, recording};
+use super::{Command, LiveFrame, Request, Seat, recording};
 use crate::page::live::Update;
 use crate::report::terminal;
 
 const TICK: Duration = Duration::from_millis(10);
 /// After the host has stalled, the board does not race to catch up.
 const LONGEST_TICK: Duration = Duration::from_millis(50);
-const MOST_REQUESTS: usize = 256;
+const MAX_REQUESTS: usize = 256;
 const BACK_MS: u64 = 1000;
 
 pub(crate) struct Table {
     live: Live,
     stage: Stage,
     requests: Receiver<Request>,
-    latest: Arc<Mutex<Arc<Frame>>>,
+    latest: Arc<Mutex<Arc<LiveFrame>>>,
     paused: bool,
     speed: f64,
     /// The file, and what is in it.
@@ -50,7 +50,7 @@ impl Table {
         }
         let (stage, (ask, requests)) = (
             Stage::of(&bench.parts),
-            crossbeam_channel::bounded(MOST_REQUESTS),
+            crossbeam_channel::bounded(MAX_REQUESTS),
         );
         let title = format!(
             "{} · {}",
@@ -94,8 +94,8 @@ impl Table {
             let passed = std::mem::replace(&mut last, WallClock::now())
                 .elapsed()
                 .min(LONGEST_TICK);
-            let requests: Vec<Request> = self.requests.try_iter().take(MOST_REQUESTS).collect();
-            let has_news = !self.paused || !requests.is_empty();
+            let requests: Vec<Request> = self.requests.try_iter().take(MAX_REQUESTS).collect();
+            let has_changed = !self.paused || !requests.is_empty();
             requests.into_iter().for_each(|request| self.obey(request));
             if !self.paused {
                 self.live.run_to(
@@ -103,7 +103,7 @@ impl Table {
                         + self.live.bench.clock().span(passed.mul_f64(self.speed)),
                 );
             }
-            if has_news {
+            if has_changed {
                 self.keep_eeprom();
                 self.show_warnings();
                 self.publish();
@@ -164,7 +164,7 @@ impl Table {
 
     /// On a thread of its own, since it runs everything again.
     fn record(&self, reply: Sender<String>) {
-        let message = |made: Result<recording::Recording>| {
+        let message = |made: Result<recording::RecordedScenario>| {
             let (yaml, eeprom, advice) = match made {
                 Ok(made) => (Some(made.yaml), made.eeprom, made.advice),
                 Err(error) => (
@@ -220,13 +220,13 @@ impl Table {
     fn publish(&self) {
         let (bench, seen) = (&self.live.bench, &self.live.seen);
         let seconds = |span| bench.clock().duration(span).as_secs_f64();
-        let frame = Frame {
+        let frame = LiveFrame {
             seconds: seconds(bench.now() - Instant::ZERO),
             latency: seen.latency.map(seconds),
             paused: self.paused,
             speed: self.speed,
             fault: seen.fault.clone(),
-            looks: self.stage.draw(&bench.parts, bench.now()),
+            render_states: self.stage.draw(&bench.parts, bench.now()),
             serial: Arc::clone(&seen.serial),
         };
         *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(frame);

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::{Diagnostic, Result};
-use avrig_config::inputs::Input;
 use avrig_config::text::display_path;
 
 use crate::wokwi;
@@ -43,7 +43,7 @@ fn nearest(folder: &Path, look_in: fn(&Path) -> Option<PathBuf>) -> Option<PathB
 
 fn first_of(folder: &Path, names: &[&str]) -> Option<PathBuf> {
     let exists = |path: &PathBuf| {
-        Input::Path(path.clone()).note();
+        Dependency::Path(path.clone()).note();
         path.exists()
     };
     names.iter().map(|name| folder.join(name)).find(exists)

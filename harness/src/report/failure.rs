@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use avrig_config::units::show_instant;
-use avrig_engine::verdict::{Comparison, Failure, Scene, Status};
+use avrig_engine::verdict::{Comparison, Failure, FailureContext, Status};
 use avrig_parts::drawing::Glyph;
 
 const HEADING: Style = Style::new().bold();
@@ -15,11 +15,11 @@ pub(crate) fn render(failure: &Failure) -> String {
         "error"
     };
     let mut text = failure.diagnostic.render(title) + "\n";
-    if let Some(scene) = &failure.scene {
-        for comparison in &scene.comparisons {
+    if let Some(context) = &failure.context {
+        for comparison in &context.comparisons {
             text += &side_by_side(comparison);
         }
-        text += &recent_events(scene);
+        text += &recent_events(context);
     }
     text
 }
@@ -73,16 +73,16 @@ fn paint(line: &[Glyph]) -> String {
     line.iter().map(paint).collect()
 }
 
-fn recent_events(scene: &Scene) -> String {
+fn recent_events(context: &FailureContext) -> String {
     let failure = (
-        scene.at,
-        format!("{HEADING}the failure{HEADING:#}, at cycle {}", scene.at.0),
+        context.at,
+        format!("{HEADING}the failure{HEADING:#}, at cycle {}", context.at.0),
     );
-    let lines: Vec<(String, &String)> = scene
+    let lines: Vec<(String, &String)> = context
         .recent
         .iter()
         .chain([&failure])
-        .map(|(at, what)| (show_instant(*at, scene.clock), what))
+        .map(|(at, what)| (show_instant(*at, context.clock), what))
         .collect();
     let width = lines
         .iter()

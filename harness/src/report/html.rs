@@ -1,7 +1,7 @@
 //! The HTML report: one file with its data, its style and its script. Times in the data are seconds.
 
 use avrig_config::text::{display_path, plain, printable};
-use avrig_engine::bench::Film;
+use avrig_engine::bench::Recording;
 use avrig_engine::verdict::{Replies, Run, Verdict};
 use avrig_parts::stage;
 use avrig_sim::{Instant, Span};
@@ -12,11 +12,12 @@ use crate::page::report::{Histogram, ReportData, ScenarioData, SearchData, Timel
 
 const BARS: u64 = 30;
 /// For all films together, and the most and the least for one.
-const FILM_BYTES: usize = 8 << 20;
-const ONE_FILM_BYTES: std::ops::RangeInclusive<usize> = (8 << 10)..=(400 << 10);
+const ALL_RECORDINGS_BYTES: usize = 8 << 20;
+const RECORDING_BYTES: std::ops::RangeInclusive<usize> = (8 << 10)..=(400 << 10);
 
-pub(crate) fn bytes_a_film(scenarios: usize) -> usize {
-    (FILM_BYTES / scenarios.max(1)).clamp(*ONE_FILM_BYTES.start(), *ONE_FILM_BYTES.end())
+pub(crate) fn bytes_per_recording(scenarios: usize) -> usize {
+    (ALL_RECORDINGS_BYTES / scenarios.max(1))
+        .clamp(*RECORDING_BYTES.start(), *RECORDING_BYTES.end())
 }
 
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
@@ -43,9 +44,9 @@ fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
     let failed_at = verdict
         .failure
         .as_ref()
-        .and_then(|failure| Some(failure.scene.as_ref()?.at));
+        .and_then(|failure| Some(failure.context.as_ref()?.at));
     let measured =
-        run.map(|run| plain(&(terminal::latencies(verdict, run) + &terminal::spending(run))));
+        run.map(|run| plain(&(terminal::latencies(verdict, run) + &terminal::usage(run))));
     let warnings = run
         .iter()
         .flat_map(|run| &run.warnings)
@@ -74,7 +75,7 @@ fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
         flame: run
             .and_then(|run| run.profile.as_ref())
             .map(|profile| flame::render(profile, &verdict.name)),
-        timeline: run.and_then(|run| Some(timeline(run.film.as_deref()?, run, failed_at))),
+        timeline: run.and_then(|run| Some(timeline(run.recording.as_deref()?, run, failed_at))),
     }
 }
 
@@ -95,15 +96,19 @@ fn histogram(replies: &Replies, run: &Run) -> Histogram {
     }
 }
 
-fn timeline<'a>(film: &'a Film, run: &Run, failed_at: Option<Instant>) -> TimelineData<'a> {
+fn timeline<'a>(
+    recording: &'a Recording,
+    run: &Run,
+    failed_at: Option<Instant>,
+) -> TimelineData<'a> {
     let time = |at: Instant| seconds(at - Instant::ZERO, run);
     let befores = [&[][..]]
         .into_iter()
-        .chain(film.stills.iter().map(|still| &*still.looks));
-    let stills = befores
-        .zip(&film.stills)
-        .map(|(before, still)| (time(still.at), stage::changes(before, &still.looks)));
-    let serial: Vec<_> = film.serial.iter().collect();
+        .chain(recording.frames.iter().map(|frame| &*frame.render_states));
+    let frames = befores
+        .zip(&recording.frames)
+        .map(|(before, frame)| (time(frame.at), stage::changes(before, &frame.render_states)));
+    let serial: Vec<_> = recording.serial.iter().collect();
     let lines = serial.split_inclusive(|byte| byte.1 == b'\n').map(|line| {
         let bytes: Vec<u8> = line.iter().map(|byte| byte.1).collect();
         (
@@ -112,21 +117,21 @@ fn timeline<'a>(film: &'a Film, run: &Run, failed_at: Option<Instant>) -> Timeli
         )
     });
     let ends = [
-        film.stills.last().map(|still| still.at),
-        film.serial.back().map(|byte| byte.0),
+        recording.frames.last().map(|frame| frame.at),
+        recording.serial.back().map(|byte| byte.0),
         Some(Instant::ZERO + run.length),
     ];
     TimelineData {
-        stage: &film.stage,
-        frames: stills.collect(),
-        steps: film
+        stage: &recording.stage,
+        frames: frames.collect(),
+        steps: recording
             .steps
             .iter()
             .map(|step| (time(step.began), step.ended.map(time), &*step.text))
             .collect(),
-        steps_dropped: film.steps_dropped,
+        steps_dropped: recording.steps_dropped,
         serial: lines.collect(),
-        thinned: film.was_thinned,
+        thinned: recording.was_thinned,
         end: time(ends.into_iter().flatten().max().unwrap_or_default()),
         failed_at: failed_at.map(time),
     }

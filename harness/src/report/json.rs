@@ -30,7 +30,7 @@ struct Scenario<'a> {
     cycles: Option<u64>,
     latencies: Vec<Latency<'a>>,
     searches: Vec<Search<'a>>,
-    budget: Vec<Spending<'a>>,
+    budget: Vec<BudgetUsage<'a>>,
     warnings: Vec<Warning<'a>>,
     failure: Option<Failure<'a>>,
 }
@@ -79,7 +79,7 @@ struct Replies<'a> {
 }
 
 #[derive(Serialize)]
-struct Spending<'a> {
+struct BudgetUsage<'a> {
     what: &'a str,
     most: u64,
     limit: u64,
@@ -131,8 +131,8 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
             .collect(),
         budget: run
             .iter()
-            .flat_map(|run| &run.spending)
-            .map(|spent| Spending {
+            .flat_map(|run| &run.usage)
+            .map(|spent| BudgetUsage {
                 what: &spent.what,
                 most: spent.most,
                 limit: spent.limit,
@@ -161,7 +161,7 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
                 line: place.map(Place::line),
                 column: place.map(Place::column),
                 replay: run.and_then(|run| run.replay.as_deref()).map(display_path),
-                at_cycle: failure.scene.as_ref().map(|scene| scene.at.0),
+                at_cycle: failure.context.as_ref().map(|context| context.at.0),
                 text: plain(&failure::render(failure)),
             }
         }),

@@ -42,9 +42,7 @@ fn case(verdict: &Verdict) -> TestCase {
             case.set_system_err(plain(&warnings));
         }
         case.set_system_out(plain(
-            &(terminal::latencies(verdict, run)
-                + &terminal::searches(run)
-                + &terminal::spending(run)),
+            &(terminal::latencies(verdict, run) + &terminal::searches(run) + &terminal::usage(run)),
         ));
     }
     case

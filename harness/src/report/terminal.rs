@@ -8,8 +8,8 @@ use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::{counted, display_path, grouped};
 use avrig_config::units::show_span;
 use avrig_config::warning::Warning;
-use avrig_engine::profile::{Spending, Unit, show_millionths};
-use avrig_engine::search::without_bars;
+use avrig_engine::profile::{BudgetUsage, Unit, show_millionths};
+use avrig_engine::search::suspend_progress;
 use avrig_engine::verdict::{Latency, Run, Status, Verdict};
 use avrig_sim::Span;
 
@@ -19,11 +19,11 @@ const FAINT: Style = Style::new().dimmed();
 
 /// A closed pipe is no reason to stop, or to change the exit status.
 pub(crate) fn print(text: &str) {
-    without_bars(|| _ = anstream::stdout().write_all(text.as_bytes()));
+    suspend_progress(|| _ = anstream::stdout().write_all(text.as_bytes()));
 }
 
 pub(crate) fn print_error(error: &Diagnostic) {
-    without_bars(|| _ = writeln!(anstream::stderr(), "{}", error.render("error")));
+    suspend_progress(|| _ = writeln!(anstream::stderr(), "{}", error.render("error")));
 }
 
 pub(crate) fn print_warning(warning: &Warning) {
@@ -32,7 +32,7 @@ pub(crate) fn print_warning(warning: &Warning) {
 
 /// Prints an error that avrig goes on after.
 pub(crate) fn print_as_warning(diagnostic: &Diagnostic) {
-    without_bars(|| _ = writeln!(anstream::stderr(), "{}", diagnostic.render("warning")));
+    suspend_progress(|| _ = writeln!(anstream::stderr(), "{}", diagnostic.render("warning")));
 }
 
 /// Tells the user where to connect avr-gdb.
@@ -81,7 +81,7 @@ impl Terminal {
             }
             text += &searches(run);
             if status == Status::Passed {
-                text += &spending(run);
+                text += &usage(run);
             }
             text.extend(
                 run.updated_snapshots
@@ -112,9 +112,9 @@ impl Terminal {
         }
     }
 
-    fn is_news(&mut self, said: &Diagnostic) -> bool {
-        let is_news = !self.explained.contains(said);
-        self.explained.extend(is_news.then(|| said.clone()));
+    fn is_news(&mut self, diagnostic: &Diagnostic) -> bool {
+        let is_news = !self.explained.contains(diagnostic);
+        self.explained.extend(is_news.then(|| diagnostic.clone()));
         is_news
     }
 }
@@ -149,35 +149,35 @@ pub(super) fn latencies(verdict: &Verdict, run: &Run) -> String {
         .collect()
 }
 
-pub(super) fn spending(run: &Run) -> String {
-    let line = |spending: &Spending| {
-        let (amount, mut remarks) = match spending.unit {
+pub(super) fn usage(run: &Run) -> String {
+    let line = |usage: &BudgetUsage| {
+        let (amount, mut remarks) = match usage.unit {
             Unit::Cycles { calls } => {
-                let [most, limit] = [spending.most, spending.limit]
-                    .map(|cycles| show_span(Span(cycles), run.clock));
+                let [most, limit] =
+                    [usage.most, usage.limit].map(|cycles| show_span(Span(cycles), run.clock));
                 (
                     most,
                     format!("budget {limit}, slowest of {}", grouped(calls)),
                 )
             }
             Unit::Millionths => (
-                show_millionths(spending.most),
-                format!("budget {}", show_millionths(spending.limit)),
+                show_millionths(usage.most),
+                format!("budget {}", show_millionths(usage.limit)),
             ),
             Unit::Bytes => (
-                format!("{} bytes", spending.most),
-                format!("budget {}", spending.limit),
+                format!("{} bytes", usage.most),
+                format!("budget {}", usage.limit),
             ),
         };
-        if !spending.after.is_empty() {
-            remarks += &format!(", after {}", spending.after);
+        if !usage.after.is_empty() {
+            remarks += &format!(", after {}", usage.after);
         }
         format!(
             "  {amount:>12}  {} {FAINT}({remarks}){FAINT:#}\n",
-            spending.what
+            usage.what
         )
     };
-    run.spending.iter().map(line).collect()
+    run.usage.iter().map(line).collect()
 }
 
 pub(super) fn searches(run: &Run) -> String {

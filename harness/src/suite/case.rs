@@ -7,17 +7,17 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
-use avrig_engine::bench::{Bench, Film, Waveforms};
-use avrig_engine::profile::{BudgetWatch, Profiler, RunCounts};
+use avrig_engine::bench::{Bench, Recording, Waveforms};
+use avrig_engine::profile::{BudgetMonitor, Profiler, RunCounts};
 use avrig_engine::scenario::Scenario;
 use avrig_engine::session::{Session, Snapshots};
 use avrig_engine::verdict::{FailureKind, Run, Verdict};
 use avrig_sim::Instant;
 
-use super::{Case, Options, Stretch, replay};
+use super::{Case, Options, StepRange, replay};
 use crate::gdb::GdbServer;
 
-const FILM_MS: u64 = 20;
+const FRAME_INTERVAL_MS: u64 = 20;
 
 impl Case {
     pub fn error(&self) -> Option<&Diagnostic> {
@@ -55,7 +55,7 @@ impl Case {
         );
         bench.set_engine(options.engine);
         if let Some(budget) = &scenario.budget {
-            bench.set_budget(BudgetWatch::new(budget, &bench.image, bench.clock())?);
+            bench.set_budget(BudgetMonitor::new(budget, &bench.image, bench.clock())?);
         }
         for condition in &scenario.conditions {
             condition.follow_variables(&mut bench)?;
@@ -64,15 +64,15 @@ impl Case {
             bench,
             Snapshots::new(&scenario.path, options.update_snapshots),
         );
-        session.cores = options.cores.clone();
+        session.thread_budget = options.thread_budget.clone();
         if scenario.has_search {
-            session.keep_trail();
+            session.start_step_log();
         }
         Ok((session, scenario))
     }
 
     /// The instant of a step is known only in hindsight, so this takes a run of its own.
-    fn window(&self, stretch: &Stretch, options: &Options) -> Result<Range<Instant>> {
+    fn window(&self, stretch: &StepRange, options: &Options) -> Result<Range<Instant>> {
         if stretch.from.is_none() && stretch.to.is_none() {
             return Ok(Instant::ZERO..Instant::NEVER);
         }
@@ -116,10 +116,10 @@ impl Case {
                     bench.pin(pin).latest()
                 })?));
         }
-        bench.recorders.film = options.film.map(|bytes| {
-            Box::new(Film::new(
+        bench.recorders.recording = options.recording.map(|bytes| {
+            Box::new(Recording::new(
                 &bench.parts,
-                units::millis(FILM_MS, clock),
+                units::millis(FRAME_INTERVAL_MS, clock),
                 bytes,
             ))
         });
@@ -144,7 +144,7 @@ impl Case {
             verdict.failure = verdict
                 .failure
                 .take()
-                .map(|failure| failure.amend(|said| said.note(note)));
+                .map(|failure| failure.amend(|diagnostic| diagnostic.note(note)));
         }
 
         if options.denies_warnings && verdict.failure.is_none() {
@@ -162,7 +162,7 @@ impl Case {
         let failed_at = verdict
             .failure
             .as_ref()
-            .and_then(|failure| Some(failure.scene.as_ref()?.at));
+            .and_then(|failure| Some(failure.context.as_ref()?.at));
         let (warnings, length) = (
             session.warnings(),
             failed_at.unwrap_or(session.instant()) - Instant::ZERO,
@@ -178,32 +178,32 @@ impl Case {
             debugger.finish(verdict.status() as u8);
         }
         let replay = written.and_then(Result::ok);
-        let film = recorders.film.map(|mut film| {
-            film.sample(&session.bench.parts, session.bench.now());
-            if let Some((at, Some(looks))) = verdict
+        let recording = recorders.recording.map(|mut recording| {
+            recording.sample(&session.bench.parts, session.bench.now());
+            if let Some((at, Some(render_states))) = verdict
                 .failure
                 .as_ref()
-                .and_then(|failure| failure.scene.as_ref())
-                .map(|scene| (scene.at, scene.looks.clone()))
+                .and_then(|failure| failure.context.as_ref())
+                .map(|context| (context.at, context.render_states.clone()))
             {
-                film.insert(at, looks);
+                recording.insert(at, render_states);
             }
             replay
                 .as_ref()
-                .and_then(|path| film_of_replay(path, options))
-                .unwrap_or(film)
+                .and_then(|path| recording_of_replay(path, options))
+                .unwrap_or(recording)
         });
         verdict.run = Some(Run {
-            film,
+            recording,
             seed: session.bench.seed,
             clock,
             length,
             warnings,
             latencies: session.notes.latencies,
             searches: session.searches,
-            spending: instruments
+            usage: instruments
                 .budget
-                .map(|budget| budget.spending())
+                .map(|budget| budget.usage())
                 .unwrap_or_default(),
             profile: instruments
                 .profiler
@@ -217,10 +217,10 @@ impl Case {
     }
 }
 
-fn film_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Film>> {
+fn recording_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Recording>> {
     let options = Options {
         firmware: options.firmware.clone(),
-        film: options.film,
+        recording: options.recording,
         ..Options::default()
     };
     super::load(std::slice::from_ref(path), &options, &|_| {})
@@ -228,5 +228,5 @@ fn film_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Film>> {
         .first()?
         .run(&options)
         .run?
-        .film
+        .recording
 }

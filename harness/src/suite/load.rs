@@ -100,7 +100,7 @@ fn is_foreign(path: &Path, root: &Node) -> bool {
     };
     let keys: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
     nearest("steps", &keys).is_none()
-        && !avrig_config::inputs::lower_case_name(path).contains(".test.")
+        && !avrig_config::dependencies::lower_case_name(path).contains(".test.")
         && project::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
 }
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_engine::profile::Coverage;
-use avrig_engine::session::{Cores, Stretch};
+use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use avrig_sim::Engine;
 
@@ -31,10 +31,10 @@ pub(crate) struct Options {
     pub denies_warnings: bool,
     /// Where replays of what searches find are written.
     pub failures: Option<PathBuf>,
-    pub cores: Cores,
-    pub profile: Option<Stretch>,
+    pub thread_budget: ThreadBudget,
+    pub profile: Option<StepRange>,
     /// The bytes that the film of a scenario may take.
-    pub film: Option<usize>,
+    pub recording: Option<usize>,
     pub coverage: Option<Arc<Coverage>>,
     /// The folder for waveforms.
     pub vcd: Option<PathBuf>,
@@ -63,7 +63,7 @@ pub(crate) fn run_all(
 ) -> Vec<Verdict> {
     let threads = jobs.get().min(cases.len());
     let options = &Options {
-        cores: Cores::spare(jobs.get() - threads),
+        thread_budget: ThreadBudget::spare(jobs.get() - threads),
         ..options.clone()
     };
     let (offer, work) = crossbeam_channel::unbounded();
@@ -80,7 +80,7 @@ pub(crate) fn run_all(
                 work.iter()
                     .try_for_each(|(index, case)| deliver.send((index, case.run(options))).ok());
                 // Searches that are still running can use this core.
-                options.cores.give(1);
+                options.thread_budget.give(1);
             });
         }
         drop(deliver);

@@ -74,7 +74,7 @@ pub(super) fn write(
             .filter_map(|key| Some((key, source.get(key)?.clone()))),
     );
 
-    let mut steps = [session.take_trail(), found].concat();
+    let mut steps = [session.take_step_log(), found].concat();
     // A fault needs no check to show, but a scenario without one is refused.
     let mut reader = StepReader::new(&session.bench.rig, &registry::STEPS, None);
     let checks = |step: &Node| reader.read(step).is_ok_and(|step| step.checks_something());

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
-use avrig_config::inputs::Input;
 use avrig_config::yaml;
 use avrig_config::yaml::Node;
 use avrig_parts::wokwi::check_version;
@@ -15,7 +15,7 @@ use crate::build::{self, Firmware};
 /// A project downloaded from Wokwi's site has no such file, but has its sketch.
 pub(crate) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
     let path = folder.join("wokwi.toml");
-    Input::Path(path.clone()).note();
+    Dependency::Path(path.clone()).note();
     if !path.exists() {
         return Ok(build::sketch_in(folder).map(|sketch| Firmware::at(&sketch)));
     }

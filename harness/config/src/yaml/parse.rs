@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Place, Result, Source};
 
 const DEEPEST_NESTING: usize = 64;
 /// Counted with aliases expanded, because a few lines of them can stand for billions.
-const MOST_VALUES: usize = 1_000_000;
+const MAX_VALUES: usize = 1_000_000;
 /// Long text counts as many values.
 const BYTES_PER_VALUE: usize = 64;
 /// Web pages and word processors put these where YAML needs a space.
@@ -199,10 +199,10 @@ impl<'a> Builder<'a> {
             );
             return Err(error.help("flatten it"));
         }
-        if self.values > MOST_VALUES {
+        if self.values > MAX_VALUES {
             let error = self.error_at(
                 offset,
-                format!("aliases expand this file beyond {MOST_VALUES} values"),
+                format!("aliases expand this file beyond {MAX_VALUES} values"),
             );
             return Err(error.help("use `repeat` to run steps many times"));
         }

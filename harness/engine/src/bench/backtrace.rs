@@ -14,7 +14,7 @@ const LINES_AT_EACH_END: usize = 12;
 pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
     if fault.kind == FaultKind::Stopped {
         let budget = bench.instruments.budget.as_ref();
-        let said = budget
+        let diagnostic = budget
             .and_then(|budget| budget.overrun.clone())
             .unwrap_or_else(|| Diagnostic::new("the debugger killed the firmware"));
         let mut frames = fault.backtrace.clone();
@@ -24,25 +24,23 @@ pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
         ) {
             innermost.address = address;
         }
-        return said.note(backtrace(&bench.image, &frames));
+        return diagnostic.note(backtrace(&bench.image, &frames));
     }
-    let said = Diagnostic::new(format!(
+    let diagnostic = Diagnostic::new(format!(
         "the firmware crashed at {}: {}",
         show_instant(fault.at, bench.clock()),
         fault.kind
     ));
-    let said = said.note(backtrace(&bench.image, &fault.backtrace));
+    let diagnostic = diagnostic.note(backtrace(&bench.image, &fault.backtrace));
     match fault.kind {
-        FaultKind::UnhandledInterrupt { name, .. } if name != "unnamed" => said.help(format!(
-            "write `ISR({name}_vect)`, or do not enable this interrupt"
-        )),
-        FaultKind::StackOverflow { .. } => {
-            said.help("look for runaway recursion, a large local array, or too many variables")
-        }
-        FaultKind::JumpToNull => {
-            said.help("look for a null function pointer, or an overrun that hit a return address")
-        }
-        _ => said,
+        FaultKind::UnhandledInterrupt { name, .. } if name != "unnamed" => diagnostic.help(
+            format!("write `ISR({name}_vect)`, or do not enable this interrupt"),
+        ),
+        FaultKind::StackOverflow { .. } => diagnostic
+            .help("look for runaway recursion, a large local array, or too many variables"),
+        FaultKind::JumpToNull => diagnostic
+            .help("look for a null function pointer, or an overrun that hit a return address"),
+        _ => diagnostic,
     }
 }
 

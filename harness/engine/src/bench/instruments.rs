@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use avrig_sim::{Chip, CoreView, Detail, Event, FaultKind, Instant, Observer};
 
-use super::{Film, Waveforms};
-use crate::profile::{BudgetWatch, CallStack, Profiler, RunCounts, RunSoFar};
+use super::{Recording, Waveforms};
+use crate::profile::{BudgetMonitor, BudgetState, CallStack, Profiler, RunCounts};
 
 #[derive(Default)]
 pub struct Instruments {
-    pub budget: Option<BudgetWatch>,
+    pub budget: Option<BudgetMonitor>,
     pub profiler: Option<Box<Profiler>>,
     pub coverage: Option<RunCounts>,
     /// What a search has done to get here.
@@ -24,7 +24,7 @@ pub struct Instruments {
 #[derive(Default)]
 pub struct Recorders {
     pub waveforms: Option<Box<Waveforms>>,
-    pub film: Option<Box<Film>>,
+    pub recording: Option<Box<Recording>>,
     pub debugger: Option<Box<dyn Debugger>>,
 }
 
@@ -38,7 +38,7 @@ pub trait Debugger: Send {
 }
 
 #[derive(Clone)]
-pub(super) struct SavedInstruments(Option<RunSoFar>, Option<CallStack>, Option<Instant>);
+pub(super) struct SavedInstruments(Option<BudgetState>, Option<CallStack>, Option<Instant>);
 
 impl Instruments {
     pub(super) fn as_observer(&mut self) -> Option<&mut dyn Observer> {
@@ -48,7 +48,7 @@ impl Instruments {
         is_needed.then_some(self)
     }
 
-    pub fn wants_labels(&self) -> bool {
+    pub(crate) fn wants_labels(&self) -> bool {
         self.budget.is_some() || self.profiler.is_some()
     }
 
@@ -73,7 +73,7 @@ impl Instruments {
 
     pub(super) fn fork(&self) -> Self {
         Self {
-            budget: self.budget.as_ref().map(BudgetWatch::fork),
+            budget: self.budget.as_ref().map(BudgetMonitor::fork),
             profiler: self
                 .profiler
                 .as_ref()
@@ -83,15 +83,15 @@ impl Instruments {
         }
     }
 
-    pub(super) fn absorb(&mut self, fork: Self) {
+    pub(super) fn merge(&mut self, fork: Self) {
         if let (Some(own), Some(other)) = (&mut self.budget, fork.budget) {
-            own.absorb(&other);
+            own.merge(&other);
         }
         if let (Some(own), Some(other)) = (&mut self.profiler, fork.profiler) {
-            own.absorb(*other);
+            own.merge(*other);
         }
         if let (Some(own), Some(other)) = (&mut self.coverage, fork.coverage) {
-            own.absorb(&other);
+            own.merge(&other);
         }
     }
 }
@@ -107,7 +107,7 @@ impl Observer for Instruments {
     fn dull_stack(&self) -> RangeInclusive<u16> {
         self.budget
             .as_ref()
-            .map_or(0..=u16::MAX, BudgetWatch::dull_stack)
+            .map_or(0..=u16::MAX, BudgetMonitor::dull_stack)
     }
 
     fn observe(&mut self, event: &Event, core: CoreView<'_>) -> Result<(), FaultKind> {

@@ -25,7 +25,7 @@ use avrig_sim::{
 
 pub use self::instruments::Debugger;
 use self::instruments::{Instruments, Recorders, SavedInstruments};
-pub use self::recording::Film;
+pub use self::recording::Recording;
 pub use self::serial::SerialLog;
 pub use self::variables::{Variable, Variables};
 pub use self::waveforms::Waveforms;
@@ -43,12 +43,12 @@ pub struct Bench {
     pub recorders: Recorders,
     engine: Engine,
     chip: Chip,
-    outside: Outside,
+    board: BoardState,
 }
 
 /// All that changes outside the chip.
 #[derive(Clone)]
-pub struct Outside {
+pub struct BoardState {
     /// Everything up to and at this instant has happened. The chip, whose instructions cannot be
     /// split, may be a few cycles on; what it did there waits in its outputs.
     now: Instant,
@@ -70,7 +70,7 @@ pub struct Outside {
     /// When the firmware ended, and with which status.
     pub exit: Option<Change<i16>>,
     inputs: VecDeque<Change<Arc<str>>>,
-    fights: Vec<Change<Pin>>,
+    contentions: Vec<Change<Pin>>,
 }
 
 /// It can be restored into any bench of the same rig and image, on any thread.
@@ -78,21 +78,21 @@ pub struct Outside {
 pub struct SavedBench {
     chip: SavedChip,
     instruments: SavedInstruments,
-    outside: Outside,
+    board: BoardState,
 }
 
 /// To those who look at a bench, the outside is all that there is to see.
 impl Deref for Bench {
-    type Target = Outside;
+    type Target = BoardState;
 
-    fn deref(&self) -> &Outside {
-        &self.outside
+    fn deref(&self) -> &BoardState {
+        &self.board
     }
 }
 
 impl DerefMut for Bench {
-    fn deref_mut(&mut self) -> &mut Outside {
-        &mut self.outside
+    fn deref_mut(&mut self) -> &mut BoardState {
+        &mut self.board
     }
 }
 
@@ -102,7 +102,7 @@ impl Bench {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut chip = Chip::new(&image, rig.target.clock, random.u64(..));
         chip.load_eeprom(eeprom);
-        let outside = Outside {
+        let board = BoardState {
             now: Instant::ZERO,
             keep_from: Instant::ZERO,
             last_reset: Instant::ZERO,
@@ -118,7 +118,7 @@ impl Bench {
             eeprom_write: None,
             exit: None,
             inputs: VecDeque::new(),
-            fights: Vec::new(),
+            contentions: Vec::new(),
         };
         let mut bench = Self {
             rig,
@@ -129,7 +129,7 @@ impl Bench {
             recorders: Recorders::default(),
             engine: Engine::default(),
             chip,
-            outside,
+            board,
         };
         bench.parts.seed(&mut random);
         bench.settle();
@@ -142,7 +142,7 @@ impl Bench {
     }
 
     pub fn warning_count(&self) -> usize {
-        self.chip.warnings().len() + self.fights.len() + self.parts.warnings().count()
+        self.chip.warnings().len() + self.contentions.len() + self.parts.warnings().count()
     }
 
     /// The device must be one that can be saved.
@@ -150,14 +150,14 @@ impl Bench {
         SavedBench {
             chip: self.chip.save(),
             instruments: self.instruments.save(),
-            outside: self.outside.clone(),
+            board: self.board.clone(),
         }
     }
 
     pub fn restore(&mut self, saved: &SavedBench) {
         self.chip.restore(&saved.chip);
         self.instruments.restore(&saved.instruments);
-        self.outside.clone_from(&saved.outside);
+        self.board.clone_from(&saved.board);
     }
 
     pub fn eeprom(&self) -> Vec<u8> {
@@ -178,7 +178,7 @@ impl Bench {
     }
 
     /// Whether the chip did something at this very instant.
-    pub fn has_just_acted(&self) -> bool {
+    pub(crate) fn has_just_acted(&self) -> bool {
         self.now == self.last_output
     }
 
@@ -222,13 +222,11 @@ impl Bench {
         self.inputs.iter()
     }
 
-    pub fn log_input(&mut self, what: String) {
+    pub(crate) fn log_input(&mut self, what: String) {
         if self.inputs.len() == INPUTS_REMEMBERED {
             self.inputs.pop_front();
         }
-        self.outside
-            .inputs
-            .push_back((self.outside.now, what.into()));
+        self.board.inputs.push_back((self.board.now, what.into()));
     }
 
     /// Runs to the next event, or to `limit` if that comes first. History before `keep_from` may
@@ -244,15 +242,11 @@ impl Bench {
             Some(fault) => self.now = next.min(fault.at),
             None => self.now = next.max(self.now),
         }
-        if let Some(film) = &mut self.recorders.film {
-            film.catch_up(&self.outside.parts, self.outside.now);
+        if let Some(recording) = &mut self.recorders.recording {
+            recording.catch_up(&self.board.parts, self.board.now);
         }
-        if let Some(at) = self
-            .instruments
-            .arrived
-            .take_if(|at| *at <= self.outside.now)
-        {
-            self.outside.variables.begin(at, keep_from);
+        if let Some(at) = self.instruments.arrived.take_if(|at| *at <= self.board.now) {
+            self.board.variables.begin(at, keep_from);
         }
         self.take_outputs(self.now);
         Ok(())
@@ -266,14 +260,14 @@ impl Bench {
                 Output::Pins(drives) => self.nets.set_chip(drives),
                 Output::Serial { port, byte } => {
                     self.serial[usize::from(port)].push(now, byte);
-                    if let (Some(film), 0) = (&mut self.recorders.film, port) {
-                        film.hear(now, byte);
+                    if let (Some(recording), 0) = (&mut self.recorders.recording, port) {
+                        recording.record_serial(now, byte);
                     }
                 }
                 Output::Data { address, value } => {
-                    self.outside
+                    self.board
                         .variables
-                        .store(address, value, now, self.outside.keep_from)
+                        .store(address, value, now, self.board.keep_from)
                 }
                 Output::Reset(cause) => self.after_reset(cause),
                 Output::EepromWrite(ends) => {
@@ -290,19 +284,17 @@ impl Bench {
 
     fn after_reset(&mut self, cause: ResetCause) {
         let moment = self.moment();
-        let outside = &mut self.outside;
-        outside.last_reset = moment.now;
-        outside.exit = None;
-        outside.variables.reset(moment.now, moment.keep_from);
-        outside
-            .parts
-            .chip_was_reset(cause, &mut outside.nets, moment);
+        let board = &mut self.board;
+        board.last_reset = moment.now;
+        board.exit = None;
+        board.variables.reset(moment.now, moment.keep_from);
+        board.parts.chip_was_reset(cause, &mut board.nets, moment);
         if cause == ResetCause::Watchdog {
             // The checks may not have come this far, so unread text stays until they do.
             let frames = self.chip.before_watchdog_reset().to_vec();
-            outside.watchdog_resets.push_back((moment.now, frames));
+            board.watchdog_resets.push_back((moment.now, frames));
         } else {
-            outside.serial.iter_mut().for_each(SerialLog::discard);
+            board.serial.iter_mut().for_each(SerialLog::discard);
         }
         self.log_input(match cause {
             ResetCause::PowerOn => "power cycle".to_owned(),
@@ -321,15 +313,15 @@ impl Bench {
     /// Lets nets and parts react to each other until nothing changes at this instant.
     fn settle(&mut self) {
         let moment = self.moment();
-        let outside = &mut self.outside;
+        let board = &mut self.board;
         loop {
-            let changed = outside.nets.settle();
-            if changed.is_empty() && outside.parts.next_wake() > moment.now {
+            let changed = board.nets.settle();
+            if changed.is_empty() && board.parts.next_wake() > moment.now {
                 break;
             }
             for pin in changed {
-                let level = outside.nets.signal(Terminal::Pin(pin)).level;
-                Arc::make_mut(&mut outside.pins[pin.index()]).record(
+                let level = board.nets.signal(Terminal::Pin(pin)).level;
+                Arc::make_mut(&mut board.pins[pin.index()]).record(
                     moment.now,
                     level,
                     moment.keep_from,
@@ -339,11 +331,14 @@ impl Bench {
                     waveforms.record(moment.now, pin, level);
                 }
             }
-            outside.parts.react(changed, &mut outside.nets, moment);
+            board.parts.react(changed, &mut board.nets, moment);
         }
-        outside
-            .fights
-            .extend(outside.nets.take_new_fights().map(|pin| (moment.now, pin)));
+        board.contentions.extend(
+            board
+                .nets
+                .take_new_contentions()
+                .map(|pin| (moment.now, pin)),
+        );
     }
 
     /// Does something to a part, now.
@@ -353,22 +348,20 @@ impl Bench {
         action: impl FnOnce(&mut P, &mut Context<'_>),
     ) {
         let moment = self.moment();
-        self.outside
+        self.board
             .parts
-            .operate(id, &mut self.outside.nets, moment, action);
+            .operate(id, &mut self.board.nets, moment, action);
         self.settle();
     }
 
     /// Changes a quantity of a part, now.
     pub fn set_part(&mut self, setting: Setting) {
         let moment = self.moment();
-        self.outside
-            .parts
-            .set(setting, &mut self.outside.nets, moment);
+        self.board.parts.set(setting, &mut self.board.nets, moment);
         self.settle();
     }
 
-    pub fn force_pin(&mut self, pin: Pin, level: Level) {
+    pub(crate) fn force_pin(&mut self, pin: Pin, level: Level) {
         self.nets.force(pin, level);
         self.settle();
     }

@@ -7,30 +7,30 @@ use avrig_parts::Parts;
 use avrig_parts::stage::{self, RenderState, Stage};
 use avrig_sim::{Instant, Span};
 
-const MOST_STEPS: usize = 400;
-const MOST_SERIAL: usize = 16 * 1024;
+const MAX_STEPS: usize = 400;
+const MAX_SERIAL: usize = 16 * 1024;
 /// After so many samples with no event, nothing more changes.
 const SAMPLES_TO_SETTLE: u64 = 4;
 
 #[derive(Clone)]
-pub struct Still {
+pub struct Frame {
     pub at: Instant,
-    pub looks: Arc<[RenderState]>,
+    pub render_states: Arc<[RenderState]>,
     /// Of its changes in the report.
     bytes: usize,
 }
 
-pub struct FilmedStep {
+pub struct RecordedStep {
     pub began: Instant,
     pub ended: Option<Instant>,
     pub text: String,
 }
 
-pub struct Film {
+pub struct Recording {
     pub stage: Stage,
-    pub stills: Vec<Still>,
+    pub frames: Vec<Frame>,
     /// The latest, and how many came before them.
-    pub steps: VecDeque<FilmedStep>,
+    pub steps: VecDeque<RecordedStep>,
     pub steps_dropped: u64,
     pub serial: VecDeque<(Instant, u8)>,
     pub was_thinned: bool,
@@ -40,19 +40,19 @@ pub struct Film {
     most_bytes: usize,
 }
 
-fn size(before: Option<&Still>, looks: &[RenderState]) -> usize {
+fn size(before: Option<&Frame>, render_states: &[RenderState]) -> usize {
     serde_json::to_string(&stage::changes(
-        before.map_or(&[], |still| &still.looks),
-        looks,
+        before.map_or(&[], |frame| &frame.render_states),
+        render_states,
     ))
     .map_or(0, |text| text.len() + 12)
 }
 
-impl Film {
+impl Recording {
     pub fn new(parts: &Parts, interval: Span, most_bytes: usize) -> Self {
-        let mut film = Self {
+        let mut recording = Self {
             stage: Stage::of(parts),
-            stills: Vec::new(),
+            frames: Vec::new(),
             steps: VecDeque::new(),
             steps_dropped: 0,
             serial: VecDeque::new(),
@@ -62,13 +62,13 @@ impl Film {
             bytes: 0,
             most_bytes,
         };
-        film.catch_up(parts, Instant(1));
-        film
+        recording.catch_up(parts, Instant(1));
+        recording
     }
 
     /// Nothing has happened to the parts since their last event, up to just before `now`.
     #[inline]
-    pub fn catch_up(&mut self, parts: &Parts, now: Instant) {
+    pub(crate) fn catch_up(&mut self, parts: &Parts, now: Instant) {
         let mut samples = 0;
         while self.next_sample < now {
             if samples == SAMPLES_TO_SETTLE {
@@ -82,70 +82,76 @@ impl Film {
     }
 
     pub fn sample(&mut self, parts: &Parts, at: Instant) {
-        let looks = self.stage.draw(parts, at);
-        if self.stills.last().is_none_or(|last| *last.looks != *looks) {
-            let bytes = size(self.stills.last(), &looks);
-            self.stills.push(Still {
+        let render_states = self.stage.draw(parts, at);
+        if self
+            .frames
+            .last()
+            .is_none_or(|last| *last.render_states != *render_states)
+        {
+            let bytes = size(self.frames.last(), &render_states);
+            self.frames.push(Frame {
                 at,
-                looks: looks.into(),
+                render_states: render_states.into(),
                 bytes,
             });
             self.bytes += bytes;
         }
-        if self.bytes > self.most_bytes && self.stills.len() > 8 {
+        if self.bytes > self.most_bytes && self.frames.len() > 8 {
             self.thin();
         }
     }
 
     /// Drops every other still of the older three quarters.
     fn thin(&mut self) {
-        let (older, mut index) = (self.stills.len() * 3 / 4, 0..);
-        self.stills.retain(|_| {
+        let (older, mut index) = (self.frames.len() * 3 / 4, 0..);
+        self.frames.retain(|_| {
             index
                 .next()
                 .is_some_and(|index| index >= older || index % 2 == 0)
         });
-        for index in 1..self.stills.len() {
-            self.stills[index].bytes =
-                size(Some(&self.stills[index - 1]), &self.stills[index].looks);
+        for index in 1..self.frames.len() {
+            self.frames[index].bytes = size(
+                Some(&self.frames[index - 1]),
+                &self.frames[index].render_states,
+            );
         }
-        (self.bytes, self.was_thinned) = (self.stills.iter().map(|still| still.bytes).sum(), true);
+        (self.bytes, self.was_thinned) = (self.frames.iter().map(|frame| frame.bytes).sum(), true);
     }
 
     /// Puts in the still of a failure, which may lie between two samples.
-    pub fn insert(&mut self, at: Instant, looks: Arc<[RenderState]>) {
-        let place = self.stills.partition_point(|still| still.at <= at);
-        self.stills.insert(
+    pub fn insert(&mut self, at: Instant, render_states: Arc<[RenderState]>) {
+        let place = self.frames.partition_point(|frame| frame.at <= at);
+        self.frames.insert(
             place,
-            Still {
+            Frame {
                 at,
-                looks,
+                render_states,
                 bytes: 0,
             },
         );
     }
 
-    pub fn begin_step(&mut self, began: Instant, mut text: String) {
+    pub(crate) fn begin_step(&mut self, began: Instant, mut text: String) {
         text.truncate(text.floor_char_boundary(120));
-        if self.steps.len() >= MOST_STEPS.min(self.most_bytes / 400) {
+        if self.steps.len() >= MAX_STEPS.min(self.most_bytes / 400) {
             self.steps_dropped += u64::from(self.steps.pop_front().is_some());
         }
-        self.steps.push_back(FilmedStep {
+        self.steps.push_back(RecordedStep {
             began,
             ended: None,
             text,
         });
     }
 
-    pub fn end_step(&mut self, ended: Instant) {
+    pub(crate) fn end_step(&mut self, ended: Instant) {
         self.steps
             .back_mut()
             .into_iter()
             .for_each(|step| step.ended = Some(ended));
     }
 
-    pub fn hear(&mut self, at: Instant, byte: u8) {
-        if self.serial.len() >= MOST_SERIAL.min(self.most_bytes / 16) {
+    pub(crate) fn record_serial(&mut self, at: Instant, byte: u8) {
+        if self.serial.len() >= MAX_SERIAL.min(self.most_bytes / 16) {
             self.serial.pop_front();
         }
         self.serial.push_back((at, byte));

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use avrig_sim::Instant;
 
 /// Memory must not grow with emulated time, so beyond this the oldest text is dropped.
-const MOST_UNREAD: usize = 1 << 20;
+const MAX_UNREAD: usize = 1 << 20;
 
 /// Bytes are numbered from the first that the firmware ever sent.
 #[derive(Clone, Default)]
@@ -24,7 +24,7 @@ pub struct SerialLog {
 
 impl SerialLog {
     pub fn push(&mut self, at: Instant, byte: u8) {
-        if self.bytes.len() == MOST_UNREAD {
+        if self.bytes.len() == MAX_UNREAD {
             self.read_to(self.first + 1);
             self.overflowed = true;
         }
@@ -37,16 +37,16 @@ impl SerialLog {
         self.first
     }
 
-    pub fn last_read(&self) -> Option<u8> {
+    pub(crate) fn last_read(&self) -> Option<u8> {
         self.last_read
     }
 
-    pub fn discards(&self) -> u64 {
+    pub(crate) fn discards(&self) -> u64 {
         self.discards
     }
 
     /// Whether unread text has been dropped for its size.
-    pub fn overflowed(&self) -> bool {
+    pub(crate) fn overflowed(&self) -> bool {
         self.overflowed
     }
 
@@ -68,7 +68,7 @@ impl SerialLog {
     }
 
     /// Throws away the unread text that had arrived by `at`.
-    pub fn discard_to(&mut self, at: Instant) {
+    pub(crate) fn discard_to(&mut self, at: Instant) {
         let count = self.arrivals.partition_point(|&arrival| arrival <= at);
         self.read_to(self.first + count as u64);
         self.last_read = None;

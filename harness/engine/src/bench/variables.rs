@@ -36,7 +36,7 @@ impl Variable {
     }
 
     /// When the latest write began, and when it is sure to be whole.
-    pub fn latest_write(&self) -> (Instant, Instant) {
+    pub(crate) fn latest_write(&self) -> (Instant, Instant) {
         (
             self.written,
             self.written + Span(2 * (self.size() as u64 - 1)),

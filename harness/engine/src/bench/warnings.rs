@@ -17,7 +17,7 @@ impl Bench {
             warning.clone().amend(|diagnostic| diagnostic.note(first))
         });
         let of_nets = self
-            .fights
+            .contentions
             .iter()
             .map(|&(at, pin)| self.contention(at, pin));
         (self.unverified_chip().into_iter())

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use avrig_sim::Instant;
 
 use super::Bench;
-use crate::profile::BudgetWatch;
+use crate::profile::BudgetMonitor;
 use crate::symbols::Symbols;
 
 impl Bench {
-    pub fn set_budget(&mut self, budget: BudgetWatch) {
+    pub fn set_budget(&mut self, budget: BudgetMonitor) {
         budget
             .breakpoints()
             .for_each(|address| self.chip.add_breakpoint(address));
@@ -17,7 +17,7 @@ impl Bench {
     }
 
     /// Keeps the history of these bytes of RAM. False if they are not in RAM.
-    pub fn follow_variable(&mut self, name: &str, address: u16, size: u16) -> bool {
+    pub(crate) fn follow_variable(&mut self, name: &str, address: u16, size: u16) -> bool {
         if self.variables.is_empty() {
             let mut functions = Symbols::of(&self.image).functions().into_iter();
             let main = functions
@@ -25,10 +25,8 @@ impl Bench {
                 .map(|main| main.address);
             main.inspect(|&main| self.chip.add_breakpoint(main));
             // The Rust API can ask at any time, and start-up code takes microseconds.
-            (
-                self.outside.variables.main,
-                self.outside.variables.has_begun,
-            ) = (main, main.is_none() || !self.is_just_reset());
+            (self.board.variables.main, self.board.variables.has_begun) =
+                (main, main.is_none() || !self.is_just_reset());
         }
         let addresses = address..address.saturating_add(size);
         let bytes = addresses
@@ -43,7 +41,7 @@ impl Bench {
             let encoding = is_whole
                 .then(|| Symbols::of(&self.image).encoding_at(address))
                 .flatten();
-            self.outside.variables.add(name, address, bytes, encoding);
+            self.board.variables.add(name, address, bytes, encoding);
         }
         is_in_ram
     }
@@ -62,7 +60,7 @@ impl Bench {
             .instruments
             .budget
             .iter()
-            .flat_map(BudgetWatch::breakpoints);
+            .flat_map(BudgetMonitor::breakpoints);
         budget
             .chain(self.variables.main)
             .for_each(|address| fork.chip.add_breakpoint(address));
@@ -70,8 +68,8 @@ impl Bench {
     }
 
     /// Takes what a fork has measured.
-    pub fn absorb(&mut self, fork: Self) {
-        self.instruments.absorb(fork.instruments);
+    pub fn merge(&mut self, fork: Self) {
+        self.instruments.merge(fork.instruments);
     }
 
     /// Says what a search is doing, for the instruments to name with their records.
@@ -83,7 +81,7 @@ impl Bench {
 
     #[inline]
     pub(super) fn run_chip(&mut self, deadline: Instant) {
-        let (began, variables) = (self.chip.now(), &self.outside.variables);
+        let (began, variables) = (self.chip.now(), &self.board.variables);
         self.instruments.awaited = variables.main.filter(|_| !variables.has_begun);
         match &mut self.recorders.debugger {
             Some(debugger) => {

@@ -3,10 +3,10 @@
 //! A condition is not sampled. It is probed at an instant of the recorded past, and says how long
 //! its answer stands, or that the bench must first run on.
 
+mod monitor;
 mod pattern;
 mod pin;
 mod variable;
-mod watch;
 
 use std::collections::HashSet;
 
@@ -18,9 +18,9 @@ use avrig_parts::{Illustration, Matcher, Parts};
 use avrig_sim::Instant;
 use dyn_clone::DynClone;
 
+pub use self::monitor::ConditionMonitor;
 use self::pattern::Pattern;
-pub use self::pin::read_level;
-pub use self::watch::Watch;
+pub(crate) use self::pin::read_level;
 use crate::bench::Bench;
 use crate::rig::Rig;
 
@@ -119,29 +119,29 @@ impl Condition {
             .try_for_each(|variable| variable.follow(bench))
     }
 
-    pub fn reads_variables(&self) -> bool {
+    pub(crate) fn reads_variables(&self) -> bool {
         !self.variables.is_empty()
     }
 
-    pub fn wants_quiet(&self) -> bool {
+    pub(crate) fn wants_quiet(&self) -> bool {
         self.clauses
             .iter()
             .any(|clause| matches!(clause.test, Test::SerialQuiet(_)))
     }
 
-    pub fn wants_text(&self) -> bool {
+    pub(crate) fn wants_text(&self) -> bool {
         self.clauses
             .iter()
             .any(|clause| matches!(clause.test, Test::SerialText(..)))
     }
 
-    pub fn wants_only_text(&self) -> bool {
+    pub(crate) fn wants_only_text(&self) -> bool {
         self.clauses
             .iter()
             .all(|clause| matches!(clause.test, Test::SerialText(..)))
     }
 
-    pub fn wants_watchdog_reset(&self) -> bool {
+    pub(crate) fn wants_watchdog_reset(&self) -> bool {
         self.clauses
             .iter()
             .any(|clause| matches!(clause.test, Test::WatchdogReset))
@@ -240,7 +240,7 @@ fn read_serial(port: usize, value: &Node) -> Result<Test> {
 }
 
 /// For a name that is neither a part nor a pin. `others` are further words that could stand there.
-pub fn unknown_subject(key: &Node, name: &str, rig: &Rig, others: &[&str]) -> Diagnostic {
+pub(crate) fn unknown_subject(key: &Node, name: &str, rig: &Rig, others: &[&str]) -> Diagnostic {
     let error = key.error(format!("the rig has no part or pin `{name}`"));
     let known: Vec<String> = rig
         .parts

@@ -46,7 +46,7 @@ pub(super) struct Search {
 }
 
 impl Pattern {
-    pub fn literal(node: &Node) -> Result<Self> {
+    pub(crate) fn literal(node: &Node) -> Result<Self> {
         let escaped: String = node
             .text("text")?
             .bytes()
@@ -135,7 +135,7 @@ impl Search {
     }
 
     /// Reads what has arrived since the last call.
-    pub fn catch_up(&mut self, log: &SerialLog) {
+    pub(crate) fn catch_up(&mut self, log: &SerialLog) {
         if self.found.is_none()
             && (self.discards != log.discards() || self.next < log.first_unread())
         {

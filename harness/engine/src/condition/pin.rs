@@ -4,7 +4,7 @@ use avrig_config::diagnostic::Result;
 use avrig_config::units;
 use avrig_config::units::decimal;
 use avrig_config::yaml::Node;
-use avrig_parts::history::{Phase, Probe, Rhythm, Wave};
+use avrig_parts::history::{PeriodMatcher, Phase, Probe, SquareWave};
 use avrig_sim::{Frequency, Instant, Level, Pin};
 
 use super::StateMatcher;
@@ -20,7 +20,7 @@ const LEVELS: [(&str, Level); 3] = [
 struct IsAt(Pin, Level);
 
 #[derive(Clone)]
-struct Oscillates(Pin, Rhythm);
+struct Oscillates(Pin, PeriodMatcher);
 
 pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn StateMatcher>> {
     if !value.is_map() {
@@ -29,7 +29,7 @@ pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn S
     let fields = value.fields("a pin's state", &["frequency", "duty", "tolerance"])?;
     let (hertz, duty) = (
         fields.read("frequency", units::hertz)?,
-        fields.read("duty", units::share)?,
+        fields.read("duty", units::percentage)?,
     );
     if hertz.is_none() && duty.is_none() {
         return Err(value
@@ -38,11 +38,11 @@ pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn S
     }
     Ok(Box::new(Oscillates(
         pin,
-        Rhythm::new(hertz, duty, &fields, clock)?,
+        PeriodMatcher::new(hertz, duty, &fields, clock)?,
     )))
 }
 
-pub fn read_level(node: &Node) -> Result<Level> {
+pub(crate) fn read_level(node: &Node) -> Result<Level> {
     match node.text("a level")?.to_lowercase().as_str() {
         "1" | "true" | "on" => Ok(Level::HIGH),
         "0" | "false" | "off" => Ok(Level::LOW),
@@ -78,8 +78,8 @@ impl StateMatcher for IsAt {
 }
 
 impl Oscillates {
-    fn wave<'a>(&self, bench: &'a Bench) -> Wave<'a, Level, impl Fn(Level) -> Phase> {
-        Wave {
+    fn wave<'a>(&self, bench: &'a Bench) -> SquareWave<'a, Level, impl Fn(Level) -> Phase> {
+        SquareWave {
             timeline: bench.pin(self.0),
             unknown_from: bench.unknown_from(),
             phase: |level: Level| match level.logic() {

@@ -100,7 +100,7 @@ impl VariableMatcher {
     }
 
     /// Has the bench keep its history.
-    pub fn follow(&self, bench: &mut Bench) -> Result<()> {
+    pub(crate) fn follow(&self, bench: &mut Bench) -> Result<()> {
         if bench.variables.get(&self.name).is_none() {
             let (address, size) = self.find(bench)?;
             if !bench.follow_variable(&self.name, address, size) {

@@ -108,7 +108,7 @@ impl CodeMap {
     }
 
     #[inline]
-    pub fn spot(&self, address: u32) -> Spot {
+    pub(crate) fn spot(&self, address: u32) -> Spot {
         self.spots
             .get(address as usize / 2)
             .copied()
@@ -116,7 +116,7 @@ impl CodeMap {
     }
 
     #[inline]
-    pub fn way(&self, address: u32) -> Way {
+    pub(crate) fn way(&self, address: u32) -> Way {
         self.ways
             .get(address as usize / 2)
             .copied()
@@ -124,7 +124,7 @@ impl CodeMap {
     }
 
     /// The C library's names for it all begin so.
-    pub fn is_start_up(&self, entry: u32) -> bool {
+    pub(crate) fn is_start_up(&self, entry: u32) -> bool {
         self.names
             .get(&entry)
             .is_some_and(|name| name.starts_with('_'))

@@ -8,7 +8,7 @@ mod run_counts;
 mod summary;
 mod tally;
 
-pub use self::budget::{Budget, BudgetWatch, RunSoFar, Spending, Unit, show_millionths};
+pub use self::budget::{Budget, BudgetMonitor, BudgetState, BudgetUsage, Unit, show_millionths};
 pub use self::coverage::{Coverage, FileCoverage};
 pub use self::profiler::{CallStack, Profiler};
 pub use self::run_counts::RunCounts;

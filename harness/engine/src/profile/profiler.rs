@@ -78,9 +78,9 @@ impl Profiler {
         Self::with_map(Arc::clone(&self.map), self.window.clone())
     }
 
-    pub fn absorb(&mut self, mut other: Self) {
+    pub fn merge(&mut self, mut other: Self) {
         other.flush();
-        self.tally.absorb(other.tally);
+        self.tally.merge(other.tally);
     }
 
     pub fn save(&self) -> CallStack {
@@ -101,7 +101,7 @@ impl Profiler {
     }
 
     /// The chip's clock has gone through this.
-    pub fn note_passing(&mut self, time: Range<Instant>) {
+    pub(crate) fn note_passing(&mut self, time: Range<Instant>) {
         self.tally.passed += self.counted(time.start, time.end);
     }
 

@@ -26,7 +26,7 @@ impl RunCounts {
         }
     }
 
-    pub fn absorb(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.0
             .iter_mut()
             .zip(&other.0)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::RunCounts;
 use super::code_map::{Function, Inlining};
 
-const MOST_NODES: usize = 200_000;
+const MAX_NODES: usize = 200_000;
 const RECENT_CALLEES: usize = 15;
 
 /// A function, as called from a place in a chain of calls.
@@ -44,7 +44,7 @@ impl<T: Ord> Record<T> {
         }
     }
 
-    fn absorb(&mut self, other: Self) {
+    fn merge(&mut self, other: Self) {
         if let Some((amount, detail)) = other.0 {
             self.offer(amount, || detail);
         }
@@ -93,7 +93,7 @@ impl Tally {
     fn look_up(&mut self, node: Node) -> usize {
         match self.numbers.get(&node) {
             Some(&number) => number,
-            None if node.caller.is_some() && self.nodes.len() >= MOST_NODES => self.look_up(Node {
+            None if node.caller.is_some() && self.nodes.len() >= MAX_NODES => self.look_up(Node {
                 caller: None,
                 ..node
             }),
@@ -108,7 +108,7 @@ impl Tally {
         }
     }
 
-    pub fn spend(&mut self, node: usize, inlining: Inlining, cycles: u64) {
+    pub(crate) fn spend(&mut self, node: usize, inlining: Inlining, cycles: u64) {
         match self.cycles[node]
             .iter_mut()
             .find(|known| known.0 == inlining)
@@ -118,7 +118,7 @@ impl Tally {
         }
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub fn merge(&mut self, other: Self) {
         let mut numbers: Vec<usize> = Vec::new();
         for (node, cycles) in other.nodes.into_iter().zip(other.cycles) {
             let caller = node
@@ -130,7 +130,7 @@ impl Tally {
                 .for_each(|(inlining, cycles)| self.spend(number, inlining, cycles));
             numbers.push(number);
         }
-        self.runs.absorb(&other.runs);
+        self.runs.merge(&other.runs);
         self.extra_by_word
             .iter_mut()
             .zip(other.extra_by_word)
@@ -143,17 +143,17 @@ impl Tally {
                 own.cycles + other.cycles,
             );
             own.fastest = own.fastest.into_iter().chain(other.fastest).min();
-            own.slowest.absorb(other.slowest);
+            own.slowest.merge(other.slowest);
         }
         for (vector, latency) in other.latencies {
             self.note_latency(vector, latency);
         }
         (self.asleep, self.passed) = (self.asleep + other.asleep, self.passed + other.passed);
-        self.interrupts_off.absorb(other.interrupts_off);
-        self.stack.absorb(other.stack);
+        self.interrupts_off.merge(other.interrupts_off);
+        self.stack.merge(other.stack);
     }
 
-    pub fn note_latency(&mut self, vector: u8, latency: u64) {
+    pub(crate) fn note_latency(&mut self, vector: u8, latency: u64) {
         let worst = self.latencies.entry(vector).or_default();
         *worst = latency.max(*worst);
     }

@@ -13,9 +13,9 @@ use avrig_config::diagnostic::Place;
 use avrig_config::yaml::Node;
 
 pub use self::pool::Pool;
-pub use self::progress::without_bars;
-pub use self::shrink::shrink;
-use crate::session::{Judged, SavedSession, Session};
+pub use self::progress::suspend_progress;
+pub(crate) use self::shrink::shrink;
+use crate::session::{SavedSession, Session, StepResult};
 use crate::verdict::{Failure, SearchReport};
 
 /// A failure, and the way to it from where the search began.
@@ -24,14 +24,14 @@ pub struct Finding {
     steps: Vec<Node>,
 }
 
-pub type Searched = Result<SearchReport, Finding>;
+pub type SearchResult = Result<SearchReport, Finding>;
 
 /// Runs a search from the state that the bench has once the last press is over, and leaves it so.
 pub fn run(
     session: &mut Session,
     place: Option<&Place>,
-    search: impl FnOnce(&mut Pool<'_>, SavedSession) -> Searched,
-) -> Judged {
+    search: impl FnOnce(&mut Pool<'_>, SavedSession) -> SearchResult,
+) -> StepResult {
     session.note_firmware_seen();
     session.settle_for_search()?;
     let root = session.save()?;
@@ -68,13 +68,13 @@ impl Finding {
         worker: &mut Session,
         failure: Box<Failure>,
     ) -> Self {
-        let steps = earlier.into_iter().chain(worker.take_trail()).collect();
+        let steps = earlier.into_iter().chain(worker.take_step_log()).collect();
         Self { failure, steps }
     }
 
     pub fn note(self, note: impl AsRef<str>) -> Self {
         Self {
-            failure: self.failure.amend(|said| said.note(note)),
+            failure: self.failure.amend(|diagnostic| diagnostic.note(note)),
             ..self
         }
     }

@@ -36,7 +36,10 @@ impl<'a> Pool<'a> {
         tasks: &[T],
         work: impl Fn(&mut Session, &T) -> Result<R, Finding> + Sync,
     ) -> Vec<Result<R, Finding>> {
-        let helpers = self.session.cores.take(tasks.len().saturating_sub(1));
+        let helpers = self
+            .session
+            .thread_budget
+            .take(tasks.len().saturating_sub(1));
         while self.workers.len() <= helpers {
             self.workers.push(self.session.fork());
         }
@@ -73,7 +76,7 @@ impl<'a> Pool<'a> {
             }
             done
         });
-        self.session.cores.give(helpers);
+        self.session.thread_budget.give(helpers);
 
         done.retain(|done| done.0 <= last.load(SeqCst));
         done.sort_by_key(|done| done.0);
@@ -101,9 +104,9 @@ impl<'a> Pool<'a> {
         Ok(())
     }
 
-    pub fn close(self) {
+    pub(crate) fn close(self) {
         for worker in self.workers {
-            self.session.absorb(worker);
+            self.session.merge(worker);
         }
     }
 }

@@ -12,7 +12,7 @@ const STEPS: f64 = 1e9;
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Takes the bars off the terminal while something else is printed.
-pub fn without_bars(print: impl FnOnce()) {
+pub fn suspend_progress(print: impl FnOnce()) {
     BARS.suspend(print);
 }
 
@@ -35,11 +35,11 @@ impl Progress {
     }
 
     /// By this share of the whole.
-    pub fn advance(&mut self, share: f64) {
+    pub(crate) fn advance(&mut self, share: f64) {
         self.share += share;
     }
 
-    pub fn tick(&self) {
+    pub(crate) fn tick(&self) {
         if self.began.elapsed() < PATIENCE {
             return;
         }

@@ -3,7 +3,7 @@
 use super::Finding;
 
 /// Each is a whole run.
-const MOST_ATTEMPTS: usize = 600;
+const MAX_ATTEMPTS: usize = 600;
 
 struct Shrinker<T, F> {
     items: Vec<T>,
@@ -44,7 +44,7 @@ impl<T: Clone + PartialEq, F: FnMut(&[T]) -> Result<(), Finding>> Shrinker<T, F>
 }
 
 /// `plainer` gives the forms of an item to try instead. Returns how many items are left.
-pub fn shrink<T: Clone + PartialEq>(
+pub(crate) fn shrink<T: Clone + PartialEq>(
     items: Vec<T>,
     finding: Finding,
     plainer: &[&dyn Fn(&T) -> T],
@@ -54,7 +54,7 @@ pub fn shrink<T: Clone + PartialEq>(
         items,
         finding,
         run,
-        attempts_left: MOST_ATTEMPTS,
+        attempts_left: MAX_ATTEMPTS,
     };
     loop {
         let before = shrinker.items.clone();

@@ -5,7 +5,7 @@ use avrig_config::units;
 use avrig_config::warning::{Warning, WarningKind};
 use avrig_sim::{Instant, Span};
 
-use super::{FreshInput, Judged, Session};
+use super::{FreshInput, Session, StepResult};
 use crate::bench::backtrace;
 use crate::verdict::FailureKind;
 
@@ -22,7 +22,7 @@ pub enum Sight {
 
 impl Session {
     /// A check has just ended.
-    pub fn note_sight(&mut self) {
+    pub(crate) fn note_sight(&mut self) {
         let sight = match self.progress.instant != self.bench.last_reset() {
             true => Sight::Firmware,
             false => Sight::StartingState,
@@ -31,36 +31,37 @@ impl Session {
     }
 
     /// Lets a last press finish, and judges what is still open.
-    pub fn judge_the_end(&mut self) -> Judged {
+    pub fn end_run(&mut self) -> StepResult {
         self.begin_input()?;
         self.check_sight()?;
-        self.settle_nevers()?;
+        self.conclude_nevers()?;
         self.check_watchdog(self.progress.instant + Span::CYCLE)?;
         let (now, instruments) = (self.bench.now(), &mut self.bench.instruments);
         let budget = instruments.budget.as_mut();
-        if let Some(said) = budget.and_then(|budget| budget.awake_overrun(now, &instruments.label))
+        if let Some(diagnostic) =
+            budget.and_then(|budget| budget.awake_overrun(now, &instruments.label))
         {
-            return Err(self.failure_now(FailureKind::Budget, said));
+            return Err(self.failure_now(FailureKind::Budget, diagnostic));
         }
         self.await_open_calls()
     }
 
     /// The same, for a whole scenario, which must have checked something.
-    pub fn finish(&mut self) -> Judged {
+    pub fn finish(&mut self) -> StepResult {
         let ends_at_input = matches!(
             self.progress.fresh_input,
             Some(FreshInput::Change | FreshInput::Text(_))
         );
-        if ends_at_input && self.forbids_something() && self.progress.instant > Instant::ZERO {
-            let said = Diagnostic::new(
+        if ends_at_input && self.has_nevers() && self.progress.instant > Instant::ZERO {
+            let diagnostic = Diagnostic::new(
                 "no time passes after the last input, so `never` does not see what it does",
             );
             self.warn(Warning::new(
                 WarningKind::UnwatchedInput,
-                said.help("end with a `wait`"),
+                diagnostic.help("end with a `wait`"),
             ));
         }
-        self.judge_the_end()?;
+        self.end_run()?;
         if let Some(budget) = &self.bench.instruments.budget {
             budget.check_that_all_ran()?;
         }
@@ -78,8 +79,8 @@ impl Session {
         Ok(())
     }
 
-    fn check_sight(&self) -> Judged {
-        let is_watched = self.forbids_something() || self.bench.instruments.budget.is_some();
+    fn check_sight(&self) -> StepResult {
+        let is_watched = self.has_nevers() || self.bench.instruments.budget.is_some();
         let was_watched = is_watched && self.progress.instant > self.bench.last_reset();
         if self.progress.sight != Sight::StartingState
             || was_watched
@@ -95,18 +96,19 @@ impl Session {
     }
 
     /// A call that hangs must not keep its budget only because the steps were over first.
-    fn await_open_calls(&mut self) -> Judged {
+    fn await_open_calls(&mut self) -> StepResult {
         let end = self.progress.instant;
         while let Some(budget) = &self.bench.instruments.budget
             && budget.has_call_open_since(end)
         {
-            if let Some(said) = budget.unfinished_overrun(self.progress.instant) {
-                return Err(
-                    self.failure_now(FailureKind::Budget, said.note(backtrace::here(&self.bench)))
-                );
+            if let Some(diagnostic) = budget.unfinished_overrun(self.progress.instant) {
+                return Err(self.failure_now(
+                    FailureKind::Budget,
+                    diagnostic.note(backtrace::here(&self.bench)),
+                ));
             }
             let step = units::millis(OPEN_CALL_CHECK_MS, self.bench.clock());
-            self.pass_to(self.progress.instant + step)?;
+            self.advance_to(self.progress.instant + step)?;
         }
         self.progress.instant = end;
         Ok(())

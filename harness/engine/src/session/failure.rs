@@ -8,7 +8,7 @@ use avrig_parts::drawing::{Glyph, Picture};
 use avrig_sim::Instant;
 
 use super::Session;
-use crate::verdict::{Comparison, Drawing, Failure, FailureKind, Scene};
+use crate::verdict::{Comparison, Drawing, Failure, FailureContext, FailureKind};
 
 const INPUTS_SHOWN: usize = 4;
 const LED_CHANGES_SHOWN: usize = 6;
@@ -44,7 +44,7 @@ impl Session {
         self.failure_with(kind, diagnostic, self.progress.instant, Vec::new())
     }
 
-    pub fn failure_with(
+    pub(crate) fn failure_with(
         &self,
         kind: FailureKind,
         diagnostic: Diagnostic,
@@ -67,16 +67,16 @@ impl Session {
         Box::new(Failure {
             kind,
             diagnostic,
-            scene: Some(Scene {
+            context: Some(FailureContext {
                 at,
                 clock,
                 comparisons,
-                looks: self
+                render_states: self
                     .bench
                     .recorders
-                    .film
+                    .recording
                     .as_ref()
-                    .map(|film| film.stage.draw(&self.bench.parts, at).into()),
+                    .map(|recording| recording.stage.draw(&self.bench.parts, at).into()),
                 recent,
             }),
         })

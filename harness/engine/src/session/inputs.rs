@@ -8,37 +8,37 @@ use avrig_parts::PartId;
 use avrig_parts::builtin::Button;
 use avrig_sim::{Frequency, Span};
 
-use super::trail::InputKind;
-use super::{FreshInput, Judged, Session, Sight};
+use super::step_log::InputKind;
+use super::{FreshInput, Session, Sight, StepResult};
 use crate::bench::Bench;
 
 impl Session {
     /// Lets a press finish, and catches up with the bench.
-    pub fn begin_input(&mut self) -> Judged {
+    pub fn begin_input(&mut self) -> StepResult {
         self.progress.fresh_input = None;
-        self.pass_to(self.progress.hands_free.max(self.bench.now()))
+        self.advance_to(self.progress.hands_free.max(self.bench.now()))
     }
 
     pub(crate) fn warn_if_ended(&mut self) {
         if let Some((at, _)) = self.bench.exit {
-            let said = format!(
+            let diagnostic = format!(
                 "the firmware had ended at {}, so it cannot answer a later input",
                 self.show(at)
             );
             self.warn(Warning::new(
                 WarningKind::InputAfterExit,
-                Diagnostic::new(said).help("it returned from `main` or called `exit`"),
+                Diagnostic::new(diagnostic).help("it returned from `main` or called `exit`"),
             ));
         }
     }
 
-    pub fn press(&mut self, id: PartId<Button>, press: PressTiming) -> Judged {
+    pub fn press(&mut self, id: PartId<Button>, press: PressTiming) -> StepResult {
         self.begin_input()?;
         self.warn_if_ended();
         let began = self.progress.instant;
         if self.bench.has_just_acted() {
             // So that what it has just done counts as before the press.
-            self.pass_to(self.progress.instant + Span::CYCLE)?;
+            self.advance_to(self.progress.instant + Span::CYCLE)?;
         }
         let name = self.check_position(id, false)?;
         let button = self.bench.parts.get(id);
@@ -63,7 +63,7 @@ impl Session {
     }
 
     /// A move that changes nothing is a slip in the scenario. Returns the button's name.
-    pub(crate) fn check_position(&self, id: PartId<Button>, down: bool) -> Judged<String> {
+    pub(crate) fn check_position(&self, id: PartId<Button>, down: bool) -> StepResult<String> {
         let name = self.bench.parts.name(id.index());
         match (self.bench.parts.get(id).is_down(), down) {
             (true, false) => Err(Diagnostic::new(format!("`{name}` is already down"))
@@ -76,7 +76,7 @@ impl Session {
         }
     }
 
-    pub fn restart(&mut self, how: impl FnOnce(&mut Bench)) -> Judged {
+    pub fn restart(&mut self, how: impl FnOnce(&mut Bench)) -> StepResult {
         self.begin_input()?;
         how(&mut self.bench);
         self.progress.sight = Sight::Nothing;

@@ -11,8 +11,8 @@ mod notes;
 mod saved;
 mod scan;
 mod snapshots;
+mod step_log;
 mod threads;
-mod trail;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -21,19 +21,19 @@ use avrig_config::diagnostic::Diagnostic;
 use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
-pub use self::ending::Sight;
+pub(crate) use self::ending::Sight;
 pub use self::inputs::PressTiming;
 pub use self::notes::Notes;
 pub use self::saved::SavedSession;
 use self::scan::Never;
 pub use self::snapshots::Snapshots;
-pub use self::threads::Cores;
-pub use self::trail::{Input, InputKind};
+pub use self::step_log::{Input, InputKind};
+pub use self::threads::ThreadBudget;
 use crate::bench::Bench;
-use crate::condition::{Condition, Watch};
+use crate::condition::{Condition, ConditionMonitor};
 use crate::verdict::{Failure, SearchReport};
 
-pub type Judged<T = ()> = Result<T, Box<Failure>>;
+pub type StepResult<T = ()> = Result<T, Box<Failure>>;
 
 pub struct Session {
     pub bench: Bench,
@@ -42,13 +42,13 @@ pub struct Session {
     pub snapshots: Snapshots,
     pub notes: Notes,
     warnings_when_restored: usize,
-    pub cores: Cores,
+    pub thread_budget: ThreadBudget,
     /// The steps between which a profiler counts.
-    pub profiled: Stretch,
+    pub profiled: StepRange,
     pub searches: Vec<SearchReport>,
     /// The way to the failure that a search has found.
     pub replay: Option<Vec<Node>>,
-    trail: Option<Vec<Node>>,
+    step_log: Option<Vec<Node>>,
     inputs: Option<Vec<Input>>,
 }
 
@@ -88,16 +88,16 @@ impl Session {
             snapshots,
             notes: Notes::default(),
             warnings_when_restored: 0,
-            cores: Cores::spare(0),
-            profiled: Stretch::default(),
+            thread_budget: ThreadBudget::spare(0),
+            profiled: StepRange::default(),
             searches: Vec::new(),
             replay: None,
-            trail: None,
+            step_log: None,
             inputs: None,
         }
     }
 
-    pub fn forbids_something(&self) -> bool {
+    pub fn has_nevers(&self) -> bool {
         !self.progress.nevers.is_empty()
     }
 
@@ -148,7 +148,7 @@ impl Session {
             return Ok(());
         }
         self.progress.nevers.push(Never {
-            watch: Watch::new(condition, &self.bench, self.progress.instant, None),
+            watch: ConditionMonitor::new(condition, &self.bench, self.progress.instant, None),
             judged_to: self.progress.instant,
         });
         Ok(())
@@ -157,7 +157,7 @@ impl Session {
 
 /// From the step with one id to that with another. By default all.
 #[derive(Clone, Default)]
-pub struct Stretch {
+pub struct StepRange {
     pub from: Option<String>,
     pub to: Option<String>,
 }

@@ -79,14 +79,15 @@ impl Session {
         }
     }
 
-    pub fn add_search(&mut self, report: SearchReport) {
+    pub(crate) fn add_search(&mut self, report: SearchReport) {
         if !report.is_complete {
-            let said = Diagnostic::new(
+            let diagnostic = Diagnostic::new(
                 "this search was cut short by its `limit`, so it proves nothing of the rest",
             );
             self.warn(Warning::new(
                 WarningKind::SearchLimit,
-                said.at(report.place.as_ref())
+                diagnostic
+                    .at(report.place.as_ref())
                     .help("raise the limit, or leave it out"),
             ));
         }
@@ -96,7 +97,7 @@ impl Session {
     /// A worker, into which a saved state of this session can be restored.
     pub fn fork(&self) -> Self {
         let mut worker = Self::new(self.bench.fork(), Snapshots::default());
-        worker.keep_trail();
+        worker.start_step_log();
         if let Some(profiler) = &mut worker.bench.instruments.profiler {
             // A search takes no time, so it is counted wholly or not at all.
             let has_run = |id: &String| self.progress.ids.contains_key(id);
@@ -112,7 +113,7 @@ impl Session {
     }
 
     /// With the bench's warnings, if it has more than when it was last restored.
-    pub fn take_notes(&mut self) -> Notes {
+    pub(crate) fn take_notes(&mut self) -> Notes {
         let count = self.bench.warning_count();
         if std::mem::replace(&mut self.warnings_when_restored, count) != count {
             self.notes.warnings = self.warnings();
@@ -120,7 +121,7 @@ impl Session {
         std::mem::take(&mut self.notes)
     }
 
-    pub fn add_notes(&mut self, notes: Notes) {
+    pub(crate) fn add_notes(&mut self, notes: Notes) {
         notes
             .latencies
             .into_iter()
@@ -132,7 +133,7 @@ impl Session {
     }
 
     /// Takes what a worker has measured.
-    pub fn absorb(&mut self, worker: Self) {
-        self.bench.absorb(worker.bench);
+    pub fn merge(&mut self, worker: Self) {
+        self.bench.merge(worker.bench);
     }
 }

@@ -17,11 +17,11 @@ impl Session {
     pub fn save(&self) -> Result<SavedSession> {
         let device = self.bench.rig.target.device;
         if !device.can_be_saved() {
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "the state of the {} cannot be saved",
                 device.name()
             ));
-            return Err(said
+            return Err(diagnostic
                 .note("it runs on simavr's own peripherals")
                 .help("use an ATmega2560 or an ATmega328P"));
         }
@@ -35,6 +35,6 @@ impl Session {
         self.bench.restore(&saved.bench);
         self.progress.clone_from(&saved.progress);
         self.warnings_when_restored = self.bench.warning_count();
-        self.take_trail();
+        self.take_step_log();
     }
 }

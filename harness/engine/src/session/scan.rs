@@ -8,9 +8,9 @@ use avrig_parts::Illustration;
 use avrig_parts::history::Probe;
 use avrig_sim::{Fault, FaultKind, Instant, Span};
 
-use super::{Judged, Session};
+use super::{Session, StepResult};
 use crate::bench::{Bench, backtrace};
-use crate::condition::Watch;
+use crate::condition::ConditionMonitor;
 use crate::verdict::{Failure, FailureKind};
 
 /// After a missed deadline the run goes on for some times the limit, to say by how much it missed.
@@ -21,7 +21,7 @@ const LONGEST_SCENARIO_MS: u64 = 24 * 60 * 60 * 1000;
 
 #[derive(Clone)]
 pub(super) struct Never {
-    pub watch: Watch,
+    pub watch: ConditionMonitor,
     /// It has not held before this instant.
     pub judged_to: Instant,
 }
@@ -34,7 +34,7 @@ impl Session {
         last: Instant,
         wanted: bool,
         mut probe: impl FnMut(&Bench, Instant) -> Probe,
-    ) -> Judged<Option<Instant>> {
+    ) -> StepResult<Option<Instant>> {
         let mut at = from;
         loop {
             self.check_watchdog(at.min(last))?;
@@ -55,7 +55,7 @@ impl Session {
     }
 
     /// Makes `instant` the session's, and runs the bench at least so far.
-    pub fn pass_to(&mut self, instant: Instant) -> Judged {
+    pub fn advance_to(&mut self, instant: Instant) -> StepResult {
         let never_holds = |bench: &Bench, _| Probe::Known {
             holds: false,
             until: bench.unknown_from(),
@@ -66,16 +66,16 @@ impl Session {
     }
 
     /// Runs the bench until `unknown_from` says that the session's instant is known.
-    pub fn await_hindsight(&mut self, unknown_from: impl Fn(&Bench) -> Instant) -> Judged {
-        self.await_hindsight_of(Span::ZERO, unknown_from)
+    pub fn await_known(&mut self, unknown_from: impl Fn(&Bench) -> Instant) -> StepResult {
+        self.await_known_for(Span::ZERO, unknown_from)
     }
 
     /// The same, for `span` from the instant on.
-    pub fn await_hindsight_of(
+    pub fn await_known_for(
         &mut self,
         span: Span,
         unknown_from: impl Fn(&Bench) -> Instant,
-    ) -> Judged {
+    ) -> StepResult {
         let known = |bench: &Bench, at| match unknown_from(bench) {
             until if until > at + span => Probe::Known { holds: true, until },
             _ => Probe::Pending(at + span),
@@ -85,7 +85,7 @@ impl Session {
     }
 
     /// One event further. History from `needed` on is kept.
-    fn advance(&mut self, limit: Instant, needed: Instant) -> Judged {
+    fn advance(&mut self, limit: Instant, needed: Instant) -> StepResult {
         let longest = Instant::ZERO + units::millis(LONGEST_SCENARIO_MS, self.bench.clock());
         if self.bench.now() >= longest {
             let error = Diagnostic::new("this scenario runs for more than 24 emulated hours");
@@ -102,11 +102,11 @@ impl Session {
             .map_err(|fault| self.faulted(&fault))?;
 
         if let Some((at, status)) = self.bench.exit.filter(|exit| exit.1 != 0) {
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "the firmware exited with status {status} at {}",
                 self.show(at)
             ));
-            return Err(self.failure(FailureKind::Exit, said, at, Vec::new()));
+            return Err(self.failure(FailureKind::Exit, diagnostic, at, Vec::new()));
         }
 
         let now = self.bench.now();
@@ -129,7 +129,7 @@ impl Session {
     }
 
     /// Judges each `never` entry up to and at the instant. They are no longer in force afterwards.
-    pub fn settle_nevers(&mut self) -> Judged {
+    pub fn conclude_nevers(&mut self) -> StepResult {
         let end = self.progress.instant;
         let mut nevers = std::mem::take(&mut self.progress.nevers);
         // The one that is furthest behind goes first, so that its history is still there.
@@ -150,17 +150,17 @@ impl Session {
     }
 
     /// Fails if the watchdog reset the chip before `judged_to`, and no step waits for that.
-    pub fn check_watchdog(&self, judged_to: Instant) -> Judged {
+    pub(crate) fn check_watchdog(&self, judged_to: Instant) -> StepResult {
         match self
             .bench
             .watchdog_resets
             .get(usize::from(self.progress.expects_watchdog))
         {
             Some((at, frames)) if *at < judged_to => {
-                let said = backtrace::explain_watchdog_reset(&self.bench, *at, frames);
+                let diagnostic = backtrace::explain_watchdog_reset(&self.bench, *at, frames);
                 Err(self.failure(
                     FailureKind::WatchdogReset,
-                    said.help("if that is meant, write `expect: { reset: watchdog }`"),
+                    diagnostic.help("if that is meant, write `expect: { reset: watchdog }`"),
                     *at,
                     Vec::new(),
                 ))
@@ -193,20 +193,20 @@ impl Session {
             ),
             Err(later) => format!("after that, {}", later.diagnostic.message()),
         };
-        failure.amend(|said| said.note(note))
+        failure.amend(|diagnostic| diagnostic.note(note))
     }
 
-    fn violated(&self, watch: &Watch, at: Instant) -> Box<Failure> {
+    fn violated(&self, watch: &ConditionMonitor, at: Instant) -> Box<Failure> {
         let condition = &watch.condition;
-        let said = Diagnostic::new(format!(
+        let diagnostic = Diagnostic::new(format!(
             "`{}` must never hold, but did at {}",
             condition.summary(),
             self.show(at)
         ));
-        let said = watch
+        let diagnostic = watch
             .variables(&self.bench, at)
             .into_iter()
-            .fold(said, Diagnostic::note);
+            .fold(diagnostic, Diagnostic::note);
         let illustrations = watch
             .illustrations(&self.bench)
             .into_iter()
@@ -217,7 +217,7 @@ impl Session {
             .collect();
         self.failure(
             FailureKind::Never,
-            said.at(condition.place.as_ref()),
+            diagnostic.at(condition.place.as_ref()),
             at,
             illustrations,
         )

@@ -7,7 +7,7 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
 
-use super::{Judged, Session};
+use super::{Session, StepResult};
 use crate::verdict::Failure;
 
 /// One scenario's snapshot files.
@@ -88,10 +88,10 @@ impl Snapshots {
 
 impl Session {
     /// What these parts showed at the session's instant.
-    pub fn picture(&mut self, shown: &[usize]) -> Judged<String> {
+    pub fn picture(&mut self, shown: &[usize]) -> StepResult<String> {
         let mut text = String::new();
         for &index in shown {
-            self.await_hindsight(|bench| bench.parts.part(index).unknown_from(bench.view()))?;
+            self.await_known(|bench| bench.parts.part(index).unknown_from(bench.view()))?;
             let parts = &self.bench.parts;
             let picture = parts
                 .part(index)

@@ -7,9 +7,9 @@ use std::sync::atomic::Ordering::SeqCst;
 
 /// A count of the threads that may yet be started.
 #[derive(Clone)]
-pub struct Cores(Arc<AtomicUsize>);
+pub struct ThreadBudget(Arc<AtomicUsize>);
 
-impl Cores {
+impl ThreadBudget {
     pub fn of_host() -> NonZeroUsize {
         std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
     }
@@ -31,7 +31,7 @@ impl Cores {
 }
 
 /// All but the one that asks.
-impl Default for Cores {
+impl Default for ThreadBudget {
     fn default() -> Self {
         Self::spare(Self::of_host().get() - 1)
     }

@@ -72,7 +72,7 @@ impl StepKind {
     }
 
     /// Forbids the step within a search, as a search itself always is.
-    pub const fn outside_searches(self) -> Self {
+    pub(crate) const fn outside_searches(self) -> Self {
         Self {
             may_be_searched: false,
             ..self

@@ -7,14 +7,15 @@ use avrig_config::diagnostic::{Place, Result};
 use avrig_config::yaml::Node;
 
 pub use self::kind::{ID, Role, StepKind, StepKinds};
-pub use self::reader::{MAX_STEPS, StepReader, included_from};
-use crate::session::{Judged, Session};
+pub use self::reader::StepReader;
+pub(crate) use self::reader::{MAX_STEPS, included_from};
+use crate::session::{Session, StepResult};
 use crate::write;
 
 /// What a step does, with every name already looked up in the rig.
 pub trait Action: Send + Sync {
     /// Does it. `step` is the step that holds this action.
-    fn run(&self, session: &mut Session, step: &Step) -> Judged;
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult;
 
     /// Returns whether firmware can fail it. A scenario needs at least one such step.
     fn checks_something(&self) -> bool {
@@ -48,22 +49,22 @@ impl Step {
     }
 
     /// Runs it, and notes it for the HTML report and for the replay of a search.
-    pub fn run(&self, session: &mut Session) -> Judged {
+    pub fn run(&self, session: &mut Session) -> StepResult {
         let holds_steps = matches!(self.role, Role::Group | Role::Search);
         self.begin_in_recording(session);
         if !holds_steps {
-            session.extend_trail(|| self.source.clone());
+            session.log_step(|| self.source.clone());
         }
         let outcome = self.action.run(session, self);
         outcome.map_err(|failure| failure.amend(|diagnostic| diagnostic.at(self.place())))?;
         let ended = session.instant();
-        if let Some(film) = &mut session.bench.recorders.film {
-            film.end_step(ended);
+        if let Some(recording) = &mut session.bench.recorders.recording {
+            recording.end_step(ended);
         }
         if let Some(id) = &self.id {
             // The trail spells out the steps within, so the id needs a step of its own.
             if holds_steps {
-                session.extend_trail(|| write::step([("wait", "0ms"), ("id", id)]));
+                session.log_step(|| write::step([("wait", "0ms"), ("id", id)]));
             }
             session.progress.ids.insert(id.clone(), ended);
         }
@@ -71,7 +72,7 @@ impl Step {
     }
 
     fn begin_in_recording(&self, session: &mut Session) {
-        let Some(film) = &mut session.bench.recorders.film else {
+        let Some(recording) = &mut session.bench.recorders.recording else {
             return;
         };
         let progress = &session.progress;
@@ -87,17 +88,17 @@ impl Step {
             .strip_prefix("{ ")
             .and_then(|text| text.strip_suffix(" }"))
             .unwrap_or(&summary);
-        film.begin_step(began, text.trim_end_matches([':', ' ']).to_owned());
+        recording.begin_step(began, text.trim_end_matches([':', ' ']).to_owned());
     }
 }
 
 /// Runs steps in order, up to the first that fails.
-pub fn run_all(session: &mut Session, steps: &[Step]) -> Judged {
+pub fn run_all(session: &mut Session, steps: &[Step]) -> StepResult {
     steps.iter().try_for_each(|step| step.run(session))
 }
 
 /// Refuses steps that end a run if the last of them would check nothing there.
-pub fn check_last(steps: &[Step]) -> Result<()> {
+pub(crate) fn check_last(steps: &[Step]) -> Result<()> {
     steps
         .last()
         .map_or(Ok(()), |last| last.action.check_as_last(last))

@@ -14,9 +14,9 @@ use crate::condition::Condition;
 use crate::rig::Rig;
 
 /// Counted with repeats and includes expanded.
-pub const MAX_STEPS: u64 = 1_000_000;
+pub(crate) const MAX_STEPS: u64 = 1_000_000;
 /// Each is read again, so a few files that include each other twice could stand for millions.
-const MOST_INCLUDES: usize = 10_000;
+const MAX_INCLUDES: usize = 10_000;
 const DEEPEST_NESTING: usize = 32;
 
 pub struct StepReader {
@@ -62,7 +62,7 @@ impl StepReader {
         }
     }
 
-    pub fn read_list(&mut self, list: &Node) -> Result<Vec<Step>> {
+    pub(crate) fn read_list(&mut self, list: &Node) -> Result<Vec<Step>> {
         let nodes = list.list("steps")?;
         if nodes.is_empty() {
             return Err(list
@@ -148,7 +148,7 @@ impl StepReader {
     }
 
     /// Reads steps that will run so many times.
-    pub fn read_repeated(&mut self, list: &Node, times: u64) -> Result<Vec<Step>> {
+    pub(crate) fn read_repeated(&mut self, list: &Node, times: u64) -> Result<Vec<Step>> {
         let outer = self.multiplier;
         self.multiplier = outer.saturating_mul(times);
         let steps = self.read_list(list);
@@ -163,7 +163,7 @@ impl StepReader {
     }
 
     /// Notes a condition of a step, so that the history of its variables is kept from power-on.
-    pub fn note_condition(&mut self, condition: &Arc<Condition>) {
+    pub(crate) fn note_condition(&mut self, condition: &Arc<Condition>) {
         if condition.reads_variables() {
             self.conditions.push(Arc::clone(condition));
         }
@@ -184,7 +184,7 @@ impl StepReader {
     }
 
     /// Checks that an earlier step has the id that `node` names.
-    pub fn look_up(&self, node: &Node) -> Result<()> {
+    pub(crate) fn look_up(&self, node: &Node) -> Result<()> {
         let id = node.text("an id")?;
         if self.ids.contains_key(id) {
             return Ok(());
@@ -198,7 +198,7 @@ impl StepReader {
     }
 
     /// Reads the steps in the file that `node` names.
-    pub fn include(&mut self, node: &Node) -> Result<Vec<Step>> {
+    pub(crate) fn include(&mut self, node: &Node) -> Result<Vec<Step>> {
         let path = node.path("a path")?;
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
         if self.open_files.contains(&identity) {
@@ -206,10 +206,10 @@ impl StepReader {
             return Err(error.help("break the circle; use `repeat` to run steps again"));
         }
         self.includes += 1;
-        if self.includes > MOST_INCLUDES {
+        if self.includes > MAX_INCLUDES {
             return Err(node
                 .error(format!(
-                    "this scenario has more than {MOST_INCLUDES} includes"
+                    "this scenario has more than {MAX_INCLUDES} includes"
                 ))
                 .help("use `repeat`"));
         }
@@ -233,7 +233,7 @@ impl StepReader {
     }
 }
 
-pub fn included_from(error: Diagnostic, place: Option<&Place>) -> Diagnostic {
+pub(crate) fn included_from(error: Diagnostic, place: Option<&Place>) -> Diagnostic {
     place.into_iter().fold(error, |error, place| {
         error.note(format!("included from {}", place.file_and_line()))
     })

@@ -13,8 +13,8 @@ use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::generated::{run_nodes, run_through};
-use crate::search::{self, Finding, Pool, Searched};
-use crate::session::{Input, Judged, SavedSession, Session};
+use crate::search::{self, Finding, Pool, SearchResult};
+use crate::session::{Input, SavedSession, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{FailureKind, SearchReport};
 use crate::{step, write};
@@ -58,7 +58,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 }
 
 impl Action for CutPower {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         search::run(session, step.place(), |pool, root| {
             search(self, pool, &root)
         })
@@ -81,7 +81,7 @@ struct Cut {
     byte: Option<&'static str>,
 }
 
-fn search(step: &CutPower, pool: &mut Pool<'_>, root: &SavedSession) -> Searched {
+fn search(step: &CutPower, pool: &mut Pool<'_>, root: &SavedSession) -> SearchResult {
     let (began, clock) = (pool.session.instant(), pool.session.bench.clock());
     let rehearsed = pool.run(&[()], |worker, ()| {
         worker.restore(root);
@@ -92,12 +92,12 @@ fn search(step: &CutPower, pool: &mut Pool<'_>, root: &SavedSession) -> Searched
         .next()
         .expect("one task has one result")?;
     if writes.is_empty() {
-        let said = Diagnostic::new(
+        let diagnostic = Diagnostic::new(
             "the steps in `during` wrote nothing to the EEPROM, so there is nothing to cut",
         );
         return Err(Finding::of_search(pool.session.failure_now(
             FailureKind::Search,
-            said.help("do there what makes the firmware save"),
+            diagnostic.help("do there what makes the firmware save"),
         )));
     }
 
@@ -136,14 +136,17 @@ fn search(step: &CutPower, pool: &mut Pool<'_>, root: &SavedSession) -> Searched
     ))
 }
 
-fn rehearse(worker: &mut Session, step: &CutPower) -> Judged<(Vec<Input>, Vec<Range<Instant>>)> {
-    worker.begin_recording();
+fn rehearse(
+    worker: &mut Session,
+    step: &CutPower,
+) -> StepResult<(Vec<Input>, Vec<Range<Instant>>)> {
+    worker.begin_input_log();
     let ran = step::run_all(worker, &step.during).and_then(|()| await_idle_eeprom(worker));
-    let recorded = worker.end_recording();
+    let recorded = worker.end_input_log();
     ran.map(|()| recorded)
 }
 
-fn await_idle_eeprom(worker: &mut Session) -> Judged {
+fn await_idle_eeprom(worker: &mut Session) -> StepResult {
     worker.settle_for_search()?;
     let (ended, clock) = (worker.instant(), worker.bench.clock());
     loop {
@@ -157,12 +160,13 @@ fn await_idle_eeprom(worker: &mut Session) -> Judged {
             return Ok(());
         }
         if last_write > ended + millis(LONGEST_WRITING_MS, clock) {
-            let said = Diagnostic::new(
+            let diagnostic = Diagnostic::new(
                 "the firmware was still writing to the EEPROM a minute after the steps in `during`",
             );
             return Err(worker.failure_now(
                 FailureKind::Search,
-                said.help("a byte lasts about 100,000 writes, so write only what has changed"),
+                diagnostic
+                    .help("a byte lasts about 100,000 writes, so write only what has changed"),
             ));
         }
         run_nodes(

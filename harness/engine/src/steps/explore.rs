@@ -9,8 +9,8 @@ use avrig_config::yaml::{Fields, Node};
 
 use super::press::{GAP, HOLD, INPUTS, read_inputs};
 use crate::search::tree::{self, Task, Tree};
-use crate::search::{self, Finding, Pool, Searched};
-use crate::session::{Judged, SavedSession, Session};
+use crate::search::{self, Finding, Pool, SearchResult};
+use crate::session::{SavedSession, Session, StepResult};
 use crate::step;
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::SearchReport;
@@ -42,7 +42,7 @@ pub const LIMIT: Key = Key::optional("limit", ValueType::Number, "Stops after th
 const DEEPEST: u64 = 64;
 
 /// Days of work on one machine.
-const MOST_SEQUENCES: u64 = 100_000_000;
+const MAX_SEQUENCES: u64 = 100_000_000;
 
 struct Sequences {
     /// A `press` step for each input.
@@ -58,8 +58,8 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
     let (inputs, limit) = (read_inputs(fields, rig)?, read_limit(fields)?);
     let depth_node = fields.require("depth")?;
     let depth = depth_node.whole_number("a depth", 1..=DEEPEST)?;
-    if limit.is_none() && (inputs.len() as u64).saturating_pow(depth as u32) > MOST_SEQUENCES {
-        let error = depth_node.error(format!("this makes more than {MOST_SEQUENCES} sequences"));
+    if limit.is_none() && (inputs.len() as u64).saturating_pow(depth as u32) > MAX_SEQUENCES {
+        let error = depth_node.error(format!("this makes more than {MAX_SEQUENCES} sequences"));
         return Err(
             error.help("give a smaller depth or fewer inputs, set a `limit`, or use `monkey`")
         );
@@ -89,7 +89,7 @@ pub fn read_limit(fields: &Fields<'_>) -> Result<Option<u64>> {
 }
 
 impl Action for Sequences {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         search::run(session, step.place(), |pool, root| search(self, pool, root))
     }
 
@@ -104,7 +104,7 @@ struct Explorer<'a> {
     count: u64,
 }
 
-fn search(sequences: &Sequences, pool: &mut Pool<'_>, root: SavedSession) -> Searched {
+fn search(sequences: &Sequences, pool: &mut Pool<'_>, root: SavedSession) -> SearchResult {
     let mut explorer = Explorer {
         sequences,
         count: 0,
@@ -141,7 +141,7 @@ impl Explorer<'_> {
     }
 
     /// Each sequence also ends as a scenario would, so that a failure shows at the press that caused it.
-    fn press(&self, worker: &mut Session, inputs: &[usize]) -> Judged<Option<SavedSession>> {
+    fn press(&self, worker: &mut Session, inputs: &[usize]) -> StepResult<Option<SavedSession>> {
         let Some(&last) = inputs.last() else {
             return Ok(Some(worker.save()?));
         };
@@ -152,7 +152,7 @@ impl Explorer<'_> {
             .then(|| worker.save())
             .transpose()?;
         step::run_all(worker, &self.sequences.then)?;
-        worker.judge_the_end()?;
+        worker.end_run()?;
         Ok(saved)
     }
 }

@@ -3,11 +3,11 @@
 use avrig_config::yaml::Node;
 
 use crate::search::Finding;
-use crate::session::{Judged, SavedSession, Session};
+use crate::session::{SavedSession, Session, StepResult};
 use crate::step::{self, Step, StepReader};
 
 /// Reads and runs these steps in order.
-pub fn run_nodes(worker: &mut Session, nodes: &[Node]) -> Judged {
+pub fn run_nodes(worker: &mut Session, nodes: &[Node]) -> StepResult {
     let mut reader = StepReader::new(&worker.bench.rig, super::KINDS, None);
     nodes
         .iter()
@@ -24,6 +24,6 @@ pub(super) fn run_through(
     worker.restore(root);
     let outcome = run_nodes(worker, nodes)
         .and_then(|()| step::run_all(worker, then))
-        .and_then(|()| worker.judge_the_end());
+        .and_then(|()| worker.end_run());
     outcome.map_err(|failure| Finding::after([], worker, failure))
 }

@@ -8,7 +8,7 @@ use avrig_parts::builtin::Button;
 use avrig_sim::Span;
 
 use super::press::{BOUNCE, read_buttons};
-use crate::session::{FreshInput, Judged, PressTiming, Session};
+use crate::session::{FreshInput, PressTiming, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const DOWN: StepKind = StepKind::new(
@@ -43,7 +43,7 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
 }
 
 impl Action for Hold {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         for &button in &self.buttons {
             hold(session, button, self.down, self.bounce)?;
         }
@@ -52,7 +52,7 @@ impl Action for Hold {
     }
 }
 
-fn hold(session: &mut Session, id: PartId<Button>, down: bool, bounce: Option<Span>) -> Judged {
+fn hold(session: &mut Session, id: PartId<Button>, down: bool, bounce: Option<Span>) -> StepResult {
     session.begin_input()?;
     session.warn_if_ended();
     let name = session.check_position(id, !down)?;

@@ -4,7 +4,7 @@ use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
 
-use crate::session::{Judged, Session};
+use crate::session::{Session, StepResult};
 use crate::step::{self, Action, Role, Step, StepKind, StepReader, included_from};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -20,7 +20,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 }
 
 impl Action for Include {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         step::run_all(session, &self.0)
             .map_err(|failure| failure.amend(|diagnostic| included_from(diagnostic, step.place())))
     }

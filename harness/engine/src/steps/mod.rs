@@ -18,7 +18,8 @@ mod wait;
 
 pub use self::explore::{LIMIT, read_limit};
 pub use self::generated::run_nodes;
-pub use self::never::{read_never, read_nevers};
+pub use self::never::read_never;
+pub(crate) use self::never::read_nevers;
 pub use self::press::{GAP, HOLD, INPUTS};
 pub use self::snapshot::shown_parts;
 use crate::step::StepKinds;

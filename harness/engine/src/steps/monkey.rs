@@ -14,8 +14,8 @@ use fastrand::Rng;
 
 use super::generated::run_through;
 use super::press::{INPUTS, read_inputs};
-use crate::search::{self, Finding, Pool, Searched, shrink};
-use crate::session::{Judged, SavedSession, Session};
+use crate::search::{self, Finding, Pool, SearchResult, shrink};
+use crate::session::{SavedSession, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::SearchReport;
 use crate::write;
@@ -76,7 +76,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 }
 
 impl Action for Monkey {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         search::run(session, step.place(), |pool, root| {
             search(self, pool, &root)
         })
@@ -115,7 +115,7 @@ struct Hands<'a> {
     seed: u64,
 }
 
-fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> Searched {
+fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchResult {
     let bench = &pool.session.bench;
     let hands = Hands {
         monkey,

@@ -8,7 +8,7 @@ use avrig_config::yaml::{Fields, Node};
 
 use crate::condition::Condition;
 use crate::rig::Rig;
-use crate::session::{Judged, Session};
+use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -28,7 +28,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 }
 
 impl Action for Never {
-    fn run(&self, session: &mut Session, _: &Step) -> Judged {
+    fn run(&self, session: &mut Session, _: &Step) -> StepResult {
         Ok(self
             .0
             .iter()
@@ -48,7 +48,7 @@ impl Action for Never {
 }
 
 /// Reads one entry of `never`, or a list of them.
-pub fn read_nevers(entries: &Node, rig: &Rig) -> Result<Vec<Arc<Condition>>> {
+pub(crate) fn read_nevers(entries: &Node, rig: &Rig) -> Result<Vec<Arc<Condition>>> {
     entries
         .one_or_more("condition")?
         .iter()

@@ -7,7 +7,7 @@ use avrig_parts::PartId;
 use avrig_parts::builtin::Button;
 
 use crate::rig::Rig;
-use crate::session::{Judged, PressTiming, Session};
+use crate::session::{PressTiming, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -48,7 +48,7 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
 }
 
 impl Action for Press {
-    fn run(&self, session: &mut Session, _: &Step) -> Judged {
+    fn run(&self, session: &mut Session, _: &Step) -> StepResult {
         self.buttons
             .iter()
             .try_for_each(|&button| session.press(button, self.timing))

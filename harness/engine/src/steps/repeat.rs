@@ -4,7 +4,7 @@ use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
 
-use crate::session::{Judged, Session};
+use crate::session::{Session, StepResult};
 use crate::step::{self, Action, MAX_STEPS, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -26,7 +26,7 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
 }
 
 impl Action for Repeat {
-    fn run(&self, session: &mut Session, _: &Step) -> Judged {
+    fn run(&self, session: &mut Session, _: &Step) -> StepResult {
         (1..=self.times).try_for_each(|round| {
             step::run_all(session, &self.steps).map_err(|failure| {
                 failure.amend(|diagnostic| {

@@ -6,7 +6,7 @@ use avrig_config::yaml::{Fields, Node};
 use avrig_sim::InterruptedWrite;
 
 use crate::bench::Bench;
-use crate::session::{Judged, Session};
+use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const RESET: StepKind = StepKind::new(
@@ -57,7 +57,7 @@ fn read_interrupted_write(value: &Node) -> Result<InterruptedWrite> {
 }
 
 impl Action for Restart {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         match *self {
             Self::Reset => session.restart(Bench::reset)?,
             Self::PowerCycle(interrupted) => {

@@ -7,7 +7,7 @@ use avrig_config::units;
 use avrig_config::yaml::{Fields, Node, Value};
 use avrig_sim::Span;
 
-use crate::session::{FreshInput, InputKind, Judged, Session};
+use crate::session::{FreshInput, InputKind, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::FailureKind;
 
@@ -59,7 +59,7 @@ fn read_bytes(value: &Node) -> Result<Vec<u8>> {
 }
 
 impl Action for SendBytes {
-    fn run(&self, session: &mut Session, _: &Step) -> Judged {
+    fn run(&self, session: &mut Session, _: &Step) -> StepResult {
         send(session, self.port, &self.bytes)
     }
 }
@@ -69,7 +69,7 @@ const RECEIVER_PATIENCE_MS: u64 = 1000;
 
 const RECEIVER_CHECK_MS: u64 = 1;
 
-fn send(session: &mut Session, port: u8, bytes: &[u8]) -> Judged {
+fn send(session: &mut Session, port: u8, bytes: &[u8]) -> StepResult {
     session.begin_input()?;
     session.warn_if_ended();
     session
@@ -79,7 +79,7 @@ fn send(session: &mut Session, port: u8, bytes: &[u8]) -> Judged {
     let (began, mut arrived) = (session.progress.instant, Vec::new());
     for &byte in bytes {
         let frame = await_receiver(session, port)?;
-        session.pass_to(session.progress.instant + frame)?;
+        session.advance_to(session.progress.instant + frame)?;
         session.bench.deliver_serial(port, byte);
         arrived.push((session.progress.instant, byte));
     }
@@ -91,7 +91,7 @@ fn send(session: &mut Session, port: u8, bytes: &[u8]) -> Judged {
 }
 
 /// Until the receiver is on there is no baud rate to send at. Returns the length of a frame.
-fn await_receiver(session: &mut Session, port: u8) -> Judged<Span> {
+fn await_receiver(session: &mut Session, port: u8) -> StepResult<Span> {
     let clock = session.bench.clock();
     let patience = units::millis(RECEIVER_PATIENCE_MS, clock);
     let give_up = session.progress.instant + patience;
@@ -99,15 +99,15 @@ fn await_receiver(session: &mut Session, port: u8) -> Judged<Span> {
         match session.bench.serial_frame(port) {
             Some(frame) => return Ok(frame),
             None if session.progress.instant < give_up => session
-                .pass_to(session.progress.instant + units::millis(RECEIVER_CHECK_MS, clock))?,
+                .advance_to(session.progress.instant + units::millis(RECEIVER_CHECK_MS, clock))?,
             None => {
-                let said = Diagnostic::new(format!(
+                let diagnostic = Diagnostic::new(format!(
                     "the firmware did not switch its serial receiver on within {}",
                     session.show_span(patience)
                 ));
                 return Err(session.failure(
                     FailureKind::ReceiverOff,
-                    said.help("if it does so later, `wait` before sending"),
+                    diagnostic.help("if it does so later, `wait` before sending"),
                     session.progress.instant,
                     Vec::new(),
                 ));

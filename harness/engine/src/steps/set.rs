@@ -9,7 +9,7 @@ use avrig_sim::{Level, Pin};
 
 use crate::condition::{read_level, unknown_subject};
 use crate::rig::Rig;
-use crate::session::{FreshInput, Judged, Session};
+use crate::session::{FreshInput, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -64,7 +64,7 @@ fn read_change(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Change> 
 }
 
 impl Action for Set {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         session.begin_input()?;
         session.warn_if_ended();
         session.progress.fresh_input = Some(FreshInput::Change);

@@ -10,7 +10,7 @@ use avrig_parts::drawing::Glyph;
 use avrig_sim::Instant;
 
 use crate::rig::Rig;
-use crate::session::{FreshInput, Judged, Session, Snapshots};
+use crate::session::{FreshInput, Session, Snapshots, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{Comparison, Drawing, Failure, FailureKind};
 
@@ -92,7 +92,7 @@ pub fn shown_parts(of: Option<&Node>, rig: &Rig) -> Result<Vec<usize>> {
 }
 
 impl Action for Snapshot {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         snapshot(session, &self.name, &self.parts, step.place())
     }
 
@@ -101,11 +101,16 @@ impl Action for Snapshot {
     }
 }
 
-fn snapshot(session: &mut Session, name: &str, parts: &[usize], place: Option<&Place>) -> Judged {
+fn snapshot(
+    session: &mut Session,
+    name: &str,
+    parts: &[usize],
+    place: Option<&Place>,
+) -> StepResult {
     if let Some(FreshInput::Press) = session.progress.fresh_input {
-        let said =
+        let diagnostic =
             Diagnostic::new("a snapshot straight after a press shows what was there before it");
-        return Err(said
+        return Err(diagnostic
             .help("first `expect` what the press changes, or `wait`")
             .into());
     }
@@ -119,12 +124,12 @@ fn snapshot(session: &mut Session, name: &str, parts: &[usize], place: Option<&P
         if earlier == actual {
             return Ok(());
         }
-        let said = Diagnostic::new(format!(
+        let diagnostic = Diagnostic::new(format!(
             "the snapshot `{name}` differs from when this run last took it"
         ));
         return Err(snapshot_failure(
             session,
-            said.help("give each picture a name of its own"),
+            diagnostic.help("give each picture a name of its own"),
             name,
             Some(&earlier),
             &actual,
@@ -153,7 +158,7 @@ fn snapshot(session: &mut Session, name: &str, parts: &[usize], place: Option<&P
         return Ok(());
     }
 
-    let mut said = Diagnostic::new(match stored {
+    let mut diagnostic = Diagnostic::new(match stored {
         Some(_) => format!("the snapshot `{name}` differs from {}", display_path(&path)),
         None => format!(
             "the snapshot `{name}` is missing: there is no {}",
@@ -161,17 +166,17 @@ fn snapshot(session: &mut Session, name: &str, parts: &[usize], place: Option<&P
         ),
     });
     if let Err(error) = snapshots.write(&pending, name, &actual) {
-        said = said.note(error.message());
+        diagnostic = diagnostic.note(error.message());
     }
-    let said = said.at(place).help("if the actual picture is right, accept it with `avrig test --update` or `cargo insta review`");
-    let failure = snapshot_failure(session, said, name, stored.as_deref(), &actual);
+    let diagnostic = diagnostic.at(place).help("if the actual picture is right, accept it with `avrig test --update` or `cargo insta review`");
+    let failure = snapshot_failure(session, diagnostic, name, stored.as_deref(), &actual);
     session.snapshots.mismatch.get_or_insert(failure);
     Ok(())
 }
 
 fn snapshot_failure(
     session: &Session,
-    said: Diagnostic,
+    diagnostic: Diagnostic,
     name: &str,
     expected: Option<&str>,
     actual: &str,
@@ -183,7 +188,7 @@ fn snapshot_failure(
     };
     session.failure_with(
         FailureKind::Snapshot,
-        said,
+        diagnostic,
         session.progress.instant,
         vec![comparison],
     )

@@ -6,7 +6,7 @@ use avrig_config::units;
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Span;
 
-use crate::session::{Judged, Session};
+use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -22,11 +22,11 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 }
 
 impl Action for Wait {
-    fn run(&self, session: &mut Session, _: &Step) -> Judged {
+    fn run(&self, session: &mut Session, _: &Step) -> StepResult {
         session
             .progress
             .fresh_input
             .take_if(|_| self.0 > Span::ZERO);
-        session.pass_to(session.instant() + self.0)
+        session.advance_to(session.instant() + self.0)
     }
 }

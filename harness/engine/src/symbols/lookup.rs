@@ -8,7 +8,7 @@ use super::{Function, Symbols};
 const DATA_SPACE: std::ops::Range<u64> = 0x80_0000..0x81_0000;
 
 /// Demangled, and without parameters or what compilers add to the copies that they make.
-pub fn short_name(symbol: &str) -> String {
+pub(crate) fn short_name(symbol: &str) -> String {
     let name = addr2line::demangle_auto(symbol.into(), None);
     let name = name.replace("(anonymous namespace)::", "");
     let mut depth = 0;
@@ -23,7 +23,7 @@ pub fn short_name(symbol: &str) -> String {
 }
 
 /// Whether `wanted` is the whole of a short name, or the last parts of its path.
-pub fn is_named(name: &str, wanted: &str) -> bool {
+pub(crate) fn is_named(name: &str, wanted: &str) -> bool {
     let is_tail = |name: &str| {
         name.strip_suffix(wanted)
             .is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
@@ -55,14 +55,14 @@ impl Symbols<'_> {
     }
 
     /// With every alias.
-    pub fn function_names(&self) -> impl Iterator<Item = (String, u32)> {
+    pub(crate) fn function_names(&self) -> impl Iterator<Item = (String, u32)> {
         self.functions
             .iter()
             .map(|function| (short_name(function.name), function.start as u32))
     }
 
     /// Where the function around this address begins.
-    pub fn entry_of(&self, address: u32) -> Option<u32> {
+    pub(crate) fn entry_of(&self, address: u32) -> Option<u32> {
         self.function_at(address.into())
             .map(|function| function.start as u32)
     }

@@ -13,7 +13,7 @@ use avrig_sim::Image;
 use object::read::elf::ElfFile32;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-pub use self::lookup::{is_named, short_name};
+pub(crate) use self::lookup::{is_named, short_name};
 pub use self::types::Encoding;
 
 /// A place in the source, as far as the image tells.
@@ -99,16 +99,16 @@ impl<'a> Symbols<'a> {
         }
     }
 
-    pub fn has_names(&self) -> bool {
+    pub(crate) fn has_names(&self) -> bool {
         !self.functions.is_empty()
     }
 
-    pub fn has_dwarf(&self) -> bool {
+    pub(crate) fn has_dwarf(&self) -> bool {
         self.has_dwarf
     }
 
     /// The mangled names of the functions that are inlined at an address, innermost first.
-    pub fn inlined_at(&self, address: u32) -> Vec<String> {
+    pub(crate) fn inlined_at(&self, address: u32) -> Vec<String> {
         let frames = self
             .debug
             .as_ref()
@@ -128,7 +128,7 @@ impl<'a> Symbols<'a> {
     }
 
     /// Never empty. Where functions were inlined, the innermost comes first.
-    pub fn sites(&self, address: u32) -> Vec<Site> {
+    pub(crate) fn sites(&self, address: u32) -> Vec<Site> {
         let mut sites = self.debug_sites(address.into()).unwrap_or_default();
         if sites.is_empty() {
             sites.push(Site::default());

@@ -10,7 +10,7 @@ type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Entry<'a> = DebuggingInformationEntry<Reader<'a>>;
 
 /// Damaged DWARF can lead in a circle.
-const MOST_HOPS: usize = 32;
+const MAX_HOPS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
@@ -21,7 +21,7 @@ pub enum Encoding {
 
 impl Symbols<'_> {
     /// Of the variable at this address in RAM.
-    pub fn encoding_at(&self, address: u16) -> Option<Encoding> {
+    pub(crate) fn encoding_at(&self, address: u16) -> Option<Encoding> {
         let dwarf = self.dwarf.as_ref()?;
         let mut headers = dwarf.units();
         while let Some(header) = headers.next().ok()? {
@@ -54,7 +54,7 @@ fn address_of(variable: &Entry<'_>) -> Option<u16> {
 
 /// Through declarations, typedefs, qualifiers and wrappers such as `Cell`.
 fn encoding_of<'a>(unit: &Unit<Reader<'a>>, mut entry: Entry<'a>) -> Option<Encoding> {
-    for _ in 0..MOST_HOPS {
+    for _ in 0..MAX_HOPS {
         let next = [
             gimli::DW_AT_type,
             gimli::DW_AT_specification,

@@ -60,7 +60,7 @@ pub struct Failure {
     /// The message.
     pub diagnostic: Diagnostic,
     /// The bench at that moment. Bad input has none.
-    pub scene: Option<Scene>,
+    pub context: Option<FailureContext>,
 }
 
 impl Failure {
@@ -73,7 +73,7 @@ impl Failure {
     }
 
     /// Returns whether both have the same kind and place, whenever each happened.
-    pub fn repeats(&self, other: &Self) -> bool {
+    pub(crate) fn repeats(&self, other: &Self) -> bool {
         self.kind == other.kind && self.diagnostic.place() == other.diagnostic.place()
     }
 
@@ -90,18 +90,18 @@ impl From<Diagnostic> for Box<Failure> {
         Box::new(Failure {
             kind: FailureKind::BadInput,
             diagnostic,
-            scene: None,
+            context: None,
         })
     }
 }
 
 /// The bench at the moment of a failure.
-pub struct Scene {
+pub struct FailureContext {
     pub at: Instant,
     pub clock: Frequency,
     pub comparisons: Vec<Comparison>,
     /// If the run is being filmed.
-    pub looks: Option<Arc<[RenderState]>>,
+    pub render_states: Option<Arc<[RenderState]>>,
     /// The last inputs and LED changes, oldest first.
     pub recent: Vec<(Instant, String)>,
 }

@@ -9,10 +9,10 @@ use avrig_config::diagnostic::Place;
 use avrig_config::warning::Warning;
 use avrig_sim::{Frequency, Span};
 
-pub use self::failure::{Comparison, Drawing, Failure, FailureKind, Scene, Status};
+pub use self::failure::{Comparison, Drawing, Failure, FailureContext, FailureKind, Status};
 pub use self::search::{Counter, Replies, SearchReport};
-use crate::bench::Film;
-use crate::profile::{Profile, Spending};
+use crate::bench::Recording;
+use crate::profile::{BudgetUsage, Profile};
 
 /// Nothing in it depends on the host's speed, or on how many scenarios ran at once.
 pub struct Verdict {
@@ -29,10 +29,10 @@ pub struct Run {
     pub length: Span,
     pub latencies: Vec<Latency>,
     pub searches: Vec<SearchReport>,
-    pub spending: Vec<Spending>,
+    pub usage: Vec<BudgetUsage>,
     pub profile: Option<Box<Profile>>,
     /// After a search's failure, that of its replay.
-    pub film: Option<Box<Film>>,
+    pub recording: Option<Box<Recording>>,
     /// The scenario that was written to replay a search's failure.
     pub replay: Option<PathBuf>,
     pub warnings: Vec<Warning>,

@@ -10,7 +10,7 @@ use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, Span};
 
 use crate::drawing::Widget;
-use crate::history::{Phase, Probe, Rhythm, Timeline, Wave};
+use crate::history::{PeriodMatcher, Phase, Probe, SquareWave, Timeline};
 use crate::nets::Terminal;
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
 use crate::timing::micros;
@@ -101,7 +101,7 @@ impl Buzzer {
         at: Instant,
         unknown_from: Instant,
     ) -> std::result::Result<(Sound, Instant), Instant> {
-        let (is_driven, end) = self.driven.stretch_at(at);
+        let (is_driven, end) = self.driven.value_and_next_change(at);
         let until = end.min(unknown_from);
         if self.is_active {
             return Ok((
@@ -130,7 +130,7 @@ impl Buzzer {
         {
             Some(before) => Some(end - before),
             None => {
-                let after = self.driven.stretch_at(end).1;
+                let after = self.driven.value_and_next_change(end).1;
                 is_short(end, after)?.then(|| after - start)
             }
         };
@@ -160,8 +160,8 @@ impl Buzzer {
 
 impl Part for Buzzer {
     fn react(&mut self, context: &mut Context<'_>) {
-        let is_driven = context.nets.signal(self.high_leg).firmly(true)
-            && context.nets.signal(self.low_leg).firmly(false);
+        let is_driven = context.nets.signal(self.high_leg).is_driven_to(true)
+            && context.nets.signal(self.low_leg).is_driven_to(false);
         let moment = context.moment;
         if is_driven != self.driven.latest() {
             self.driven.record(moment.now, is_driven, moment.keep_from);
@@ -208,7 +208,7 @@ impl Part for Buzzer {
 #[derive(Clone, Copy)]
 enum Wish {
     Sound(Sound),
-    Pitch(Rhythm),
+    Pitch(PeriodMatcher),
 }
 
 impl Buzzer {
@@ -228,7 +228,7 @@ impl Buzzer {
             hertz if !AUDIBLE_HERTZ.contains(&hertz) => Err(pitch
                 .error("nobody can hear this pitch")
                 .help("give one from 20Hz to 20kHz, or check the pin's `frequency`")),
-            hertz => Rhythm::new(Some(hertz), None, &fields, self.clock).map(Wish::Pitch),
+            hertz => PeriodMatcher::new(Some(hertz), None, &fields, self.clock).map(Wish::Pitch),
         }
     }
 }
@@ -250,7 +250,7 @@ impl Matcher for Hears {
             Wish::Pitch(rhythm) => {
                 let phase = |driven| if driven { Phase::High } else { Phase::Low };
                 rhythm.probe(
-                    &Wave {
+                    &SquareWave {
                         timeline: &buzzer.driven,
                         unknown_from,
                         phase,

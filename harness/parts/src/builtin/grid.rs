@@ -164,7 +164,7 @@ impl Grid {
         }
     }
 
-    pub fn picture_at(&self, parts: &Parts, at: Instant) -> Picture {
+    pub(crate) fn picture_at(&self, parts: &Parts, at: Instant) -> Picture {
         self.arrange(self.cells.iter().map(|&cell| {
             let led = parts.get(cell);
             match self.glyph_of(led.seen().value_at(at)) {

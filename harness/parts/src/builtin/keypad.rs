@@ -35,7 +35,7 @@ pub(super) const KIND: Kind = Kind::new(
 .with_wokwi(&[WOKWI]);
 
 const TELEPHONE: [&str; 4] = ["123A", "456B", "789C", "*0#D"];
-const MOST_LINES: usize = 32;
+const MAX_LINES: usize = 32;
 
 #[derive(Clone)]
 struct Keypad {
@@ -45,8 +45,8 @@ struct Keypad {
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    let rows = wiring.distinct(fields.require("rows")?, 1..=MOST_LINES)?;
-    let columns = wiring.distinct(fields.require("columns")?, 1..=MOST_LINES)?;
+    let rows = wiring.distinct(fields.require("rows")?, 1..=MAX_LINES)?;
+    let columns = wiring.distinct(fields.require("columns")?, 1..=MAX_LINES)?;
     if rows.iter().any(|row| columns.contains(row)) {
         return Err(fields
             .error("a row and a column are on the same pin")

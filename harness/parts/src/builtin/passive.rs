@@ -37,7 +37,7 @@ pub(super) const JUNCTION: Kind = Kind::new(
 
 const DEFAULT_OHMS: f64 = 10_000.0;
 /// Solving a network takes time as the cube of its size.
-const MOST_RESISTORS: usize = 500;
+const MAX_RESISTORS: usize = 500;
 
 #[derive(Clone)]
 struct Link;
@@ -75,9 +75,9 @@ fn read_wire(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Par
 }
 
 fn read_resistor(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    if wiring.parts.all::<Resistor>().count() == MOST_RESISTORS {
+    if wiring.parts.all::<Resistor>().count() == MAX_RESISTORS {
         return Err(fields
-            .error(format!("a rig may have at most {MOST_RESISTORS} resistors"))
+            .error(format!("a rig may have at most {MAX_RESISTORS} resistors"))
             .help("leave out those in series with LEDs, which need none here"));
     }
     let (from, to) = read_ends(fields, wiring)?;

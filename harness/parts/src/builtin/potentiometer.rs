@@ -20,7 +20,7 @@ pub(super) const KIND: Kind = Kind::new(
         Key::required("pin", ValueType::Terminal, "Its wiper"),
         Key::optional(
             "position",
-            ValueType::Share,
+            ValueType::Percentage,
             "Where it starts; 50% by default",
         ),
     ],
@@ -39,7 +39,7 @@ struct Potentiometer {
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     let pin = wiring.live(fields.require("pin")?)?;
     let position = fields
-        .read("position", units::share)?
+        .read("position", units::percentage)?
         .unwrap_or(DEFAULT_POSITION);
     Ok(Box::new(Potentiometer {
         wiper: wiring.nets.add_driver(pin, signal_at(position)),
@@ -54,7 +54,7 @@ fn signal_at(position: f64) -> Signal {
 
 impl Part for Potentiometer {
     fn quantities(&self) -> Vec<Quantity> {
-        vec![Quantity::new(Quantity::OWN, units::share)]
+        vec![Quantity::new(Quantity::OWN, units::percentage)]
     }
 
     fn set(&mut self, _: &str, position: f64, context: &mut Context<'_>) {

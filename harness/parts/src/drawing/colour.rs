@@ -10,8 +10,8 @@ pub struct Colour(u8);
 
 impl Colour {
     pub const DARK: Self = Self(0);
-    pub const WHITE: Self = Self(7);
-    pub const CHANNELS: [Self; 3] = [Self(1), Self(2), Self(4)];
+    pub(crate) const WHITE: Self = Self(7);
+    pub(crate) const CHANNELS: [Self; 3] = [Self(1), Self(2), Self(4)];
     pub const NAMED: [(&'static str, Self); 7] = [
         ("red", Self(1)),
         ("green", Self(2)),

@@ -5,5 +5,6 @@ mod picture;
 mod widget;
 
 pub use self::colour::Colour;
-pub use self::picture::{ANYTHING, Glyph, Picture};
+pub(crate) use self::picture::ANYTHING;
+pub use self::picture::{Glyph, Picture};
 pub use self::widget::{KeyCap, Light, PadCell, PadSymbol, TextStyle, Widget};

@@ -3,7 +3,7 @@
 use super::Colour;
 
 /// The letter that matches whatever an LED shows.
-pub const ANYTHING: char = '?';
+pub(crate) const ANYTHING: char = '?';
 
 /// One cell of a picture. `*` and `?` have no colour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

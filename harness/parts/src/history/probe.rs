@@ -14,7 +14,7 @@ pub enum Probe {
 
 impl Probe {
     /// Waits for an event that is sure to come, such as an LED making up its mind.
-    pub const AWAITING_EVENT: Self = Self::Pending(Instant::NEVER);
+    pub(crate) const AWAITING_EVENT: Self = Self::Pending(Instant::NEVER);
 
     /// Tests the value of a signal that is known before `unknown_from`.
     pub fn of<T: Copy + PartialEq>(
@@ -26,7 +26,7 @@ impl Probe {
         if at >= unknown_from {
             return Self::AWAITING_EVENT;
         }
-        let (value, changes) = timeline.stretch_at(at);
+        let (value, changes) = timeline.value_and_next_change(at);
         Self::Known {
             holds: test(value),
             until: changes.min(unknown_from),

@@ -59,7 +59,7 @@ impl<T: Copy + PartialEq> Timeline<T> {
     }
 
     /// The value at `at`, and when it next changes as far as is known.
-    pub fn stretch_at(&self, at: Instant) -> (T, Instant) {
+    pub fn value_and_next_change(&self, at: Instant) -> (T, Instant) {
         let index = self.index_at(at);
         (
             self.0[index].1,

@@ -89,8 +89,8 @@ pub struct Nets {
     changed: PinSet,
     changed_junctions: Vec<usize>,
     /// The pins of every net that outputs have fought over, and one of each that is not yet reported.
-    fought_over: PinSet,
-    new_fights: PinSet,
+    contended: PinSet,
+    new_contentions: PinSet,
 }
 
 impl Default for Nets {
@@ -107,14 +107,14 @@ impl Default for Nets {
             stale_junctions: Vec::new(),
             changed: PinSet::default(),
             changed_junctions: Vec::new(),
-            fought_over: PinSet::default(),
-            new_fights: PinSet::default(),
+            contended: PinSet::default(),
+            new_contentions: PinSet::default(),
         }
     }
 }
 
 impl Nets {
-    pub fn add_junction(&mut self) -> Terminal {
+    pub(crate) fn add_junction(&mut self) -> Terminal {
         let number = self.resolved.len() - Pin::COUNT;
         Arc::make_mut(&mut self.nodes).push(Node::default());
         self.resolved.push(Signal::default());
@@ -131,7 +131,7 @@ impl Nets {
         self.touch(terminal);
     }
 
-    pub fn add_driver(&mut self, terminal: Terminal, signal: Signal) -> DriverId {
+    pub(crate) fn add_driver(&mut self, terminal: Terminal, signal: Signal) -> DriverId {
         let index = self.drivers.len();
         self.drivers.push(signal);
         self.attach(terminal, |node| node.drivers.push(index));
@@ -139,7 +139,7 @@ impl Nets {
     }
 
     /// It starts open.
-    pub fn add_switch(&mut self, from: Terminal, to: Terminal) -> SwitchId {
+    pub(crate) fn add_switch(&mut self, from: Terminal, to: Terminal) -> SwitchId {
         let index = self.closed.len();
         self.closed.push(false);
         self.attach(from, |node| node.switches.push((index, to)));
@@ -147,7 +147,7 @@ impl Nets {
         SwitchId(index, [from, to])
     }
 
-    pub fn add_resistor(&mut self, from: Terminal, to: Terminal, ohms: f64) {
+    pub(crate) fn add_resistor(&mut self, from: Terminal, to: Terminal, ohms: f64) {
         self.attach(from, |node| node.resistors.push((ohms, to)));
         self.attach(to, |node| node.resistors.push((ohms, from)));
     }
@@ -166,7 +166,7 @@ impl Nets {
         }
     }
 
-    pub fn set_switch(&mut self, SwitchId(index, ends): SwitchId, closed: bool) {
+    pub(crate) fn set_switch(&mut self, SwitchId(index, ends): SwitchId, closed: bool) {
         if std::mem::replace(&mut self.closed[index], closed) != closed {
             ends.into_iter().for_each(|end| self.touch(end));
         }
@@ -215,7 +215,7 @@ impl Nets {
     }
 
     /// The [`Terminal::node`] of each junction that the last [`Nets::settle`] changed.
-    pub fn changed_junctions(&self) -> &[usize] {
+    pub(crate) fn changed_junctions(&self) -> &[usize] {
         &self.changed_junctions
     }
 
@@ -249,25 +249,25 @@ impl Nets {
             }
         }
         self.stale = self.stale.without(pins);
-        self.note_fight(pins, signal);
+        self.note_contention(pins, signal);
     }
 
     /// An output of the chip that loses its net is being shorted.
-    fn note_fight(&mut self, net: PinSet, winner: Signal) {
+    fn note_contention(&mut self, net: PinSet, winner: Signal) {
         let loses = |&pin: &Pin| {
             let own = Signal::from(self.chip.of(pin));
             own.strength == Strength::Output && own.level != winner.level
         };
         if let Some(pin) = net.into_iter().find(loses)
-            && !self.fought_over.contains(pin)
+            && !self.contended.contains(pin)
         {
-            self.fought_over = self.fought_over.union(net);
-            self.new_fights = self.new_fights.union(pin.into());
+            self.contended = self.contended.union(net);
+            self.new_contentions = self.new_contentions.union(pin.into());
         }
     }
 
-    pub fn take_new_fights(&mut self) -> PinSet {
-        std::mem::take(&mut self.new_fights)
+    pub fn take_new_contentions(&mut self) -> PinSet {
+        std::mem::take(&mut self.new_contentions)
     }
 
     fn resistors_on(&self, terminal: Terminal) -> &[(f64, Terminal)] {

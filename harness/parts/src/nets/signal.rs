@@ -31,7 +31,7 @@ impl Signal {
     }
 
     /// Whether it holds this level firmly enough to light an LED.
-    pub fn firmly(self, high: bool) -> bool {
+    pub(crate) fn is_driven_to(self, high: bool) -> bool {
         self.strength >= Strength::SmallResistor && self.level.logic() == Some(high)
     }
 

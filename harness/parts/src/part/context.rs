@@ -26,7 +26,7 @@ pub struct Context<'a> {
     /// The parts before it, which have already reacted.
     pub(super) earlier: &'a [Arc<dyn Part>],
     /// A part clears this to spare its followers an event that means nothing to them.
-    pub has_news: bool,
+    pub notifies_followers: bool,
     pub(super) names: &'a Names,
     pub(super) warnings: &'a mut Arc<Vec<PartWarning>>,
 }
@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether more than the chip's pull-up holds it high, which is too weak to make a pulse.
-    pub fn is_driven_high(&self, terminal: Terminal) -> bool {
+    pub(crate) fn is_driven_high(&self, terminal: Terminal) -> bool {
         let signal = self.nets.signal(terminal);
         signal.strength > Strength::InternalPullUp && signal.level.logic() == Some(true)
     }

@@ -51,7 +51,7 @@ impl Kind {
     }
 
     /// Describes a type that only names a member of another part. `find` returns that member's index.
-    pub const fn alias(
+    pub(crate) const fn alias(
         name: &'static str,
         about: &'static str,
         keys: &'static [Key],
@@ -68,12 +68,12 @@ impl Kind {
     }
 
     /// Adds legs that other parts can be wired to.
-    pub const fn with_outputs(self, outputs: &'static [&'static str]) -> Self {
+    pub(crate) const fn with_outputs(self, outputs: &'static [&'static str]) -> Self {
         Self { outputs, ..self }
     }
 
     /// Adds the parts of Wokwi's that this type stands in for.
-    pub const fn with_wokwi(self, wokwi: &'static [Model]) -> Self {
+    pub(crate) const fn with_wokwi(self, wokwi: &'static [Model]) -> Self {
         Self { wokwi, ..self }
     }
 }

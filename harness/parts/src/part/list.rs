@@ -15,7 +15,7 @@ use crate::history::Moment;
 use crate::nets::{Changes, Nets, Terminal};
 
 /// Parts that go on answering each other for so many rounds at one instant will never stop.
-const MOST_ROUNDS: u32 = 10_000;
+const MAX_ROUNDS: u32 = 10_000;
 
 /// Proves that the part at an index is a `P`, in its rig and in every bench made from that.
 pub struct PartId<P>(usize, PhantomData<fn() -> P>);
@@ -219,14 +219,14 @@ impl Parts {
             moment,
             nets,
             earlier,
-            has_news: true,
+            notifies_followers: true,
             names: &self.layout.names,
             warnings: &mut self.warnings,
         };
         action(part, &mut context);
-        let (has_news, wake) = (context.has_news, part.next_wake());
+        let (notifies_followers, wake) = (context.notifies_followers, part.next_wake());
         self.set_wake(index, wake);
-        has_news
+        notifies_followers
     }
 
     /// Lets every part react that watches what changed, is due to wake, or follows one that did.
@@ -245,7 +245,7 @@ impl Parts {
                 0
             },
         );
-        if self.rounds.1 > MOST_ROUNDS {
+        if self.rounds.1 > MAX_ROUNDS {
             self.break_loop(nets, moment);
         }
         if self.next_wake <= moment.now {

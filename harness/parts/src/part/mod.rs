@@ -19,9 +19,10 @@ pub use self::context::Context;
 pub use self::kind::Kind;
 pub use self::list::{PartId, Parts};
 pub use self::matcher::{Illustration, Matcher, View};
-pub use self::names::Label;
+pub(crate) use self::names::Label;
 pub use self::quantity::{Quantity, Setting};
-pub use self::wiring::{PULL, Wiring, check_name};
+pub use self::wiring::Wiring;
+pub(crate) use self::wiring::{PULL, check_name};
 use crate::drawing::{Picture, Widget};
 
 /// Something that is wired to the chip. Every method has a default that does nothing.

@@ -28,7 +28,7 @@ impl Label {
         }
     }
 
-    pub fn of_member(name: Arc<str>, kind: &'static str) -> Self {
+    pub(crate) fn of_member(name: Arc<str>, kind: &'static str) -> Self {
         Self {
             is_member: true,
             ..Self::new(name, kind, Vec::new())

@@ -15,7 +15,7 @@ pub struct Quantity {
 
 impl Quantity {
     /// The name of the quantity that goes by the part's name alone.
-    pub const OWN: &str = "";
+    pub(crate) const OWN: &str = "";
 
     /// Describes a quantity. `read` turns a scenario's value into the number that the part is given.
     pub fn new(name: &'static str, read: impl Fn(&Node) -> Result<f64> + 'static) -> Self {
@@ -85,7 +85,7 @@ mod tests {
     impl Part for Sensor {
         fn quantities(&self) -> Vec<Quantity> {
             vec![
-                Quantity::new("humidity", units::share),
+                Quantity::new("humidity", units::percentage),
                 Quantity::new("hum", units::hertz),
             ]
         }

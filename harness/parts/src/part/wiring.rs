@@ -25,9 +25,9 @@ const RAILS: [(&str, Terminal); 3] = [
     ("VCC", Terminal::Supply),
 ];
 /// Pixels and keys included.
-const MOST_PARTS: usize = 10_000;
+const MAX_PARTS: usize = 10_000;
 
-pub const PULL: Key = Key::optional(
+pub(crate) const PULL: Key = Key::optional(
     "pull",
     ValueType::Choice(&["up", "down", "none"]),
     "An outside resistor on `pin`",
@@ -77,7 +77,7 @@ impl Wiring<'_> {
         }
     }
 
-    pub fn terminal_or(
+    pub(crate) fn terminal_or(
         &self,
         fields: &Fields<'_>,
         key: &str,
@@ -89,7 +89,11 @@ impl Wiring<'_> {
     }
 
     /// One terminal or a list of them, no two alike.
-    pub fn distinct(&self, node: &Node, count: RangeInclusive<usize>) -> Result<Vec<Terminal>> {
+    pub(crate) fn distinct(
+        &self,
+        node: &Node,
+        count: RangeInclusive<usize>,
+    ) -> Result<Vec<Terminal>> {
         let names = node.one_or_more("pin")?;
         if !count.contains(&names.len()) {
             return Err(node
@@ -128,13 +132,13 @@ impl Wiring<'_> {
     }
 
     /// Records a pin that the part takes without the rig naming it.
-    pub fn default_leg(&mut self, key: &'static str, pin: Pin) -> Terminal {
+    pub(crate) fn default_leg(&mut self, key: &'static str, pin: Pin) -> Terminal {
         self.legs.push((key, pin));
         Terminal::Pin(pin)
     }
 
     /// Adds the resistor that [`PULL`] asks for.
-    pub fn pull(&mut self, fields: &Fields<'_>, terminal: Terminal) -> Result<()> {
+    pub(crate) fn pull(&mut self, fields: &Fields<'_>, terminal: Terminal) -> Result<()> {
         let pulls = [
             ("up", Level::HIGH),
             ("down", Level::LOW),
@@ -147,7 +151,7 @@ impl Wiring<'_> {
         Ok(())
     }
 
-    pub fn span_or(&self, fields: &Fields<'_>, key: &str, millis: u64) -> Result<Span> {
+    pub(crate) fn span_or(&self, fields: &Fields<'_>, key: &str, millis: u64) -> Result<Span> {
         let span = fields.read(key, |node| units::span(node, self.target.clock))?;
         Ok(span.unwrap_or(units::millis(millis, self.target.clock)))
     }
@@ -158,7 +162,7 @@ impl Wiring<'_> {
     }
 
     /// Adds a part that belongs to this one, as `NAME.SUFFIX`.
-    pub fn add_member(&mut self, suffix: &str, kind: &'static Kind, part: impl Part) {
+    pub(crate) fn add_member(&mut self, suffix: &str, kind: &'static Kind, part: impl Part) {
         self.members
             .push((format!("{}.{suffix}", self.name), kind, Box::new(part)));
     }
@@ -257,10 +261,10 @@ impl Parts {
             }
             self.add(Label::of_member(member.into(), kind.name), part, &[]);
         }
-        match self.len() > MOST_PARTS {
+        match self.len() > MAX_PARTS {
             true => Err(key
                 .error(format!(
-                    "with this, the rig has more than {MOST_PARTS} parts, pixels and keys"
+                    "with this, the rig has more than {MAX_PARTS} parts, pixels and keys"
                 ))
                 .help("leave some out")),
             false => Ok(()),
@@ -289,7 +293,7 @@ fn named_legs(kind: &Kind, fields: &Fields<'_>, target: &Target) -> Vec<(&'stati
     legs
 }
 
-pub fn check_name(name: &str, key: &Node, target: &Target) -> Result<()> {
+pub(crate) fn check_name(name: &str, key: &Node, target: &Target) -> Result<()> {
     let taken = if target.find_pin(name).is_some() {
         "is the name of a pin"
     } else if RESERVED_NAMES.contains(&name) || name.starts_with('$') {

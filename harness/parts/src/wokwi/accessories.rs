@@ -41,13 +41,13 @@ fn supply(part: &DiagramPart, _: &mut Builder<'_>) -> Result<()> {
 }
 
 fn logic_analyzer(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let said = part.at().0.error(format!(
+    let diagnostic = part.at().0.error(format!(
         "the logic analyzer `{}` records nothing in avrig",
         part.id
     ));
     (rig.warn)(&Warning::new(
         WarningKind::Ignored,
-        said.help("`--vcd FOLDER` records the pins"),
+        diagnostic.help("`--vcd FOLDER` records the pins"),
     ));
     Ok(())
 }

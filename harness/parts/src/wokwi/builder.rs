@@ -121,7 +121,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    pub fn is_wired(&self, part: &DiagramPart, leg: &str) -> bool {
+    pub(crate) fn is_wired(&self, part: &DiagramPart, leg: &str) -> bool {
         self.circuit.wiring(&part.leg(leg)).is_some()
     }
 
@@ -144,7 +144,7 @@ impl Builder<'_> {
 
     /// A rig refuses a rail where that would leave a part idle, but Wokwi allows an LED across
     /// the supply. Such a leg gets a junction of its own, with a wire to the rail.
-    pub fn live_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
+    pub(crate) fn live_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
         let terminal = self.terminal(part, leg);
         if !is_rail(&terminal) {
             return terminal;
@@ -183,7 +183,7 @@ impl Builder<'_> {
             .collect()
     }
 
-    pub fn live_list<S: AsRef<str>>(
+    pub(crate) fn live_list<S: AsRef<str>>(
         &mut self,
         part: &DiagramPart,
         legs: impl IntoIterator<Item = S>,

@@ -12,7 +12,7 @@ use super::board::{Board, BoardPin};
 use super::diagram::DiagramPart;
 use super::{At, Model, accessories, builder, diagram};
 
-const MOST_PARTS: usize = 2_000;
+const MAX_PARTS: usize = 2_000;
 /// It is wired like a part, but never declared.
 const MONITOR: &str = "$serialMonitor";
 /// In `expect`, and as terminals, these mean something else.
@@ -55,10 +55,10 @@ impl Circuit {
             super::check_version(version)?;
         }
         let list = |key| root.get(key).map_or(Ok(&[][..]), |list| list.list(key));
-        if let Some(extra) = list("parts")?.get(MOST_PARTS) {
+        if let Some(extra) = list("parts")?.get(MAX_PARTS) {
             return Err(extra
                 .error(format!(
-                    "with this, the diagram has more than {MOST_PARTS} parts"
+                    "with this, the diagram has more than {MAX_PARTS} parts"
                 ))
                 .help("leave some out"));
         }

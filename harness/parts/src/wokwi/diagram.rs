@@ -70,13 +70,13 @@ impl DiagramPart {
         let attributes = node.get("attrs").filter(|attributes| attributes.is_map());
         for entry in attributes.map_or(Ok(&[][..]), |attributes| attributes.entries(""))? {
             if !part.model.knows_attribute(&entry.name) {
-                let said = entry.key.error(format!(
+                let diagnostic = entry.key.error(format!(
                     "avrig does not know the attribute `{}` of `{}`, and goes on without it",
                     entry.name, part.id
                 ));
                 warn(&Warning::new(
                     WarningKind::Ignored,
-                    said.help("remove it, if it changes nothing"),
+                    diagnostic.help("remove it, if it changes nothing"),
                 ));
             }
         }
@@ -93,12 +93,12 @@ impl DiagramPart {
     }
 
     /// An empty one stands for the default.
-    pub fn attribute(&self, name: &str) -> Option<&Node> {
+    pub(crate) fn attribute(&self, name: &str) -> Option<&Node> {
         let value = self.node.get("attrs")?.get(name)?;
         (!matches!(value.text(""), Ok("" | "null"))).then_some(value)
     }
 
-    pub fn attribute_or(&self, name: &str, default: &str) -> Node {
+    pub(crate) fn attribute_or(&self, name: &str, default: &str) -> Node {
         self.attribute(name)
             .cloned()
             .unwrap_or_else(|| self.at().text(default))

@@ -86,17 +86,17 @@ impl Model {
     }
 
     /// Adds supply legs. avrig's parts are always powered, so these are only checked.
-    pub const fn with_supplies(self, supplies: &'static str) -> Self {
+    pub(crate) const fn with_supplies(self, supplies: &'static str) -> Self {
         Self { supplies, ..self }
     }
 
     /// Adds the attributes that the translation reads, and those that change only its looks.
-    pub const fn with_attributes(self, attributes: &'static str) -> Self {
+    pub(crate) const fn with_attributes(self, attributes: &'static str) -> Self {
         Self { attributes, ..self }
     }
 
     /// Adds controls for `set-control`.
-    pub const fn with_controls(
+    pub(crate) const fn with_controls(
         self,
         controls: &'static [(&'static str, &'static str, Control)],
     ) -> Self {
@@ -104,7 +104,7 @@ impl Model {
     }
 
     /// Adds legs that drive other parts.
-    pub const fn with_outputs(self, outputs: Outputs) -> Self {
+    pub(crate) const fn with_outputs(self, outputs: Outputs) -> Self {
         Self {
             outputs: Some(outputs),
             ..self
@@ -112,7 +112,7 @@ impl Model {
     }
 
     /// Lets `take-screenshot` compare its pixels.
-    pub const fn with_screen(self, screen: Screen) -> Self {
+    pub(crate) const fn with_screen(self, screen: Screen) -> Self {
         Self {
             screen: Some(screen),
             ..self

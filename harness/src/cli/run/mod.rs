@@ -81,21 +81,22 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
 
 fn report(ending: Ending, bench: &Bench) -> Result<u8> {
     let now = show_instant(bench.now(), bench.clock());
-    let (status, said) = match ending {
+    let (status, diagnostic) = match ending {
         Ending::Exited(status) => return Ok(exit_status(status)),
-        Ending::Faulted(said) => (FAULTED, said),
+        Ending::Faulted(diagnostic) => (FAULTED, diagnostic),
         Ending::TimedOut => (
             TIMED_OUT,
             Diagnostic::new(format!("the firmware was still running after {now}"))
                 .note(backtrace::here(bench)),
         ),
         Ending::Halted => {
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "the firmware had come to rest by {now}, and nothing is left that could wake it"
             ));
             (
                 TIMED_OUT,
-                said.note(backtrace::here(bench))
+                diagnostic
+                    .note(backtrace::here(bench))
                     .help("to end with a status, return from `main` or call `exit`"),
             )
         }
@@ -105,7 +106,7 @@ fn report(ending: Ending, bench: &Bench) -> Result<u8> {
             )));
         }
     };
-    terminal::print_error(&said);
+    terminal::print_error(&diagnostic);
     Ok(status)
 }
 
@@ -153,11 +154,11 @@ fn choose_project(arguments: &Arguments, firmware: Option<&Path>) -> Result<Proj
         _ => {
             // What is wrong with the file matters more than which chip it is for.
             build::check_format(firmware, &file)?;
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "{} does not say which chip it is for",
                 display_path(firmware)
             ));
-            Err(said.help("name one, as in `--target uno` or `--target atmega2560`"))
+            Err(diagnostic.help("name one, as in `--target uno` or `--target atmega2560`"))
         }
     }
 }

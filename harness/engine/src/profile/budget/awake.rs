@@ -8,7 +8,7 @@ use avrig_config::units::decimal;
 use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
-use super::{Spending, Unit};
+use super::{BudgetUsage, Unit};
 
 const MILLION: u64 = 1_000_000;
 
@@ -22,32 +22,37 @@ pub fn show_millionths(millionths: u64) -> String {
 #[derive(Clone)]
 pub(super) struct Awake {
     place: Node,
-    pub spending: Spending,
+    pub usage: BudgetUsage,
 }
 
 impl Awake {
     pub fn read(node: &Node) -> Result<Self> {
-        let limit = (units::share(node)? * MILLION as f64).round() as u64;
+        let limit = (units::percentage(node)? * MILLION as f64).round() as u64;
         if limit >= MILLION {
             let error = node.error("every firmware keeps to this, so it checks nothing");
             return Err(error.help("give less than 100%"));
         }
         Ok(Self {
             place: node.clone(),
-            spending: Spending::of("awake".to_owned(), limit, Unit::Millionths),
+            usage: BudgetUsage::of("awake".to_owned(), limit, Unit::Millionths),
         })
     }
 
     /// At the end of a run.
-    pub fn overrun(&mut self, slept: Span, now: Instant, label: &Arc<str>) -> Option<Diagnostic> {
+    pub(crate) fn overrun(
+        &mut self,
+        slept: Span,
+        now: Instant,
+        label: &Arc<str>,
+    ) -> Option<Diagnostic> {
         let awake = u128::from(now.0.saturating_sub(slept.0));
         let share = (awake * u128::from(MILLION)).div_ceil(now.0.max(1).into()) as u64;
-        self.spending.note(share, label);
-        (share > self.spending.limit).then(|| {
+        self.usage.note(share, label);
+        (share > self.usage.limit).then(|| {
             self.place.error(format!(
                 "the chip was awake for {} of the time, and its budget is {}",
                 show_millionths(share),
-                show_millionths(self.spending.limit)
+                show_millionths(self.usage.limit)
             ))
         })
     }

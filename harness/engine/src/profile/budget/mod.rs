@@ -1,8 +1,8 @@
 //! A scenario's `budget`: limits on the time of every call of a function, on stack, flash and time awake.
 
 mod awake;
-mod spending;
-mod watch;
+mod monitor;
+mod usage;
 
 use avrig_config::diagnostic::Result;
 use avrig_config::units;
@@ -11,8 +11,8 @@ use avrig_sim::{Device, Frequency, Span};
 
 use self::awake::Awake;
 pub use self::awake::show_millionths;
-pub use self::spending::{Spending, Unit};
-pub use self::watch::{BudgetWatch, RunSoFar};
+pub use self::monitor::{BudgetMonitor, BudgetState};
+pub use self::usage::{BudgetUsage, Unit};
 
 /// Each limit with the place where it is written.
 #[derive(Clone, Default)]

@@ -6,8 +6,8 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_sim::{Instant, Span};
 
 use super::Expectation;
-use crate::condition::Watch;
-use crate::session::{FreshInput, InputKind, Judged, Session, Sight};
+use crate::condition::ConditionMonitor;
+use crate::session::{FreshInput, InputKind, Session, Sight, StepResult};
 use crate::verdict::{Failure, FailureKind};
 
 const DEFAULT_WITHIN_MS: u64 = 1000;
@@ -24,12 +24,12 @@ pub(super) fn expect(
     session: &mut Session,
     expectation: &Expectation,
     place: Option<&Place>,
-) -> Judged {
+) -> StepResult {
     let window = window(session, expectation)?;
     let is_timed = expectation.within.is_some() || expectation.after.is_some();
     let condition = &expectation.condition;
     condition.follow_variables(&mut session.bench)?;
-    let mut watch = Watch::new(
+    let mut watch = ConditionMonitor::new(
         condition,
         &session.bench,
         session.progress.instant,
@@ -51,13 +51,14 @@ pub(super) fn expect(
     if let Some(FreshInput::Text(began)) = input
         && watch.matched_at().is_some_and(|matched| matched <= began)
     {
-        let said = Diagnostic::new(
+        let diagnostic = Diagnostic::new(
             "this matched text that had arrived before the `send`, so it is no answer to that",
         );
         session.warn(
             Warning::new(
                 WarningKind::StaleText,
-                said.at(place)
+                diagnostic
+                    .at(place)
                     .help("read the earlier text with an `expect` before the `send`"),
             )
             .about(condition.summary()),
@@ -86,10 +87,10 @@ pub(super) fn expect(
         expectation.within,
         came_true - window.origin,
     );
-    session.pass_to(session.progress.instant)
+    session.advance_to(session.progress.instant)
 }
 
-fn window(session: &Session, expectation: &Expectation) -> Judged<Window> {
+fn window(session: &Session, expectation: &Expectation) -> StepResult<Window> {
     let origin = match &expectation.since {
         Some(id) => session.instant_of(id)?,
         None => session.progress.instant,
@@ -131,11 +132,11 @@ fn window(session: &Session, expectation: &Expectation) -> Judged<Window> {
 /// What was already so says nothing about an input, or about a bound that is only now reached.
 fn check_that_it_can_tell(
     session: &mut Session,
-    watch: &mut Watch,
+    watch: &mut ConditionMonitor,
     window: Window,
     input: Option<FreshInput>,
     place: Option<&Place>,
-) -> Judged {
+) -> StepResult {
     let now = session.progress.instant;
     let is_at_bound = window.earliest == now && window.earliest > window.origin;
     let follows_input = matches!(input, Some(FreshInput::Press | FreshInput::Change))
@@ -152,18 +153,18 @@ fn check_that_it_can_tell(
     }
     let summary = watch.condition.summary();
     if is_at_bound {
-        let said = Diagnostic::new(format!(
+        let diagnostic = Diagnostic::new(format!(
             "`{summary}` already held before the bound of `after`, so it came too soon"
         ));
         return Err(session.failure(
             FailureKind::TooSoon,
-            said,
+            diagnostic,
             now,
             watch.illustrations(&session.bench),
         ));
     }
     if let Some(FreshInput::Press) = input {
-        let said = Diagnostic::new(format!(
+        let diagnostic = Diagnostic::new(format!(
             "`{summary}` already held before the press, so this would prove nothing"
         ))
         .note("if it should not have, the last events show what changed it: bounce, perhaps")
@@ -173,18 +174,19 @@ fn check_that_it_can_tell(
         });
         return Err(session.failure(
             FailureKind::AlreadyHeld,
-            said,
+            diagnostic,
             now,
             watch.illustrations(&session.bench),
         ));
     }
-    let said = Diagnostic::new(format!(
+    let diagnostic = Diagnostic::new(format!(
         "`{summary}` already held before the last input, so it says nothing about that"
     ));
     session.warn(
         Warning::new(
             WarningKind::AlreadyHeld,
-            said.at(place)
+            diagnostic
+                .at(place)
                 .help("expect what the input changes, or add `for` to check that this stays so"),
         )
         .about(summary),
@@ -195,16 +197,16 @@ fn check_that_it_can_tell(
 /// A later check must not hide that this one saw nothing of what the firmware restores.
 fn check_that_firmware_had_begun(
     session: &mut Session,
-    watch: &Watch,
+    watch: &ConditionMonitor,
     came_true: Instant,
     place: Option<&Place>,
-) -> Judged {
-    let said = || {
+) -> StepResult {
+    let diagnostic = || {
         Diagnostic::new(format!("`{}` held before the firmware had begun, so it checks nothing", watch.condition.summary()))
         .help("first wait for a sign that the firmware is up, or add `for` to check that this stays so")
     };
     if watch.condition.reads_variables() && came_true == session.bench.variables.began_at {
-        return Err(said()
+        return Err(diagnostic()
             .note("that is the variable's initial value, as `main` begins")
             .into());
     }
@@ -213,7 +215,7 @@ fn check_that_firmware_had_begun(
         && !watch.condition.wants_watchdog_reset()
     {
         session.warn(
-            Warning::new(WarningKind::BeforeStart, said().at(place))
+            Warning::new(WarningKind::BeforeStart, diagnostic().at(place))
                 .about(watch.condition.summary()),
         );
     }
@@ -223,10 +225,10 @@ fn check_that_firmware_had_begun(
 /// Finds the first stretch that begins within the window and lasts. Returns its beginning.
 fn await_stretch(
     session: &mut Session,
-    watch: &mut Watch,
+    watch: &mut ConditionMonitor,
     window: Window,
     lasting: Option<Span>,
-) -> Judged<Instant> {
+) -> StepResult<Instant> {
     let mut from = session.progress.instant;
     let mut longest: Option<(Span, Box<Failure>)> = None;
     while let Some(start) = session.scan(from, window.latest, true, |bench, at| {
@@ -256,19 +258,25 @@ fn await_stretch(
     }
 
     let summary = watch.condition.summary();
-    let said = match window.latest - window.origin {
+    let diagnostic = match window.latest - window.origin {
         _ if window.latest == session.progress.instant => format!("`{summary}` did not hold"),
         limit => format!(
             "`{summary}` did not come true within {}",
             session.show_span(limit)
         ),
     };
-    let mut said = Diagnostic::new(said);
+    let mut diagnostic = Diagnostic::new(diagnostic);
     if lasting.is_some() && window.latest == session.progress.instant {
-        said =
-            said.help("`for` by itself means from now on; add `within` to let it come true first");
+        diagnostic = diagnostic
+            .help("`for` by itself means from now on; add `within` to let it come true first");
     }
-    let failure = mismatch(session, FailureKind::Timeout, watch, said, window.latest);
+    let failure = mismatch(
+        session,
+        FailureKind::Timeout,
+        watch,
+        diagnostic,
+        window.latest,
+    );
     Err(
         session.with_lateness(failure, window.origin, window.latest, |bench, at| {
             watch.probe(bench, at)
@@ -276,8 +284,13 @@ fn await_stretch(
     )
 }
 
-fn too_soon(session: &Session, watch: &Watch, window: Window, at: Instant) -> Box<Failure> {
-    let said = Diagnostic::new(format!(
+fn too_soon(
+    session: &Session,
+    watch: &ConditionMonitor,
+    window: Window,
+    at: Instant,
+) -> Box<Failure> {
+    let diagnostic = Diagnostic::new(format!(
         "`{}` came true after {}, which is {} too soon",
         watch.condition.summary(),
         session.show_span(at - window.origin),
@@ -285,7 +298,7 @@ fn too_soon(session: &Session, watch: &Watch, window: Window, at: Instant) -> Bo
     ));
     session.failure(
         FailureKind::TooSoon,
-        said,
+        diagnostic,
         at,
         watch.illustrations(&session.bench),
     )
@@ -293,31 +306,31 @@ fn too_soon(session: &Session, watch: &Watch, window: Window, at: Instant) -> Bo
 
 fn too_short(
     session: &Session,
-    watch: &Watch,
+    watch: &ConditionMonitor,
     start: Instant,
     end: Instant,
     lasting: Span,
 ) -> Box<Failure> {
-    let said = Diagnostic::new(format!(
+    let diagnostic = Diagnostic::new(format!(
         "`{}` held for only {} of {}, from {}",
         watch.condition.summary(),
         session.show_span(end - start),
         session.show_span(lasting),
         session.show(start),
     ));
-    mismatch(session, FailureKind::TooShort, watch, said, end)
+    mismatch(session, FailureKind::TooShort, watch, diagnostic, end)
 }
 
 fn mismatch(
     session: &Session,
     kind: FailureKind,
-    watch: &Watch,
-    said: Diagnostic,
+    watch: &ConditionMonitor,
+    diagnostic: Diagnostic,
     at: Instant,
 ) -> Box<Failure> {
-    let said = watch
+    let diagnostic = watch
         .mismatches(&session.bench, at)
         .into_iter()
-        .fold(said, Diagnostic::note);
-    session.failure(kind, said, at, watch.illustrations(&session.bench))
+        .fold(diagnostic, Diagnostic::note);
+    session.failure(kind, diagnostic, at, watch.illustrations(&session.bench))
 }

@@ -12,7 +12,7 @@ use avrig_sim::Span;
 
 use crate::condition::Condition;
 use crate::rig::Rig;
-use crate::session::{Judged, Session};
+use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -98,7 +98,7 @@ impl Expectation {
 }
 
 impl Action for Expectation {
-    fn run(&self, session: &mut Session, step: &Step) -> Judged {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         judge::expect(session, self, step.place())
     }
 

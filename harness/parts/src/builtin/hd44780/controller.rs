@@ -41,7 +41,7 @@ impl Default for Controller {
 
 impl Controller {
     /// Clearing and returning home take far longer than the rest.
-    pub fn is_slow(instruction: u8) -> bool {
+    pub(crate) fn is_slow(instruction: u8) -> bool {
         (1..=3).contains(&instruction)
     }
 
@@ -49,7 +49,7 @@ impl Controller {
         self.address
     }
 
-    pub fn instruct(&mut self, instruction: u8) {
+    pub(crate) fn instruct(&mut self, instruction: u8) {
         let has = |bit: u8| instruction >> bit & 1 != 0;
         match instruction {
             0x00 => {}
@@ -96,7 +96,7 @@ impl Controller {
         }
     }
 
-    pub fn move_on(&mut self) {
+    pub(crate) fn move_on(&mut self) {
         self.move_address(self.increments);
     }
 
@@ -122,7 +122,7 @@ impl Controller {
     }
 
     /// On a module of four rows, the third goes on from the first and the fourth from the second.
-    pub fn code_at(&self, column: usize, row: usize, columns: usize) -> u8 {
+    pub(crate) fn code_at(&self, column: usize, row: usize, columns: usize) -> u8 {
         let (line, place) = (row % 2, row / 2 * columns + column + self.shift);
         match (self.has_two_lines, line) {
             _ if !self.is_on => b' ',

@@ -60,7 +60,7 @@ pub(super) const ON_I2C: Kind = Kind::new(
     },
 );
 
-const MOST_CHARACTERS: u64 = 80;
+const MAX_CHARACTERS: u64 = 80;
 
 #[derive(Clone)]
 enum Port {
@@ -107,7 +107,7 @@ impl Lcd {
         })?;
         let rows = rows.unwrap_or(2);
         let columns = fields.read("columns", |node| {
-            node.whole_number("a number of columns", 1..=MOST_CHARACTERS / rows)
+            node.whole_number("a number of columns", 1..=MAX_CHARACTERS / rows)
         })?;
         let (columns, rows) = (columns.unwrap_or(16) as usize, rows as usize);
         let clock = wiring.target.clock;

@@ -102,11 +102,11 @@ impl Backpack {
     }
 
     /// A PCF8574 comes up with every output high.
-    pub fn power_on(&mut self) {
+    pub(crate) fn power_on(&mut self) {
         self.outputs = u8::MAX;
     }
 
-    pub fn has_backlight(&self) -> bool {
+    pub(crate) fn has_backlight(&self) -> bool {
         self.outputs & BACKLIGHT != 0
     }
 

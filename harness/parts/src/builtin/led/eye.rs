@@ -78,7 +78,7 @@ impl<C: Channels> Eye<C> {
         }
     }
 
-    pub fn edge(&mut self, at: Instant, channel: C, lit: bool) {
+    pub(crate) fn edge(&mut self, at: Instant, channel: C, lit: bool) {
         let short_gap = |edge: &Edge<C>| {
             lit && edge.channel == channel && !edge.lit && at - edge.at < self.visible_gap
         };
@@ -94,7 +94,7 @@ impl<C: Channels> Eye<C> {
     }
 
     /// What is seen at `at`, taking any gap that is still open to be a short one.
-    pub fn likely_at(&self, at: Instant) -> C {
+    pub(crate) fn likely_at(&self, at: Instant) -> C {
         let rises = self.pending.iter().filter(|edge| edge.lit && edge.at <= at);
         rises.fold(self.seen.value_at(at), |seen, edge| {
             seen.with(edge.channel, true)
@@ -108,7 +108,7 @@ impl<C: Channels> Eye<C> {
     }
 
     /// When the oldest change will be certain, unless another edge comes first.
-    pub fn next_decision(&self) -> Instant {
+    pub(crate) fn next_decision(&self) -> Instant {
         let Some(oldest) = self.undecided_from() else {
             return Instant::NEVER;
         };
@@ -118,7 +118,7 @@ impl<C: Channels> Eye<C> {
             .fold(oldest + self.handover, Instant::max)
     }
 
-    pub fn decide(&mut self, moment: Moment) {
+    pub(crate) fn decide(&mut self, moment: Moment) {
         while self.next_decision() <= moment.now {
             let (mut colour, mut switched) = (self.seen.latest(), C::default());
             let (mut count, mut at) = (0, moment.now);

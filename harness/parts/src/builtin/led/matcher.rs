@@ -9,7 +9,7 @@ use super::Led;
 use super::eye::VISIBLE_GAP_MS;
 use super::modulation::{self, Pattern};
 use crate::drawing::{Colour, Light};
-use crate::history::{Phase, Probe, Rhythm, Wave};
+use crate::history::{PeriodMatcher, Phase, Probe, SquareWave};
 use crate::part::{Matcher, Part, PartId, View};
 use crate::timing::is_near;
 
@@ -28,7 +28,7 @@ struct Pulses {
     colour: Option<Colour>,
     /// With its tolerance. It is judged on what is emitted; without it, blinking is on what is seen.
     brightness: Option<(f64, f64)>,
-    rhythm: Rhythm,
+    rhythm: PeriodMatcher,
 }
 
 /// What a pixel was told to show. It dims itself, so there is no duty to measure.
@@ -79,19 +79,19 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
     };
     let clock = view.clock;
     let blinking = fields.read("blinking", units::hertz)?;
-    let brightness = fields.read("brightness", units::share)?;
+    let brightness = fields.read("brightness", units::percentage)?;
     let tolerance = fields
-        .read("tolerance", units::share)?
+        .read("tolerance", units::percentage)?
         .unwrap_or(DEFAULT_TOLERANCE);
     let rhythm = match (blinking, brightness) {
         (Some(hertz), None) if hertz * VISIBLE_GAP_MS as f64 >= 1000.0 => {
             let error = value.error("an LED that switches this fast looks steady");
             return Err(error.help("check `brightness`, or the pin's `frequency`"));
         }
-        (Some(hertz), None) => Rhythm::new(Some(hertz), None, &fields, clock)?,
+        (Some(hertz), None) => PeriodMatcher::new(Some(hertz), None, &fields, clock)?,
         (None, Some(share)) if view.parts.get(led).lights().is_some() => {
             // Only to check `tolerance` as for any LED.
-            Rhythm::new(None, Some(share), &fields, clock)?;
+            PeriodMatcher::new(None, Some(share), &fields, clock)?;
             let wish = Wish::Brightness {
                 share,
                 tolerance,
@@ -99,7 +99,7 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
             };
             return Ok(Box::new(Glows { led, wish }));
         }
-        (None, Some(share)) => Rhythm::new(None, Some(share), &fields, clock)?
+        (None, Some(share)) => PeriodMatcher::new(None, Some(share), &fields, clock)?
             .with_gaps_under(units::millis(VISIBLE_GAP_MS, clock)),
         _ => {
             let error = value.error("this needs either `brightness` or `blinking`");
@@ -146,16 +146,16 @@ fn read_exact(
 }
 
 fn read_look(led: PartId<Led>, node: &Node, view: View<'_>) -> Result<Option<Colour>> {
-    let mut looks = vec![("on", None), ("off", Some(Colour::DARK))];
+    let mut render_states = vec![("on", None), ("off", Some(Colour::DARK))];
     match node.text("a state of an LED")?.to_lowercase().as_str() {
         "true" => return Ok(None),
         "false" => return Ok(Some(Colour::DARK)),
         name if view.parts.get(led).is_rgb || Colour::NAMED.iter().any(|named| named.0 == name) => {
-            looks.extend(Colour::NAMED.map(|(name, colour)| (name, Some(colour))));
+            render_states.extend(Colour::NAMED.map(|(name, colour)| (name, Some(colour))));
         }
         _ => {}
     }
-    match node.choice("a state of this LED", &looks)? {
+    match node.choice("a state of this LED", &render_states)? {
         Some(colour) if colour.is_lit() => check(led, colour, node, view).map(Some),
         look => Ok(look),
     }
@@ -231,7 +231,7 @@ impl Matcher for Glows {
 }
 
 impl Pulses {
-    fn wave<'a>(&self, view: View<'a>) -> Wave<'a, Colour, impl Fn(Colour) -> Phase> {
+    fn wave<'a>(&self, view: View<'a>) -> SquareWave<'a, Colour, impl Fn(Colour) -> Phase> {
         let (led, wanted, blinks) = (view.parts.get(self.led), self.colour, self.blinks());
         let (timeline, unknown_from) = match blinks {
             true => (led.seen(), led.unknown_from(view)),
@@ -242,7 +242,7 @@ impl Pulses {
             true if !blinks || matches(wanted, shown) => Phase::High,
             true => Phase::Neither,
         };
-        Wave {
+        SquareWave {
             timeline,
             unknown_from,
             phase,

@@ -212,7 +212,7 @@ impl Led {
         self.eye.undecided_from().unwrap_or(Instant::NEVER)
     }
 
-    pub fn is_rgb(&self) -> bool {
+    pub(crate) fn is_rgb(&self) -> bool {
         self.is_rgb
     }
 
@@ -260,8 +260,8 @@ impl Part for Led {
         match &mut self.source {
             Source::Wires { channels, count } => {
                 for channel in &channels[..*count] {
-                    let lit = context.nets.signal(channel.anode).firmly(true)
-                        && context.nets.signal(channel.cathode).firmly(false);
+                    let lit = context.nets.signal(channel.anode).is_driven_to(true)
+                        && context.nets.signal(channel.cathode).is_driven_to(false);
                     set(channel.colour, lit);
                 }
             }

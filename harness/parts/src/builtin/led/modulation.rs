@@ -7,7 +7,7 @@ use crate::drawing::Colour;
 use crate::history::Timeline;
 
 /// Twelve bits, lit and dark in turn.
-const MOST_STRETCHES: usize = 12;
+const MAX_STRETCHES: usize = 12;
 
 pub(super) enum Pattern {
     /// There is none, or it has one pulse.
@@ -29,7 +29,7 @@ pub(super) fn at(
 ) -> Pattern {
     let is_lit = emitted.value_at(at).is_lit();
     // Where that stretch and those before it began, latest first.
-    let (mut starts, mut count) = ([at; 2 * MOST_STRETCHES + 2], 0_usize);
+    let (mut starts, mut count) = ([at; 2 * MAX_STRETCHES + 2], 0_usize);
     let recent = emitted.back_from(at).scan(at, |later, change| {
         (at - std::mem::replace(later, change.0) <= visible_gap * 2).then_some(change)
     });
@@ -51,7 +51,7 @@ pub(super) fn at(
             length(index).abs_diff(length(index + stretches)) <= slack(index, stretches)
         })
     };
-    let Some(stretches @ 4..) = (2..=(whole / 2).min(MOST_STRETCHES))
+    let Some(stretches @ 4..) = (2..=(whole / 2).min(MAX_STRETCHES))
         .step_by(2)
         .find(repeats)
     else {

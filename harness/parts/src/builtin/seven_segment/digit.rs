@@ -91,7 +91,7 @@ impl Digit {
         &self.eye.seen
     }
 
-    pub fn likely_at(&self, at: Instant) -> u8 {
+    pub(crate) fn likely_at(&self, at: Instant) -> u8 {
         self.eye.likely_at(at)
     }
 
@@ -106,7 +106,7 @@ impl Digit {
             .map_or_else(|| self.eye.next_decision(), |edge| edge.counts_from)
     }
 
-    pub fn emit(&mut self, segments: u8, flashes: &mut Flashes, moment: Moment) {
+    pub(crate) fn emit(&mut self, segments: u8, flashes: &mut Flashes, moment: Moment) {
         let now = moment.now;
         let changed = std::mem::replace(&mut self.emitted, segments) ^ segments;
         for bit in (0..8).filter(|bit| changed >> bit & 1 != 0) {

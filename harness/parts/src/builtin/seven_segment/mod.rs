@@ -40,7 +40,7 @@ pub(super) const KIND: Kind = Kind::new(
 )
 .with_wokwi(&[WOKWI]);
 
-const MOST_DIGITS: usize = 32;
+const MAX_DIGITS: usize = 32;
 const ANYTHING: char = '?';
 
 #[derive(Clone)]
@@ -54,7 +54,7 @@ struct Display {
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     let segments = wiring.distinct(fields.require("segments")?, 7..=8)?;
-    let commons = fields.read("common", |node| wiring.distinct(node, 1..=MOST_DIGITS))?;
+    let commons = fields.read("common", |node| wiring.distinct(node, 1..=MAX_DIGITS))?;
     let commons = commons.unwrap_or(vec![Terminal::Ground]);
     let has_common_anode = has_common_anode(fields, commons[0])?;
     for &common in &commons {
@@ -182,7 +182,8 @@ impl Part for Display {
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
-        let is_at = |terminal: Terminal, high: bool| context.nets.signal(terminal).firmly(high);
+        let is_at =
+            |terminal: Terminal, high: bool| context.nets.signal(terminal).is_driven_to(high);
         let driven = self.segments.iter().rev().fold(0, |all, &segment| {
             all << 1 | u8::from(is_at(segment, !self.has_common_anode))
         });

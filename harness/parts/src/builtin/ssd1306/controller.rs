@@ -86,7 +86,7 @@ fn arguments_of(command: u8) -> usize {
 
 impl Controller {
     /// A command's arguments may come in later transfers.
-    pub fn command_byte(&mut self, byte: u8) -> Result<(), Complaint> {
+    pub(crate) fn command_byte(&mut self, byte: u8) -> Result<(), Complaint> {
         self.command[self.command_length] = byte;
         self.command_length += 1;
         if self.command_length <= arguments_of(self.command[0]) {
@@ -145,7 +145,7 @@ impl Controller {
         (self.page_mode_column, self.column) = (column, column);
     }
 
-    pub fn data_byte(&mut self, byte: u8) {
+    pub(crate) fn data_byte(&mut self, byte: u8) {
         // Remapping applies as a byte is written. Modules are upright with it.
         let bit = 1
             << if self.segments_remapped {

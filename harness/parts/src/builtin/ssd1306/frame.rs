@@ -15,7 +15,7 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub const UNKNOWN: Self = Self {
+    pub(crate) const UNKNOWN: Self = Self {
         lit: [0; ROWS],
         dark: [0; ROWS],
     };
@@ -39,7 +39,7 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn area(self) -> usize {
+    pub(crate) fn area(self) -> usize {
         self.width * self.height
     }
 
@@ -73,11 +73,11 @@ impl Frame {
         }
     }
 
-    pub fn lit_in(&self, region: Region) -> usize {
+    pub(crate) fn lit_in(&self, region: Region) -> usize {
         region.count(&self.rows.lit)
     }
 
-    pub fn dark_in(&self, region: Region) -> usize {
+    pub(crate) fn dark_in(&self, region: Region) -> usize {
         region.count(&self.rows.dark)
     }
 

@@ -79,12 +79,12 @@ impl Decoder {
     }
 
     /// When the frame in progress will end, unless another pulse comes first.
-    pub fn latches_at(&self) -> Instant {
+    pub(crate) fn latches_at(&self) -> Instant {
         let fell = self.last_edge.filter(|_| !self.is_high);
         fell.map_or(Instant::NEVER, |fell| fell + self.latch)
     }
 
-    pub fn take_frame(&mut self) -> Frame {
+    pub(crate) fn take_frame(&mut self) -> Frame {
         self.last_edge = None;
         std::mem::take(&mut self.frame)
     }

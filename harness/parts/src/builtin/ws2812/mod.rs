@@ -48,7 +48,7 @@ pub(super) const PIXEL: Kind = Kind::alias(
     read_pixel,
 );
 
-const MOST_PIXELS: u64 = 2048;
+const MAX_PIXELS: u64 = 2048;
 const BITS_A_PIXEL: usize = 24;
 
 #[derive(Clone)]
@@ -70,7 +70,7 @@ pub(super) struct Strip {
 fn read_strip(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     let count = fields
         .require("pixels")?
-        .whole_number("a number of pixels", 1..=MOST_PIXELS)? as usize;
+        .whole_number("a number of pixels", 1..=MAX_PIXELS)? as usize;
     let orders = [("grb", [1, 0, 2]), ("rgb", [0, 1, 2])];
     let order = fields.read("order", |node| node.choice("an order of colours", &orders))?;
     let clock = wiring.target.clock;
@@ -112,7 +112,7 @@ fn read_pixel(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<usize> {
 
 impl Strip {
     /// What the pixel at this place, from 0, was last told to show.
-    pub fn light(&self, place: usize) -> Light {
+    pub(crate) fn light(&self, place: usize) -> Light {
         self.lights[place]
     }
 
@@ -148,7 +148,7 @@ impl Strip {
         let whole_pixels = frame.bytes.chunks_exact(3).take(frame.bits / BITS_A_PIXEL);
         for (light, bytes) in self.lights.iter_mut().zip(whole_pixels) {
             let new = self.order.map(|place| bytes[place]);
-            context.has_news |= std::mem::replace(light, new) != new;
+            context.notifies_followers |= std::mem::replace(light, new) != new;
         }
     }
 }
@@ -159,7 +159,7 @@ impl Part for Strip {
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
-        context.has_news = false;
+        context.notifies_followers = false;
         if self.decoder.latches_at() <= context.moment.now {
             self.latch(context);
         }

@@ -14,7 +14,7 @@ pub(super) const MODEL: Model = Model::new(
 
 const SINGLE: &str = "wokwi-neopixel";
 const MATRIX: &str = "wokwi-led-matrix";
-const MOST_PIXELS: u64 = 4096;
+const MAX_PIXELS: u64 = 4096;
 /// Of the strip, after the name of the chain's first part.
 const CHAIN: &str = "-chain";
 
@@ -78,8 +78,8 @@ fn layout(part: &DiagramPart) -> Result<Vec<Vec<usize>>> {
             part.count("rows", "8", 1..=64)?,
             part.count("cols", "8", 1..=64)?,
         ),
-        "wokwi-led-ring" => (1, part.count("pixels", "16", 1..=MOST_PIXELS)?),
-        _ => (1, part.count("pixels", "8", 1..=MOST_PIXELS)?),
+        "wokwi-led-ring" => (1, part.count("pixels", "16", 1..=MAX_PIXELS)?),
+        _ => (1, part.count("pixels", "8", 1..=MAX_PIXELS)?),
     };
     let snakes = part
         .attribute("layout")

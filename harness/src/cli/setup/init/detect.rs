@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use avrig_config::dependencies::{files_in, lower_case_name};
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
-use avrig_config::inputs::{files_in, lower_case_name};
 use avrig_config::text::{decode, display_path};
 use avrig_config::yaml;
 use avrig_sim::Image;

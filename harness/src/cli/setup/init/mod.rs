@@ -46,11 +46,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     let mut text = String::new();
     if let Some(path) = &existing {
         if arguments.firmware.is_some() || arguments.target.is_some() {
-            let said = Diagnostic::new(format!(
+            let diagnostic = Diagnostic::new(format!(
                 "{} is already there, and init overwrites nothing",
                 display_path(path)
             ));
-            return Err(said.help("edit it, or remove it first"));
+            return Err(diagnostic.help("edit it, or remove it first"));
         }
         terminal::print(&format!("Kept {}\n", display_path(path)));
     } else {
@@ -130,8 +130,8 @@ fn guess_target(found: &Found) -> Result<String> {
         Some("atmega2560") => "mega2560",
         Some(chip) => chip,
         None => {
-            let said = Diagnostic::new(format!("{} does not say which chip it is for", display_path(&path)));
-            return Err(said.help("name one, as in `avrig init --target uno`"));
+            let diagnostic = Diagnostic::new(format!("{} does not say which chip it is for", display_path(&path)));
+            return Err(diagnostic.help("name one, as in `avrig init --target uno`"));
         }
     }
     .to_owned())

@@ -8,7 +8,7 @@ use super::scalar;
 
 const WATCHED_MS: u64 = 5000;
 /// On, off and on again show a blink's whole period.
-const MOST_LEVELS: usize = 3;
+const MAX_LEVELS: usize = 3;
 const LONGEST_LINE: usize = 60;
 
 /// What a chip with nothing wired to it did first. Times are milliseconds since power-on.
@@ -114,7 +114,7 @@ fn note_level(levels: &mut Vec<(f64, bool)>, at: f64, drive: Drive) {
         Drive::Low => false,
         Drive::None | Drive::PullUp => return,
     };
-    if levels.len() == MOST_LEVELS || levels.last().is_some_and(|last| last.1 == is_high) {
+    if levels.len() == MAX_LEVELS || levels.last().is_some_and(|last| last.1 == is_high) {
         return;
     }
     // An LED is dark from power-on, so a first low says little.

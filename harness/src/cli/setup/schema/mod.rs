@@ -103,7 +103,7 @@ fn shape_of(key: &Key) -> Value {
         ValueType::Terminal => terminal(),
         ValueType::Terminals => one_or_more(&terminal()),
         ValueType::Span => span(),
-        ValueType::Share => scalar(&["50%"]),
+        ValueType::Percentage => scalar(&["50%"]),
         ValueType::Choice(words) => scalar(words),
         ValueType::Number | ValueType::Text => scalar(&[]),
         ValueType::Texts => one_or_more(&scalar(&[])),

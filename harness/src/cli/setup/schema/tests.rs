@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use avrig_config::inputs::files_in;
+use avrig_config::dependencies::files_in;
 use avrig_config::yaml;
 use avrig_config::yaml::{Node, Value};
 use regex_automata::dfa::regex::Regex;

@@ -25,7 +25,7 @@ pub enum Phase {
 }
 
 /// A signal, seen as a square wave.
-pub struct Wave<'a, T, F> {
+pub struct SquareWave<'a, T, F> {
     pub timeline: &'a Timeline<T>,
     pub unknown_from: Instant,
     pub phase: F,
@@ -74,7 +74,7 @@ impl Period {
     }
 }
 
-impl<T: Copy + PartialEq, F: Fn(T) -> Phase> Wave<'_, T, F> {
+impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
     fn half_at(&self, at: Instant) -> Half {
         let phase = (self.phase)(self.timeline.value_at(at));
         let (mut start, mut before) = (at, None);
@@ -129,7 +129,7 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> Wave<'_, T, F> {
 type Verdict = std::result::Result<bool, Instant>;
 
 #[derive(Clone, Copy)]
-pub struct Rhythm {
+pub struct PeriodMatcher {
     hertz: Option<f64>,
     duty: Option<f64>,
     tolerance: f64,
@@ -139,7 +139,7 @@ pub struct Rhythm {
     longest_low: Span,
 }
 
-impl Rhythm {
+impl PeriodMatcher {
     /// Takes `tolerance` from `fields`.
     pub fn new(
         hertz: Option<f64>,
@@ -147,7 +147,7 @@ impl Rhythm {
         fields: &Fields<'_>,
         clock: Frequency,
     ) -> Result<Self> {
-        let tolerance = fields.read("tolerance", |node| match units::share(node)? {
+        let tolerance = fields.read("tolerance", |node| match units::percentage(node)? {
             1.0 => Err(node
                 .error("a tolerance of 100% accepts nearly anything")
                 .help("give a smaller one")),
@@ -180,7 +180,7 @@ impl Rhythm {
     }
 
     /// For brightness: a period with a gap that can be seen is a blink.
-    pub fn with_gaps_under(self, visible: Span) -> Self {
+    pub(crate) fn with_gaps_under(self, visible: Span) -> Self {
         Self {
             longest_period: visible * 2,
             longest_low: visible,
@@ -236,7 +236,7 @@ impl Rhythm {
 
     pub fn probe<T: Copy + PartialEq>(
         &self,
-        wave: &Wave<'_, T, impl Fn(T) -> Phase>,
+        wave: &SquareWave<'_, T, impl Fn(T) -> Phase>,
         at: Instant,
     ) -> Probe {
         let unknown_from = wave.unknown_from;

@@ -10,7 +10,7 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::Node;
 use avrig_sim::{CoreView, Event, Frequency, Image, Instant, Span};
 
-use super::{Awake, Budget, Spending, Unit};
+use super::{Awake, Budget, BudgetUsage, Unit};
 use crate::symbols::{Symbols, is_named};
 
 #[derive(Clone, Copy)]
@@ -23,22 +23,22 @@ struct OpenCall {
 
 /// The part of a watch that is saved with its bench.
 #[derive(Clone, Default)]
-pub struct RunSoFar {
+pub struct BudgetState {
     /// Outermost first.
     open: Vec<OpenCall>,
     slept: Span,
 }
 
 #[derive(Clone)]
-pub struct BudgetWatch {
+pub struct BudgetMonitor {
     budget: Arc<Budget>,
     /// Where each function, and each copy of it, begins.
     entries: Vec<(u32, usize)>,
     clock: Frequency,
     ram_end: u16,
-    pub run: RunSoFar,
-    functions: Vec<Spending>,
-    stack: Spending,
+    pub run: BudgetState,
+    functions: Vec<BudgetUsage>,
+    stack: BudgetUsage,
     flash_bytes: u64,
     awake: Option<Awake>,
     pub warnings: Vec<Warning>,
@@ -91,7 +91,7 @@ fn find_function(
     }
 }
 
-impl BudgetWatch {
+impl BudgetMonitor {
     pub fn new(budget: &Budget, image: &Image, clock: Frequency) -> Result<Self> {
         budget.check_against(image.device())?;
         let symbols = Symbols::of(image);
@@ -114,13 +114,13 @@ impl BudgetWatch {
                     .map(|entry| (entry, index)),
             );
             if inlined.iter().any(|name| is_named(name, &key.summary())) {
-                let said = key.error(format!(
+                let diagnostic = key.error(format!(
                     "`{}` is also inlined in places, and its time there is not checked",
                     key.summary()
                 ));
                 warnings.push(Warning::new(
                     WarningKind::InlinedFunction,
-                    said.help("mark it `__attribute__((noinline))` or `#[inline(never)]`"),
+                    diagnostic.help("mark it `__attribute__((noinline))` or `#[inline(never)]`"),
                 ));
             }
         }
@@ -131,14 +131,16 @@ impl BudgetWatch {
             entries,
             clock,
             ram_end: *image.device().ram().end(),
-            run: RunSoFar::default(),
+            run: BudgetState::default(),
             awake: budget.awake.clone(),
             functions: budget
                 .functions
                 .iter()
-                .map(|(key, limit)| Spending::of(key.summary(), limit.0, Unit::Cycles { calls: 0 }))
+                .map(|(key, limit)| {
+                    BudgetUsage::of(key.summary(), limit.0, Unit::Cycles { calls: 0 })
+                })
                 .collect(),
-            stack: Spending::of(
+            stack: BudgetUsage::of(
                 "stack".to_owned(),
                 budget.stack.as_ref().map_or(u64::MAX, |stack| stack.1),
                 Unit::Bytes,
@@ -158,11 +160,11 @@ impl BudgetWatch {
         let mut fork = self.clone();
         fork.functions
             .iter_mut()
-            .for_each(|spending| spending.unit = Unit::Cycles { calls: 0 });
+            .for_each(|usage| usage.unit = Unit::Cycles { calls: 0 });
         fork
     }
 
-    pub fn absorb(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         for (own, other) in self
             .functions
             .iter_mut()
@@ -172,7 +174,7 @@ impl BudgetWatch {
                 self.awake
                     .iter_mut()
                     .zip(&other.awake)
-                    .map(|(own, other)| (&mut own.spending, &other.spending)),
+                    .map(|(own, other)| (&mut own.usage, &other.usage)),
             )
         {
             own.note(other.most, &other.after);
@@ -181,7 +183,7 @@ impl BudgetWatch {
     }
 
     /// No deeper than it has been, and within the innermost call that is being timed.
-    pub fn dull_stack(&self) -> RangeInclusive<u16> {
+    pub(crate) fn dull_stack(&self) -> RangeInclusive<u16> {
         let lowest = self
             .budget
             .stack
@@ -256,8 +258,8 @@ impl BudgetWatch {
     fn leave(&mut self, stack: u16, now: Instant, label: &Arc<str>) -> bool {
         while let Some(call) = self.run.open.pop_if(|call| call.stack < stack) {
             self.functions[call.function].note((now - call.began).0, label);
-            if let Some(said) = self.check(call, now, "took") {
-                self.overrun = Some(said);
+            if let Some(diagnostic) = self.check(call, now, "took") {
+                self.overrun = Some(diagnostic);
                 return false;
             }
         }
@@ -277,7 +279,7 @@ impl BudgetWatch {
         })
     }
 
-    pub fn has_call_open_since(&self, instant: Instant) -> bool {
+    pub(crate) fn has_call_open_since(&self, instant: Instant) -> bool {
         self.run
             .open
             .first()
@@ -285,7 +287,7 @@ impl BudgetWatch {
     }
 
     /// A call that never returns must not pass for that.
-    pub fn unfinished_overrun(&self, now: Instant) -> Option<Diagnostic> {
+    pub(crate) fn unfinished_overrun(&self, now: Instant) -> Option<Diagnostic> {
         self.run
             .open
             .iter()
@@ -293,11 +295,11 @@ impl BudgetWatch {
     }
 
     /// At the end of a run, by the chip's own time.
-    pub fn awake_overrun(&mut self, now: Instant, label: &Arc<str>) -> Option<Diagnostic> {
+    pub(crate) fn awake_overrun(&mut self, now: Instant, label: &Arc<str>) -> Option<Diagnostic> {
         self.awake.as_mut()?.overrun(self.run.slept, now, label)
     }
 
-    pub fn flash_overrun(&self) -> Option<Diagnostic> {
+    pub(crate) fn flash_overrun(&self) -> Option<Diagnostic> {
         let (node, limit) = self
             .budget
             .flash
@@ -310,22 +312,22 @@ impl BudgetWatch {
     }
 
     /// At the end of a scenario.
-    pub fn check_that_all_ran(&self) -> Result<()> {
+    pub(crate) fn check_that_all_ran(&self) -> Result<()> {
         match self
             .functions
             .iter()
             .zip(&self.budget.functions)
-            .find(|(spending, _)| spending.most == 0)
+            .find(|(usage, _)| usage.most == 0)
         {
-            Some((spending, (key, _))) => {
-                let what = if spending.calls() == Some(0) {
+            Some((usage, (key, _))) => {
+                let what = if usage.calls() == Some(0) {
                     "never ran"
                 } else {
                     "never returned"
                 };
                 let error = key.error(format!(
                     "`{}` {what}, so its budget checked nothing",
-                    spending.what
+                    usage.what
                 ));
                 Err(error.help("add steps that make the firmware run it to its end"))
             }
@@ -333,10 +335,10 @@ impl BudgetWatch {
         }
     }
 
-    pub fn spending(&self) -> Vec<Spending> {
-        let flash = self.budget.flash.as_ref().map(|flash| Spending {
+    pub fn usage(&self) -> Vec<BudgetUsage> {
+        let flash = self.budget.flash.as_ref().map(|flash| BudgetUsage {
             most: self.flash_bytes,
-            ..Spending::of("flash".to_owned(), flash.1, Unit::Bytes)
+            ..BudgetUsage::of("flash".to_owned(), flash.1, Unit::Bytes)
         });
         let stack = self.budget.stack.as_ref().map(|_| self.stack.clone());
         self.functions
@@ -344,7 +346,7 @@ impl BudgetWatch {
             .cloned()
             .chain(stack)
             .chain(flash)
-            .chain(self.awake.iter().map(|awake| awake.spending.clone()))
+            .chain(self.awake.iter().map(|awake| awake.usage.clone()))
             .collect()
     }
 }

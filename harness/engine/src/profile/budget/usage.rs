@@ -14,7 +14,7 @@ pub enum Unit {
 
 /// How much of one limit was used.
 #[derive(Clone)]
-pub struct Spending {
+pub struct BudgetUsage {
     /// A function's name, `stack`, `flash` or `awake`.
     pub what: String,
     pub most: u64,
@@ -24,7 +24,7 @@ pub struct Spending {
     pub after: Arc<str>,
 }
 
-impl Spending {
+impl BudgetUsage {
     pub(super) fn of(what: String, limit: u64, unit: Unit) -> Self {
         Self {
             what,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use avrig_config::yaml::Node;
 use avrig_sim::{Frequency, Instant, Span};
 
-use super::{Judged, Session};
+use super::{Session, StepResult};
 use crate::write;
 
 /// Something that was done to the bench.
@@ -32,7 +32,7 @@ pub enum InputKind {
 
 impl Input {
     /// The step that does as much of it as came before `end`, and that step's instant.
-    pub fn as_step_until(&self, end: Instant, clock: Frequency) -> Option<(Node, Instant)> {
+    pub(crate) fn as_step_until(&self, end: Instant, clock: Frequency) -> Option<(Node, Instant)> {
         let span = |span| Node::of_text(&write::span(span, clock));
         match &self.kind {
             InputKind::Step(step) => (self.at <= end).then(|| (step.clone(), self.at)),
@@ -78,23 +78,26 @@ impl Input {
 
 impl Session {
     /// From now on each step that runs is noted, with repeats and includes spelt out.
-    pub fn keep_trail(&mut self) {
-        self.trail = Some(Vec::new());
+    pub fn start_step_log(&mut self) {
+        self.step_log = Some(Vec::new());
     }
 
-    pub fn take_trail(&mut self) -> Vec<Node> {
-        self.trail.as_mut().map(std::mem::take).unwrap_or_default()
+    pub fn take_step_log(&mut self) -> Vec<Node> {
+        self.step_log
+            .as_mut()
+            .map(std::mem::take)
+            .unwrap_or_default()
     }
 
     /// Adds a step to the trail, if one is kept.
-    pub fn extend_trail(&mut self, step: impl FnOnce() -> Node) {
-        if let Some(trail) = &mut self.trail {
-            trail.push(step());
+    pub(crate) fn log_step(&mut self, step: impl FnOnce() -> Node) {
+        if let Some(step_log) = &mut self.step_log {
+            step_log.push(step());
         }
     }
 
     /// Notes an input that takes no time, and that its step as written repeats.
-    pub fn note_input_step(&mut self, step: &Node) {
+    pub(crate) fn note_input_step(&mut self, step: &Node) {
         self.note_input(self.progress.instant, || {
             let entries = step
                 .entries("")
@@ -107,19 +110,19 @@ impl Session {
         });
     }
 
-    pub fn note_input(&mut self, at: Instant, kind: impl FnOnce() -> InputKind) {
+    pub(crate) fn note_input(&mut self, at: Instant, kind: impl FnOnce() -> InputKind) {
         if let Some(inputs) = &mut self.inputs {
             inputs.push(Input { at, kind: kind() });
         }
     }
 
     /// Lets the last press finish, which in a scenario without the search is a `wait`.
-    pub fn settle_for_search(&mut self) -> Judged {
+    pub(crate) fn settle_for_search(&mut self) -> StepResult {
         let before = self.progress.instant;
         self.begin_input()?;
         let waited = self.progress.instant - before;
-        if let Some(trail) = self.trail.as_mut().filter(|_| waited > Span::ZERO) {
-            trail.push(write::step([(
+        if let Some(step_log) = self.step_log.as_mut().filter(|_| waited > Span::ZERO) {
+            step_log.push(write::step([(
                 "wait",
                 &write::span(waited, self.bench.clock()),
             )]));
@@ -128,7 +131,7 @@ impl Session {
     }
 
     /// Of inputs, and of writes to the EEPROM.
-    pub fn begin_recording(&mut self) {
+    pub(crate) fn begin_input_log(&mut self) {
         self.inputs = Some(Vec::new());
         let under_way = self
             .bench
@@ -143,7 +146,7 @@ impl Session {
         );
     }
 
-    pub fn end_recording(&mut self) -> (Vec<Input>, Vec<Range<Instant>>) {
+    pub(crate) fn end_input_log(&mut self) -> (Vec<Input>, Vec<Range<Instant>>) {
         (
             self.inputs.take().unwrap_or_default(),
             self.bench.eeprom_writes.take().unwrap_or_default(),

@@ -15,10 +15,10 @@ const SOURCE_EXTENSIONS: [&str; 21] = [
 ];
 const SOURCE_NAMES: [&str; 4] = ["makefile", "cmakelists.txt", "sketch.yaml", "sketch.yml"];
 /// These hold what tools write, and can be huge.
-pub const TOOL_FOLDERS: [&str; 2] = ["target", "node_modules"];
+pub(crate) const TOOL_FOLDERS: [&str; 2] = ["target", "node_modules"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Input {
+pub enum Dependency {
     /// A file, or a folder's list of names. It need not exist.
     Path(PathBuf),
     /// A file, or all files below a folder.
@@ -30,7 +30,7 @@ pub enum Input {
 }
 
 /// Inputs, each with its state when it was looked at.
-pub type States = BTreeMap<Input, u64>;
+pub type States = BTreeMap<Dependency, u64>;
 
 static RECORD: Mutex<Option<States>> = Mutex::new(None);
 
@@ -39,13 +39,13 @@ fn record() -> MutexGuard<'static, Option<States>> {
 }
 
 /// Runs `work`, and returns every input that any thread noted meanwhile.
-pub fn recording(work: impl FnOnce()) -> States {
+pub fn track(work: impl FnOnce()) -> States {
     *record() = Some(States::new());
     work();
     record().take().unwrap_or_default()
 }
 
-impl Input {
+impl Dependency {
     pub fn path(&self) -> &Path {
         let (Self::Path(path) | Self::Tree(path) | Self::Sources(path) | Self::SourceTree(path)) =
             self;

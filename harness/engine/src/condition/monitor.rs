@@ -16,14 +16,14 @@ use crate::bench::Bench;
 const SERIAL_BYTES_SHOWN: usize = 200;
 
 #[derive(Clone)]
-pub struct Watch {
+pub struct ConditionMonitor {
     pub condition: Arc<Condition>,
     began: Instant,
     /// Each with its port.
     searches: Vec<(usize, Search)>,
 }
 
-impl Watch {
+impl ConditionMonitor {
     /// A serial match counts only if it ends after `serial_after`.
     pub fn new(
         condition: &Arc<Condition>,
@@ -97,7 +97,7 @@ impl Watch {
     }
 
     /// The condition was met: what it matched is used up.
-    pub fn consume(&self, bench: &mut Bench) {
+    pub(crate) fn consume(&self, bench: &mut Bench) {
         for (port, search) in &self.searches {
             search
                 .found
@@ -111,7 +111,7 @@ impl Watch {
     }
 
     /// When the serial text that it has matched arrived.
-    pub fn matched_at(&self) -> Option<Instant> {
+    pub(crate) fn matched_at(&self) -> Option<Instant> {
         self.searches
             .iter()
             .filter_map(|search| Some(search.1.found?.at))
@@ -119,7 +119,7 @@ impl Watch {
     }
 
     /// What was there instead, for each clause that did not hold at `at`.
-    pub fn mismatches(&self, bench: &Bench, at: Instant) -> Vec<String> {
+    pub(crate) fn mismatches(&self, bench: &Bench, at: Instant) -> Vec<String> {
         let clauses = self.condition.clauses.iter();
         let failing =
             clauses.filter(|clause| self.probe_clause(clause, bench, at).holds() != Some(true));
@@ -172,7 +172,7 @@ impl Watch {
     }
 
     /// Lists the parts to draw in a failure, each with the picture expected of it.
-    pub fn illustrations(&self, bench: &Bench) -> Vec<Illustration> {
+    pub(crate) fn illustrations(&self, bench: &Bench) -> Vec<Illustration> {
         let illustration = |clause: &Clause| match &clause.test {
             Test::State(subject) => subject.illustration(&bench.parts),
             _ => None,
