@@ -1,0 +1,2 @@
+- expect: { serial: "ready\r\n" }
+  within: 100ms

@@ -1,0 +1,1 @@
+name: Saved as utf-8-cr, with an ésteps:  - expect: { serial: ready }  - send: "l4\n"  - expect: { lämpchen zwei: on }

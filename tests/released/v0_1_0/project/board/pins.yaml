@@ -1,0 +1,25 @@
+name: Pins, wires, resistors and potentiometers
+steps:
+  - include: _ready.yaml
+  - { expect: { D13: high, A2: floating, D9: high, D3: low, PA0: 0, 23: 1 }, for: 10ms }
+  - send: "z1\n"
+  - expect: { D13: low, serial: +y }
+  - set: { D2: low }
+  - expect: { serial: +g }
+  - set: { D2: floating, D3: high }
+  - expect: { serial: -g+h }
+  - set: { A2: 2.5V }
+  - send: "a2\n"
+  - expect: { serial: { regex: 'analog 51[12]$' } }
+  - set: { A2: 1000mV }
+  - send: "a2\n"
+  - expect: { serial: { regex: 'analog 20[45]$' } }
+  - send: "a1\n"
+  - expect: { serial: { regex: 'analog 25[56]$' } }
+  - send: "a3\n"
+  - expect: { serial: { regex: 'analog 51[12]$' } }
+  - send: "a0\n"
+  - expect: { serial: { regex: 'analog 20[45]$' } }
+  - set: { knob: 75% }
+  - send: "a0\n"
+  - expect: { serial: { regex: 'analog 76[78]$' } }

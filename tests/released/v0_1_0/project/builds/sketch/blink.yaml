@@ -1,0 +1,2 @@
+steps:
+  - expect: { D12: { frequency: 10Hz } }

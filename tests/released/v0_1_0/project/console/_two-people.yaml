@@ -1,0 +1,2 @@
+- press: [cell2, cell2, cell2, cell2, start]
+- wait: 200ms

@@ -1,0 +1,4 @@
+name: The released console reads its own records
+eeprom: records-mega.hex
+steps:
+  - include: _records.yaml

@@ -1,0 +1,38 @@
+# Wires the console on an Uno. The test links `crates` to the present source.
+target: uno
+firmware: ../crates/uno
+parts:
+  strip: { type: ws2812, pin: A1, pixels: 10 }
+  led1: { type: pixel, strip: strip, number: 1 }
+  led2: { type: pixel, strip: strip, number: 2 }
+  led3: { type: pixel, strip: strip, number: 3 }
+  led4: { type: pixel, strip: strip, number: 4 }
+  led5: { type: pixel, strip: strip, number: 5 }
+  led6: { type: pixel, strip: strip, number: 6 }
+  led7: { type: pixel, strip: strip, number: 7 }
+  led8: { type: pixel, strip: strip, number: 8 }
+  led9: { type: pixel, strip: strip, number: 9 }
+  status: { type: pixel, strip: strip, number: 10 }
+  buzzer: { type: buzzer, pin: D11 }
+  screen: { type: ssd1306 }
+
+  cell1: { type: button, pin: D2 }
+  cell2: { type: button, pin: D3 }
+  cell3: { type: button, pin: D4 }
+  cell4: { type: button, pin: D5 }
+  cell5: { type: button, pin: D6 }
+  cell6: { type: button, pin: D7 }
+  cell7: { type: button, pin: D8 }
+  cell8: { type: button, pin: D9 }
+  cell9: { type: button, pin: D10 }
+  start: { type: button, pin: D12 }
+
+  board:
+    type: grid
+    rows: [[led1, led2, led3], [led4, led5, led6], [led7, led8, led9]]
+    legend: { X: green, O: blue }
+  game:
+    type: tic-tac-toe
+    grid: board
+    start: start
+    buttons: [cell1, cell2, cell3, cell4, cell5, cell6, cell7, cell8, cell9]

@@ -1,0 +1,3 @@
+rig: ../board/avrig.yaml
+steps:
+  - include: _missing.yaml # fails here

@@ -1,0 +1,3 @@
+rig: ../board/avrig.yaml
+steps:
+  - wait: 1s # fails here

@@ -1,0 +1,3 @@
+rig: ../board/avrig.yaml
+steps:
+  - { expect: { serial: ready }, within: 500 } # fails here

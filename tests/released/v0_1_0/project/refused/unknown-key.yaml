@@ -1,0 +1,3 @@
+rig: ../board/avrig.yaml
+steps:
+  - { expect: { serial: ready }, witin: 1s } # fails here

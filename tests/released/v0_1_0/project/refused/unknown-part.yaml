@@ -1,0 +1,3 @@
+rig: ../board/avrig.yaml
+steps:
+  - expect: { lmap: on } # fails here

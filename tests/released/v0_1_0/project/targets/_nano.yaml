@@ -1,0 +1,5 @@
+target: nano
+clock: 8MHz
+firmware: { path: ../firmware/blink-atmega328p.hex }
+parts:
+  knob: { type: potentiometer, pin: A7 }

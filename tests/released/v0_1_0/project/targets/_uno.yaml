@@ -1,0 +1,2 @@
+target: uno
+firmware: ../firmware/blink-atmega328p.hex

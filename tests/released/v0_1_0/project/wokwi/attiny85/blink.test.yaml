@@ -1,0 +1,7 @@
+name: The LED lights after 200 ms
+version: 1
+steps:
+  - delay: 150ms
+  - expect-pin: { part-id: board, name: "PB4", value: 0 }
+  - delay: 100ms
+  - expect-pin: { part-id: lamp, name: A, value: 1 }
