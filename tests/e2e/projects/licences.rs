@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
+use spdx::{Expression, ParseMode};
 
 use crate::project::Outcome;
 
@@ -22,24 +23,21 @@ const PERMISSIVE: [&str; 11] = [
     "Zlib",
 ];
 
-/// Evaluates an SPDX expression, innermost brackets first.
+/// Returns whether an SPDX expression can be met with these licences. One that cannot be parsed
+/// cannot, and neither can a licence with any exception but LLVM's, which only grants more.
 fn allows(expression: &str, allowed: &[&str]) -> bool {
-    if let Some((before, rest)) = expression.rsplit_once('(')
-        && let Some((inner, after)) = rest.split_once(')')
-    {
-        let inner = if allows(inner, allowed) {
-            allowed[0]
-        } else {
-            "refused"
-        };
-        return allows(&format!("{before}{inner}{after}"), allowed);
-    }
-    let is_allowed =
-        |licence: &str| allowed.contains(&licence.trim().trim_end_matches(" WITH LLVM-exception"));
-    expression
-        .replace('/', " OR ")
-        .split(" OR ")
-        .any(|choice| choice.split(" AND ").all(is_allowed))
+    // Older crates write `/` for `OR`.
+    let mode = ParseMode {
+        allow_slash_as_or_operator: true,
+        ..ParseMode::STRICT
+    };
+    Expression::parse_mode(expression, mode).is_ok_and(|expression| {
+        expression.evaluate(|required| {
+            let addition = required.addition.as_ref();
+            allowed.contains(&&*required.license.to_string())
+                && addition.is_none_or(|addition| addition.to_string() == "LLVM-exception")
+        })
+    })
 }
 
 fn check(manifest: &Path, allowed: &[&str]) {
@@ -97,9 +95,22 @@ fn a_licence_that_is_not_allowed_is_noticed() {
         "GPL-2.0-only",
         "MIT AND CDDL-1.0",
         "(MIT OR ISC) AND SSPL-1.0",
+        "Apache-2.0 WITH Classpath-exception-2.0",
+        "Apache-2.0+",
+        "LicenseRef-MIT",
+        "MIT OR",
         "none",
     ] {
         assert!(!allows(refused, &PERMISSIVE), "{refused}");
     }
-    assert!(allows("CDDL-1.0 OR (MIT AND Zlib)", &PERMISSIVE));
+    for accepted in [
+        "CDDL-1.0 OR (MIT AND Zlib)",
+        "CDDL-1.0/MIT",
+        "Apache-2.0 WITH LLVM-exception",
+    ] {
+        assert!(allows(accepted, &PERMISSIVE), "{accepted}");
+    }
+    for (licence, is_allowed) in [("GPL-3.0-or-later", true), ("GPL-3.0-only", false)] {
+        assert_eq!(allows(licence, &["GPL-3.0-or-later"]), is_allowed);
+    }
 }
