@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::fast::{FastCore, Program};
-use crate::guard::Guard;
+use crate::monitor::FaultMonitor;
 use crate::observer::Breakpoints;
 use crate::peripherals::Peripherals;
-use crate::raw::Hooked;
+use crate::raw::Machine;
 use crate::run::Activity;
 use crate::{
     Device, Drives, Engine, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level, Pin,
@@ -17,7 +17,7 @@ use crate::{
 ///
 /// Given the same inputs at the same instants, it does the same, wherever a run is paused.
 pub struct Chip {
-    pub(crate) machine: Hooked<Peripherals>,
+    pub(crate) machine: Machine<Peripherals>,
     pub(crate) device: &'static Device,
     pub(crate) breakpoints: Breakpoints,
     pub(crate) engine: Engine,
@@ -30,14 +30,14 @@ pub struct Chip {
 pub(crate) struct State {
     pub activity: Activity,
     pub fault: Option<Fault>,
-    pub guard: Guard,
+    pub monitor: FaultMonitor,
     /// As the image or the last SPM left it.
     pub flash: Arc<[u8]>,
-    pub before_watchdog: Vec<Frame>,
+    pub watchdog_backtrace: Vec<Frame>,
     /// Addresses in RAM, in order, each with its value as last reported.
     pub watched: Vec<(u16, u8)>,
     /// Whether an observer has yet to be told of a reset.
-    pub was_reset: bool,
+    pub reset_unreported: bool,
     ram_noise: fastrand::Rng,
 }
 
@@ -77,11 +77,11 @@ impl Chip {
     pub fn new(image: &Image, clock: Frequency, seed: u64) -> Self {
         let device = image.device();
         let mut random = fastrand::Rng::with_seed(seed);
-        let machine = Hooked::new(image, clock, |core| {
+        let machine = Machine::new(image, clock, |core| {
             Peripherals::new(core, device, clock, &mut random)
         });
         Peripherals::install(&machine);
-        let breakpoints = image.landmarks.code.keys().copied().collect();
+        let breakpoints = image.symbols.code.keys().copied().collect();
         let decode = || {
             Arc::new(Program::new(
                 &image.flash,
@@ -98,11 +98,11 @@ impl Chip {
         let state = State {
             activity: Activity::Running,
             fault: None,
-            guard: Guard::new(Arc::clone(&image.landmarks)),
+            monitor: FaultMonitor::new(Arc::clone(&image.symbols)),
             flash: Arc::clone(&image.flash),
-            before_watchdog: Vec::new(),
+            watchdog_backtrace: Vec::new(),
             watched: Vec::new(),
-            was_reset: false,
+            reset_unreported: false,
             ram_noise: random,
         };
         let mut chip = Self {
@@ -135,12 +135,12 @@ impl Chip {
 
     /// Where the firmware was when the watchdog last reset it, as in [`Fault::backtrace`].
     pub fn before_watchdog_reset(&self) -> &[Frame] {
-        &self.state.before_watchdog
+        &self.state.watchdog_backtrace
     }
 
     /// Where the firmware is, as in [`Fault::backtrace`].
     pub fn backtrace(&self) -> Vec<Frame> {
-        self.state.guard.backtrace(self.machine.core().pc())
+        self.state.monitor.backtrace(self.machine.core().pc())
     }
 
     /// Each doubtful thing that it has done since it was made, once, oldest first.
@@ -153,7 +153,7 @@ impl Chip {
     pub fn add_breakpoint(&mut self, address: u32) {
         self.breakpoints
             .insert(address.min(self.device.flash_bytes));
-        self.fast.forget_program();
+        self.fast.invalidate_program();
     }
 
     /// When the oldest output that is not yet taken happened. Never later than [`Chip::now`].
@@ -230,12 +230,12 @@ impl Chip {
 
     pub(crate) fn after_reset(&mut self, cause: ResetCause, interrupted: u32) {
         if cause == ResetCause::Watchdog {
-            self.state.before_watchdog = self.state.guard.backtrace(interrupted);
+            self.state.watchdog_backtrace = self.state.monitor.backtrace(interrupted);
         }
         self.state.activity = Activity::Running;
         self.state.fault = None;
-        self.state.guard.reset();
-        self.state.was_reset = true;
+        self.state.monitor.reset();
+        self.state.reset_unreported = true;
         self.machine
             .with(|peripherals, core| peripherals.reset(core, cause));
         self.report_watched(self.now());

@@ -30,7 +30,9 @@ impl Chip {
 
     /// Makes execution go on from this byte address.
     pub fn set_pc(&mut self, address: u32) {
-        self.machine.core().go_to(address & !1, self.now());
+        self.machine
+            .core()
+            .set_pc_and_time(address & !1, self.now());
     }
 
     /// A register, a byte of RAM, or what was last stored in a peripheral's register.

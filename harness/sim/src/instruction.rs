@@ -106,10 +106,10 @@ pub(crate) fn other_stack_half_follows(opcode: u16, site: u32, word: impl Fn(u32
 
 /// Whether the instruction at `site` made the stack grow: a push, or the end of a sequence that reads
 /// the stack pointer and writes it back lower. A scheduler loads the new value from memory instead.
-pub(crate) fn ends_an_allocation(site: u32, word: impl Fn(u32) -> u16) -> bool {
-    const LONGEST_SEQUENCE: u32 = 16;
+pub(crate) fn ends_stack_allocation(site: u32, word: impl Fn(u32) -> u16) -> bool {
+    const MAX_SEQUENCE_WORDS: u32 = 16;
     let is_load = |opcode: u16| opcode & 0xFE00 == 0x9000 || opcode & 0xD200 == 0x8000;
-    let earlier = (1..=LONGEST_SEQUENCE)
+    let earlier = (1..=MAX_SEQUENCE_WORDS)
         .map_while(|words| site.checked_sub(2 * words))
         .map(&word);
     classify(word(site)) == Class::Push

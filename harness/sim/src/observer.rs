@@ -4,7 +4,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::guard::Guard;
+use crate::monitor::FaultMonitor;
 use crate::raw::Core;
 use crate::{FaultKind, Instant, Span};
 
@@ -81,47 +81,50 @@ pub trait Observer {
 }
 
 /// The guard, which is always there, and whoever else watches.
-pub(crate) struct Watchers<'a, 'o> {
-    pub guard: &'a mut Guard,
-    outsider: Option<&'a mut (dyn Observer + 'o)>,
+pub(crate) struct Observers<'a, 'o> {
+    pub monitor: &'a mut FaultMonitor,
+    external: Option<&'a mut (dyn Observer + 'o)>,
     pub detail: Detail,
-    pub wants_ranges: bool,
+    pub traces_instructions: bool,
 }
 
-impl<'a, 'o> Watchers<'a, 'o> {
-    pub fn new(guard: &'a mut Guard, outsider: Option<&'a mut (dyn Observer + 'o)>) -> Self {
-        let detail = outsider
+impl<'a, 'o> Observers<'a, 'o> {
+    pub fn new(
+        monitor: &'a mut FaultMonitor,
+        external: Option<&'a mut (dyn Observer + 'o)>,
+    ) -> Self {
+        let detail = external
             .as_ref()
-            .map_or(Detail::Novelties, |outsider| outsider.detail());
+            .map_or(Detail::Novelties, |external| external.detail());
         Self {
-            guard,
-            outsider,
+            monitor,
+            external,
             detail,
-            wants_ranges: detail == Detail::Instructions,
+            traces_instructions: detail == Detail::Instructions,
         }
     }
 
-    pub fn has_outsider(&self) -> bool {
-        self.outsider.is_some()
+    pub fn has_external(&self) -> bool {
+        self.external.is_some()
     }
 
     #[inline(always)]
-    pub fn tell(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
-        self.guard.observe(event, CoreView(core))?;
-        self.tell_outsider(event, core)
+    pub fn notify(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
+        self.monitor.observe(event, CoreView(core))?;
+        self.notify_external(event, core)
     }
 
     #[inline(always)]
-    pub fn tell_outsider(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
-        self.outsider
+    pub fn notify_external(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
+        self.external
             .as_mut()
-            .map_or(Ok(()), |outsider| outsider.observe(event, CoreView(core)))
+            .map_or(Ok(()), |external| external.observe(event, CoreView(core)))
     }
 
-    pub fn dull_stack(&self) -> (u16, u16) {
-        self.outsider
+    pub fn unwatched_sp_range(&self) -> (u16, u16) {
+        self.external
             .as_ref()
-            .map_or((0, u16::MAX), |outsider| outsider.dull_stack().into_inner())
+            .map_or((0, u16::MAX), |external| external.dull_stack().into_inner())
     }
 }
 

@@ -5,8 +5,8 @@ use std::fmt;
 /// The supply, and the reference of every level.
 pub const SUPPLY_MICROVOLTS: u32 = 5_000_000;
 /// The datasheets' input thresholds: low up to 0.3 of the supply, high from 0.6.
-const HIGHEST_LOW: u32 = SUPPLY_MICROVOLTS / 10 * 3;
-const LOWEST_HIGH: u32 = SUPPLY_MICROVOLTS / 10 * 6;
+const V_IL_MAX: u32 = SUPPLY_MICROVOLTS / 10 * 3;
+const V_IH_MIN: u32 = SUPPLY_MICROVOLTS / 10 * 6;
 
 /// A bit of one of the ports A to L.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -162,8 +162,8 @@ impl Level {
     /// Whether this is a sure high or a sure low. `None` when floating or between the thresholds.
     pub const fn logic(self) -> Option<bool> {
         match self {
-            Self::Microvolts(..=HIGHEST_LOW) => Some(false),
-            Self::Microvolts(LOWEST_HIGH..) => Some(true),
+            Self::Microvolts(..=V_IL_MAX) => Some(false),
+            Self::Microvolts(V_IH_MIN..) => Some(true),
             _ => None,
         }
     }

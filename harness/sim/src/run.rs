@@ -6,7 +6,7 @@
 
 use crate::chip::State;
 use crate::instruction::{Class, SPIN, jump_target};
-use crate::observer::Watchers;
+use crate::observer::Observers;
 use crate::peripherals::Signal;
 use crate::raw::{Crash, Stop};
 use crate::sleep::SleepMode;
@@ -15,7 +15,7 @@ use crate::{Chip, Engine, Event, Fault, FaultKind, Instant, Observer, Output, Re
 /// PUSH, which touches the stack as entering an interrupt does.
 const PUSH: u16 = 0x920F;
 
-type Outsider<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
+type ExternalObserver<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Activity {
@@ -34,7 +34,7 @@ impl Chip {
     }
 
     /// Like [`Chip::run_until`], and tells an observer what the core does.
-    pub fn run_observed(&mut self, deadline: Instant, mut observer: Outsider<'_, '_>) {
+    pub fn run_observed(&mut self, deadline: Instant, mut observer: ExternalObserver<'_, '_>) {
         while let Some(horizon) = self.horizon(deadline) {
             self.advance(horizon, observer.as_deref_mut());
         }
@@ -46,7 +46,7 @@ impl Chip {
     }
 
     /// Does one instruction, one interrupt's entry or one stretch of sleep, if it is ready to.
-    pub fn step(&mut self, deadline: Instant, observer: Outsider<'_, '_>) {
+    pub fn step(&mut self, deadline: Instant, observer: ExternalObserver<'_, '_>) {
         let Some(horizon) = self.horizon(deadline) else {
             return;
         };
@@ -81,14 +81,14 @@ impl Chip {
             Activity::Waking(_) => false,
         };
         waits
-            && self.state.guard.exit_status.is_none()
+            && self.state.monitor.exit_status.is_none()
             && core.next_stock_event() == Instant::NEVER
             && self.machine.with(|peripherals, _| peripherals.is_at_rest())
     }
 
-    fn advance(&mut self, horizon: Instant, observer: Outsider<'_, '_>) {
+    fn advance(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) {
         if let Err((kind, address)) = self.try_to_advance(horizon, observer) {
-            let (at, backtrace) = (self.now(), self.state.guard.backtrace(address));
+            let (at, backtrace) = (self.now(), self.state.monitor.backtrace(address));
             self.state.fault = Some(Fault {
                 kind,
                 at,
@@ -101,10 +101,10 @@ impl Chip {
     fn try_to_advance(
         &mut self,
         horizon: Instant,
-        mut observer: Outsider<'_, '_>,
+        mut observer: ExternalObserver<'_, '_>,
     ) -> Result<(), Crash> {
-        if std::mem::take(&mut self.state.was_reset) {
-            self.tell(&Event::Reset, observer.as_deref_mut())?;
+        if std::mem::take(&mut self.state.reset_unreported) {
+            self.notify(&Event::Reset, observer.as_deref_mut())?;
         }
         let began = self.now();
         match self.state.activity {
@@ -119,14 +119,14 @@ impl Chip {
         }
         match self.now() - began {
             time if time == Span::ZERO || observer.is_none() => Ok(()),
-            time => self.tell(&Event::Slept { time }, observer),
+            time => self.notify(&Event::Slept { time }, observer),
         }
     }
 
-    fn tell(&mut self, event: &Event, observer: Outsider<'_, '_>) -> Result<(), Crash> {
+    fn notify(&mut self, event: &Event, observer: ExternalObserver<'_, '_>) -> Result<(), Crash> {
         let core = self.machine.core();
-        Watchers::new(&mut self.state.guard, observer)
-            .tell(event, core)
+        Observers::new(&mut self.state.monitor, observer)
+            .notify(event, core)
             .map_err(|kind| (kind, core.pc()))
     }
 
@@ -154,23 +154,27 @@ impl Chip {
         }
     }
 
-    fn execute(&mut self, horizon: Instant, mut observer: Outsider<'_, '_>) -> Result<(), Crash> {
+    fn execute(
+        &mut self,
+        horizon: Instant,
+        mut observer: ExternalObserver<'_, '_>,
+    ) -> Result<(), Crash> {
         let State {
-            guard,
+            monitor,
             flash,
             watched,
             ..
         } = &mut self.state;
         let core = self.machine.core();
         if self.engine == Engine::Fast {
-            let watchers = Watchers::new(guard, observer.as_deref_mut());
+            let observers = Observers::new(monitor, observer.as_deref_mut());
             self.fast.prepare(
                 flash,
                 &self.breakpoints,
                 core.address_bytes(),
-                watchers.detail,
+                observers.detail,
             );
-            self.fast.run(&self.machine, horizon, watched, watchers)?;
+            self.fast.run(&self.machine, horizon, watched, observers)?;
             if core.now() >= horizon {
                 return Ok(());
             }
@@ -181,10 +185,10 @@ impl Chip {
         } else {
             horizon
         };
-        let watchers = &mut Watchers::new(guard, observer.as_deref_mut());
+        let observers = &mut Observers::new(monitor, observer.as_deref_mut());
         match self
             .machine
-            .execute(limit, self.device, &self.breakpoints, watchers)?
+            .execute(limit, self.device, &self.breakpoints, observers)?
         {
             Stop::Boundary => {}
             Stop::Spinning => return self.spin(horizon, observer),
@@ -196,20 +200,22 @@ impl Chip {
     }
 
     /// Only an interrupt leaves a jump to itself, so the time until one could come is skipped.
-    fn spin(&mut self, horizon: Instant, observer: Outsider<'_, '_>) -> Result<(), Crash> {
-        if let Some(status) = self.state.guard.exit_status.take() {
+    fn spin(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) -> Result<(), Crash> {
+        if let Some(status) = self.state.monitor.exit_status.take() {
             let exit = (self.now(), Output::Exit(status));
             self.machine
                 .with(|peripherals, _| peripherals.outputs().push_back(exit));
             return Ok(());
         }
-        let turns = if self.requests() == 0 {
+        let iterations = if self.requests() == 0 {
             (horizon - self.now()).0.div_ceil(2)
         } else {
             1
         };
-        self.machine
-            .spin(turns, &mut Watchers::new(&mut self.state.guard, observer))
+        self.machine.spin(
+            iterations,
+            &mut Observers::new(&mut self.state.monitor, observer),
+        )
     }
 
     fn after_store_program(&mut self) {
@@ -242,17 +248,21 @@ impl Chip {
         Span(u64::from(self.machine.core().address_bytes()) + 2)
     }
 
-    fn enter_interrupt(&mut self, vector: u8, observer: Outsider<'_, '_>) -> Result<(), Crash> {
+    fn enter_interrupt(
+        &mut self,
+        vector: u8,
+        observer: ExternalObserver<'_, '_>,
+    ) -> Result<(), Crash> {
         let core = self.machine.core();
         let interrupted = core.pc();
         let crash = |kind| (kind, interrupted);
-        if self.leads_to_reset(core.vector_address(vector)) {
+        if self.is_unhandled_vector(core.vector_address(vector)) {
             let name = self.device.vector_name(vector);
             return Err(crash(FaultKind::UnhandledInterrupt { vector, name }));
         }
         let has_room =
             (self.device.ram_start + 2..=self.device.ram_end).contains(&core.stack_pointer());
-        match has_room && self.device.models.is_some() {
+        match has_room && self.device.peripherals.is_some() {
             true => core.enter_interrupt(vector),
             false => core.enter_stock_interrupt(),
         }
@@ -261,13 +271,13 @@ impl Chip {
             peripherals.interrupt_entered(core, vector);
             requested
         });
-        core.pass(self.response_time());
-        self.machine.check_ram(PUSH, 0).map_err(crash)?;
+        core.advance_clock(self.response_time());
+        self.machine.check_ram_access(PUSH, 0).map_err(crash)?;
 
         let (stack, latency) = (core.stack_pointer(), core.now() - requested);
-        let watchers = &mut Watchers::new(&mut self.state.guard, observer);
-        watchers
-            .tell(
+        let observers = &mut Observers::new(&mut self.state.monitor, observer);
+        observers
+            .notify(
                 &Event::Interrupt {
                     vector,
                     interrupted,
@@ -277,11 +287,11 @@ impl Chip {
                 core,
             )
             .map_err(crash)?;
-        self.machine.arrive(&self.breakpoints, watchers)
+        self.machine.check_breakpoint(&self.breakpoints, observers)
     }
 
     /// avr-libc points every unused vector at a jump to address 0.
-    fn leads_to_reset(&self, vector_address: u32) -> bool {
+    fn is_unhandled_vector(&self, vector_address: u32) -> bool {
         let core = self.machine.core();
         let follow = |at| jump_target(at, core.flash_word(at), core.flash_word(at + 2));
         follow(vector_address).is_some_and(|handler| handler == 0 || follow(handler) == Some(0))
@@ -319,19 +329,19 @@ impl Chip {
         if self.is_woken(mode) {
             self.state.activity = Activity::Waking(self.now() + mode.start_up());
         } else {
-            self.machine.core().pass(horizon - self.now());
+            self.machine.core().advance_clock(horizon - self.now());
         }
     }
 
     fn wake(&mut self, at: Instant, horizon: Instant) {
         let core = self.machine.core();
         if self.now() < at {
-            return core.pass(at.min(horizon) - self.now());
+            return core.advance_clock(at.min(horizon) - self.now());
         }
         self.machine
             .with(|peripherals, core| peripherals.set_sleep(core, SleepMode::Idle));
         // Waking takes the response time once more, before the usual entry.
-        core.pass(self.response_time());
+        core.advance_clock(self.response_time());
         self.state.activity = Activity::Running;
     }
 }

@@ -35,7 +35,7 @@ pub(crate) enum ClockDomain {
 impl SleepMode {
     /// The mode that a SLEEP instruction would enter now. `None` if it would do nothing.
     pub fn selected(core: &Core, device: &Device) -> Option<Self> {
-        if device.models.is_none() {
+        if device.peripherals.is_none() {
             // Its sleep bits may be anywhere.
             return Some(Self::Idle);
         }

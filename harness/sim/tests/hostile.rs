@@ -22,7 +22,7 @@ const DEFAULT_CASES: u64 = 200;
 const IN_PROCESS: &str = "AVRIG_HOSTILE_IN_PROCESS";
 /// A run is so many slices, with something done to the chip between them.
 const SLICES: u32 = 40;
-const LONGEST_SLICE: u64 = 2000;
+const MAX_SLICE_CYCLES: u64 = 2000;
 
 /// A program with code, initialised data and EEPROM contents, for each verified chip.
 static ELF_FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
@@ -50,7 +50,7 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// Runs the cases of the calling test, in a child process, and has `reached` judge their tally.
-fn survive(case: impl Fn(&mut Rng, usize, &mut Tally), reached: impl Fn(&Tally) -> bool) {
+fn run_cases(case: impl Fn(&mut Rng, usize, &mut Tally), reached: impl Fn(&Tally) -> bool) {
     if env::var_os(IN_PROCESS).is_none() {
         return rerun_in_child();
     }
@@ -107,15 +107,15 @@ fn exercise(
     let mut drives = Drives::default();
     let mut outputs = Vec::new();
     for _ in 0..SLICES {
-        if step < LONGEST_SLICE {
+        if step < MAX_SLICE_CYCLES {
             let saved = chip.save();
-            chip.run_until(chip.now() + Span(LONGEST_SLICE));
+            chip.run_until(chip.now() + Span(MAX_SLICE_CYCLES));
             chip.power_cycle(InterruptedWrite::Torn);
             chip.restore(&saved);
         }
-        let deadline = chip.now() + Span(random.u64(1..=LONGEST_SLICE));
+        let deadline = chip.now() + Span(random.u64(1..=MAX_SLICE_CYCLES));
         // A bound on work rather than on the host's time, so that standing still is a failure.
-        let mut calls = 0..10 * LONGEST_SLICE;
+        let mut calls = 0..10 * MAX_SLICE_CYCLES;
         while chip.now() < deadline && chip.fault().is_none() {
             calls.next().expect("emulated time stands still");
             chip.run_until(deadline.min(chip.now() + Span(step)));
@@ -265,7 +265,7 @@ fn forged_record(random: &mut Rng) -> String {
 
 fn load_and_exercise(file: &[u8], device: &'static Device, random: &mut Rng, tally: &mut Tally) {
     match Image::parse(file, device) {
-        Ok(image) => drop(exercise(&image, random, LONGEST_SLICE, tally)),
+        Ok(image) => drop(exercise(&image, random, MAX_SLICE_CYCLES, tally)),
         Err(error) => {
             assert_ne!(error.to_string(), "");
             tally.refused += 1;
@@ -275,14 +275,14 @@ fn load_and_exercise(file: &[u8], device: &'static Device, random: &mut Rng, tal
 
 #[test]
 fn random_flash() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let whole = [256 * 1024, 32 * 1024][chip];
             let mut flash =
                 vec![0; [random.usize(..64), random.usize(..4096), whole][random.usize(..3)]];
             random.fill(&mut flash);
             let image = Image::from_flash(&flash, Device::VERIFIED[chip]).unwrap();
-            exercise(&image, random, LONGEST_SLICE, tally);
+            exercise(&image, random, MAX_SLICE_CYCLES, tally);
         },
         |tally| tally.faults > tally.ran,
     );
@@ -290,14 +290,14 @@ fn random_flash() {
 
 #[test]
 fn random_use_of_the_peripherals() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let device = Device::VERIFIED[chip];
             let flash = plausible_program(random, device.name() == "atmega2560");
             let image = Image::from_flash(&flash, device).unwrap();
             let step = random.u64(1..20);
             let paused = exercise(&image, &mut random.clone(), step, &mut Tally::default());
-            let plain = exercise(&image, random, LONGEST_SLICE, tally);
+            let plain = exercise(&image, random, MAX_SLICE_CYCLES, tally);
             let difference = plain.iter().zip(&paused).find(|(one, other)| one != other);
             assert_eq!(
                 (difference, plain.len()),
@@ -311,7 +311,7 @@ fn random_use_of_the_peripherals() {
 
 #[test]
 fn damaged_elf_files() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let mut file = ELF_FILES[chip].clone();
             damage(&mut file, random, |random| random.u8(..));
@@ -323,7 +323,7 @@ fn damaged_elf_files() {
 
 #[test]
 fn damaged_hex_files() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let device = Device::VERIFIED[chip];
             let text = Image::parse(&ELF_FILES[chip], device).unwrap().to_hex();

@@ -1,8 +1,8 @@
 //! Datasheet 2549: "Interrupt Vectors", "Alternate Port Functions" and "Register Summary".
 
 use super::{
-    Bit, Device, ExternalInterruptSpec, PRR0, PRR1, Specs, SpiSpec, TimerSpec, TwiSpec, UartSpec,
-    pin, port, whole_port,
+    Bit, Device, ExternalInterruptSpec, PRR0, PRR1, PeripheralSpecs, SpiSpec, TimerSpec, TwiSpec,
+    UartSpec, pin, port, whole_port,
 };
 
 #[rustfmt::skip]
@@ -37,11 +37,11 @@ pub(super) const DEVICE: Device = Device {
         pin("F0"), pin("F1"), pin("F2"), pin("F3"), pin("F4"), pin("F5"), pin("F6"), pin("F7"),
         pin("K0"), pin("K1"), pin("K2"), pin("K3"), pin("K4"), pin("K5"), pin("K6"), pin("K7"),
     ],
-    models: Some(&SPECS),
+    peripherals: Some(&SPECS),
 };
 
 #[rustfmt::skip]
-const SPECS: Specs = Specs {
+const SPECS: PeripheralSpecs = PeripheralSpecs {
     external_interrupts: &[
         ExternalInterruptSpec { pin: pin("D0"), asynchronous: true },
         ExternalInterruptSpec { pin: pin("D1"), asynchronous: true },

@@ -1,8 +1,8 @@
 //! Datasheet 8271: "Interrupt Vectors", "Alternate Port Functions" and "Register Summary".
 
 use super::{
-    Bit, Device, ExternalInterruptSpec, PRR0, Specs, SpiSpec, TimerSpec, TwiSpec, UartSpec, pin,
-    port, whole_port,
+    Bit, Device, ExternalInterruptSpec, PRR0, PeripheralSpecs, SpiSpec, TimerSpec, TwiSpec,
+    UartSpec, pin, port, whole_port,
 };
 
 #[rustfmt::skip]
@@ -27,11 +27,11 @@ pub(super) const DEVICE: Device = Device {
     analog_inputs: &[
         pin("C0"), pin("C1"), pin("C2"), pin("C3"), pin("C4"), pin("C5"), pin("A6"), pin("A7"),
     ],
-    models: Some(&SPECS),
+    peripherals: Some(&SPECS),
 };
 
 #[rustfmt::skip]
-const SPECS: Specs = Specs {
+const SPECS: PeripheralSpecs = PeripheralSpecs {
     external_interrupts: &[
         ExternalInterruptSpec { pin: pin("D2"), asynchronous: false },
         ExternalInterruptSpec { pin: pin("D3"), asynchronous: false },

@@ -26,12 +26,12 @@ pub struct Device {
     /// The pin of each single-ended ADC channel.
     pub(crate) analog_inputs: &'static [Pin],
     /// `None` for a chip that runs on simavr's own peripherals.
-    pub(crate) models: Option<&'static Specs>,
+    pub(crate) peripherals: Option<&'static PeripheralSpecs>,
 }
 
 /// What our models of the peripherals need to know of a chip.
 #[derive(Debug)]
-pub(crate) struct Specs {
+pub(crate) struct PeripheralSpecs {
     pub external_interrupts: &'static [ExternalInterruptSpec],
     /// The pin of each bit of each pin-change mask register.
     pub pin_change_groups: &'static [[Option<Pin>; 8]],
@@ -166,7 +166,7 @@ impl Device {
 
     /// False for a chip on simavr's own peripherals, whose state is out of reach.
     pub const fn can_be_saved(&self) -> bool {
-        self.models.is_some()
+        self.peripherals.is_some()
     }
 
     /// The name of a vector in avr-libc, less `_vect`.
@@ -192,7 +192,7 @@ impl Device {
 
     /// How many USARTs can be reached. On simavr's own peripherals only the first can.
     pub fn serial_ports(&self) -> usize {
-        self.models.map_or(1, |specs| specs.uarts.len())
+        self.peripherals.map_or(1, |specs| specs.uarts.len())
     }
 
     /// The addresses of its RAM.

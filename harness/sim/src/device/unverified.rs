@@ -3,26 +3,26 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::{Device, atmega328p, atmega2560};
-use crate::raw::{Outline, chip_names};
+use crate::raw::{MemoryMap, chip_names};
 
 /// These differ from a verified chip only in their memories, so they share its corrections.
 const LIKE_THE_328P: [&str; 4] = ["atmega48", "atmega88", "atmega168", "atmega328"];
 const LIKE_THE_2560: [&str; 1] = ["atmega1280"];
 
 /// There are few, so each is made once and kept.
-static MADE: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
+static CACHE: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
 
 pub(super) fn named(name: &str) -> Option<&'static Device> {
     let name = chip_names().find(|&known| known == name)?;
-    let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
-    if !made.iter().any(|device| device.name == name) {
-        made.push(Box::leak(Box::new(describe(name))));
+    let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    if !cache.iter().any(|device| device.name == name) {
+        cache.push(Box::leak(Box::new(describe(name))));
     }
-    made.iter().copied().find(|device| device.name == name)
+    cache.iter().copied().find(|device| device.name == name)
 }
 
 fn describe(name: &'static str) -> Device {
-    let outline = Outline::of(name);
+    let map = MemoryMap::of(name);
     let family = name.trim_end_matches(['p', 'a']);
     let peripherals = if LIKE_THE_328P.contains(&family) {
         atmega328p::DEVICE
@@ -31,20 +31,20 @@ fn describe(name: &'static str) -> Device {
     } else {
         Device {
             vectors: &[],
-            ports: outline.ports.leak(),
+            ports: map.ports.leak(),
             analog_inputs: &[],
-            models: None,
+            peripherals: None,
             ..atmega328p::DEVICE
         }
     };
     Device {
         name,
         architecture: None,
-        flash_bytes: outline.flash_bytes,
+        flash_bytes: map.flash_bytes,
         boot_start: 0,
-        ram_start: outline.ram_start,
-        ram_end: outline.ram_end,
-        eeprom_bytes: outline.eeprom_bytes,
+        ram_start: map.ram_start,
+        ram_end: map.ram_end,
+        eeprom_bytes: map.eeprom_bytes,
         ..peripherals
     }
 }

@@ -1,127 +1,124 @@
 //! The interpreter's state, and how it counts time, reaches memory and tells observers.
 //!
 //! It runs in two modes. Normally it pays for a whole run as it enters it, and calls no function
-//! where it can help that. When `CAREFUL` it counts and checks after each instruction: near a
+//! where it can help that. When `SINGLE_STEP` it counts and checks after each instruction: near a
 //! deadline, in a trial, and for an instruction that the normal mode has passed on.
 
+use super::context::{ExecContext, Exit};
 use super::cursor::Cursor;
 use super::decode::Mnemonic;
-use super::flags::{self, Flags, INTERRUPTS};
-use super::idioms::with_idioms;
-use super::surroundings::{Exit, Surroundings};
-use super::trace::Note;
+use super::flags::{self, Flags, SREG_I};
+use super::superinstructions::with_superinstructions;
+use super::trace::TraceEntry;
 use crate::raw::Memory;
 use crate::{Event, Instant, Span};
 
 const SPL: usize = 0x5D;
 const SPH: usize = 0x5E;
 /// More than a run can overshoot by, and less than overflows.
-const MOST_CYCLES: u64 = 1 << 60;
+const MAX_CYCLES: u64 = 1 << 60;
 
 /// The modes. `TRACING` is the normal one, and also [notes](super::trace) where it goes.
 pub(super) const NORMAL: u8 = 0;
 pub(super) const TRACING: u8 = 1;
-pub(super) const CAREFUL: u8 = 2;
+pub(super) const SINGLE_STEP: u8 = 2;
 
 /// Ends an idiom early.
 #[derive(Clone, Copy)]
-pub(super) enum Break {
+pub(super) enum EarlyExit {
     Jumped,
     Exit(Exit),
 }
 
-pub(super) type Flow<T = ()> = Result<T, Break>;
+pub(super) type Flow<T = ()> = Result<T, EarlyExit>;
 
 /// Nothing of the instruction has happened yet.
-pub(super) const SLOW: Break = Break::Exit(Exit::Slow);
-pub(super) const CAREFULLY: Break = Break::Exit(Exit::Careful);
+pub(super) const SLOW: EarlyExit = EarlyExit::Exit(Exit::Slow);
+pub(super) const NEEDS_SINGLE_STEP: EarlyExit = EarlyExit::Exit(Exit::SingleStep);
 
 /// Every method is inlined, so that the fields live in the host's registers.
 pub(super) struct Cpu<'s, 'a, 'o, const MODE: u8> {
     pub memory: &'a Memory,
-    pub at: Cursor<'a>,
+    pub cursor: Cursor<'a>,
     /// Cycles to the deadline, less those that have been paid ahead.
-    pub left: i64,
+    pub cycles_left: i64,
     pub flags: Flags,
-    pub around: &'s mut Surroundings<'a, 'o>,
+    pub context: &'s mut ExecContext<'a, 'o>,
 }
 
 /// Runs to the first instruction boundary at or after the deadline.
 #[inline(never)]
-pub(super) fn run_carefully(around: &mut Surroundings<'_, '_>, deadline: Instant) -> Exit {
-    let mut cpu = match Cpu::<CAREFUL>::take_over(around, deadline) {
+pub(super) fn single_step(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit {
+    let mut cpu = match Cpu::<SINGLE_STEP>::enter(context, deadline) {
         Ok(cpu) => cpu,
         Err(exit) => return exit,
     };
     macro_rules! step {
-        ($($single:ident)+; $($idiom:tt)+) => {
-            match cpu.at.op().mnemonic {
-                $(Mnemonic::$single => cpu.perform::<{ Mnemonic::$single as u8 }>(),)+
+        ($($single:ident)+; $($superinstruction:tt)+) => {
+            match cpu.cursor.op().mnemonic {
+                $(Mnemonic::$single => cpu.execute::<{ Mnemonic::$single as u8 }>(),)+
             }
         };
     }
     let exit = loop {
-        match with_idioms!(step) {
-            Err(Break::Exit(exit)) => break exit,
-            _ if cpu.left <= 0 => break Exit::Deadline,
-            _ if cpu.pc() == cpu.around.trial.anchor => break Exit::Anchor,
+        match with_superinstructions!(step) {
+            Err(EarlyExit::Exit(exit)) => break exit,
+            _ if cpu.cycles_left <= 0 => break Exit::Deadline,
+            _ if cpu.pc() == cpu.context.probe.anchor => break Exit::Anchor,
             _ => {}
         }
     };
-    cpu.hand_back();
+    cpu.write_back();
     exit
 }
 
 impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
     /// From simavr's fields, unless there is nothing that it could run.
     #[inline(always)]
-    pub fn take_over(
-        around: &'s mut Surroundings<'a, 'o>,
-        deadline: Instant,
-    ) -> Result<Self, Exit> {
-        let core = around.core;
-        let at = Cursor::new(around.ops, core.pc() as usize / 2)
-            .filter(|at| at.op().mnemonic != Mnemonic::Slow)
+    pub fn enter(context: &'s mut ExecContext<'a, 'o>, deadline: Instant) -> Result<Self, Exit> {
+        let core = context.core;
+        let cursor = Cursor::new(context.ops, core.pc() as usize / 2)
+            .filter(|cursor| cursor.op().mnemonic != Mnemonic::Slow)
             .ok_or(Exit::Slow)?;
-        let span = (deadline - core.now()).0.min(MOST_CYCLES);
-        let left = span.cast_signed()
-            - if MODE == CAREFUL {
+        let span = (deadline - core.now()).0.min(MAX_CYCLES);
+        let cycles_left = span.cast_signed()
+            - if MODE == SINGLE_STEP {
                 0
             } else {
-                at.op().rest.into()
+                cursor.op().cycles_to_end.into()
             };
-        if left < 0 || span == 0 {
+        if cycles_left < 0 || span == 0 {
             return Err(Exit::Deadline);
         }
         let (flags, upper) = flags::unpack(core.status());
-        (around.upper, around.deadline) = (upper, core.now() + Span(span));
+        (context.upper, context.deadline) = (upper, core.now() + Span(span));
         Ok(Self {
             memory: core.memory(),
-            at,
-            left,
+            cursor,
+            cycles_left,
             flags,
-            around,
+            context,
         })
     }
 
     #[inline(always)]
-    pub fn hand_back(self) {
-        let (core, now) = (self.around.core, self.now());
-        core.go_to(self.site(), now);
-        core.set_status(self.status(), now == self.around.enabled_at);
+    pub fn write_back(self) {
+        let (core, now) = (self.context.core, self.now());
+        core.set_pc_and_time(self.site(), now);
+        core.set_status(self.status(), now == self.context.interrupts_enabled_at);
     }
 
     /// Leaves the state where a chain's caller finds it.
     #[inline(always)]
-    pub fn park(self, exit: Exit) -> Exit {
-        self.around.parked = (self.at, self.left, self.flags);
+    pub fn spill(self, exit: Exit) -> Exit {
+        self.context.spilled = (self.cursor, self.cycles_left, self.flags);
         exit
     }
 
     /// A word address.
     #[inline(always)]
     pub fn pc(&self) -> usize {
-        self.at.index(self.around.ops)
+        self.cursor.index(self.context.ops)
     }
 
     /// The same in bytes.
@@ -132,11 +129,11 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
 
     /// Cycles from the start of the present instruction to the deadline.
     #[inline(always)]
-    fn left_now(&self) -> i64 {
-        self.left.wrapping_add(if MODE == CAREFUL {
+    fn cycles_left_now(&self) -> i64 {
+        self.cycles_left.wrapping_add(if MODE == SINGLE_STEP {
             0
         } else {
-            self.at.op().rest.into()
+            self.cursor.op().cycles_to_end.into()
         })
     }
 
@@ -144,27 +141,27 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
     #[inline(always)]
     pub fn now(&self) -> Instant {
         Instant(
-            self.around
+            self.context
                 .deadline
                 .0
-                .wrapping_sub(self.left_now().cast_unsigned()),
+                .wrapping_sub(self.cycles_left_now().cast_unsigned()),
         )
     }
 
     #[inline(always)]
     pub fn cycles(&self, mnemonic: Mnemonic) -> u8 {
-        mnemonic.cycles(self.around.address_bytes)
+        mnemonic.cycles(self.context.address_bytes)
     }
 
     /// Goes on to the next instruction.
     #[inline(always)]
-    pub fn finish(&mut self, mnemonic: Mnemonic) -> Flow {
+    pub fn fall_through(&mut self, mnemonic: Mnemonic) -> Flow {
         // SAFETY: the operation is of this mnemonic, and this is how far it falls through.
-        let next = unsafe { self.at.moved(mnemonic.words().cast_signed()) };
-        if MODE == CAREFUL {
+        let next = unsafe { self.cursor.moved(mnemonic.words().cast_signed()) };
+        if MODE == SINGLE_STEP {
             return self.retire(mnemonic, next, self.cycles(mnemonic));
         }
-        self.at = next;
+        self.cursor = next;
         Ok(())
     }
 
@@ -172,26 +169,29 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
     #[inline(always)]
     pub fn relative_target(&self) -> Cursor<'a> {
         // SAFETY: for these, the operand is the distance to their target.
-        unsafe { self.at.moved(self.at.op().operands.k.cast_signed().into()) }
+        unsafe {
+            self.cursor
+                .moved(self.cursor.op().operands.k.cast_signed().into())
+        }
     }
 
     /// Leaves the run for another, after `extra` cycles more than the instruction's own.
     #[inline(always)]
     pub fn jump(&mut self, mnemonic: Mnemonic, target: Cursor<'a>, extra: u8) -> Flow {
         let cycles = self.cycles(mnemonic).wrapping_add(extra);
-        if MODE == CAREFUL {
+        if MODE == SINGLE_STEP {
             return self.retire(mnemonic, target, cycles);
         }
-        let from = self.at;
-        self.left = self
-            .left_now()
-            .wrapping_sub(i64::from(cycles) + i64::from(target.op().rest));
-        self.at = target;
+        let from = self.cursor;
+        self.cycles_left = self
+            .cycles_left_now()
+            .wrapping_sub(i64::from(cycles) + i64::from(target.op().cycles_to_end));
+        self.cursor = target;
         self.trace(mnemonic, from);
-        Err(if self.left < 0 {
-            Break::Exit(Exit::Deadline)
+        Err(if self.cycles_left < 0 {
+            EarlyExit::Exit(Exit::Deadline)
         } else {
-            Break::Jumped
+            EarlyExit::Jumped
         })
     }
 
@@ -199,11 +199,11 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
     #[inline(always)]
     pub fn trace(&mut self, mnemonic: Mnemonic, from: Cursor<'a>) {
         if MODE == TRACING {
-            let (site, next) = (from.index(self.around.ops) as u32, self.pc() as u32);
-            self.around.trace.note(Note {
+            let (site, next) = (from.index(self.context.ops) as u32, self.pc() as u32);
+            self.context.trace.record(TraceEntry {
                 site,
                 next,
-                left: self.left_now() as i32,
+                cycles_left: self.cycles_left_now() as i32,
                 stack: self.stack(),
                 mnemonic,
             });
@@ -213,12 +213,12 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
     #[inline(always)]
     fn retire(&mut self, mnemonic: Mnemonic, next: Cursor<'a>, cycles: u8) -> Flow {
         let site = self.site();
-        (self.at, self.left) = (next, self.left - i64::from(cycles));
-        if !self.around.watchers.wants_ranges {
+        (self.cursor, self.cycles_left) = (next, self.cycles_left - i64::from(cycles));
+        if !self.context.observers.traces_instructions {
             return Ok(());
         }
         let range = site..site + 2 * mnemonic.words() as u32;
-        self.tell(
+        self.notify(
             &Event::Executed {
                 range,
                 time: Span(cycles.into()),
@@ -229,14 +229,14 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
 
     /// Of the instruction at `site`, which has ended.
     #[inline(always)]
-    pub fn tell(&mut self, event: &Event, site: u32) -> Flow {
-        let core = self.around.core;
-        if self.around.watchers.has_outsider() {
-            core.go_to(self.site(), self.now());
+    pub fn notify(&mut self, event: &Event, site: u32) -> Flow {
+        let core = self.context.core;
+        if self.context.observers.has_external() {
+            core.set_pc_and_time(self.site(), self.now());
         }
-        self.around.watchers.tell(event, core).map_err(|kind| {
-            self.around.crash = Some((kind, site));
-            Break::Exit(Exit::Crashed)
+        self.context.observers.notify(event, core).map_err(|kind| {
+            self.context.crash = Some((kind, site));
+            EarlyExit::Exit(Exit::Crashed)
         })
     }
 
@@ -275,38 +275,38 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
 
     #[inline(always)]
     pub fn status(&self) -> u8 {
-        flags::pack(self.flags, self.around.upper)
+        flags::pack(self.flags, self.context.upper)
     }
 
     /// For an instruction of this many cycles that may set the I flag.
     #[inline(always)]
-    pub fn set_settings(&mut self, settings: u8, cycles: u8) -> Flow {
-        let changes = (settings ^ self.around.upper.settings) & INTERRUPTS != 0;
+    pub fn set_t_and_i(&mut self, t_and_i: u8, cycles: u8) -> Flow {
+        let changes = (t_and_i ^ self.context.upper.t_and_i) & SREG_I != 0;
         // An observer of ranges looks at the flag after each, and sees simavr's.
-        if changes && MODE != NORMAL && self.around.watchers.wants_ranges {
+        if changes && MODE != NORMAL && self.context.observers.traces_instructions {
             return Err(SLOW);
         }
-        if changes && settings & INTERRUPTS != 0 {
-            if self.around.interrupt_waits {
+        if changes && t_and_i & SREG_I != 0 {
+            if self.context.interrupt_pending {
                 return Err(SLOW);
             }
-            self.around.enabled_at = Instant(self.now().0.wrapping_add(cycles.into()));
+            self.context.interrupts_enabled_at = Instant(self.now().0.wrapping_add(cycles.into()));
         }
-        self.around.upper.settings = settings;
+        self.context.upper.t_and_i = t_and_i;
         Ok(())
     }
 
     #[inline(always)]
     pub fn set_status(&mut self, status: u8) -> Flow {
         let (flags, upper) = flags::unpack(status);
-        self.set_settings(upper.settings, 1)?;
-        (self.flags, self.around.upper) = (flags, upper);
+        self.set_t_and_i(upper.t_and_i, 1)?;
+        (self.flags, self.context.upper) = (flags, upper);
         Ok(())
     }
 
     /// Leaves the instruction to simavr unless `address` is within a range of RAM.
     #[inline(always)]
-    pub fn require(address: u16, (first, count): (u16, u16)) -> Flow {
+    pub fn require_within(address: u16, (first, count): (u16, u16)) -> Flow {
         if address.wrapping_sub(first) < count {
             Ok(())
         } else {
@@ -316,54 +316,54 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
 
     #[inline(always)]
     pub fn load(&mut self, address: u16) -> Flow<u8> {
-        if Self::require(address, self.around.loadable).is_ok() {
+        if Self::require_within(address, self.context.loadable).is_ok() {
             return Ok(self.memory[usize::from(address)].get());
         }
         std::hint::cold_path();
-        if MODE == CAREFUL {
+        if MODE == SINGLE_STEP {
             self.load_register(address)
         } else {
-            Err(CAREFULLY)
+            Err(NEEDS_SINGLE_STEP)
         }
     }
 
     #[inline(always)]
     pub fn load_register(&mut self, address: u16) -> Flow<u8> {
         let now = self.now();
-        self.around
+        self.context
             .read_register(self.memory, address, self.pc(), now)
             .ok_or(SLOW)
     }
 
     #[inline(always)]
     pub fn store(&mut self, address: u16, value: u8) -> Flow {
-        if Self::require(address, self.around.storable).is_ok() {
-            self.put(address, value);
+        if Self::require_within(address, self.context.storable).is_ok() {
+            self.write_byte(address, value);
             return Ok(());
         }
         std::hint::cold_path();
-        if MODE == CAREFUL {
+        if MODE == SINGLE_STEP {
             self.store_register(address, value)
         } else {
-            Err(CAREFULLY)
+            Err(NEEDS_SINGLE_STEP)
         }
     }
 
     #[inline(always)]
     pub fn store_register(&mut self, address: u16, value: u8) -> Flow {
-        if !self.around.is_plain_store(self.memory, address, value) {
+        if !self.context.is_plain_store(self.memory, address, value) {
             return Err(SLOW);
         }
-        self.put(address, value);
+        self.write_byte(address, value);
         Ok(())
     }
 
     /// A store that has been checked.
     #[inline(always)]
-    pub fn put(&mut self, address: u16, value: u8) {
+    pub fn write_byte(&mut self, address: u16, value: u8) {
         let old = self.memory[usize::from(address)].replace(value);
-        if MODE == CAREFUL && self.around.trial.anchor != 0 && old != value {
-            self.around.trial.changes.push((address, old));
+        if MODE == SINGLE_STEP && self.context.probe.anchor != 0 && old != value {
+            self.context.probe.changes.push((address, old));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The status register, kept as what the last results were. A flag is worked out only when read.
 
-pub(super) const INTERRUPTS: u8 = 0x80;
-pub(super) const TRANSFER: u8 = 0x40;
+pub(super) const SREG_I: u8 = 0x80;
+pub(super) const SREG_T: u8 = 0x40;
 
 /// C and Z, which most branches test.
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ pub(super) struct UpperFlags {
     /// The carries into each bit of the last sum. H is bit 4.
     pub carries: u8,
     /// T and I, in their places.
-    pub settings: u8,
+    pub t_and_i: u8,
 }
 
 pub(super) fn unpack(sreg: u8) -> (Flags, UpperFlags) {
@@ -35,7 +35,7 @@ pub(super) fn unpack(sreg: u8) -> (Flags, UpperFlags) {
         UpperFlags {
             signed: bit(2) << 7 | bit(4) << 8 | (bit(2) ^ bit(3)) << 9,
             carries: sreg >> 1,
-            settings: sreg & (INTERRUPTS | TRANSFER),
+            t_and_i: sreg & (SREG_I | SREG_T),
         },
     )
 }
@@ -48,5 +48,5 @@ pub(super) fn pack(flags: Flags, upper: UpperFlags) -> u8 {
         | (bit(7) ^ bit(9)) << 3
         | bit(8) << 4
         | (upper.carries & 0x10) << 1
-        | upper.settings
+        | upper.t_and_i
 }

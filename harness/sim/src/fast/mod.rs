@@ -4,17 +4,17 @@
 //! instruction it stops, and simavr's core runs that one at its exact cycle, with all its checks.
 
 mod calls;
+mod context;
 #[allow(unsafe_code)]
 mod cpu;
 #[allow(unsafe_code)]
 mod cursor;
 mod decode;
+mod execute;
 mod flags;
-mod idioms;
-mod perform;
-mod polling;
+mod idle_loop;
 mod program;
-mod surroundings;
+mod superinstructions;
 #[cfg(test)]
 mod tests;
 mod threaded;
@@ -24,13 +24,13 @@ use std::sync::Arc;
 
 pub(crate) use self::program::Program;
 
+use self::context::{ExecContext, Exit, LoopProbe};
 use self::cursor::Cursor;
-use self::polling::Hunch;
-use self::surroundings::{Exit, Surroundings, Trial};
+use self::idle_loop::IdleLoopDetector;
 use self::trace::Trace;
-use crate::observer::{Breakpoints, Detail, Watchers};
+use crate::observer::{Breakpoints, Detail, Observers};
 use crate::peripherals::Peripherals;
-use crate::raw::{Crash, Hooked, Layout};
+use crate::raw::{Crash, IoMap, Machine};
 use crate::{Device, Instant};
 
 /// What executes a chip's instructions. Both give the same results.
@@ -56,27 +56,27 @@ pub(crate) fn measure(address: u32, word: impl Fn(usize) -> u16, address_bytes: 
 /// Nothing in it is state of the chip, so it is neither saved nor restored.
 pub(crate) struct FastCore {
     program: Option<Arc<Program>>,
-    layout: Layout,
+    io_map: IoMap,
     ram: (u16, u16),
-    hunch: Hunch,
-    trial: Trial,
+    idle_loops: IdleLoopDetector,
+    probe: LoopProbe,
     trace: Trace,
 }
 
 impl FastCore {
-    pub fn new(machine: &Hooked<Peripherals>, device: &Device, program: Arc<Program>) -> Self {
+    pub fn new(machine: &Machine<Peripherals>, device: &Device, program: Arc<Program>) -> Self {
         Self {
             program: Some(program),
-            layout: machine.layout(),
+            io_map: machine.io_map(),
             ram: (device.ram_start, device.ram_end - device.ram_start + 1),
-            hunch: Hunch::default(),
-            trial: Trial::default(),
+            idle_loops: IdleLoopDetector::default(),
+            probe: LoopProbe::default(),
             trace: Trace::default(),
         }
     }
 
     /// For when the breakpoints have changed.
-    pub fn forget_program(&mut self) {
+    pub fn invalidate_program(&mut self) {
         self.program = None;
     }
 
@@ -106,54 +106,54 @@ impl FastCore {
     /// simavr must run. `watched` is in the order of its addresses.
     pub fn run(
         &mut self,
-        machine: &Hooked<Peripherals>,
+        machine: &Machine<Peripherals>,
         horizon: Instant,
         watched: &[(u16, u8)],
-        watchers: Watchers<'_, '_>,
+        observers: Observers<'_, '_>,
     ) -> Result<(), Crash> {
         let core = machine.core();
-        let (interrupt_waits, in_shadow) =
+        let (interrupt_pending, in_shadow) =
             (core.has_pending_vector(), core.is_in_interrupt_shadow());
         let Some(program) = self
             .program
             .as_deref()
-            .filter(|_| !(interrupt_waits && in_shadow))
+            .filter(|_| !(interrupt_pending && in_shadow))
         else {
             return Ok(());
         };
         let unwatched = watched.last().map_or(0, |last| last.0 + 1 - self.ram.0);
         let (ops, is_tracing) = (&*program.ops, program.is_tracing);
         if is_tracing {
-            self.trace.make_room();
+            self.trace.allocate();
         }
         let (flags, upper) = flags::unpack(0);
-        let around = &mut Surroundings {
+        let context = &mut ExecContext {
             machine,
             core,
             ops,
             flash: &program.flash,
-            layout: &self.layout,
-            watchers,
-            trial: &mut self.trial,
+            io_map: &self.io_map,
+            observers,
+            probe: &mut self.probe,
             watched,
             loadable: self.ram,
             storable: (self.ram.0 + unwatched, self.ram.1 - unwatched),
             address_bytes: core.address_bytes(),
             deadline: horizon,
-            interrupt_waits,
-            enabled_at: if in_shadow {
+            interrupt_pending,
+            interrupts_enabled_at: if in_shadow {
                 core.now()
             } else {
                 Instant::NEVER
             },
             upper,
-            floor: 0,
-            ceiling: 0,
-            heap_end_at: None,
-            dull_up_to: 0,
+            sp_min: 0,
+            sp_max: 0,
+            brkval_address: None,
+            unwatched_sp_max: 0,
             is_tracing,
             trace: &mut self.trace,
-            parked: (
+            spilled: (
                 Cursor::new(ops, 0).expect("a program ends in a slow operation"),
                 0,
                 flags,
@@ -164,11 +164,11 @@ impl FastCore {
         let stopped = if is_tracing {
             None
         } else {
-            self.hunch.run(around, horizon)
+            self.idle_loops.run(context, horizon)
         };
-        if stopped.unwrap_or_else(|| threaded::run(around, horizon)) == Exit::Deadline {
-            cpu::run_carefully(around, horizon);
+        if stopped.unwrap_or_else(|| threaded::run(context, horizon)) == Exit::Deadline {
+            cpu::single_step(context, horizon);
         }
-        around.crash.map_or(Ok(()), Err)
+        context.crash.map_or(Ok(()), Err)
     }
 }

@@ -7,11 +7,11 @@ use std::iter;
 use std::sync::{Arc, LazyLock};
 
 use super::decode::{Instruction, Mnemonic, Operands, decode};
-use super::threaded::{HANDLERS, Handler, Idiom};
+use super::threaded::{HANDLERS, Handler, Superinstruction};
 use crate::observer::Breakpoints;
 
 /// In cycles. It must fit into a chain.
-const LONGEST_RUN: u16 = 2000;
+const MAX_SUPERBLOCK_CYCLES: u16 = 2000;
 const ERASED: u16 = 0xFFFF;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,17 +21,19 @@ pub(super) struct Op {
     pub mnemonic: Mnemonic,
     pub operands: Operands,
     /// The cycles from the start of this instruction to the end of its run.
-    pub rest: u16,
+    pub cycles_to_end: u16,
 }
 
 /// By their first instruction, longest first.
-static BY_FIRST: LazyLock<Vec<Vec<Idiom>>> = LazyLock::new(|| {
+static BY_FIRST: LazyLock<Vec<Vec<Superinstruction>>> = LazyLock::new(|| {
     let mut by_first = vec![Vec::new(); Mnemonic::CountDown as usize + 1];
-    for &idiom in HANDLERS {
-        by_first[idiom.0[0] as usize].push(idiom);
+    for &superinstruction in HANDLERS {
+        by_first[superinstruction.0[0] as usize].push(superinstruction);
     }
-    for idioms in &mut by_first {
-        idioms.sort_by_key(|idiom: &Idiom| std::cmp::Reverse(idiom.0.len()));
+    for superinstructions in &mut by_first {
+        superinstructions.sort_by_key(|superinstruction: &Superinstruction| {
+            std::cmp::Reverse(superinstruction.0.len())
+        });
     }
     by_first
 });
@@ -77,7 +79,7 @@ impl Program {
             handler: HANDLERS[Mnemonic::Slow as usize].1[0],
             mnemonic: Mnemonic::Slow,
             operands: Operands::default(),
-            rest: 0,
+            cycles_to_end: 0,
         };
         let mut ops = vec![slow; length + 1];
         for index in (0..length).rev().filter(|&index| !is_checked(index)) {
@@ -90,13 +92,13 @@ impl Program {
             if next.into_iter().chain(target).any(is_checked) {
                 continue;
             }
-            let rest =
-                u16::from(mnemonic.cycles(address_bytes)) + next.map_or(0, |next| ops[next].rest);
-            if rest <= LONGEST_RUN {
+            let cycles_to_end = u16::from(mnemonic.cycles(address_bytes))
+                + next.map_or(0, |next| ops[next].cycles_to_end);
+            if cycles_to_end <= MAX_SUPERBLOCK_CYCLES {
                 ops[index] = Op {
                     mnemonic,
                     operands,
-                    rest,
+                    cycles_to_end,
                     ..slow
                 };
                 ops[index].handler = handlers_at(&ops[index..])[usize::from(is_tracing)];
@@ -120,11 +122,14 @@ fn handlers_at(ops: &[Op]) -> [Handler; 2] {
             .into_iter()
             .chain(iter::successors(Some(0), next).map(|index| ops[index].mnemonic))
     };
-    let matches = |(parts, _): &&Idiom| run().take(parts.len()).eq(parts.iter().copied());
-    let idiom = BY_FIRST[counts_down.unwrap_or(ops[0].mnemonic) as usize]
+    let matches =
+        |(parts, _): &&Superinstruction| run().take(parts.len()).eq(parts.iter().copied());
+    let superinstruction = BY_FIRST[counts_down.unwrap_or(ops[0].mnemonic) as usize]
         .iter()
         .find(matches);
-    idiom.expect("every instruction is an idiom by itself").1
+    superinstruction
+        .expect("every instruction is an idiom by itself")
+        .1
 }
 
 /// A loop that only counts down to zero.
@@ -132,7 +137,7 @@ pub(super) struct DelayLoop {
     /// The counter's registers, lowest first.
     registers: [u8; 4],
     bytes: usize,
-    pub cycles_a_turn: u64,
+    pub cycles_per_iteration: u64,
 }
 
 impl DelayLoop {
@@ -147,12 +152,12 @@ pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
     let mut found = DelayLoop {
         registers: [d, d + 1, 0, 0],
         bytes: 1,
-        cycles_a_turn: 3,
+        cycles_per_iteration: 3,
     };
     let mut words = 1;
     match (ops[0].mnemonic, r) {
         (Mnemonic::Dec, _) => {}
-        (Mnemonic::Sbiw, 1) => (found.bytes, found.cycles_a_turn) = (2, 4),
+        (Mnemonic::Sbiw, 1) => (found.bytes, found.cycles_per_iteration) = (2, 4),
         (Mnemonic::Subi, 1) => {
             while let Some(Op {
                 mnemonic: Mnemonic::Sbci,
@@ -164,7 +169,7 @@ pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
             {
                 found.registers[words] = *d;
                 words += 1;
-                (found.bytes, found.cycles_a_turn) = (words, words as u64 + 2);
+                (found.bytes, found.cycles_per_iteration) = (words, words as u64 + 2);
             }
         }
         _ => return None,

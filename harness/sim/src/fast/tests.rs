@@ -46,7 +46,7 @@ impl Observer for Recorder {
 }
 
 /// One image on both cores.
-struct Pair {
+struct CorePair {
     chips: [Chip; 2],
     device: &'static Device,
     start: SavedChip,
@@ -60,7 +60,7 @@ fn store(address: u16, value: u16) -> [u16; 3] {
     [ldi(16, value), 0x9300, address]
 }
 
-impl Pair {
+impl CorePair {
     /// `set_up` runs first. Every interrupt counts in r2 and in RAM, and toggles PB0.
     fn new(device: &'static Device, set_up: &[u16], code: &[u16]) -> Self {
         let handler = [0x9423, 0x9220, device.ram_start, 0x9A18, RETI];
@@ -88,7 +88,7 @@ impl Pair {
     }
 
     /// With registers that mostly point into RAM, or hold the values at which flags change.
-    fn scramble(&mut self, word: usize, random: &mut Rng) {
+    fn randomize(&mut self, word: usize, random: &mut Rng) {
         let ram = self.device.ram();
         let mut bytes: Vec<(u16, u8)> = (0..32)
             .chain([0x5F])
@@ -222,14 +222,14 @@ fn every_opcode_does_the_same() {
                 ]
             };
             let code: Vec<u16> = opcodes.iter().flat_map(slot).collect();
-            let mut pair = Pair::new(device, &[], &code);
+            let mut pair = CorePair::new(device, &[], &code);
             // One cycle is run carefully, and forty by the run.
             for ((slot, opcode), span) in opcodes
                 .iter()
                 .enumerate()
                 .flat_map(|opcode| [(opcode, 1), (opcode, 40)])
             {
-                pair.scramble(FIRST_FREE_WORD + 4 * slot, &mut random);
+                pair.randomize(FIRST_FREE_WORD + 4 * slot, &mut random);
                 pair.run_and_compare(span, None, &|| {
                     format!("{opcode:#06x} on the {}", device.name)
                 });
@@ -313,13 +313,13 @@ fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
             store(0xB1, random.u16(2..=4)),
             store(0x70, 1),
         ];
-        let mut pair = Pair::new(
+        let mut pair = CorePair::new(
             device,
             set_up.as_flattened(),
             &random_program(device, &opcodes, &mut random),
         );
         for case in 0..600 {
-            pair.scramble(FIRST_FREE_WORD + random.usize(..3000), &mut random);
+            pair.randomize(FIRST_FREE_WORD + random.usize(..3000), &mut random);
             let detail = [None, None, Some(Detail::Flow), Some(Detail::Instructions)][case / 150];
             for _ in 0..3 {
                 let span = if random.bool() {

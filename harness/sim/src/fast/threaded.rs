@@ -4,79 +4,79 @@
 //! Rust does not promise that, so a chain of calls is cut short long before it could fill a stack.
 //! In an unoptimised build, each function returns to the loop here instead.
 
-use super::cpu::{self, Break, Cpu, Flow, NORMAL, TRACING};
+use super::context::{ExecContext, Exit};
+use super::cpu::{self, Cpu, EarlyExit, Flow, NORMAL, TRACING};
 use super::cursor::Cursor;
 use super::decode::Mnemonic;
 use super::flags::Flags;
-use super::idioms::with_idioms;
-use super::surroundings::{Exit, Surroundings};
+use super::superinstructions::with_superinstructions;
 use crate::raw::Memory;
 use crate::{Instant, Span};
 
 /// In cycles, and so at most in calls. It is longer than any run.
-pub(super) const LONGEST_CHAIN: u64 = 4096;
+pub(super) const MAX_SLICE_CYCLES: u64 = 4096;
 
 pub(super) type Handler =
-    for<'a> fn(Cursor<'a>, &'a Memory, i64, &mut Surroundings<'a, '_>, u32, u32) -> Exit;
+    for<'a> fn(Cursor<'a>, &'a Memory, i64, &mut ExecContext<'a, '_>, u32, u32) -> Exit;
 
 /// Its instructions, and their handlers without and with tracing.
-pub(super) type Idiom = (&'static [Mnemonic], [Handler; 2]);
+pub(super) type Superinstruction = (&'static [Mnemonic], [Handler; 2]);
 
 #[inline(always)]
-fn go_on<const MODE: u8>(cpu: Cpu<'_, '_, '_, MODE>, flow: Flow) -> Exit {
+fn dispatch<const MODE: u8>(cpu: Cpu<'_, '_, '_, MODE>, flow: Flow) -> Exit {
     match flow {
-        Err(Break::Exit(exit)) => cpu.park(exit),
-        _ if cfg!(threaded) => (cpu.at.op().handler)(
-            cpu.at,
+        Err(EarlyExit::Exit(exit)) => cpu.spill(exit),
+        _ if cfg!(threaded) => (cpu.cursor.op().handler)(
+            cpu.cursor,
             cpu.memory,
-            cpu.left,
-            cpu.around,
+            cpu.cycles_left,
+            cpu.context,
             cpu.flags.carry,
             cpu.flags.nonzero,
         ),
-        _ => cpu.park(Exit::Next),
+        _ => cpu.spill(Exit::Next),
     }
 }
 
 macro_rules! handler {
     ($mode:ident $($part:ident)+) => {
-        |at, memory, left, around, carry, nonzero| {
-            let mut cpu = Cpu::<$mode> { at, memory, left, around, flags: Flags { carry, nonzero } };
-            let flow = 'idiom: {
-                $(if let early @ Err(_) = cpu.perform::<{ Mnemonic::$part as u8 }>() {
-                    break 'idiom early;
+        |cursor, memory, cycles_left, context, carry, nonzero| {
+            let mut cpu = Cpu::<$mode> { cursor, memory, cycles_left, context, flags: Flags { carry, nonzero } };
+            let flow = 'superinstruction: {
+                $(if let early @ Err(_) = cpu.execute::<{ Mnemonic::$part as u8 }>() {
+                    break 'superinstruction early;
                 })+
                 Ok(())
             };
-            go_on(cpu, flow)
+            dispatch(cpu, flow)
         }
     };
 }
 
 macro_rules! handlers {
     ($($single:ident)+; $([$($part:ident)+])+) => {
-        pub(super) static HANDLERS: &[Idiom] = &[
+        pub(super) static HANDLERS: &[Superinstruction] = &[
             $((&[Mnemonic::$single], [handler!(NORMAL $single), handler!(TRACING $single)]),)+
             $((&[$(Mnemonic::$part),+], [handler!(NORMAL $($part)+), handler!(TRACING $($part)+)]),)+
         ];
     };
 }
 
-with_idioms!(handlers);
+with_superinstructions!(handlers);
 
 /// Runs for as long as whole runs fit before the deadline.
 #[inline(never)]
-pub(super) fn run(around: &mut Surroundings<'_, '_>, deadline: Instant) -> Exit {
-    let core = around.core;
+pub(super) fn run(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit {
+    let core = context.core;
     loop {
-        let limit = deadline.min(core.now() + Span(LONGEST_CHAIN));
-        let exit = match Cpu::<NORMAL>::take_over(around, limit) {
-            Ok(cpu) => run_chain(cpu),
+        let limit = deadline.min(core.now() + Span(MAX_SLICE_CYCLES));
+        let exit = match Cpu::<NORMAL>::enter(context, limit) {
+            Ok(cpu) => run_slice(cpu),
             Err(exit) => return exit,
         };
         match exit {
             Exit::Deadline if limit < deadline => {}
-            Exit::Careful => match cpu::run_carefully(around, core.now() + Span::CYCLE) {
+            Exit::SingleStep => match cpu::single_step(context, core.now() + Span::CYCLE) {
                 Exit::Deadline => {}
                 exit => return exit,
             },
@@ -86,28 +86,35 @@ pub(super) fn run(around: &mut Surroundings<'_, '_>, deadline: Instant) -> Exit 
 }
 
 #[inline(always)]
-fn run_chain(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
+fn run_slice(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
     let Cpu {
-        mut at,
+        mut cursor,
         memory,
-        mut left,
+        mut cycles_left,
         mut flags,
-        around,
+        context,
     } = cpu;
-    let began = around.begin_chain();
+    let began = context.begin_slice();
     loop {
-        let exit = (at.op().handler)(at, memory, left, around, flags.carry, flags.nonzero);
-        (at, left, flags) = around.parked;
+        let exit = (cursor.op().handler)(
+            cursor,
+            memory,
+            cycles_left,
+            context,
+            flags.carry,
+            flags.nonzero,
+        );
+        (cursor, cycles_left, flags) = context.spilled;
         if exit != Exit::Next {
             Cpu::<NORMAL> {
-                at,
+                cursor,
                 memory,
-                left,
+                cycles_left,
                 flags,
-                around,
+                context,
             }
-            .hand_back();
-            return around.end_chain(began).unwrap_or(exit);
+            .write_back();
+            return context.end_slice(began).unwrap_or(exit);
         }
     }
 }

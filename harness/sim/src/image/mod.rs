@@ -2,13 +2,13 @@
 
 mod elf;
 mod hex;
-mod landmarks;
 mod startup;
+mod symbols;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use self::landmarks::{Landmark, Landmarks};
 use self::startup::Startup;
+pub(crate) use self::symbols::{KnownFunction, KnownSymbols};
 use crate::Device;
 use crate::fast::Program;
 
@@ -19,7 +19,7 @@ const ERASED: u8 = 0xFF;
 pub struct Image {
     device: &'static Device,
     pub(crate) flash: Arc<[u8]>,
-    pub(crate) landmarks: Arc<Landmarks>,
+    pub(crate) symbols: Arc<KnownSymbols>,
     /// Decoded for the first chip, and shared by all.
     pub(crate) program: OnceLock<Arc<Program>>,
     elf: Option<Arc<[u8]>>,
@@ -114,7 +114,7 @@ impl Image {
         let mut image = Self::from_flash(&flash.bytes, device)?;
         image.check_initial_stack()?;
         if is_elf(file) {
-            Arc::make_mut(&mut image.landmarks).add_symbols(file, device);
+            Arc::make_mut(&mut image.symbols).add_symbols(file, device);
             image.elf = Some(file.into());
         }
         Ok(image)
@@ -126,7 +126,7 @@ impl Image {
         flash.place(0, bytes)?;
         Ok(Self {
             device,
-            landmarks: Arc::new(Landmarks::of_flash(bytes, device)),
+            symbols: Arc::new(KnownSymbols::of_flash(bytes, device)),
             flash: flash.bytes.into(),
             elf: None,
             program: OnceLock::new(),
@@ -192,7 +192,7 @@ impl Image {
 
     /// The bytes of RAM that its variables take.
     pub fn static_bytes(&self) -> u16 {
-        self.landmarks.static_end - self.device.ram_start
+        self.symbols.static_end - self.device.ram_start
     }
 
     /// The flash contents as the text of an Intel HEX file.

@@ -3,7 +3,7 @@
 use crate::instruction::{CLI, is_call, jump_target, length};
 
 /// Start-up code, with the loops that fill RAM and run constructors, is shorter than this.
-const MOST_WORDS: u32 = 96;
+const MAX_WORDS: u32 = 96;
 
 /// The words from where the reset vector leads.
 pub(super) struct Startup<'a> {
@@ -34,7 +34,7 @@ fn constant(opcode: u16) -> u16 {
 impl<'a> Startup<'a> {
     pub fn of(flash: &'a [u8]) -> Self {
         let address = jump_at(flash, 0);
-        let words = (0..MOST_WORDS).map_while(|n| word(flash, address? + 2 * n));
+        let words = (0..MAX_WORDS).map_while(|n| word(flash, address? + 2 * n));
         let mut startup = Self {
             flash,
             address: address.unwrap_or(0),

@@ -3,7 +3,7 @@
 //! simavr keeps its conversion time in a byte, which overflows at Arduino's prescaler. It also
 //! scales by 1023 for 1024, and has only one of the eight triggers.
 
-use super::{Claims, Io, Peripheral, Signal};
+use super::{Io, Peripheral, Signal, Subscriptions};
 use crate::device::{Bit, PRR0};
 use crate::raw::Core;
 use crate::sleep::ClockDomain;
@@ -48,7 +48,7 @@ const TRIGGERED: (u64, u64) = (4, 27);
 struct Conversion {
     /// ADMUX and MUX5, which are locked at the start.
     selection: (u8, bool),
-    samples: Instant,
+    sample_at: Instant,
     result: Option<u16>,
     ends: Instant,
 }
@@ -60,7 +60,7 @@ pub(super) struct Adc {
     triggers: [u8; 8],
     /// Where the prescaler's count begins.
     clock_origin: Instant,
-    warmed_up: bool,
+    is_initialized: bool,
     conversion: Option<Conversion>,
     result: u16,
     /// ADCL has been read and ADCH not yet, so new results are lost.
@@ -75,7 +75,7 @@ impl Adc {
             vector: device.vector("ADC").unwrap_or_default(),
             triggers: TRIGGERS.map(|name| device.vector(name).unwrap_or_default()),
             clock_origin: Instant::ZERO,
-            warmed_up: false,
+            is_initialized: false,
             conversion: None,
             result: 0,
             locked: false,
@@ -102,18 +102,18 @@ impl Adc {
     }
 
     fn start(&mut self, io: &mut Io<'_>, timing: (u64, u64)) {
-        let (samples, ends) = if self.warmed_up { timing } else { FIRST };
-        self.warmed_up = true;
+        let (sample_at, ends) = if self.is_initialized { timing } else { FIRST };
+        self.is_initialized = true;
         if io.core.get(ADMUX) >> 6 == 0 {
             let feature = "a reference on the AREF pin, which is taken to be 5 V";
-            io.wires.warn(io.core, WarningKind::NotModelled(feature));
+            io.shared.warn(io.core, WarningKind::NotModelled(feature));
         }
         let period = 1 << (io.core.get(ADCSRA) & 7).max(1);
         let next_edge =
             self.clock_origin + Span((io.now - self.clock_origin).0.next_multiple_of(period));
         self.conversion = Some(Conversion {
             selection: (io.core.get(ADMUX), io.core.is_set(UPPER_CHANNELS)),
-            samples: next_edge + Span(period / 2 * samples),
+            sample_at: next_edge + Span(period / 2 * sample_at),
             result: None,
             ends: next_edge + Span(period / 2 * ends),
         });
@@ -122,7 +122,7 @@ impl Adc {
 
     fn microvolts(&mut self, io: &Io<'_>, channel: u8, reference: i64) -> i64 {
         match io
-            .wires
+            .shared
             .pads
             .level(self.device.analog_inputs[usize::from(channel)])
         {
@@ -169,7 +169,7 @@ impl Adc {
         let complete = io.core.get(ADCSRA) & COMPLETE.mask & !value;
         io.core.set(ADCSRA, value & !COMPLETE.mask | complete);
         if !(was_enabled && io.core.is_set(ENABLE)) {
-            (self.conversion, self.warmed_up, self.clock_origin) = (None, false, io.now);
+            (self.conversion, self.is_initialized, self.clock_origin) = (None, false, io.now);
         }
         if value & START.mask != 0 {
             self.start_if_idle(io);
@@ -179,12 +179,12 @@ impl Adc {
 }
 
 impl Peripheral for Adc {
-    fn claim(&self, claims: &mut Claims) {
-        claims.read_write(ADCL);
-        claims.read_write(ADCH);
-        claims.write(ADCSRA);
-        claims.write(ADCSRB);
-        claims.write(ADMUX);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        subscriptions.read_write(ADCL);
+        subscriptions.read_write(ADCH);
+        subscriptions.write(ADCSRA);
+        subscriptions.write(ADCSRB);
+        subscriptions.write(ADMUX);
     }
 
     fn reset(&mut self, _: &mut Io<'_>) {
@@ -205,7 +205,7 @@ impl Peripheral for Adc {
         (self.result << shift).to_le_bytes()[usize::from(address - ADCL)]
     }
 
-    fn hears(&self, core: &Core, signal: Signal) -> bool {
+    fn subscribes_to(&self, core: &Core, signal: Signal) -> bool {
         match signal {
             Signal::FlagsRose(flags) => self
                 .trigger_vector(core)
@@ -224,7 +224,7 @@ impl Peripheral for Adc {
     fn next_event(&self, _: &Core) -> Instant {
         self.conversion
             .map_or(Instant::NEVER, |conversion| match conversion.result {
-                None => conversion.samples,
+                None => conversion.sample_at,
                 Some(_) => conversion.ends,
             })
     }

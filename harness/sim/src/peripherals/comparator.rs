@@ -3,8 +3,8 @@
 //! simavr's takes its inputs from its own ADC and hands captures to its own timer, both replaced.
 
 use super::adc::{ADCSRA, ADCSRB, ADMUX, BANDGAP_MICROVOLTS, ENABLE as ADC_ENABLE, UPPER_CHANNELS};
-use super::{Claims, Io, Peripheral, Signal};
-use crate::device::{Bit, Specs};
+use super::{Io, Peripheral, Signal, Subscriptions};
+use crate::device::{Bit, PeripheralSpecs};
 use crate::{Device, Level, Pin};
 
 const ACSR: u16 = 0x50;
@@ -28,7 +28,7 @@ pub(super) struct Comparator {
 }
 
 impl Comparator {
-    pub fn new(device: &Device, specs: &Specs) -> Self {
+    pub fn new(device: &Device, specs: &PeripheralSpecs) -> Self {
         Self {
             vector: device.vector("ANALOG_COMP").unwrap_or_default(),
             inputs: specs.comparator_inputs,
@@ -38,7 +38,7 @@ impl Comparator {
 
     /// `None` while it is off or an input floats.
     fn compare(&self, io: &Io<'_>) -> Option<bool> {
-        let microvolts = |pin| match io.wires.pads.level(pin) {
+        let microvolts = |pin| match io.shared.pads.level(pin) {
             Level::Microvolts(microvolts) => Some(i64::from(microvolts)),
             Level::Floating => None,
         };
@@ -58,14 +58,14 @@ impl Comparator {
 }
 
 impl Peripheral for Comparator {
-    fn claim(&self, claims: &mut Claims) {
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
         for address in [ACSR, ADCSRA, ADCSRB, ADMUX] {
-            claims.write(address);
+            subscriptions.write(address);
         }
         self.inputs
             .iter()
             .chain(self.channels)
-            .for_each(|&pin| claims.voltage(pin));
+            .for_each(|&pin| subscriptions.voltage(pin));
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
@@ -88,7 +88,7 @@ impl Peripheral for Comparator {
             return;
         };
         io.core.set_bit(OUTPUT, high);
-        io.wires.signal = Some(Signal::ComparatorOutput(high));
+        io.shared.signal = Some(Signal::ComparatorOutput(high));
         if matches!(
             (io.core.get(ACSR) & 3, high),
             (TOGGLE, _) | (FALLING, false) | (RISING, true)

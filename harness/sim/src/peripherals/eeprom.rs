@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Claims, Io, Peripheral};
+use super::{Io, Peripheral, Subscriptions};
 use crate::raw::Core;
 use crate::{Device, Frequency, Instant, Output, Span};
 
@@ -118,10 +118,10 @@ impl Eeprom {
             mode,
             ends,
         });
-        io.wires
+        io.shared
             .outputs
             .push_back((io.chip_time, Output::EepromWrite(ends)));
-        io.core.pass(WRITE_STALL);
+        io.core.advance_clock(WRITE_STALL);
     }
 
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
@@ -130,7 +130,7 @@ impl Eeprom {
                 self.start_write(io, value & MODE);
             } else if value & READ != 0 {
                 io.core.set(EEDR, self.bytes[self.address(io.core)]);
-                io.core.pass(READ_STALL);
+                io.core.advance_clock(READ_STALL);
             }
         }
         if value & MASTER_PROGRAM == 0 {
@@ -139,10 +139,10 @@ impl Eeprom {
             // The four cycles count from the end of this one, in which the bit is set.
             self.armed_until = Some(io.now + Span::CYCLE + MASTER_PROGRAM_WINDOW);
         }
-        self.show_control(io, value);
+        self.update_eecr(io, value);
     }
 
-    fn show_control(&self, io: &mut Io<'_>, settings: u8) {
+    fn update_eecr(&self, io: &mut Io<'_>, settings: u8) {
         let state = match self.writing {
             Some(write) => write.mode | PROGRAM,
             None => settings & MODE,
@@ -155,16 +155,16 @@ impl Eeprom {
 }
 
 impl Peripheral for Eeprom {
-    fn claim(&self, claims: &mut Claims) {
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
         for address in [EECR, EEARL, EEARH] {
-            claims.write(address);
+            subscriptions.write(address);
         }
     }
 
     /// "Preventing EEPROM Corruption": a write in progress is completed through a reset.
     fn reset(&mut self, io: &mut Io<'_>) {
         self.armed_until = None;
-        self.show_control(io, 0);
+        self.update_eecr(io, 0);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
@@ -185,6 +185,6 @@ impl Peripheral for Eeprom {
         if let Some(write) = self.writing.take_if(|write| write.ends <= io.now) {
             self.bytes_mut()[write.address] = write.result;
         }
-        self.show_control(io, io.core.get(EECR));
+        self.update_eecr(io, io.core.get(EECR));
     }
 }

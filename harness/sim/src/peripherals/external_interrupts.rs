@@ -3,9 +3,9 @@
 //! simavr polls a low level every cycle, misses one that began before it was enabled, and stores
 //! a write to EIFR as data.
 
-use super::{Claims, Io, Peripheral};
+use super::{Io, Peripheral, Subscriptions};
 use crate::Pin;
-use crate::device::Specs;
+use crate::device::PeripheralSpecs;
 use crate::sleep::ClockDomain;
 
 const PCIFR: u16 = 0x3B;
@@ -20,7 +20,7 @@ const RISING_EDGE: u8 = 3;
 
 #[derive(Clone)]
 pub(super) struct ExternalInterrupts {
-    specs: &'static Specs,
+    specs: &'static PeripheralSpecs,
 }
 
 /// INTn is vector n + 1.
@@ -33,7 +33,7 @@ fn sense(io: &Io<'_>, line: usize) -> u8 {
 }
 
 impl ExternalInterrupts {
-    pub fn new(specs: &'static Specs) -> Self {
+    pub fn new(specs: &'static PeripheralSpecs) -> Self {
         Self { specs }
     }
 
@@ -43,21 +43,21 @@ impl ExternalInterrupts {
             if on_level {
                 io.set_flag(vector(line), false);
             }
-            io.hold_request(vector(line), on_level && !io.wires.pads.is_high(spec.pin));
+            io.hold_request(vector(line), on_level && !io.shared.pads.is_high(spec.pin));
         }
     }
 }
 
 impl Peripheral for ExternalInterrupts {
-    fn claim(&self, claims: &mut Claims) {
-        claims.single_bits(EIFR);
-        claims.single_bits(PCIFR);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        subscriptions.single_bits(EIFR);
+        subscriptions.single_bits(PCIFR);
         for (line, spec) in self.specs.external_interrupts.iter().enumerate() {
-            claims.write(EICRA + line as u16 / 4);
-            claims.pin(spec.pin);
+            subscriptions.write(EICRA + line as u16 / 4);
+            subscriptions.pin(spec.pin);
         }
         for &pin in self.specs.pin_change_groups.iter().flatten().flatten() {
-            claims.pin(pin);
+            subscriptions.pin(pin);
         }
     }
 
@@ -77,7 +77,7 @@ impl Peripheral for ExternalInterrupts {
     fn pin_changed(&mut self, io: &mut Io<'_>, pin: Pin, high: bool) {
         let lines = self.specs.external_interrupts;
         if let Some(line) = lines.iter().position(|spec| spec.pin == pin) {
-            let sees_edges = lines[line].asynchronous || io.wires.sleep.keeps(ClockDomain::Io);
+            let sees_edges = lines[line].asynchronous || io.shared.sleep.keeps(ClockDomain::Io);
             match sense(io, line) {
                 LOW_LEVEL => io.hold_request(vector(line), !high),
                 sense if sees_edges && (sense == ANY_EDGE || (sense == RISING_EDGE) == high) => {

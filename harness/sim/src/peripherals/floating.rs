@@ -3,16 +3,16 @@
 //! PINx is read whole, and most ports have some open pin, so the next few instructions must tell
 //! which bits matter. Where they do not, only a port that floats entirely is reported.
 
-use super::Wires;
+use super::SharedState;
 use crate::device::PortSpec;
 use crate::instruction::length;
 use crate::raw::Core;
 use crate::{Pin, WarningKind};
 
-const INSTRUCTIONS_FOLLOWED: usize = 6;
+const MAX_LOOKAHEAD: usize = 6;
 
-pub(super) fn check_read(core: &Core, port: &PortSpec, wires: &mut Wires) {
-    let floating = wires.pads.floating_of_port(port.letter) & port.bits;
+pub(super) fn check_read(core: &Core, port: &PortSpec, shared: &mut SharedState) {
+    let floating = shared.pads.floating_of_port(port.letter) & port.bits;
     if floating == 0 {
         return;
     }
@@ -23,7 +23,7 @@ pub(super) fn check_read(core: &Core, port: &PortSpec, wires: &mut Wires) {
     };
     while tested != 0 {
         let pin = Pin::new(port.letter, tested.trailing_zeros() as u8);
-        wires.warn(core, WarningKind::FloatingInput(pin));
+        shared.warn(core, WarningKind::FloatingInput(pin));
         tested &= tested - 1;
     }
 }
@@ -43,7 +43,7 @@ fn bits_tested(core: &Core) -> Option<u8> {
     let loaded = destination(opcode);
     // Registers that have changed since, so that what they hold now is no guide.
     let mut stale = 0u32;
-    for _ in 0..INSTRUCTIONS_FOLLOWED {
+    for _ in 0..MAX_LOOKAHEAD {
         address += length(opcode);
         opcode = core.flash_word(address);
         let (first, second) = (destination(opcode), opcode >> 5 & 0x10 | opcode & 0xF);

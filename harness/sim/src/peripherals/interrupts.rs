@@ -54,8 +54,8 @@ impl Io<'_> {
         let flag = self.core.vector_bits(vector).flag;
         if self.core.is_set(flag) != set {
             self.core.set_bit(flag, set);
-            self.wires.interrupts.risen |= u64::from(set) << vector;
-            self.wires
+            self.shared.interrupts.risen |= u64::from(set) << vector;
+            self.shared
                 .interrupts
                 .refresh(self.core, vector, self.chip_time);
         }
@@ -63,7 +63,7 @@ impl Io<'_> {
 
     /// Says whether the condition of a vector with no flag holds.
     pub fn hold_request(&mut self, vector: u8, holds: bool) {
-        let interrupts = &mut self.wires.interrupts;
+        let interrupts = &mut self.shared.interrupts;
         interrupts.held = interrupts.held & !(1 << vector) | u64::from(holds) << vector;
         interrupts.refresh(self.core, vector, self.chip_time);
     }

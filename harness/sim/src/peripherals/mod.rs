@@ -33,12 +33,12 @@ pub use eeprom::InterruptedWrite;
 pub(crate) use peripheral::Signal;
 
 use self::eeprom::Eeprom;
-use self::peripheral::{Io, Peripheral, Wires};
-use self::routing::{Claims, Routes};
+use self::peripheral::{Io, Peripheral, SharedState};
+use self::routing::{Routes, Subscriptions};
 use self::uart::Uart;
-use crate::device::{PRR0, PRR1, Specs};
+use crate::device::{PRR0, PRR1, PeripheralSpecs};
 use crate::forecast::Ramp;
-use crate::raw::{Core, Handler, Hooked};
+use crate::raw::{Core, Machine, RegisterHandler};
 use crate::sleep::SleepMode;
 use crate::{Device, Frequency, Instant, Level, Output, Pin, ResetCause, Span, Warning};
 
@@ -59,7 +59,7 @@ const REPLACED: [&CStr; 10] = [
 /// Where several hear of one write, they do so in this order.
 fn models(
     device: &'static Device,
-    specs: &'static Specs,
+    specs: &'static PeripheralSpecs,
     clock: Frequency,
     random: &mut fastrand::Rng,
 ) -> Vec<Box<dyn Peripheral>> {
@@ -90,7 +90,7 @@ fn models(
 struct Unit {
     model: Box<dyn Peripheral>,
     /// How long its clock has stood, up to `stopped`.
-    behind: Span,
+    stopped_time: Span,
     stopped: Option<Instant>,
     /// Its next event, in the chip's time.
     due: Instant,
@@ -103,7 +103,7 @@ pub(crate) struct Peripherals {
     units: Vec<Unit>,
     /// The earliest of the units' events.
     next_due: Instant,
-    wires: Wires,
+    shared: SharedState,
     routes: Arc<Routes>,
 }
 
@@ -115,15 +115,15 @@ impl Peripherals {
         random: &mut fastrand::Rng,
     ) -> Self {
         let models = device
-            .models
+            .peripherals
             .map_or_else(Vec::new, |specs| models(device, specs, clock, random));
         let mut routes = Routes::new(core, device);
         for (unit, model) in models.iter().enumerate() {
-            model.claim(&mut routes.claims(unit));
+            model.subscribe(&mut routes.subscriptions(unit));
         }
         let unit = |model| Unit {
             model,
-            behind: Span::ZERO,
+            stopped_time: Span::ZERO,
             stopped: None,
             due: Instant::NEVER,
         };
@@ -131,13 +131,13 @@ impl Peripherals {
             device,
             units: models.into_iter().map(unit).collect(),
             next_due: Instant::NEVER,
-            wires: Wires::default(),
+            shared: SharedState::default(),
             routes: Arc::new(routes),
         }
     }
 
     /// Puts the models in the place of simavr's modules.
-    pub fn install(machine: &Hooked<Self>) {
+    pub fn install(machine: &Machine<Self>) {
         let (is_stock, routes) = machine
             .with(|peripherals, _| (peripherals.is_stock(), Arc::clone(&peripherals.routes)));
         if is_stock {
@@ -145,7 +145,7 @@ impl Peripherals {
         }
         REPLACED
             .iter()
-            .for_each(|kind| machine.core().retire_modules(kind));
+            .for_each(|kind| machine.core().disable_modules(kind));
         machine
             .core()
             .set_signature_bit(self_programming::READ_SIGNATURE);
@@ -163,7 +163,7 @@ impl Peripherals {
     }
 
     /// Calls one peripheral at `chip_time`, and then asks it for its next event.
-    fn visit<T>(
+    fn call<T>(
         &mut self,
         core: &Core,
         index: usize,
@@ -171,20 +171,20 @@ impl Peripherals {
         action: impl FnOnce(&mut dyn Peripheral, &mut Io<'_>) -> T,
     ) -> T {
         let unit = &mut self.units[index];
-        let now = unit.stopped.unwrap_or(chip_time) - unit.behind;
+        let now = unit.stopped.unwrap_or(chip_time) - unit.stopped_time;
         let result = action(
             &mut *unit.model,
             &mut Io {
                 core,
                 now,
                 chip_time,
-                wires: &mut self.wires,
+                shared: &mut self.shared,
             },
         );
         self.reschedule(core, index);
 
-        let risen = self.wires.interrupts.take_risen();
-        if let Some(signal) = self.wires.signal.take() {
+        let risen = self.shared.interrupts.take_risen();
+        if let Some(signal) = self.shared.signal.take() {
             self.signal(core, chip_time, signal);
         }
         if risen != 0 && core.is_set(adc::AUTO_TRIGGER) {
@@ -197,8 +197,8 @@ impl Peripherals {
     pub fn signal(&mut self, core: &Core, at: Instant, signal: Signal) {
         for index in 0..self.units.len() {
             let unit = &self.units[index];
-            if unit.stopped.is_none() && unit.model.hears(core, signal) {
-                self.visit(core, index, at, |model, io| model.signal(io, signal));
+            if unit.stopped.is_none() && unit.model.subscribes_to(core, signal) {
+                self.call(core, index, at, |model, io| model.signal(io, signal));
             }
         }
     }
@@ -207,7 +207,7 @@ impl Peripherals {
         let unit = &mut self.units[index];
         let due = match unit.stopped {
             Some(_) => Instant::NEVER,
-            None => unit.model.next_event(core) + unit.behind,
+            None => unit.model.next_event(core) + unit.stopped_time,
         };
         if std::mem::replace(&mut unit.due, due) != due {
             let dues = self.units.iter().map(|unit| unit.due);
@@ -224,33 +224,33 @@ impl Peripherals {
             let at = self.next_due;
             let index = self.units.iter().position(|unit| unit.due == at);
             let index = index.expect("the earliest event belongs to some peripheral");
-            self.visit(core, index, at, |model, io| model.run_event(io));
+            self.call(core, index, at, |model, io| model.run_event(io));
             self.publish_pins(at);
         }
         match self.is_stock() {
-            true => stock::latch(core, &mut self.wires.pads),
-            false => ports::latch(core, self.device, &mut self.wires.pads),
+            true => stock::latch(core, &mut self.shared.pads),
+            false => ports::latch(core, self.device, &mut self.shared.pads),
         }
         self.publish_pins(now);
-        (!self.wires.watchdog_expired).then_some(self.next_due)
+        (!self.shared.watchdog_expired).then_some(self.next_due)
     }
 
     pub fn is_at_rest(&self) -> bool {
-        self.next_due == Instant::NEVER && self.wires.outputs.is_empty()
+        self.next_due == Instant::NEVER && self.shared.outputs.is_empty()
     }
 
     fn publish_pins(&mut self, at: Instant) {
-        if let Some(drives) = self.wires.pads.take_change() {
-            self.wires.outputs.push_back((at, Output::Pins(drives)));
+        if let Some(drives) = self.shared.pads.take_change() {
+            self.shared.outputs.push_back((at, Output::Pins(drives)));
         }
     }
 
     pub fn outputs(&mut self) -> &mut VecDeque<(Instant, Output)> {
-        &mut self.wires.outputs
+        &mut self.shared.outputs
     }
 
     pub fn warnings(&self) -> &[Warning] {
-        &self.wires.warnings
+        &self.shared.warnings
     }
 
     pub fn eeprom(&mut self, core: &Core) -> Vec<u8> {
@@ -280,28 +280,28 @@ impl Peripherals {
 
     pub fn reset(&mut self, core: &Core, cause: ResetCause) {
         let now = core.now();
-        self.wires.pads.reset();
-        self.wires.interrupts = Default::default();
-        self.wires.watchdog_expired = false;
-        self.wires.sleep = SleepMode::Idle;
+        self.shared.pads.reset();
+        self.shared.interrupts = Default::default();
+        self.shared.watchdog_expired = false;
+        self.shared.sleep = SleepMode::Idle;
         self.gate_clocks(core);
         for index in 0..self.units.len() {
-            self.visit(core, index, now, |model, io| model.reset(io));
+            self.call(core, index, now, |model, io| model.reset(io));
         }
         if self.is_stock() {
-            stock::show_inputs(core, self.device, &self.wires.pads);
+            stock::restore_inputs(core, self.device, &self.shared.pads);
         }
-        self.wires.outputs.push_back((now, Output::Reset(cause)));
+        self.shared.outputs.push_back((now, Output::Reset(cause)));
         self.publish_pins(now);
     }
 
     pub fn set_level(&mut self, core: &Core, pin: Pin, level: Level) {
         let now = core.now();
-        match self.wires.pads.set_level(pin, level, now) {
+        match self.shared.pads.set_level(pin, level, now) {
             Some(high) if self.is_stock() => core.set_stock_input(pin, high),
             Some(high) => {
                 for index in self.routes.listeners(pin) {
-                    self.visit(core, index, now, |model, io| {
+                    self.call(core, index, now, |model, io| {
                         model.pin_changed(io, pin, high)
                     });
                 }
@@ -309,7 +309,7 @@ impl Peripherals {
             None => {}
         }
         for index in self.routes.voltage_listeners(pin) {
-            self.visit(core, index, now, |model, io| model.voltage_changed(io));
+            self.call(core, index, now, |model, io| model.voltage_changed(io));
         }
     }
 
@@ -329,7 +329,7 @@ impl Peripherals {
 
     /// `Instant::NEVER` on simavr's own peripherals.
     pub fn pending_since(&self, vector: u8) -> Instant {
-        self.wires.interrupts.pending_since(vector)
+        self.shared.interrupts.pending_since(vector)
     }
 
     /// A request that entry does not clear, such as a low level, stands again at once.
@@ -338,15 +338,15 @@ impl Peripherals {
             return;
         }
         if let Some(index) = self.routes.entry_listener(vector) {
-            self.visit(core, index, core.now(), |model, io| {
+            self.call(core, index, core.now(), |model, io| {
                 model.interrupt_entered(io)
             });
         }
-        self.wires.interrupts.refresh(core, vector, core.now());
+        self.shared.interrupts.refresh(core, vector, core.now());
     }
 
     pub fn set_sleep(&mut self, core: &Core, mode: SleepMode) {
-        if std::mem::replace(&mut self.wires.sleep, mode) == mode {
+        if std::mem::replace(&mut self.shared.sleep, mode) == mode {
             return;
         }
         self.gate_clocks(core);
@@ -360,11 +360,11 @@ impl Peripherals {
         for index in 0..self.units.len() {
             let unit = &mut self.units[index];
             let (domain, power_reduction) = unit.model.clock(core);
-            let runs = self.wires.sleep.keeps(domain) && !core.is_set(power_reduction);
+            let runs = self.shared.sleep.keeps(domain) && !core.is_set(power_reduction);
             match (unit.stopped, runs) {
                 (None, false) => unit.stopped = Some(now),
                 (Some(since), true) => {
-                    (unit.behind, unit.stopped) = (unit.behind + (now - since), None)
+                    (unit.stopped_time, unit.stopped) = (unit.stopped_time + (now - since), None)
                 }
                 _ => continue,
             }
@@ -381,10 +381,10 @@ impl Peripherals {
     }
 }
 
-impl Handler for Peripherals {
+impl RegisterHandler for Peripherals {
     fn read(&mut self, core: &Core, address: u16) -> u8 {
         match self.routes.reader(address) {
-            Some(index) => self.visit(core, index, core.now(), |model, io| model.read(io, address)),
+            Some(index) => self.call(core, index, core.now(), |model, io| model.read(io, address)),
             None => core.get(address),
         }
     }
@@ -394,18 +394,18 @@ impl Handler for Peripherals {
             return core.get(address);
         };
         let (unit, chip_time) = (&mut self.units[index], core.now());
-        let now = unit.stopped.unwrap_or(chip_time) - unit.behind;
+        let now = unit.stopped.unwrap_or(chip_time) - unit.stopped_time;
         let value = unit.model.read(
             &mut Io {
                 core,
                 now,
                 chip_time,
-                wires: &mut self.wires,
+                shared: &mut self.shared,
             },
             address,
         );
         // A flag that anything listens to rises at an event, never in a read.
-        self.wires.interrupts.take_risen();
+        self.shared.interrupts.take_risen();
         value
     }
 
@@ -413,13 +413,16 @@ impl Handler for Peripherals {
         let Some(port) = self.device.ports.iter().find(|port| port.input == address) else {
             return core.get(address);
         };
-        floating::check_read(core, port, &mut self.wires);
-        self.wires.pads.synchronised_inputs(port.letter, core.now()) & port.bits
+        floating::check_read(core, port, &mut self.shared);
+        self.shared
+            .pads
+            .synchronised_inputs(port.letter, core.now())
+            & port.bits
     }
 
     fn write(&mut self, core: &Core, address: u16, value: u8, by_simavr: &dyn Fn(u8)) {
         if self.is_stock() {
-            return stock::write(core, &mut self.wires, address, value, by_simavr);
+            return stock::write(core, &mut self.shared, address, value, by_simavr);
         }
         let (now, value) = (core.now(), value & self.routes.existing_bits(address));
         let writers = self.routes.writers(address);
@@ -427,7 +430,7 @@ impl Handler for Peripherals {
             core.set(address, value);
         }
         for index in writers {
-            self.visit(core, index, now, |model, io| {
+            self.call(core, index, now, |model, io| {
                 model.write(io, address, value)
             });
         }
@@ -439,10 +442,10 @@ impl Handler for Peripherals {
             self.gate_clocks(core);
         }
         for vector in self.routes.vectors(address) {
-            self.wires.interrupts.refresh(core, vector as u8, now);
+            self.shared.interrupts.refresh(core, vector as u8, now);
         }
         if self.routes.has_unmodelled_bits(address) {
-            unmodelled::check_write(core, &mut self.wires, address, value);
+            unmodelled::check_write(core, &mut self.shared, address, value);
         }
     }
 }

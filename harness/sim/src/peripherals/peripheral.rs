@@ -7,7 +7,7 @@ use dyn_clone::DynClone;
 
 use super::interrupts::Interrupts;
 use super::pads::Pads;
-use super::routing::Claims;
+use super::routing::Subscriptions;
 use crate::device::Bit;
 use crate::forecast::Ramp;
 use crate::raw::Core;
@@ -20,12 +20,12 @@ pub(super) struct Io<'a> {
     pub now: Instant,
     /// The same moment, in the chip's time.
     pub chip_time: Instant,
-    pub wires: &'a mut Wires,
+    pub shared: &'a mut SharedState,
 }
 
 /// What peripherals share.
 #[derive(Clone, Default)]
-pub(super) struct Wires {
+pub(super) struct SharedState {
     pub pads: Pads,
     pub interrupts: Interrupts,
     pub outputs: VecDeque<(Instant, Output)>,
@@ -37,7 +37,7 @@ pub(super) struct Wires {
     pub warnings: Vec<Warning>,
 }
 
-impl Wires {
+impl SharedState {
     pub fn warn(&mut self, core: &Core, kind: WarningKind) {
         if self.warnings.iter().all(|warning| warning.kind != kind) {
             let (at, address) = (core.now(), core.pc());
@@ -63,7 +63,7 @@ pub(crate) enum Signal {
 
 pub(super) trait Peripheral: Any + DynClone + Send + Sync {
     /// Names the registers, pins and vectors that it wants to hear of.
-    fn claim(&self, claims: &mut Claims);
+    fn subscribe(&self, subscriptions: &mut Subscriptions);
     /// The registers have just been cleared.
     fn reset(&mut self, io: &mut Io<'_>);
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8);
@@ -83,7 +83,7 @@ pub(super) trait Peripheral: Any + DynClone + Send + Sync {
 
     fn interrupt_entered(&mut self, _io: &mut Io<'_>) {}
 
-    fn hears(&self, _core: &Core, _signal: Signal) -> bool {
+    fn subscribes_to(&self, _core: &Core, _signal: Signal) -> bool {
         false
     }
 

@@ -4,8 +4,8 @@
 //! button that is still held.
 
 use super::pads::Pads;
-use super::{Claims, Io, Peripheral};
-use crate::device::{Bit, PortSpec, Specs};
+use super::{Io, Peripheral, Subscriptions};
+use crate::device::{Bit, PeripheralSpecs, PortSpec};
 use crate::raw::Core;
 use crate::{Device, Pin, PinSet};
 
@@ -42,7 +42,7 @@ pub(super) fn latch(core: &Core, device: &Device, pads: &mut Pads) {
 }
 
 impl Ports {
-    pub fn new(device: &'static Device, specs: &Specs) -> Self {
+    pub fn new(device: &'static Device, specs: &PeripheralSpecs) -> Self {
         Self {
             device,
             comparator_inputs: specs.comparator_inputs,
@@ -65,20 +65,20 @@ impl Ports {
                 .map(|(_, &pin)| pin)
         });
         let disabled: PinSet = disabled.collect();
-        io.wires.pads.disable_inputs(disabled);
+        io.shared.pads.disable_inputs(disabled);
     }
 }
 
 impl Peripheral for Ports {
-    fn claim(&self, claims: &mut Claims) {
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
         for address in [MCUCR, DIDR0, DIDR1, DIDR2] {
-            claims.write(address);
+            subscriptions.write(address);
         }
         for port in self.device.ports {
-            claims.single_bits(port.input);
-            claims.pin_reads(port.input);
-            claims.setting(port.input + DIRECTION);
-            claims.setting(port.input + PORT);
+            subscriptions.single_bits(port.input);
+            subscriptions.pin_reads(port.input);
+            subscriptions.write_on_change(port.input + DIRECTION);
+            subscriptions.write_on_change(port.input + PORT);
         }
     }
 
@@ -100,7 +100,7 @@ impl Peripheral for Ports {
         };
         if io.core.get(register) != value {
             io.core.set(register, value);
-            io.wires.pads.written.push(register);
+            io.shared.pads.written.push(register);
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Datasheet, "Register Summary": bits that do not exist ignore writes and read as zero.
 
-use crate::device::Specs;
+use crate::device::PeripheralSpecs;
 
 /// Each register that lacks some bits, with those that it has.
-pub(super) fn existing_bits(specs: &Specs) -> Vec<(u16, u8)> {
+pub(super) fn existing_bits(specs: &PeripheralSpecs) -> Vec<(u16, u8)> {
     let lowest = |count: usize| ((1u16 << count) - 1) as u8;
     let lines = specs.external_interrupts.len();
     let mut registers = vec![

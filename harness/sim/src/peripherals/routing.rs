@@ -2,7 +2,7 @@
 
 use super::{Peripherals, reserved, unmodelled};
 use crate::device::{PRR0, PRR1};
-use crate::raw::{Core, Hooked, Reading};
+use crate::raw::{Core, Machine, ReadKind};
 use crate::{Device, Pin};
 
 pub(super) const REGISTERS: std::ops::RangeInclusive<u16> = 0x20..=0x136;
@@ -38,7 +38,7 @@ struct Route {
     /// The vectors with a flag or an enable bit here.
     vectors: Indices,
     single_bits: bool,
-    reading: Reading,
+    reading: ReadKind,
     only_changes: bool,
     reserved_bits: u8,
     has_unmodelled_bits: bool,
@@ -52,12 +52,12 @@ pub(super) struct Routes {
 }
 
 /// One peripheral's way of adding to the routes.
-pub(super) struct Claims<'a> {
+pub(super) struct Subscriptions<'a> {
     routes: &'a mut Routes,
     unit: usize,
 }
 
-impl Claims<'_> {
+impl Subscriptions<'_> {
     /// Writes go to the peripheral, which stores what is to be read back.
     pub fn write(&mut self, address: u16) {
         self.routes.registers[usize::from(address)]
@@ -69,17 +69,17 @@ impl Claims<'_> {
     pub fn read_write(&mut self, address: u16) {
         self.write(address);
         let route = &mut self.routes.registers[usize::from(address)];
-        (route.reader, route.reading) = (Some(self.unit), Reading::Handled);
+        (route.reader, route.reading) = (Some(self.unit), ReadKind::Handled);
     }
 
     /// Likewise, where a read cannot move the peripheral's next event.
     pub fn counter(&mut self, address: u16) {
         self.read_write(address);
-        self.routes.registers[usize::from(address)].reading = Reading::Counter;
+        self.routes.registers[usize::from(address)].reading = ReadKind::Counter;
     }
 
-    /// Like [`Claims::write`], where writing what the register holds does nothing.
-    pub fn setting(&mut self, address: u16) {
+    /// Like [`Subscriptions::write`], where writing what the register holds does nothing.
+    pub fn write_on_change(&mut self, address: u16) {
         self.write(address);
         self.routes.registers[usize::from(address)].only_changes = true;
     }
@@ -92,11 +92,11 @@ impl Claims<'_> {
 
     /// It is a PINx, whose reads need no model.
     pub fn pin_reads(&mut self, address: u16) {
-        self.routes.registers[usize::from(address)].reading = Reading::Pins;
+        self.routes.registers[usize::from(address)].reading = ReadKind::Pins;
     }
 
     /// It hears when the core enters this vector.
-    pub fn entry(&mut self, vector: u8) {
+    pub fn interrupt_entry(&mut self, vector: u8) {
         self.routes.entries[usize::from(vector)] = Some(self.unit);
     }
 
@@ -125,7 +125,11 @@ impl Routes {
                     .insert(vector.into());
             }
         }
-        for (address, bits) in device.models.into_iter().flat_map(reserved::existing_bits) {
+        for (address, bits) in device
+            .peripherals
+            .into_iter()
+            .flat_map(reserved::existing_bits)
+        {
             registers[usize::from(address)].reserved_bits = !bits;
         }
         for address in unmodelled::registers() {
@@ -140,11 +144,11 @@ impl Routes {
         }
     }
 
-    pub fn claims(&mut self, unit: usize) -> Claims<'_> {
-        Claims { routes: self, unit }
+    pub fn subscriptions(&mut self, unit: usize) -> Subscriptions<'_> {
+        Subscriptions { routes: self, unit }
     }
 
-    pub fn install(&self, machine: &Hooked<Peripherals>) {
+    pub fn install(&self, machine: &Machine<Peripherals>) {
         for address in REGISTERS {
             let route = self.registers[usize::from(address)];
             machine.hook_read(address, route.reading);

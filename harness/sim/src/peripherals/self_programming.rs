@@ -1,7 +1,7 @@
 //! Datasheet, "Boot Loader Support": the register SPMCSR. simavr's own module still does what SPM
 //! and LPM are asked, but it clears the request from a timer that cannot be saved.
 
-use super::{Claims, Io, Peripheral};
+use super::{Io, Peripheral, Subscriptions};
 use crate::raw::Core;
 use crate::{Device, Instant, Span};
 
@@ -17,21 +17,21 @@ const WINDOW: Span = Span(5);
 #[derive(Clone)]
 pub(super) struct SelfProgramming {
     vector: u8,
-    lapses: Instant,
+    expires: Instant,
 }
 
 impl SelfProgramming {
     pub fn new(device: &Device) -> Self {
         Self {
             vector: device.vector("SPM_READY").unwrap_or_default(),
-            lapses: Instant::NEVER,
+            expires: Instant::NEVER,
         }
     }
 }
 
 impl Peripheral for SelfProgramming {
-    fn claim(&self, claims: &mut Claims) {
-        claims.write(SPMCSR);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        subscriptions.write(SPMCSR);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
@@ -40,7 +40,7 @@ impl Peripheral for SelfProgramming {
 
     fn write(&mut self, io: &mut Io<'_>, _: u16, value: u8) {
         let is_request = value & ENABLE != 0;
-        self.lapses = if is_request {
+        self.expires = if is_request {
             io.now + WINDOW
         } else {
             Instant::NEVER
@@ -50,7 +50,7 @@ impl Peripheral for SelfProgramming {
     }
 
     fn next_event(&self, _: &Core) -> Instant {
-        self.lapses
+        self.expires
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {

@@ -3,7 +3,7 @@
 //! simavr's moves whole bytes past the pins, and has no write collision.
 
 use super::pads::{Function, Override};
-use super::{Claims, Io, Peripheral};
+use super::{Io, Peripheral, Subscriptions};
 use crate::device::{Bit, PRR0, SpiSpec};
 use crate::raw::Core;
 use crate::sleep::ClockDomain;
@@ -78,7 +78,7 @@ impl Spi {
             } else {
                 self.spec.output
             };
-            let bit = u8::from(io.wires.pads.is_high(from));
+            let bit = u8::from(io.shared.pads.is_high(from));
             self.shift = match io.core.is_set(LOWEST_BIT_FIRST) {
                 true => self.shift >> 1 | bit << 7,
                 false => self.shift << 1 | bit,
@@ -102,7 +102,7 @@ impl Spi {
     fn check_select(&mut self, io: &mut Io<'_>) {
         let select = self.spec.select;
         let is_taken =
-            io.wires.pads.level(select) == Level::LOW && !io.wires.pads.is_output(select);
+            io.shared.pads.level(select) == Level::LOW && !io.shared.pads.is_output(select);
         if is_taken && io.core.is_set(ENABLE) && io.core.is_set(MASTER) {
             io.core.set_bit(MASTER, false);
             io.set_flag(self.vector, true);
@@ -121,7 +121,7 @@ impl Spi {
     }
 
     /// The table "SPI Pin Overrides".
-    fn show(&self, io: &mut Io<'_>) {
+    fn update_pins(&self, io: &mut Io<'_>) {
         use Override::{Input, None, Value};
         let SpiSpec {
             select,
@@ -133,22 +133,22 @@ impl Spi {
         let overrides = match (io.core.is_set(ENABLE), io.core.is_set(MASTER)) {
             (false, _) => [None; 4],
             (true, true) => [None, Value(clock_level), Value(self.sending), Input],
-            (true, false) if io.wires.pads.is_high(select) => [Input; 4],
+            (true, false) if io.shared.pads.is_high(select) => [Input; 4],
             (true, false) => [Input, Input, Input, Value(self.sending)],
         };
         for (pin, with) in [select, clock, output, input].into_iter().zip(overrides) {
-            io.wires.pads.set_override(Function::Serial, pin, with);
+            io.shared.pads.set_override(Function::Serial, pin, with);
         }
     }
 }
 
 impl Peripheral for Spi {
-    fn claim(&self, claims: &mut Claims) {
-        claims.write(SPCR);
-        claims.read_write(SPSR);
-        claims.read_write(SPDR);
-        claims.pin(self.spec.select);
-        claims.pin(self.spec.clock);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        subscriptions.write(SPCR);
+        subscriptions.read_write(SPSR);
+        subscriptions.read_write(SPDR);
+        subscriptions.pin(self.spec.select);
+        subscriptions.pin(self.spec.clock);
     }
 
     fn reset(&mut self, _: &mut Io<'_>) {
@@ -183,7 +183,7 @@ impl Peripheral for Spi {
                 }
             }
         }
-        self.show(io);
+        self.update_pins(io);
     }
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
@@ -201,14 +201,14 @@ impl Peripheral for Spi {
         }
         if io.core.is_set(MASTER) {
             self.check_select(io);
-        } else if io.wires.pads.is_high(self.spec.select) {
+        } else if io.shared.pads.is_high(self.spec.select) {
             self.abandon_byte();
         } else if pin == self.spec.clock
             && (high != io.core.is_set(IDLES_HIGH)) == self.edges.is_multiple_of(2)
         {
             self.clock_edge(io);
         }
-        self.show(io);
+        self.update_pins(io);
     }
 
     fn next_event(&self, _: &Core) -> Instant {
@@ -218,7 +218,7 @@ impl Peripheral for Spi {
     fn run_event(&mut self, io: &mut Io<'_>) {
         self.next_edge = io.now + Self::half_period(io.core);
         self.clock_edge(io);
-        self.show(io);
+        self.update_pins(io);
     }
 
     fn clock(&self, _: &Core) -> (ClockDomain, Bit) {

@@ -2,14 +2,14 @@
 
 use super::pads::Pads;
 use super::routing::REGISTERS;
-use super::{Peripherals, Wires};
-use crate::raw::{Core, Hooked, Reading};
+use super::{Peripherals, SharedState};
+use crate::raw::{Core, Machine, ReadKind};
 use crate::{Device, Output};
 
-pub(super) fn install(machine: &Hooked<Peripherals>) {
-    machine.core().tame_stock_modules();
+pub(super) fn install(machine: &Machine<Peripherals>) {
+    machine.core().configure_stock_modules();
     for address in REGISTERS {
-        machine.hook_read(address, Reading::Stock);
+        machine.hook_read(address, ReadKind::Stock);
         if machine.has_stock_writer(address) {
             machine.hook_write(address, false);
         }
@@ -22,15 +22,15 @@ pub(super) fn install(machine: &Hooked<Peripherals>) {
 
 pub(super) fn write(
     core: &Core,
-    wires: &mut Wires,
+    shared: &mut SharedState,
     address: u16,
     value: u8,
     by_simavr: &dyn Fn(u8),
 ) {
     by_simavr(value);
-    core.tidy_queue();
+    core.drop_stale_vectors();
     if core.stock_uart_data() == Some(address) {
-        wires.outputs.push_back((
+        shared.outputs.push_back((
             core.now(),
             Output::Serial {
                 port: 0,
@@ -50,7 +50,7 @@ pub(super) fn latch(core: &Core, pads: &mut Pads) {
 }
 
 /// A reset clears the input registers, and simavr then passes over a level that has not changed.
-pub(super) fn show_inputs(core: &Core, device: &Device, pads: &Pads) {
+pub(super) fn restore_inputs(core: &Core, device: &Device, pads: &Pads) {
     for port in device.ports {
         core.set(
             port.input,

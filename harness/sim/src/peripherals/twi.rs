@@ -4,7 +4,7 @@
 //! simavr's sends a byte in 14 cycles at any bit rate, and never touches the pins.
 
 use super::pads::{Function, Override};
-use super::{Claims, Io, Peripheral};
+use super::{Io, Peripheral, Subscriptions};
 use crate::device::{Bit, PRR0, TwiSpec};
 use crate::raw::Core;
 use crate::sleep::ClockDomain;
@@ -36,7 +36,7 @@ const NOTHING_TO_REPORT: u8 = 0xF8;
 
 /// What the next byte is, while this master has the bus.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Next {
+enum NextByte {
     Address,
     Transmit,
     Receive,
@@ -45,13 +45,13 @@ enum Next {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Action {
     Start,
-    Byte(Next),
+    Byte(NextByte),
     Stop,
 }
 
 /// An action in progress. It moves on every half period of the clock.
 #[derive(Clone, Copy)]
-struct Job {
+struct Transfer {
     action: Action,
     half: u8,
     /// `None` while it waits for a line to rise.
@@ -62,8 +62,8 @@ struct Job {
 pub(super) struct Twi {
     spec: &'static TwiSpec,
     vector: u8,
-    next: Option<Next>,
-    job: Option<Job>,
+    next: Option<NextByte>,
+    transfer: Option<Transfer>,
     clock_released: bool,
     data_released: bool,
 }
@@ -75,7 +75,7 @@ impl Twi {
             spec,
             vector,
             next: None,
-            job: None,
+            transfer: None,
             clock_released: true,
             data_released: true,
         }
@@ -90,14 +90,19 @@ impl Twi {
         core.set(TWSR, core.get(TWSR) & PRESCALER | status);
     }
 
-    fn report(&mut self, io: &mut Io<'_>, status: u8) {
-        self.job = None;
+    fn complete(&mut self, io: &mut Io<'_>, status: u8) {
+        self.transfer = None;
         Self::set_status(io.core, status);
         io.set_flag(self.vector, true);
     }
 
-    fn leave_bus(&mut self) {
-        (self.next, self.job, self.clock_released, self.data_released) = (None, None, true, true);
+    fn release_bus(&mut self) {
+        (
+            self.next,
+            self.transfer,
+            self.clock_released,
+            self.data_released,
+        ) = (None, None, true, true);
     }
 
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
@@ -106,8 +111,8 @@ impl Twi {
         io.core
             .set(TWCR, value & !(FLAG.mask | COLLISION.mask) | kept);
         if !io.core.is_set(ENABLE) {
-            self.leave_bus();
-        } else if io.core.is_set(FLAG) || self.job.is_some() {
+            self.release_bus();
+        } else if io.core.is_set(FLAG) || self.transfer.is_some() {
             return;
         } else {
             self.begin(io, was_waiting);
@@ -129,14 +134,14 @@ impl Twi {
                 (Action::Start, 2)
             }
         };
-        self.job = Some(Job {
+        self.transfer = Some(Transfer {
             action,
             half,
             due: Some(io.now + Span::CYCLE),
         });
     }
 
-    fn step(&mut self, io: &mut Io<'_>, Job { action, half, .. }: Job) {
+    fn step(&mut self, io: &mut Io<'_>, Transfer { action, half, .. }: Transfer) {
         match (action, half) {
             (Action::Start, 0) | (Action::Stop, 2) => self.data_released = true,
             (Action::Start, 2) | (Action::Stop, 0) => self.data_released = false,
@@ -144,12 +149,12 @@ impl Twi {
                 self.clock_released = false;
                 let status = self
                     .next
-                    .replace(Next::Address)
+                    .replace(NextByte::Address)
                     .map_or(STARTED, |_| RESTARTED);
-                self.report(io, status);
+                self.complete(io, status);
             }
             (Action::Stop, 3) => {
-                self.leave_bus();
+                self.release_bus();
                 self.begin(io, false);
             }
             (Action::Byte(next), _) if half.is_multiple_of(2) => {
@@ -160,14 +165,17 @@ impl Twi {
     }
 
     /// Ends the bit before `bit`, and puts `bit` on the line. Bit 8 is the acknowledgement.
-    fn clock_falls(&mut self, io: &mut Io<'_>, next: Next, bit: u8) {
-        let (high, receives) = (io.wires.pads.is_high(self.spec.data), next == Next::Receive);
+    fn clock_falls(&mut self, io: &mut Io<'_>, next: NextByte, bit: u8) {
+        let (high, receives) = (
+            io.shared.pads.is_high(self.spec.data),
+            next == NextByte::Receive,
+        );
         self.clock_released = false;
         if (1..=8).contains(&bit) {
             io.core.set(TWDR, io.core.get(TWDR) << 1 | u8::from(high));
             if !receives && self.data_released && !high {
-                self.leave_bus();
-                return self.report(io, ARBITRATION_LOST);
+                self.release_bus();
+                return self.complete(io, ARBITRATION_LOST);
             }
         }
         self.data_released = match bit {
@@ -177,24 +185,26 @@ impl Twi {
         };
         if bit == 9 {
             let (status, following) = match next {
-                Next::Address if io.core.get(TWDR) & 1 == 0 => (WRITE_ADDRESS_SENT, Next::Transmit),
-                Next::Address => (READ_ADDRESS_SENT, Next::Receive),
-                Next::Transmit => (DATA_SENT, next),
-                Next::Receive => (DATA_RECEIVED, next),
+                NextByte::Address if io.core.get(TWDR) & 1 == 0 => {
+                    (WRITE_ADDRESS_SENT, NextByte::Transmit)
+                }
+                NextByte::Address => (READ_ADDRESS_SENT, NextByte::Receive),
+                NextByte::Transmit => (DATA_SENT, next),
+                NextByte::Receive => (DATA_RECEIVED, next),
             };
             self.next = Some(following);
-            self.report(io, status + 8 * u8::from(high));
+            self.complete(io, status + 8 * u8::from(high));
         }
     }
 
     /// Whether a line that must be high for the next step is still low.
-    fn is_held_up(&self, io: &Io<'_>, job: Job) -> bool {
-        let needs_free_bus = job.action == Action::Start && job.half == 2;
-        (self.clock_released && !io.wires.pads.is_high(self.spec.clock))
-            || (needs_free_bus && !io.wires.pads.is_high(self.spec.data))
+    fn is_stalled(&self, io: &Io<'_>, transfer: Transfer) -> bool {
+        let needs_free_bus = transfer.action == Action::Start && transfer.half == 2;
+        (self.clock_released && !io.shared.pads.is_high(self.spec.clock))
+            || (needs_free_bus && !io.shared.pads.is_high(self.spec.data))
     }
 
-    fn show(&self, io: &mut Io<'_>) {
+    fn update_pins(&self, io: &mut Io<'_>) {
         for (pin, released) in [
             (self.spec.clock, self.clock_released),
             (self.spec.data, self.data_released),
@@ -204,22 +214,22 @@ impl Twi {
                 (true, true) => Override::Input,
                 (true, false) => Override::Output(false),
             };
-            io.wires.pads.set_override(Function::Serial, pin, with);
+            io.shared.pads.set_override(Function::Serial, pin, with);
         }
     }
 }
 
 impl Peripheral for Twi {
-    fn claim(&self, claims: &mut Claims) {
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
         for address in [TWSR, TWDR, TWCR] {
-            claims.write(address);
+            subscriptions.write(address);
         }
-        claims.pin(self.spec.clock);
-        claims.pin(self.spec.data);
+        subscriptions.pin(self.spec.clock);
+        subscriptions.pin(self.spec.data);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
-        self.leave_bus();
+        self.release_bus();
         io.core.set(TWSR, NOTHING_TO_REPORT);
         io.core.set(TWAR, 0xFE);
         io.core.set(TWDR, 0xFF);
@@ -238,40 +248,45 @@ impl Peripheral for Twi {
             }
             _ => self.write_control(io, value),
         }
-        self.show(io);
+        self.update_pins(io);
     }
 
     fn pin_changed(&mut self, io: &mut Io<'_>, _: Pin, _: bool) {
-        if let Some(job) = self
-            .job
-            .filter(|&job| job.due.is_none() && !self.is_held_up(io, job))
+        if let Some(transfer) = self
+            .transfer
+            .filter(|&transfer| transfer.due.is_none() && !self.is_stalled(io, transfer))
         {
-            self.job = Some(Job {
+            self.transfer = Some(Transfer {
                 due: Some(io.now + Self::half_period(io.core)),
-                ..job
+                ..transfer
             });
         }
     }
 
     fn next_event(&self, _: &Core) -> Instant {
-        self.job.and_then(|job| job.due).unwrap_or(Instant::NEVER)
+        self.transfer
+            .and_then(|transfer| transfer.due)
+            .unwrap_or(Instant::NEVER)
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
-        let Some(job) = self.job else {
+        let Some(transfer) = self.transfer else {
             return;
         };
-        if self.is_held_up(io, job) {
-            self.job = Some(Job { due: None, ..job });
+        if self.is_stalled(io, transfer) {
+            self.transfer = Some(Transfer {
+                due: None,
+                ..transfer
+            });
             return;
         }
-        self.job = Some(Job {
-            half: job.half + 1,
+        self.transfer = Some(Transfer {
+            half: transfer.half + 1,
             due: Some(io.now + Self::half_period(io.core)),
-            ..job
+            ..transfer
         });
-        self.step(io, job);
-        self.show(io);
+        self.step(io, transfer);
+        self.update_pins(io);
     }
 
     fn clock(&self, _: &Core) -> (ClockDomain, Bit) {

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 
 use super::pads::{Function, Override};
-use super::{Claims, Io, Peripheral, Signal};
+use super::{Io, Peripheral, Signal, Subscriptions};
 use crate::device::{Bit, UartSpec};
 use crate::raw::Core;
 use crate::sleep::ClockDomain;
@@ -37,7 +37,7 @@ const EIGHT_BITS: u8 = 0b11 << 1;
 /// A start bit reaches the pin as the instruction ends, and only two-cycle stores reach a USART.
 const STORE_TIME: Span = Span(2);
 /// Two in the buffer, and one waiting in the shift register.
-const RECEIVE_PLACES: usize = 3;
+const RECEIVE_CAPACITY: usize = 3;
 
 /// The shape of a frame, as the registers set it.
 #[derive(Clone, Copy)]
@@ -77,7 +77,7 @@ pub(super) struct Uart {
     spec: &'static UartSpec,
     port: u8,
     sending: Option<Frame>,
-    waiting: Option<u16>,
+    transmit_buffer: Option<u16>,
     received: VecDeque<u8>,
 }
 
@@ -87,7 +87,7 @@ impl Uart {
             spec,
             port,
             sending: None,
-            waiting: None,
+            transmit_buffer: None,
             received: VecDeque::new(),
         }
     }
@@ -128,13 +128,13 @@ impl Uart {
         if self.receiver_frame(io.core).is_none() {
             return;
         }
-        if self.received.len() == RECEIVE_PLACES {
+        if self.received.len() == RECEIVE_CAPACITY {
             self.received.pop_back();
             io.core.set_bit(self.overrun(), true);
         }
         let data = u16::from(byte) & ((1 << self.format(io.core).data_bits) - 1);
         self.received.push_back(data as u8);
-        self.show(io);
+        self.update_flags_and_pins(io);
     }
 
     fn overrun(&self) -> Bit {
@@ -145,12 +145,12 @@ impl Uart {
         if self.sending.is_some() || self.get(io.core, CONTROL) & TRANSMITTER_ENABLE == 0 {
             return;
         }
-        self.send_waiting(io, io.now + STORE_TIME);
+        self.start_frame(io, io.now + STORE_TIME);
     }
 
-    fn send_waiting(&mut self, io: &Io<'_>, since: Instant) {
+    fn start_frame(&mut self, io: &Io<'_>, since: Instant) {
         let format = self.format(io.core);
-        self.sending = self.waiting.take().map(|data| {
+        self.sending = self.transmit_buffer.take().map(|data| {
             let data = data & ((1 << format.data_bits) - 1);
             let parity_is_zero = format.odd_parity == Some(data.count_ones() % 2 == 1);
             let ones_from = format.data_bits + u32::from(parity_is_zero);
@@ -165,9 +165,9 @@ impl Uart {
     }
 
     /// Brings flags and pins into line with the state.
-    fn show(&self, io: &mut Io<'_>) {
+    fn update_flags_and_pins(&self, io: &mut Io<'_>) {
         io.set_flag(self.spec.receive_vector, !self.received.is_empty());
-        io.set_flag(self.spec.receive_vector + 1, self.waiting.is_none());
+        io.set_flag(self.spec.receive_vector + 1, self.transmit_buffer.is_none());
 
         let control = self.get(io.core, CONTROL);
         let transmit = match self.sending {
@@ -179,25 +179,25 @@ impl Uart {
             0 => Override::None,
             _ => Override::Input,
         };
-        let pads = &mut io.wires.pads;
+        let pads = &mut io.shared.pads;
         pads.set_override(Function::Serial, self.spec.transmit_pin, transmit);
         pads.set_override(Function::Serial, self.spec.receive_pin, receive);
     }
 }
 
 impl Peripheral for Uart {
-    fn claim(&self, claims: &mut Claims) {
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
         for register in [STATUS, CONTROL, FORMAT, RATE_LOW, RATE_HIGH] {
-            claims.write(self.spec.base + register);
+            subscriptions.write(self.spec.base + register);
         }
-        claims.read_write(self.spec.base + DATA);
-        claims.pin(self.spec.receive_pin);
+        subscriptions.read_write(self.spec.base + DATA);
+        subscriptions.pin(self.spec.receive_pin);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
         *self = Self::new(self.spec, self.port);
         io.core.set(self.spec.base + FORMAT, EIGHT_BITS);
-        self.show(io);
+        self.update_flags_and_pins(io);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
@@ -217,30 +217,30 @@ impl Peripheral for Uart {
             DATA => {
                 let ninth = self.get(io.core, CONTROL) & NINTH_BIT;
                 // A write to a full buffer is ignored.
-                self.waiting
+                self.transmit_buffer
                     .get_or_insert(u16::from_le_bytes([value, ninth]));
             }
             _ => io.core.set(address, value),
         }
         self.load_shift_register(io);
-        self.show(io);
+        self.update_flags_and_pins(io);
     }
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
         let byte = self.received.pop_front().unwrap_or(io.core.get(address));
         io.core.set_bit(self.overrun(), false);
-        self.show(io);
+        self.update_flags_and_pins(io);
         byte
     }
 
     fn pin_changed(&mut self, io: &mut Io<'_>, _: Pin, high: bool) {
         if !high && self.receiver_frame(io.core).is_some() {
             let feature = "receiving from the level on a USART's RX pin";
-            io.wires.warn(io.core, WarningKind::NotModelled(feature));
+            io.shared.warn(io.core, WarningKind::NotModelled(feature));
         }
     }
 
-    fn hears(&self, _: &Core, signal: Signal) -> bool {
+    fn subscribes_to(&self, _: &Core, signal: Signal) -> bool {
         matches!(signal, Signal::Received { port, .. } if port == self.port)
     }
 
@@ -265,16 +265,16 @@ impl Peripheral for Uart {
         frame.since = io.now;
         if frame.bits_left == 0 {
             let (port, byte) = (self.port, frame.byte);
-            io.wires
+            io.shared
                 .outputs
                 .push_back((io.chip_time, Output::Serial { port, byte }));
             // Even a disabled transmitter first sends what it holds.
-            self.send_waiting(io, io.now);
+            self.start_frame(io, io.now);
             if self.sending.is_none() {
                 io.set_flag(self.spec.receive_vector + 2, true);
             }
         }
-        self.show(io);
+        self.update_flags_and_pins(io);
     }
 
     fn clock(&self, _: &Core) -> (ClockDomain, Bit) {

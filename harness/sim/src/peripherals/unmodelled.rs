@@ -1,6 +1,6 @@
 //! Register bits that switch on something which is not modelled.
 
-use super::Wires;
+use super::SharedState;
 use crate::WarningKind;
 use crate::raw::Core;
 
@@ -32,10 +32,10 @@ pub(super) fn registers() -> impl Iterator<Item = u16> {
         .copied()
 }
 
-pub(super) fn check_write(core: &Core, wires: &mut Wires, address: u16, value: u8) {
+pub(super) fn check_write(core: &Core, shared: &mut SharedState, address: u16, value: u8) {
     for feature in &FEATURES {
         if feature.registers.contains(&address) && (feature.is_used)(value) {
-            wires.warn(core, WarningKind::NotModelled(feature.name));
+            shared.warn(core, WarningKind::NotModelled(feature.name));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! simavr keeps the old period when a running watchdog is given a shorter one, and holds its count
 //! in a timer that cannot be saved.
 
-use super::{Claims, Io, Peripheral, Signal};
+use super::{Io, Peripheral, Signal, Subscriptions};
 use crate::device::Bit;
 use crate::raw::Core;
 use crate::{Device, Frequency, Instant, Span};
@@ -93,10 +93,10 @@ impl Watchdog {
 }
 
 impl Peripheral for Watchdog {
-    fn claim(&self, claims: &mut Claims) {
-        claims.write(MCUSR);
-        claims.write(WDTCSR);
-        claims.entry(self.vector);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        subscriptions.write(MCUSR);
+        subscriptions.write(WDTCSR);
+        subscriptions.interrupt_entry(self.vector);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
@@ -120,7 +120,7 @@ impl Peripheral for Watchdog {
         }
     }
 
-    fn hears(&self, _: &Core, signal: Signal) -> bool {
+    fn subscribes_to(&self, _: &Core, signal: Signal) -> bool {
         matches!(signal, Signal::WatchdogReset)
     }
 
@@ -145,7 +145,7 @@ impl Peripheral for Watchdog {
         }
         if self.expires <= io.now {
             let interrupts_first = control & (INTERRUPT_ENABLE | FLAG) == INTERRUPT_ENABLE;
-            io.wires.watchdog_expired |= control & RESET_ENABLE != 0 && !interrupts_first;
+            io.shared.watchdog_expired |= control & RESET_ENABLE != 0 && !interrupts_first;
             io.set_flag(self.vector, true);
             self.schedule(io);
         }

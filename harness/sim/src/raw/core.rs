@@ -84,7 +84,7 @@ impl Core {
         Instant(unsafe { (*self.avr).cycle })
     }
 
-    pub fn pass(&self, span: Span) {
+    pub fn advance_clock(&self, span: Span) {
         // SAFETY: a plain field.
         unsafe { (*self.avr).cycle += span.0 }
     }
@@ -95,7 +95,7 @@ impl Core {
         unsafe { (*self.avr).pc }
     }
 
-    pub fn go_to(&self, pc: u32, now: Instant) {
+    pub fn set_pc_and_time(&self, pc: u32, now: Instant) {
         // SAFETY: plain fields.
         unsafe { ((*self.avr).pc, (*self.avr).cycle) = (pc, now.0) }
     }
@@ -151,7 +151,7 @@ impl Core {
     }
 
     /// Z, extended by RAMPZ on chips that have it.
-    pub fn far_z(&self) -> u32 {
+    pub fn extended_z(&self) -> u32 {
         // SAFETY: a plain field.
         let rampz = unsafe { (*self.avr).rampz };
         let bank = if rampz == 0 { 0 } else { self.get(rampz) };
@@ -192,7 +192,7 @@ impl Core {
     /// Resets the core and simavr's modules. RAM, MCUSR and the clock are kept.
     pub fn reset(&self) {
         // SAFETY: no reference into the instance is held.
-        self.keeping_the_clock(|| unsafe { ffi::avr_reset(self.avr) });
+        self.preserving_cycle_count(|| unsafe { ffi::avr_reset(self.avr) });
     }
 
     /// When one of simavr's own modules next has something to do.
@@ -209,7 +209,7 @@ impl Core {
 
     /// Runs what is due in simavr's own modules, and says whether the watchdog reset the chip.
     pub fn run_stock_events(&self) -> bool {
-        self.keeping_the_clock(|| {
+        self.preserving_cycle_count(|| {
             // SAFETY: no reference into the instance is held.
             unsafe { ffi::avr_cycle_timer_process(self.avr) };
         })
@@ -217,11 +217,11 @@ impl Core {
 
     /// simavr zeroes its counter at every reset, after its modules have set their timers by it.
     /// Says whether that happened.
-    fn keeping_the_clock(&self, action: impl FnOnce()) -> bool {
+    fn preserving_cycle_count(&self, action: impl FnOnce()) -> bool {
         let before = self.now();
         action();
         let lost = before - self.now();
-        self.pass(lost);
+        self.advance_clock(lost);
         lost > Span::ZERO
     }
 }

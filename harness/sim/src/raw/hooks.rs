@@ -8,7 +8,7 @@ use simavr_ffi as ffi;
 
 use super::Core;
 use super::core::LAST_REGISTER;
-use super::layout::Writing;
+use super::io_map::WriteKind;
 use crate::instruction::Pointers;
 use crate::{Frequency, Image};
 
@@ -16,7 +16,7 @@ use crate::{Frequency, Image};
 pub(super) const FIRST_REGISTER: u16 = 0x20;
 
 /// Takes over accesses to registers. It runs in the middle of an instruction.
-pub(crate) trait Handler {
+pub(crate) trait RegisterHandler {
     fn read(&mut self, core: &Core, address: u16) -> u8;
     /// These two cannot move the next event, so that a polling loop stays in the inner loop.
     fn read_pins(&mut self, core: &Core, address: u16) -> u8;
@@ -27,15 +27,15 @@ pub(crate) trait Handler {
 
 /// What reading a register does.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Reading {
+pub(crate) enum ReadKind {
     /// It gives what is stored.
     #[default]
     Stored,
-    /// [`Handler::read_pins`].
+    /// [`RegisterHandler::read_pins`].
     Pins,
-    /// [`Handler::read_counter`].
+    /// [`RegisterHandler::read_counter`].
     Counter,
-    /// [`Handler::read`].
+    /// [`RegisterHandler::read`].
     Handled,
     /// Whatever simavr's own module does.
     Stock,
@@ -43,7 +43,7 @@ pub(crate) enum Reading {
 
 /// What callbacks tell the run loop.
 #[derive(Default)]
-pub(super) struct Signals {
+pub(super) struct CallbackFlags {
     /// A handler ran, so the next event may have moved.
     pub touched: Cell<bool>,
     /// The pointer registers, as they were when an access went beyond RAM.
@@ -52,24 +52,24 @@ pub(super) struct Signals {
 
 pub(super) struct Shared<H> {
     pub core: Core,
-    pub signals: Signals,
+    pub flags: CallbackFlags,
     handler: RefCell<H>,
-    hooks: Vec<Cell<(Reading, Writing)>>,
+    hooks: Vec<Cell<(ReadKind, WriteKind)>>,
     stock_writers: Vec<(ffi::avr_io_write_t, *mut c_void)>,
     stock_readers: Vec<(ffi::avr_io_read_t, *mut c_void)>,
 }
 
-/// A core whose registers can call a [`Handler`].
-pub(crate) struct Hooked<H> {
+/// A core whose registers can call a [`RegisterHandler`].
+pub(crate) struct Machine<H> {
     /// From `Box::into_raw`, because C keeps copies of it.
     shared: *mut Shared<H>,
 }
 
 // SAFETY: the allocation is owned like a `Box`, and C's copies of the pointer are used only
 // during calls made through `self`.
-unsafe impl<H: Send> Send for Hooked<H> {}
+unsafe impl<H: Send> Send for Machine<H> {}
 
-impl<H: Handler> Hooked<H> {
+impl<H: RegisterHandler> Machine<H> {
     pub fn new(image: &Image, clock: Frequency, handler: impl FnOnce(&Core) -> H) -> Self {
         let core = Core::new(image, clock);
         let avr = core.avr;
@@ -77,14 +77,14 @@ impl<H: Handler> Hooked<H> {
         let registers = unsafe { (*avr).io };
         let shared = Box::into_raw(Box::new(Shared {
             handler: RefCell::new(handler(&core)),
-            signals: Signals::default(),
-            hooks: vec![Cell::new((Reading::Stored, Writing::Stored)); registers.len()],
+            flags: CallbackFlags::default(),
+            hooks: vec![Cell::new((ReadKind::Stored, WriteKind::Stored)); registers.len()],
             stock_writers: registers.iter().map(|io| (io.w.c, io.w.param)).collect(),
             stock_readers: registers.iter().map(|io| (io.r.c, io.r.param)).collect(),
             core,
         }));
         // SAFETY: `shared` owns the instance, so it outlives every call that the instance makes.
-        unsafe { (*avr).custom.data = (&raw mut (*shared).signals).cast() };
+        unsafe { (*avr).custom.data = (&raw mut (*shared).flags).cast() };
         Self { shared }
     }
 
@@ -114,14 +114,14 @@ impl<H: Handler> Hooked<H> {
         unsafe { !(*self.core().avr).io[slot(address)].irq.is_null() }
     }
 
-    pub(super) fn hooks_of(&self, address: u16) -> (Reading, Writing) {
+    pub(super) fn hooks_of(&self, address: u16) -> (ReadKind, WriteKind) {
         self.shared().hooks[slot(address)].get()
     }
 
-    /// For [`Reading::Pins`] and [`Reading::Counter`].
-    pub fn read_quietly(&self, address: u16, reading: Reading) -> u8 {
+    /// For [`ReadKind::Pins`] and [`ReadKind::Counter`].
+    pub fn read_without_event(&self, address: u16, reading: ReadKind) -> u8 {
         self.with(|handler, core| match reading {
-            Reading::Pins => handler.read_pins(core, address),
+            ReadKind::Pins => handler.read_pins(core, address),
             _ => handler.read_counter(core, address),
         })
     }
@@ -129,9 +129,9 @@ impl<H: Handler> Hooked<H> {
     /// With `only_changes`, a write of what the register holds need not reach the handler.
     pub fn hook_write(&self, address: u16, only_changes: bool) {
         let writing = if only_changes {
-            Writing::OnChange
+            WriteKind::OnChange
         } else {
-            Writing::Handled
+            WriteKind::Handled
         };
         self.shared().hooks[slot(address)].update(|(reading, _)| (reading, writing));
         // SAFETY: assigned directly, because simavr's function for this keeps the old handler too.
@@ -142,16 +142,16 @@ impl<H: Handler> Hooked<H> {
         }
     }
 
-    pub fn hook_read(&self, address: u16, reading: Reading) {
+    pub fn hook_read(&self, address: u16, reading: ReadKind) {
         let has_stock_reader = self.shared().stock_readers[slot(address)].0.is_some();
         let hook: ffi::avr_io_read_t = match reading {
-            Reading::Handled => Some(on_read::<H>),
-            Reading::Pins => Some(on_pin_read::<H>),
-            Reading::Counter => Some(on_counter_read::<H>),
-            Reading::Stock if has_stock_reader => Some(on_stock_read::<H>),
-            Reading::Stock | Reading::Stored => None,
+            ReadKind::Handled => Some(on_read::<H>),
+            ReadKind::Pins => Some(on_pin_read::<H>),
+            ReadKind::Counter => Some(on_counter_read::<H>),
+            ReadKind::Stock if has_stock_reader => Some(on_stock_read::<H>),
+            ReadKind::Stock | ReadKind::Stored => None,
         };
-        let reading = hook.map_or(Reading::Stored, |_| reading);
+        let reading = hook.map_or(ReadKind::Stored, |_| reading);
         self.shared().hooks[slot(address)].update(|(_, writing)| (reading, writing));
         // SAFETY: plain fields, with a handler that matches its parameter.
         unsafe {
@@ -185,7 +185,7 @@ impl<H: Handler> Hooked<H> {
     }
 }
 
-impl<H> Drop for Hooked<H> {
+impl<H> Drop for Machine<H> {
     fn drop(&mut self) {
         // SAFETY: it came from `Box::into_raw`, and freeing a core calls no handler.
         drop(unsafe { Box::from_raw(self.shared) });
@@ -197,18 +197,18 @@ fn slot(address: u16) -> usize {
     usize::from(address - FIRST_REGISTER)
 }
 
-unsafe extern "C" fn on_read<H: Handler>(
+unsafe extern "C" fn on_read<H: RegisterHandler>(
     _: *mut ffi::avr_t,
     address: u16,
     param: *mut c_void,
 ) -> u8 {
     // SAFETY: `hook_read` gave this function this parameter.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
-    shared.signals.touched.set(true);
+    shared.flags.touched.set(true);
     shared.handler.borrow_mut().read(&shared.core, address)
 }
 
-unsafe extern "C" fn on_pin_read<H: Handler>(
+unsafe extern "C" fn on_pin_read<H: RegisterHandler>(
     _: *mut ffi::avr_t,
     address: u16,
     param: *mut c_void,
@@ -218,7 +218,7 @@ unsafe extern "C" fn on_pin_read<H: Handler>(
     shared.handler.borrow_mut().read_pins(&shared.core, address)
 }
 
-unsafe extern "C" fn on_counter_read<H: Handler>(
+unsafe extern "C" fn on_counter_read<H: RegisterHandler>(
     _: *mut ffi::avr_t,
     address: u16,
     param: *mut c_void,
@@ -232,14 +232,14 @@ unsafe extern "C" fn on_counter_read<H: Handler>(
 }
 
 /// The run loop must hear of it, since simavr's handler may set a timer.
-unsafe extern "C" fn on_stock_read<H: Handler>(
+unsafe extern "C" fn on_stock_read<H: RegisterHandler>(
     avr: *mut ffi::avr_t,
     address: u16,
     param: *mut c_void,
 ) -> u8 {
     // SAFETY: `hook_read` gave this function this parameter.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
-    shared.signals.touched.set(true);
+    shared.flags.touched.set(true);
     match shared.stock_readers[slot(address)] {
         // SAFETY: simavr's handler, with the parameter that it registered.
         (Some(read), param) => unsafe { read(avr, address, param) },
@@ -247,7 +247,7 @@ unsafe extern "C" fn on_stock_read<H: Handler>(
     }
 }
 
-unsafe extern "C" fn on_write<H: Handler>(
+unsafe extern "C" fn on_write<H: RegisterHandler>(
     avr: *mut ffi::avr_t,
     address: u16,
     value: u8,
@@ -255,7 +255,7 @@ unsafe extern "C" fn on_write<H: Handler>(
 ) {
     // SAFETY: `hook_write` gave this function this parameter.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
-    shared.signals.touched.set(true);
+    shared.flags.touched.set(true);
     let stock = |value| match shared.stock_writers[slot(address)] {
         // SAFETY: simavr's handler, with the parameter that it registered. Its handlers store to
         // registers directly, so none comes back here.
@@ -303,20 +303,20 @@ unsafe extern "C" fn on_log(
     _: *mut c_void,
 ) {
     // SAFETY: simavr passes a live instance or null, and a string literal. `custom.data` is null
-    // or was set by `Hooked::new`, and the registers lie within every chip's `data`.
+    // or was set by `Machine::new`, and the registers lie within every chip's `data`.
     unsafe {
         if level != ffi::LOG_WARNING as c_int || avr.is_null() {
             return;
         }
-        if let Some(signals) = (*avr).custom.data.cast::<Signals>().as_ref()
+        if let Some(flags) = (*avr).custom.data.cast::<CallbackFlags>().as_ref()
             && CStr::from_ptr(format)
                 .to_bytes()
                 .starts_with(b"CORE: *** Wrapping")
         {
             let word = |address| u16::from_le_bytes(*(*avr).data.add(address).cast());
             let (x, y, z, stack) = (word(26), word(28), word(30), word(0x5D));
-            signals.outside_ram.set(Some(Pointers { x, y, z, stack }));
-            signals.touched.set(true);
+            flags.outside_ram.set(Some(Pointers { x, y, z, stack }));
+            flags.touched.set(true);
         }
     }
 }

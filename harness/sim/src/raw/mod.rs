@@ -5,15 +5,15 @@
 
 mod core;
 mod hooks;
-mod layout;
+mod io_map;
 mod modules;
 mod state;
 mod step;
 mod vectors;
 
 pub(crate) use self::core::{Core, Memory};
-pub(crate) use hooks::{Handler, Hooked, Reading};
-pub(crate) use layout::Layout;
-pub(crate) use modules::{Outline, chip_names};
+pub(crate) use hooks::{Machine, ReadKind, RegisterHandler};
+pub(crate) use io_map::IoMap;
+pub(crate) use modules::{MemoryMap, chip_names};
 pub(crate) use state::CoreState;
 pub(crate) use step::{Crash, Stop};

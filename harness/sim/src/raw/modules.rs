@@ -29,7 +29,7 @@ pub(crate) fn chip_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// What simavr knows of a chip's memories and ports.
-pub(crate) struct Outline {
+pub(crate) struct MemoryMap {
     pub flash_bytes: u32,
     pub ram_start: u16,
     pub ram_end: u16,
@@ -37,7 +37,7 @@ pub(crate) struct Outline {
     pub ports: Vec<PortSpec>,
 }
 
-impl Outline {
+impl MemoryMap {
     /// `name` is one of [`chip_names`].
     pub fn of(name: &str) -> Self {
         let name = CString::new(name).expect("a chip's name has no zero byte");
@@ -78,7 +78,7 @@ impl Core {
     }
 
     /// Stops simavr's modules of this kind from setting up registers at reset.
-    pub fn retire_modules(&self, kind: &CStr) {
+    pub fn disable_modules(&self, kind: &CStr) {
         for module in self.modules::<ffi::avr_io_t>(kind) {
             // SAFETY: a plain field.
             unsafe { (*module).reset = None }
@@ -86,7 +86,7 @@ impl Core {
     }
 
     /// Stops simavr's UARTs from printing and from waiting in real time, and leaves pull-ups to us.
-    pub fn tame_stock_modules(&self) {
+    pub fn configure_stock_modules(&self) {
         // SAFETY: plain fields.
         unsafe {
             self.modules::<ffi::avr_uart_t>(c"uart")

@@ -2,9 +2,9 @@
 
 use simavr_ffi as ffi;
 
-use super::{Handler, Hooked};
+use super::{Machine, RegisterHandler};
 use crate::instruction::{Class, classify, data_address, length, other_stack_half_follows};
-use crate::observer::{Breakpoints, Watchers};
+use crate::observer::{Breakpoints, Observers};
 use crate::{Device, Event, FaultKind, Instant, Span};
 
 unsafe extern "C" {
@@ -25,17 +25,17 @@ pub(crate) enum Stop {
 /// What no working firmware does, and the address of the instruction that did it.
 pub(crate) type Crash = (FaultKind, u32);
 
-impl<H: Handler> Hooked<H> {
+impl<H: RegisterHandler> Machine<H> {
     /// Executes up to the first instruction boundary at or after `horizon`.
     pub fn execute(
         &self,
         horizon: Instant,
         device: &Device,
         breakpoints: &Breakpoints,
-        watchers: &mut Watchers<'_, '_>,
+        observers: &mut Observers<'_, '_>,
     ) -> Result<Stop, Crash> {
-        let (core, signals) = (self.core(), &self.shared().signals);
-        signals.touched.set(false);
+        let (core, flags) = (self.core(), &self.shared().flags);
+        flags.touched.set(false);
         loop {
             let (address, began) = (core.pc(), core.now());
             let opcode = core.flash_word(address);
@@ -45,33 +45,33 @@ impl<H: Handler> Hooked<H> {
                 Class::Plain | Class::Call | Class::Return | Class::Push | Class::SetStack => true,
                 Class::Spin => return Ok(Stop::Spinning),
                 Class::Sleep => false,
-                Class::WatchdogReset => device.models.is_none(),
+                Class::WatchdogReset => device.peripherals.is_none(),
                 // Outside the boot section it does nothing.
                 Class::StoreProgram if address < device.boot_start => false,
                 _ => self
-                    .permit(class, opcode, address)
+                    .check_executable(class, opcode, address)
                     .map(|()| true)
                     .map_err(crash)?,
             };
 
             core.end_interrupt_shadow();
             // SAFETY: the address is within flash, or its word would have read as erased. Every
-            // instruction that indexes flash was checked by `permit`. No reference into the
+            // instruction that indexes flash was checked by `check_executable`. No reference into the
             // instance and no borrow of the handler is held.
             let (next, interrupt_state) = unsafe {
                 (*core.avr).run_cycle_count = 0;
                 (*core.avr).pc = if is_for_simavr {
                     avr_run_one(core.avr)
                 } else {
-                    core.pass(Span::CYCLE);
+                    core.advance_clock(Span::CYCLE);
                     address + 2
                 };
                 ((*core.avr).pc, (*core.avr).interrupt_state)
             };
 
-            let touched = signals.touched.get();
+            let touched = flags.touched.get();
             if touched {
-                self.check_ram(opcode, core.flash_word(address + 2))
+                self.check_ram_access(opcode, core.flash_word(address + 2))
                     .map_err(crash)?;
             }
             if next == 0 {
@@ -80,18 +80,18 @@ impl<H: Handler> Hooked<H> {
             if core.flash_word(next) == 0xFFFF {
                 return Err(crash(FaultKind::JumpOutsideProgram { target: next }));
             }
-            if watchers.wants_ranges {
+            if observers.traces_instructions {
                 let (range, time) = (address..address + length(opcode), core.now() - began);
-                watchers
-                    .tell(&Event::Executed { range, time }, core)
+                observers
+                    .notify(&Event::Executed { range, time }, core)
                     .map_err(crash)?;
             }
             if class != Class::Plain
                 && let Some(event) = self.event(class, opcode, address)
             {
-                watchers.tell(&event, core).map_err(crash)?;
+                observers.notify(&event, core).map_err(crash)?;
             }
-            self.arrive(breakpoints, watchers)?;
+            self.check_breakpoint(breakpoints, observers)?;
 
             if matches!(
                 class,
@@ -131,35 +131,35 @@ impl<H: Handler> Hooked<H> {
 
     /// Tells the observer if the next instruction has a breakpoint.
     #[inline]
-    pub fn arrive(
+    pub fn check_breakpoint(
         &self,
         breakpoints: &Breakpoints,
-        watchers: &mut Watchers<'_, '_>,
+        observers: &mut Observers<'_, '_>,
     ) -> Result<(), Crash> {
         let address = self.core().pc();
         if !breakpoints.contains(address) {
             return Ok(());
         }
-        let observed = watchers.tell(&Event::Breakpoint { address }, self.core());
+        let observed = observers.notify(&Event::Breakpoint { address }, self.core());
         observed.map_err(|kind| (kind, address))
     }
 
-    /// Lets a jump to itself go round `turns` times.
-    pub fn spin(&self, turns: u64, watchers: &mut Watchers<'_, '_>) -> Result<(), Crash> {
-        let (core, time) = (self.core(), Span(2) * turns);
+    /// Lets a jump to itself go round `iterations` times.
+    pub fn spin(&self, iterations: u64, observers: &mut Observers<'_, '_>) -> Result<(), Crash> {
+        let (core, time) = (self.core(), Span(2) * iterations);
         core.end_interrupt_shadow();
-        core.pass(time);
+        core.advance_clock(time);
         let range = core.pc()..core.pc() + 2;
-        if !watchers.wants_ranges {
+        if !observers.traces_instructions {
             return Ok(());
         }
-        let observed = watchers.tell(&Event::Executed { range, time }, core);
+        let observed = observers.notify(&Event::Executed { range, time }, core);
         observed.map_err(|kind| (kind, core.pc()))
     }
 
     /// Fails if the instruction with these two words reached beyond RAM.
-    pub fn check_ram(&self, opcode: u16, next: u16) -> Result<(), FaultKind> {
-        let Some(pointers) = self.shared().signals.outside_ram.take() else {
+    pub fn check_ram_access(&self, opcode: u16, next: u16) -> Result<(), FaultKind> {
+        let Some(pointers) = self.shared().flags.outside_ram.take() else {
             return Ok(());
         };
         // SAFETY: a plain field.
@@ -169,7 +169,7 @@ impl<H: Handler> Hooked<H> {
         Err(FaultKind::OutsideRam { address, last })
     }
 
-    fn permit(&self, class: Class, opcode: u16, address: u32) -> Result<(), FaultKind> {
+    fn check_executable(&self, class: Class, opcode: u16, address: u32) -> Result<(), FaultKind> {
         let core = self.core();
         // SAFETY: plain fields.
         let (last, rampz, eind) =
@@ -181,8 +181,8 @@ impl<H: Handler> Hooked<H> {
         match class {
             Class::Erased => Err(FaultKind::JumpOutsideProgram { target: address }),
             Class::LoadProgram => within_flash(core.pointers().z.into()),
-            Class::LoadFarProgram if rampz != 0 => within_flash(core.far_z()),
-            Class::StoreProgram => within_flash(core.far_z()),
+            Class::LoadFarProgram if rampz != 0 => within_flash(core.extended_z()),
+            Class::StoreProgram => within_flash(core.extended_z()),
             Class::FarJump | Class::FarCall if eind != 0 => Ok(()),
             _ => Err(FaultKind::InvalidOpcode(opcode)),
         }

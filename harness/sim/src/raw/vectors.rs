@@ -7,7 +7,7 @@ use super::core::bit_of;
 use crate::device::Bit;
 
 const INTERRUPT_ENABLE_FLAG: usize = 7;
-const QUEUE_PLACES: u16 = 64;
+const QUEUE_CAPACITY: u16 = 64;
 
 /// The register bits that belong to a vector. One that it lacks has an empty mask.
 #[derive(Clone, Copy, Debug, Default)]
@@ -90,11 +90,11 @@ impl Core {
 
     /// Drops entries that are no longer pending. simavr leaves them in, where they delay real
     /// interrupts and in the end crowd them out.
-    pub fn tidy_queue(&self) {
+    pub fn drop_stale_vectors(&self) {
         self.rebuild_queue(None);
     }
 
-    fn rebuild_queue(&self, newcomer: Option<*mut ffi::avr_int_vector_t>) {
+    fn rebuild_queue(&self, added: Option<*mut ffi::avr_int_vector_t>) {
         // SAFETY: no C runs while the reference lives. The queue holds vectors of this instance,
         // each kept once, and there are fewer of those than places.
         unsafe {
@@ -107,15 +107,15 @@ impl Core {
                 if (*vector).pending() != 0 && seen & bit == 0 {
                     seen |= bit;
                     queue.buffer[usize::from(queue.write)] = vector;
-                    queue.write = (queue.write + 1) % QUEUE_PLACES;
+                    queue.write = (queue.write + 1) % QUEUE_CAPACITY;
                 }
             };
             while from != end {
                 let vector = queue.buffer[usize::from(from)];
                 keep(queue, vector);
-                from = (from + 1) % QUEUE_PLACES;
+                from = (from + 1) % QUEUE_CAPACITY;
             }
-            if let Some(vector) = newcomer {
+            if let Some(vector) = added {
                 keep(queue, vector);
             }
             if (*self.avr).interrupt_state >= 0 {
@@ -132,7 +132,7 @@ impl Core {
             let (mut index, mut pending) = (queue.read, 0);
             while index != queue.write {
                 pending |= 1 << ((*queue.buffer[usize::from(index)]).vector % 64);
-                index = (index + 1) % QUEUE_PLACES;
+                index = (index + 1) % QUEUE_CAPACITY;
             }
             pending
         }
@@ -168,7 +168,7 @@ impl Core {
             self.set(stack - below, byte);
         }
         self.set_stack_pointer(stack - bytes);
-        self.go_to(self.vector_address(number), self.now());
+        self.set_pc_and_time(self.vector_address(number), self.now());
         self.set_status(self.status() & !(1 << INTERRUPT_ENABLE_FLAG), false);
         self.set_pending(number, false);
         // SAFETY: vectors lie within the instance.

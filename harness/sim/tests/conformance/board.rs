@@ -11,7 +11,7 @@ use crate::trace::Trace;
 pub const MILLISECOND: u64 = 16_000;
 pub const SECOND: u64 = 1000 * MILLISECOND;
 /// No firmware here needs longer to finish.
-const PATIENCE: u64 = 20 * SECOND;
+const TIMEOUT: u64 = 20 * SECOND;
 
 pub struct Board {
     pub chip: Chip,
@@ -51,11 +51,11 @@ impl Board {
             .flat_map(|word| word.to_le_bytes())
             .collect();
         chip.load_eeprom(&bytes);
-        Self::around(chip)
+        Self::from_chip(chip)
     }
 
     /// With `AVRIG_CORE=simavr`, on that core.
-    pub fn around(mut chip: Chip) -> Self {
+    pub fn from_chip(mut chip: Chip) -> Self {
         if std::env::var_os("AVRIG_CORE").is_some_and(|core| core == "simavr") {
             chip.set_engine(Engine::Simavr);
         }
@@ -141,7 +141,7 @@ impl Board {
     /// Runs until the trace shows something, and fails if it never does.
     #[track_caller]
     pub fn run_until(&mut self, shows: impl Fn(&Trace) -> bool) {
-        let deadline = self.now() + PATIENCE;
+        let deadline = self.now() + TIMEOUT;
         while !shows(&self.trace) {
             assert!(self.now() < deadline, "the firmware never got there");
             self.advance_without_fault(deadline);

@@ -26,7 +26,7 @@ fn for_each_line(handler: &str, body: &str, check: impl Fn(Pin, &dyn Fn(&[u16]) 
 }
 
 /// Makes so many changes on a pin that starts low.
-fn wiggle(board: &mut Board, input: Pin, changes: usize) {
+fn toggle(board: &mut Board, input: Pin, changes: usize) {
     for change in 0..changes {
         board.hold(input, change % 2 == 0);
         board.run_for(200);
@@ -41,7 +41,7 @@ fn each_line_fires_on_the_chosen_edges() {
         for (sense, runs) in [(1, 5), (2, 2), (3, 3)] {
             let mut board = boot(&[sense]);
             board.next_mark();
-            wiggle(&mut board, input, 5);
+            toggle(&mut board, input, 5);
             assert_eq!(board.finish(), [runs, 0], "sense {sense}");
         }
     });
@@ -55,7 +55,7 @@ fn an_edge_is_remembered_while_masked_until_its_flag_is_cleared() {
         for cleared in [0, 1] {
             let mut board = boot(&[cleared]);
             board.next_mark();
-            wiggle(&mut board, input, 4);
+            toggle(&mut board, input, 4);
             assert_eq!(board.finish(), [1, 1 - cleared, 0]);
         }
     });
@@ -79,7 +79,7 @@ fn a_low_level_that_ends_before_sei_is_forgotten() {
     for_each_line("", body, |input, boot| {
         let mut board = boot(&[]);
         board.next_mark();
-        wiggle(&mut board, input, 3);
+        toggle(&mut board, input, 3);
         assert_eq!(board.finish(), [0]);
     });
 }
@@ -125,7 +125,7 @@ fn each_pin_change_source_fires_its_own_group_on_both_edges() {
             let mut board = Board::load(&image, &[group, bit]);
             board.run_for(1000);
             for &(.., other) in &sources {
-                wiggle(&mut board, other, if other == input { 4 } else { 2 });
+                toggle(&mut board, other, if other == input { 4 } else { 2 });
             }
             assert_eq!(board.finish(), [group; 4], "{input}");
         }
@@ -143,7 +143,7 @@ fn a_pin_change_is_remembered_until_its_flag_is_cleared() {
         );
         board.next_mark();
         for group in mcu.pin_change_groups {
-            wiggle(&mut board, pins(group)[2], 2);
+            toggle(&mut board, pins(group)[2], 2);
         }
         assert_eq!(board.finish(), [7, 6, 2, 11, 0]);
     }

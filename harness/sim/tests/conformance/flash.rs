@@ -80,6 +80,6 @@ fn restoring_a_saved_chip_undoes_self_programming() {
         let first = board.finish();
         assert_eq!(first, [0xFFFF, 0x1234, 0x5678]);
         board.chip.restore(&saved);
-        assert_eq!(Board::around(board.chip).finish(), first);
+        assert_eq!(Board::from_chip(board.chip).finish(), first);
     }
 }

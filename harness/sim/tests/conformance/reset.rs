@@ -144,7 +144,7 @@ fn uninitialised_ram_depends_on_the_seed_alone() {
             "volatile uint16_t unset[8] KEPT;",
             "for (uint8_t n = 0; n < 8; n++) report(unset[n]);",
         );
-        let contents = |seed| Board::around(Chip::new(&image, Frequency::MHZ_16, seed)).finish();
+        let contents = |seed| Board::from_chip(Chip::new(&image, Frequency::MHZ_16, seed)).finish();
         assert_eq!(contents(1), contents(1));
         assert_ne!(contents(1), contents(2));
     }

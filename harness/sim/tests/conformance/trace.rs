@@ -7,7 +7,7 @@ use avrig_sim::{Drive, Output, Pin, ResetCause};
 use crate::mcu::pin;
 
 const MARK_PIN: Pin = pin("C0");
-const END_SIGN: &[u8] = b"DONE";
+const END_MARKER: &[u8] = b"DONE";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace(pub Vec<(u64, Output)>);
@@ -95,13 +95,13 @@ impl Trace {
 
     pub fn is_finished(&self) -> bool {
         // Asked after every output, so the whole trace is searched only when it may be so.
-        let may_end = |(_, output): &(u64, Output)| matches!(output, Output::Serial { port: 0, byte } if END_SIGN.ends_with(&[*byte]));
-        self.0.iter().rev().take(8).any(may_end) && self.console().ends_with(END_SIGN)
+        let may_end = |(_, output): &(u64, Output)| matches!(output, Output::Serial { port: 0, byte } if END_MARKER.ends_with(&[*byte]));
+        self.0.iter().rev().take(8).any(may_end) && self.console().ends_with(END_MARKER)
     }
 
     pub fn reports(&self) -> Vec<u16> {
         let bytes = self.console();
-        let (_, words) = bytes.strip_suffix(END_SIGN).unwrap().as_rchunks();
+        let (_, words) = bytes.strip_suffix(END_MARKER).unwrap().as_rchunks();
         let words: Vec<u16> = words.iter().map(|&word| u16::from_le_bytes(word)).collect();
         let (&count, values) = words.split_last().unwrap();
         values[values.len() - usize::from(count)..].to_vec()

@@ -8,11 +8,11 @@ use crate::trace::{assert_within, gaps};
 
 /// One cycle of the watchdog's oscillator, which is also how far off a first timeout may be.
 const TICK: u64 = 125;
-const SHORTEST: u64 = 2048 * TICK;
+const MIN_TIMEOUT: u64 = 2048 * TICK;
 const UNLOCK: &str = "SET(WDTCSR, _BV(WDCE) | _BV(WDE));";
 const WDE: u16 = 0x08;
 
-/// The WDP bits for a timeout of `SHORTEST << step`.
+/// The WDP bits for a timeout of `MIN_TIMEOUT << step`.
 fn prescaler(step: u16) -> u16 {
     (step & 8) << 2 | step & 7
 }
@@ -38,7 +38,7 @@ fn each_prescaler_setting_resets_on_time_awake_and_asleep() {
         for step in 0..10 {
             for sleep in [awake, power_down] {
                 let mut board = Board::load(&image, &[WDE | prescaler(step), sleep]);
-                assert_resets_after(&mut board, SHORTEST << step);
+                assert_resets_after(&mut board, MIN_TIMEOUT << step);
             }
         }
     }
@@ -53,8 +53,8 @@ fn in_interrupt_mode_it_repeats_without_drift() {
         let image = firmware(mcu, "ISR(WDT_vect) { MARK(); }", body);
         for step in 0..10 {
             let mut board = Board::load(&image, &[prescaler(step)]);
-            let trace = board.run_for(5 * (SHORTEST << step) + 1000);
-            assert_eq!(trace.laps(), [SHORTEST << step; 4]);
+            let trace = board.run_for(5 * (MIN_TIMEOUT << step) + 1000);
+            assert_eq!(trace.laps(), [MIN_TIMEOUT << step; 4]);
             assert_eq!(trace.resets(), []);
         }
     }
@@ -66,7 +66,7 @@ fn wdr_starts_the_period_again() {
         let body = "wdt_enable(WDTO_15MS);
                     for (uint8_t n = 0; n < 5; n++) { WAIT(250000); wdt_reset(); }
                     MARK(); HALT();";
-        assert_resets_after(&mut Board::new(mcu, body), SHORTEST);
+        assert_resets_after(&mut Board::new(mcu, body), MIN_TIMEOUT);
     }
 }
 
@@ -76,7 +76,7 @@ fn a_period_that_is_changed_while_it_runs_holds_at_once() {
         for (before, after) in [(9, 0), (0, 2)] {
             let body =
                 format!("wdt_enable({before}); WAIT(100000); wdt_enable({after}); MARK(); HALT();");
-            assert_resets_after(&mut Board::new(mcu, &body), SHORTEST << after);
+            assert_resets_after(&mut Board::new(mcu, &body), MIN_TIMEOUT << after);
         }
     }
 }
@@ -109,7 +109,7 @@ fn only_the_timed_sequence_stops_it_or_changes_its_period() {
 fn starting_it_needs_no_sequence() {
     for mcu in MCUS {
         let mut board = Board::new(mcu, "WDTCSR = _BV(WDE); wdt_reset(); MARK(); HALT();");
-        assert_resets_after(&mut board, SHORTEST);
+        assert_resets_after(&mut board, MIN_TIMEOUT);
     }
 }
 
@@ -121,10 +121,10 @@ fn with_both_actions_it_interrupts_first_and_resets_next() {
             "ISR(WDT_vect) { if (WDTCSR == _BV(WDE)) MARK(); }",
             "WDTCSR = _BV(WDE) | _BV(WDIE); sei(); HALT();",
         );
-        assert_resets_after(&mut board, SHORTEST);
+        assert_resets_after(&mut board, MIN_TIMEOUT);
         assert_within(
             board.trace.marks()[0],
-            SHORTEST - TICK..=SHORTEST + 2 * TICK,
+            MIN_TIMEOUT - TICK..=MIN_TIMEOUT + 2 * TICK,
         );
     }
 }
@@ -133,7 +133,7 @@ fn with_both_actions_it_interrupts_first_and_resets_next() {
 fn an_interrupt_that_is_never_taken_does_not_put_off_the_reset() {
     for mcu in MCUS {
         let body = "WDTCSR = _BV(WDE) | _BV(WDIE); wdt_reset(); MARK(); HALT();";
-        assert_resets_after(&mut Board::new(mcu, body), 2 * SHORTEST);
+        assert_resets_after(&mut Board::new(mcu, body), 2 * MIN_TIMEOUT);
     }
 }
 
@@ -151,11 +151,11 @@ fn its_flag_can_be_polled_and_is_cleared_by_a_one() {
 fn after_its_reset_it_goes_on_at_the_shortest_period() {
     for mcu in MCUS {
         let mut board = Board::new(mcu, "if (!BIT(MCUSR, WDRF)) wdt_enable(WDTO_60MS); HALT();");
-        let resets = board.run_for(7 * SHORTEST + MILLISECOND).resets();
+        let resets = board.run_for(7 * MIN_TIMEOUT + MILLISECOND).resets();
         let times: Vec<u64> = resets.iter().map(|reset| reset.0).collect();
         assert_eq!(times.len(), 4);
         for gap in gaps(&times) {
-            assert_within(gap, SHORTEST..=SHORTEST + TICK);
+            assert_within(gap, MIN_TIMEOUT..=MIN_TIMEOUT + TICK);
         }
     }
 }

@@ -216,7 +216,7 @@ impl Counter {
         if self.falling { u8::MAX } else { 1 }
     }
 
-    fn leap(&mut self, ticks: u16) {
+    fn skip_quiet_ticks(&mut self, ticks: u16) {
         self.count = if self.falling {
             self.count - ticks
         } else {
@@ -225,11 +225,11 @@ impl Counter {
     }
 
     /// Like [`Counter::advance`], but `None` if the ticks only moved the count.
-    pub fn advance_loudly(&mut self, ticks: u64) -> Option<u8> {
+    pub fn advance_if_eventful(&mut self, ticks: u64) -> Option<u8> {
         if ticks > self.quiet_ticks().into() {
             return Some(self.advance(ticks));
         }
-        self.leap(ticks as u16);
+        self.skip_quiet_ticks(ticks as u16);
         None
     }
 
@@ -239,10 +239,10 @@ impl Counter {
         loop {
             let quiet = self.quiet_ticks();
             if ticks <= quiet.into() {
-                self.leap(ticks as u16);
+                self.skip_quiet_ticks(ticks as u16);
                 return flags;
             }
-            self.leap(quiet);
+            self.skip_quiet_ticks(quiet);
             flags |= self.tick();
             ticks -= u64::from(quiet) + 1;
             if self.count == 0 {
@@ -257,7 +257,7 @@ impl Counter {
     }
 
     /// The number of ticks until one of `flags` is set or a pin changes. `None` for never.
-    pub fn ticks_until_seen(&self, flags: u8) -> Option<u64> {
+    pub fn ticks_until_visible(&self, flags: u8) -> Option<u64> {
         if flags == 0
             && self
                 .channels()
@@ -271,7 +271,7 @@ impl Counter {
         let (mut ticks, mut periods) = (0, 0);
         while periods <= PERIODS_TO_SETTLE {
             let quiet = future.quiet_ticks();
-            future.leap(quiet);
+            future.skip_quiet_ticks(quiet);
             ticks += u64::from(quiet) + 1;
             if future.tick() & flags != 0 || outputs(&future) != outputs(self) {
                 return Some(ticks);
@@ -307,15 +307,15 @@ mod tests {
     }
 
     #[test]
-    fn leaping_equals_ticking() {
+    fn skipping_ticks_equals_ticking() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let start = random_counter(&mut random);
             let ticks = random.u64(..6000);
-            let (mut leapt, mut ticked) = (start, start);
+            let (mut skipped, mut ticked) = (start, start);
             let flags = (0..ticks).fold(0, |flags, _| flags | ticked.tick());
             assert_eq!(
-                (leapt.advance(ticks), leapt),
+                (skipped.advance(ticks), skipped),
                 (flags, ticked),
                 "{ticks} from {start:?}"
             );
@@ -333,7 +333,7 @@ mod tests {
             let seen =
                 (1..300_000).find(|_| ticked.tick() & flags != 0 || pins(&ticked) != pins(&start));
             assert_eq!(
-                start.ticks_until_seen(flags),
+                start.ticks_until_visible(flags),
                 seen,
                 "{flags:#x} from {start:?}"
             );

@@ -13,7 +13,7 @@ use self::waveform::{Top, Waveform};
 use super::adc::{ADCSRA, AUTO_TRIGGER};
 use super::comparator::FEEDS_CAPTURE;
 use super::pads::{Function, Override};
-use super::{Claims, Io, Peripheral, Signal};
+use super::{Io, Peripheral, Signal, Subscriptions};
 use crate::device::{Bit, TimerSpec};
 use crate::forecast::Ramp;
 use crate::raw::Core;
@@ -56,7 +56,7 @@ pub(super) struct Timer {
     /// The counter is as it was at this instant.
     updated: Instant,
     /// "Accessing 16-bit Registers": the high byte passes through here.
-    high_byte: u8,
+    temp: u8,
     /// A level on its way through the noise canceler, and when it will have lasted long enough.
     filtering: Option<(Instant, bool)>,
 }
@@ -72,7 +72,7 @@ impl Timer {
             source: Source::Stopped,
             prescaler_origin: Instant::ZERO,
             updated: Instant::ZERO,
-            high_byte: 0,
+            temp: 0,
             filtering: None,
         }
     }
@@ -126,14 +126,14 @@ impl Timer {
         let ticks = self.ticks_at(io.now) - self.ticks_at(self.updated);
         self.updated = io.now;
         if ticks > 0
-            && let Some(flags) = self.counter.advance_loudly(ticks)
+            && let Some(flags) = self.counter.advance_if_eventful(ticks)
         {
-            self.show(io, flags);
+            self.update_flags_and_pins(io, flags);
         }
     }
 
     /// Sets these flags, and puts the compare outputs on their pins.
-    fn show(&self, io: &mut Io<'_>, flags: u8) {
+    fn update_flags_and_pins(&self, io: &mut Io<'_>, flags: u8) {
         for (bit, vector) in self.vectors.into_iter().enumerate() {
             if let (1, Some(vector)) = (flags >> bit & 1, vector) {
                 io.set_flag(vector, true);
@@ -149,7 +149,7 @@ impl Timer {
                 .counter
                 .pin_level(channel)
                 .map_or(Override::None, Override::Value);
-            io.wires.pads.set_override(function, pin, level);
+            io.shared.pads.set_override(function, pin, level);
         }
     }
 
@@ -185,7 +185,7 @@ impl Timer {
     }
 
     fn write_own(&mut self, io: &mut Io<'_>, address: u16, register: Register, value: u8) {
-        let word = u16::from_le_bytes([value, self.high_byte]);
+        let word = u16::from_le_bytes([value, self.temp]);
         match register {
             Register::ControlB if !self.spec.sixteen_bit => {
                 io.core.set(address, value & 0x0F);
@@ -252,7 +252,7 @@ impl Timer {
         if captures_rising == high && self.counter.waveform.top != Top::Capture {
             self.update(io);
             self.counter.capture = self.counter.count;
-            self.show(io, CAPTURE);
+            self.update_flags_and_pins(io, CAPTURE);
         }
     }
 
@@ -265,7 +265,7 @@ impl Timer {
             false => core.get(self.mask_address()),
         };
         self.counter
-            .ticks_until_seen(watched_flags)
+            .ticks_until_visible(watched_flags)
             .map_or(Instant::NEVER, |ticks| {
                 self.source
                     .time_of(self.ticks_at(self.updated) + ticks, self.prescaler_origin)
@@ -279,47 +279,47 @@ impl Timer {
 }
 
 impl Peripheral for Timer {
-    fn claim(&self, claims: &mut Claims) {
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
         for address in self.spec.base..self.spec.base + 14 {
             match self.register(address) {
-                Some((Register::ControlA, _)) => claims.setting(address),
-                Some((Register::ControlB | Register::ControlC, _)) => claims.write(address),
-                Some(_) => claims.counter(address),
+                Some((Register::ControlA, _)) => subscriptions.write_on_change(address),
+                Some((Register::ControlB | Register::ControlC, _)) => subscriptions.write(address),
+                Some(_) => subscriptions.counter(address),
                 None => {}
             }
         }
-        claims.counter(self.flags_address());
-        claims.single_bits(self.flags_address());
-        claims.write(self.mask_address());
-        claims.write(GTCCR);
+        subscriptions.counter(self.flags_address());
+        subscriptions.single_bits(self.flags_address());
+        subscriptions.write(self.mask_address());
+        subscriptions.write(GTCCR);
         if self.has_own_prescaler() {
-            claims.write(ASSR);
+            subscriptions.write(ASSR);
         }
         if self.can_trigger_adc() {
-            claims.write(ADCSRA);
+            subscriptions.write(ADCSRA);
         }
         for pin in [self.spec.clock_pin, self.spec.capture_pin]
             .into_iter()
             .flatten()
         {
-            claims.pin(pin);
+            subscriptions.pin(pin);
         }
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
         self.counter = Counter::new(self.spec.sixteen_bit, self.spec.compare_pins.len());
         (self.source, self.filtering) = (Source::Stopped, None);
-        (self.prescaler_origin, self.updated, self.high_byte) = (io.now, io.now, 0);
+        (self.prescaler_origin, self.updated, self.temp) = (io.now, io.now, 0);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         self.update(io);
         match self.register(address) {
-            Some((_, true)) => self.high_byte = value,
+            Some((_, true)) => self.temp = value,
             Some((register, false)) => self.write_own(io, address, register, value),
             None => self.write_shared(io, address, value),
         }
-        self.show(io, 0);
+        self.update_flags_and_pins(io, 0);
     }
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
@@ -328,13 +328,13 @@ impl Peripheral for Timer {
             Some((Register::Compare(channel), high)) => {
                 return self.counter.channels()[channel].buffer.to_le_bytes()[usize::from(high)];
             }
-            Some((_, true)) => return self.high_byte,
+            Some((_, true)) => return self.temp,
             Some((Register::Count, false)) => self.counter.count,
             Some((Register::Capture, false)) => self.counter.capture,
             _ => return io.core.get(address),
         };
         let [low, high] = word.to_le_bytes();
-        self.high_byte = high;
+        self.temp = high;
         low
     }
 
@@ -357,19 +357,19 @@ impl Peripheral for Timer {
     }
 
     fn pin_changed(&mut self, io: &mut Io<'_>, pin: Pin, high: bool) {
-        if !io.wires.sleep.keeps(ClockDomain::Io) || io.core.is_set(self.spec.power) {
+        if !io.shared.sleep.keeps(ClockDomain::Io) || io.core.is_set(self.spec.power) {
             return;
         }
         if Some(pin) == self.spec.clock_pin && self.source == (Source::Pin { rising: high }) {
             let flags = self.counter.tick();
-            self.show(io, flags);
+            self.update_flags_and_pins(io, flags);
         }
         if Some(pin) == self.spec.capture_pin && !self.captures_comparator(io.core) {
             self.capture_on(io, high);
         }
     }
 
-    fn hears(&self, core: &Core, signal: Signal) -> bool {
+    fn subscribes_to(&self, core: &Core, signal: Signal) -> bool {
         matches!(signal, Signal::ComparatorOutput(_)) && self.captures_comparator(core)
     }
 

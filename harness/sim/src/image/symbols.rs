@@ -13,20 +13,20 @@ use crate::Device;
 const DATA_SPACE: u64 = 0x80_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Landmark {
+pub(crate) enum KnownFunction {
     Panic,
     Abort,
     Exit,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Landmarks {
+pub(crate) struct KnownSymbols {
     pub ram: RangeInclusive<u16>,
     /// The first address after the variables. Within RAM, or just past it.
     pub static_end: u16,
     /// The address of the variable in which `malloc` keeps the end of the heap.
-    pub heap_end_at: Option<u16>,
-    pub code: BTreeMap<u32, Landmark>,
+    pub brkval_address: Option<u16>,
+    pub code: BTreeMap<u32, KnownFunction>,
 }
 
 /// Both of Rust's manglings spell a path's parts like this.
@@ -34,7 +34,7 @@ fn is_panic(symbol: &str) -> bool {
     symbol.contains("4core9panicking") || symbol.ends_with("rust_begin_unwind")
 }
 
-impl Landmarks {
+impl KnownSymbols {
     pub(super) fn of_flash(flash: &[u8], device: &Device) -> Self {
         let startup = Startup::of(flash);
         let ram = device.ram_start..=device.ram_end;
@@ -43,10 +43,10 @@ impl Landmarks {
                 .static_end()
                 .filter(|end| ram.contains(end))
                 .unwrap_or(device.ram_start),
-            heap_end_at: None,
+            brkval_address: None,
             code: startup
                 .exit()
-                .map(|exit| (exit, Landmark::Exit))
+                .map(|exit| (exit, KnownFunction::Exit))
                 .into_iter()
                 .collect(),
             ram,
@@ -70,28 +70,29 @@ impl Landmarks {
                 .and_then(|index| elf.section_by_index(index).ok());
             let is_code = section.is_some_and(|section| section.kind() == SectionKind::Text)
                 && address < device.flash_bytes.into();
-            let landmark = match name {
+            let function = match name {
                 "_end" => {
                     self.static_end = in_ram.unwrap_or(self.static_end);
                     continue;
                 }
                 "__brkval" => {
-                    self.heap_end_at = in_ram;
+                    self.brkval_address = in_ram;
                     continue;
                 }
                 _ if !is_code => continue,
-                "_exit" => Landmark::Exit,
-                "abort" => Landmark::Abort,
-                _ if is_panic(name) => Landmark::Panic,
+                "_exit" => KnownFunction::Exit,
+                "abort" => KnownFunction::Abort,
+                _ if is_panic(name) => KnownFunction::Panic,
                 _ => {
                     shared.extend((symbol.kind() == SymbolKind::Text).then_some(address as u32));
                     continue;
                 }
             };
-            self.code.insert(address as u32, landmark);
+            self.code.insert(address as u32, function);
         }
         // A compiler can merge a panic that only halts with a function that does the same.
-        self.code
-            .retain(|address, landmark| *landmark != Landmark::Panic || !shared.contains(address));
+        self.code.retain(|address, function| {
+            *function != KnownFunction::Panic || !shared.contains(address)
+        });
     }
 }

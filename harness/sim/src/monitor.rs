@@ -3,40 +3,40 @@
 
 use std::sync::Arc;
 
-use crate::image::{Landmark, Landmarks};
-use crate::instruction::ends_an_allocation;
+use crate::image::{KnownFunction, KnownSymbols};
+use crate::instruction::ends_stack_allocation;
 use crate::{CoreView, Event, FaultKind, Frame};
 
 /// Where avr-gcc passes a function's first argument.
 const FIRST_ARGUMENT: u16 = 24;
 
 #[derive(Clone)]
-pub(crate) struct Guard {
-    landmarks: Arc<Landmarks>,
+pub(crate) struct FaultMonitor {
+    symbols: Arc<KnownSymbols>,
     /// Outermost first, each with the stack pointer just below its return address.
     calls: Vec<(Frame, u16)>,
     /// The stack pointer of the last of those, or the end of RAM.
     innermost: u16,
     /// A scheduler has put the stack into static data or the heap on purpose. Its end is unknown.
-    on_borrowed_stack: bool,
+    on_task_stack: bool,
     /// What `exit` was called with.
     pub exit_status: Option<i16>,
 }
 
-impl Guard {
-    pub fn new(landmarks: Arc<Landmarks>) -> Self {
+impl FaultMonitor {
+    pub fn new(symbols: Arc<KnownSymbols>) -> Self {
         Self {
-            innermost: *landmarks.ram.end(),
+            innermost: *symbols.ram.end(),
 
-            landmarks,
+            symbols,
             calls: Vec::new(),
-            on_borrowed_stack: false,
+            on_task_stack: false,
             exit_status: None,
         }
     }
 
     pub fn reset(&mut self) {
-        *self = Self::new(Arc::clone(&self.landmarks));
+        *self = Self::new(Arc::clone(&self.symbols));
     }
 
     /// Innermost first, beginning with the instruction at `address`.
@@ -57,23 +57,23 @@ impl Guard {
         self.innermost = self
             .calls
             .last()
-            .map_or(*self.landmarks.ram.end(), |call| call.1);
+            .map_or(*self.symbols.ram.end(), |call| call.1);
         self.innermost
     }
 
     /// The lowest and highest stack pointer that need no check, and where the heap's end is kept.
-    pub fn ordinary_stack(&self) -> ((u16, u16), Option<u16>) {
-        let floor = if self.on_borrowed_stack {
+    pub fn unchecked_sp_range(&self) -> ((u16, u16), Option<u16>) {
+        let floor = if self.on_task_stack {
             u16::MAX
         } else {
-            self.landmarks.static_end
+            self.symbols.static_end
         };
-        ((floor, self.innermost), self.landmarks.heap_end_at)
+        ((floor, self.innermost), self.symbols.brkval_address)
     }
 
     /// Takes note of a call from an ordinary stack to one, if that needs no allocation.
     #[inline(always)]
-    pub fn try_to_call(&mut self, site: u32, stack: u16) -> bool {
+    pub fn try_push_call(&mut self, site: u32, stack: u16) -> bool {
         let has_room = self.calls.len() < self.calls.capacity();
         if has_room {
             self.calls.push((
@@ -97,24 +97,24 @@ impl Guard {
     }
 
     fn check_stack(&mut self, stack: u16, core: CoreView<'_>) -> Result<(), FaultKind> {
-        let Landmarks {
+        let KnownSymbols {
             ram,
             static_end,
-            heap_end_at,
+            brkval_address,
             ..
-        } = &*self.landmarks;
-        let heap_end = heap_end_at.map(|variable| core.data_word(variable));
+        } = &*self.symbols;
+        let heap_end = brkval_address.map(|variable| core.data_word(variable));
         // Until start-up code has cleared it, the variable holds noise.
         let heap_end = heap_end.filter(|end| ram.contains(end)).unwrap_or(0);
         let lowest = stack.saturating_add(1);
         if lowest >= heap_end.max(*static_end) && stack <= *ram.end() {
-            self.on_borrowed_stack = false;
+            self.on_task_stack = false;
             return Ok(());
         }
         let (into, end) = if stack > *ram.end() {
             // A frame larger than all of RAM takes the stack pointer round through zero.
             ("static data and out of RAM", *static_end)
-        } else if self.on_borrowed_stack && lowest >= *ram.start() {
+        } else if self.on_task_stack && lowest >= *ram.start() {
             return Ok(());
         } else if lowest >= *static_end {
             ("the heap", heap_end)
@@ -131,12 +131,12 @@ impl Guard {
     }
 
     fn stack_moved(&mut self, site: u32, stack: u16, core: CoreView<'_>) -> Result<(), FaultKind> {
-        if self.landmarks.ram.contains(&stack) {
+        if self.symbols.ram.contains(&stack) {
             self.unwind_to(stack);
         }
         let checked = self.check_stack(stack, core);
-        if checked.is_err() && !ends_an_allocation(site, |address| core.flash_word(address)) {
-            self.on_borrowed_stack = true;
+        if checked.is_err() && !ends_stack_allocation(site, |address| core.flash_word(address)) {
+            self.on_task_stack = true;
             self.unwind_to(u16::MAX);
             return Ok(());
         }
@@ -175,10 +175,10 @@ impl Guard {
             Event::Return { stack, .. } => _ = self.unwind_to(stack),
 
             Event::StackPointer { site, stack } => self.stack_moved(site, stack, core)?,
-            Event::Breakpoint { address } => match self.landmarks.code.get(&address) {
-                Some(Landmark::Panic) => return Err(FaultKind::Panic),
-                Some(Landmark::Abort) => return Err(FaultKind::Abort),
-                Some(Landmark::Exit) => {
+            Event::Breakpoint { address } => match self.symbols.code.get(&address) {
+                Some(KnownFunction::Panic) => return Err(FaultKind::Panic),
+                Some(KnownFunction::Abort) => return Err(FaultKind::Abort),
+                Some(KnownFunction::Exit) => {
                     self.exit_status = Some(core.data_word(FIRST_ARGUMENT).cast_signed());
                 }
                 None => {}

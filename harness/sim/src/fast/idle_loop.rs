@@ -5,65 +5,65 @@
 //! to no peripheral, it will do so again and again until the next event. Whole turns are then
 //! skipped. When to look for such a loop is a guess, which decides speed and never results.
 
-use super::surroundings::{Exit, Surroundings};
+use super::context::{ExecContext, Exit};
 use super::{cpu, threaded};
 use crate::{Instant, Span};
 
 /// Long enough for a short interrupt handler to return.
-const SHORTEST_PAUSE: Span = Span(96);
-const LONGEST_PAUSE: Span = Span(1 << 19);
-const LONGEST_TRIAL: Span = Span(6000);
+const MIN_BACKOFF: Span = Span(96);
+const MAX_BACKOFF: Span = Span(1 << 19);
+const MAX_PROBE_TIME: Span = Span(6000);
 /// With less time than this to the next event, running is as quick as looking.
-const WORTH_A_TRIAL: Span = Span(256);
-const MOST_CHANGES: usize = 256;
+const MIN_PROBE_HORIZON: Span = Span(256);
+const MAX_CHANGES: usize = 256;
 
 /// When to look next. Failures make that rarer, so that firmware which computes loses little.
-pub(crate) struct Hunch {
-    pause: Span,
-    next_trial: Instant,
+pub(crate) struct IdleLoopDetector {
+    backoff: Span,
+    next_probe: Instant,
 }
 
-impl Default for Hunch {
+impl Default for IdleLoopDetector {
     fn default() -> Self {
         Self {
-            pause: SHORTEST_PAUSE,
-            next_trial: Instant::ZERO,
+            backoff: MIN_BACKOFF,
+            next_probe: Instant::ZERO,
         }
     }
 }
 
-impl Hunch {
+impl IdleLoopDetector {
     /// Runs towards `horizon` for as long as trials are due. `None` if nothing stopped it.
     pub(super) fn run(
         &mut self,
-        around: &mut Surroundings<'_, '_>,
+        context: &mut ExecContext<'_, '_>,
         horizon: Instant,
     ) -> Option<Exit> {
-        let core = around.core;
+        let core = context.core;
         loop {
             // Restoring a chip can turn time back.
-            self.next_trial = self.next_trial.min(core.now() + self.pause);
-            let start = self.next_trial.max(core.now() + SHORTEST_PAUSE);
-            if horizon - start < WORTH_A_TRIAL {
+            self.next_probe = self.next_probe.min(core.now() + self.backoff);
+            let start = self.next_probe.max(core.now() + MIN_BACKOFF);
+            if horizon - start < MIN_PROBE_HORIZON {
                 return None;
             }
-            match threaded::run(around, start) {
+            match threaded::run(context, start) {
                 Exit::Deadline => {}
                 exit => return Some(exit),
             }
-            around.trial.anchor = core.pc() as usize / 2;
-            let period = find_period(around, horizon.min(core.now() + LONGEST_TRIAL));
-            around.trial.anchor = 0;
-            around.trial.changes.clear();
+            context.probe.anchor = core.pc() as usize / 2;
+            let period = find_period(context, horizon.min(core.now() + MAX_PROBE_TIME));
+            context.probe.anchor = 0;
+            context.probe.changes.clear();
             match period {
                 Ok(period) => {
-                    skip(around, period * ((horizon - core.now()).0 / period.0));
-                    self.pause = Span(self.pause.0 / 4).max(SHORTEST_PAUSE);
+                    skip(context, period * ((horizon - core.now()).0 / period.0));
+                    self.backoff = Span(self.backoff.0 / 4).max(MIN_BACKOFF);
                     return None;
                 }
                 Err(exit) => {
-                    self.pause = (self.pause * 2).min(LONGEST_PAUSE);
-                    self.next_trial = core.now() + self.pause;
+                    self.backoff = (self.backoff * 2).min(MAX_BACKOFF);
+                    self.next_probe = core.now() + self.backoff;
                     if exit != Exit::Deadline {
                         return Some(exit);
                     }
@@ -73,50 +73,50 @@ impl Hunch {
     }
 }
 
-fn skip(around: &mut Surroundings<'_, '_>, span: Span) {
-    let core = around.core;
-    if around.enabled_at == core.now() {
-        around.enabled_at += span;
+fn skip(context: &mut ExecContext<'_, '_>, span: Span) {
+    let core = context.core;
+    if context.interrupts_enabled_at == core.now() {
+        context.interrupts_enabled_at += span;
     }
-    core.pass(span);
+    core.advance_clock(span);
 }
 
 /// The anchor may be passed several times in one turn, so this is Brent's search for a cycle. The
 /// way to the first visit does not count: a pin may still have been in its synchroniser.
-fn find_period(around: &mut Surroundings<'_, '_>, give_up: Instant) -> Result<Span, Exit> {
-    let core = around.core;
-    let state = |around: &Surroundings<'_, '_>| {
+fn find_period(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Result<Span, Exit> {
+    let core = context.core;
+    let state = |context: &ExecContext<'_, '_>| {
         let registers: [u8; 32] = std::array::from_fn(|register| core.memory()[register].get());
         (
             registers,
             core.status(),
             core.stack_pointer(),
-            around.enabled_at == core.now(),
+            context.interrupts_enabled_at == core.now(),
         )
     };
     let mut earlier = None;
     for visit in 1u32.. {
-        match cpu::run_carefully(around, give_up) {
-            Exit::Anchor if around.trial.changes.len() <= MOST_CHANGES => {}
+        match cpu::single_step(context, deadline) {
+            Exit::Anchor if context.probe.changes.len() <= MAX_CHANGES => {}
             Exit::Anchor => break,
             exit => return Err(exit),
         }
-        let present = state(around);
+        let present = state(context);
         if let Some((then, _)) = earlier.filter(|&(_, state)| state == present)
-            && memory_is_as_it_was(around)
+            && memory_is_unchanged(context)
         {
             return Ok(core.now() - then);
         }
         if visit.is_power_of_two() {
             earlier = Some((core.now(), present));
-            around.trial.changes.clear();
+            context.probe.changes.clear();
         }
     }
     Err(Exit::Deadline)
 }
 
-fn memory_is_as_it_was(around: &Surroundings<'_, '_>) -> bool {
-    let (memory, changes) = (around.core.memory(), &around.trial.changes);
+fn memory_is_unchanged(context: &ExecContext<'_, '_>) -> bool {
+    let (memory, changes) = (context.core.memory(), &context.probe.changes);
     changes.iter().enumerate().all(|(index, &(address, old))| {
         memory[usize::from(address)].get() == old
             || changes[..index].iter().any(|earlier| earlier.0 == address)

@@ -5,7 +5,7 @@
 use super::decode::Mnemonic;
 
 /// Hands a macro every instruction by itself, in the order of [`Mnemonic`], and then every idiom.
-macro_rules! with_idioms {
+macro_rules! with_superinstructions {
     ($receiver:ident) => {
         $receiver! {
             Slow Nop Mov Movw Ldi Add Adc Sub Sbc Subi Sbci Cp Cpc Cpi Adiw Sbiw Inc Dec Neg
@@ -69,13 +69,13 @@ macro_rules! with_idioms {
 }
 
 macro_rules! mnemonics {
-    ($($single:ident)+; $($idiom:tt)+) => {
+    ($($single:ident)+; $($superinstruction:tt)+) => {
         [$(Mnemonic::$single),+]
     };
 }
 
 /// By their numbers, since an enum cannot be a generic argument.
-pub(super) const MNEMONICS: &[Mnemonic] = &with_idioms!(mnemonics);
+pub(super) const MNEMONICS: &[Mnemonic] = &with_superinstructions!(mnemonics);
 
 const _: () = {
     let mut number = 0;
@@ -85,4 +85,4 @@ const _: () = {
     }
 };
 
-pub(super) use with_idioms;
+pub(super) use with_superinstructions;

@@ -2,9 +2,9 @@
 
 use super::cpu::{Cpu, Flow, SLOW, TRACING};
 use super::decode::{FRACTIONAL, Mnemonic, Operands, SIGNED_D, SIGNED_R, SREG};
-use super::flags::{INTERRUPTS, TRANSFER};
-use super::idioms::MNEMONICS;
+use super::flags::{SREG_I, SREG_T};
 use super::program::{Op, delay_loop};
+use super::superinstructions::MNEMONICS;
 use crate::raw::Memory;
 
 fn signed(byte: u8) -> i32 {
@@ -14,9 +14,9 @@ fn signed(byte: u8) -> i32 {
 impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
     /// `MNEMONIC` is that of the present operation. It is a constant, so only one arm is compiled in.
     #[inline(always)]
-    pub fn perform<const MNEMONIC: u8>(&mut self) -> Flow {
+    pub fn execute<const MNEMONIC: u8>(&mut self) -> Flow {
         use Mnemonic::*;
-        let Operands { d, r, k } = self.at.op().operands;
+        let Operands { d, r, k } = self.cursor.op().operands;
         let mnemonic = const { MNEMONICS[MNEMONIC as usize] };
         let (rd, rr, carry) = (self.get(d), self.get(r), self.flags.carry as u8);
         let absolute = usize::from(r) << 16 | usize::from(k);
@@ -26,7 +26,11 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
             Nop => {}
             CountDown if MODE == TRACING => {}
             CountDown => {
-                self.left -= count_down(self.memory, &self.around.ops[self.pc()..], self.left)
+                self.cycles_left -= count_down(
+                    self.memory,
+                    &self.context.ops[self.pc()..],
+                    self.cycles_left,
+                )
             }
             Mov => result = Some(rr),
             Movw => self.set_pair(d, self.pair(r)),
@@ -36,22 +40,22 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
             Adc => result = Some(self.add(rd, rr, carry)),
             Sub => result = Some(self.subtract(rd, rr)),
             Subi => result = Some(self.subtract(rd, r)),
-            Sbc => result = Some(self.subtract_on(rd, rr)),
-            Sbci => result = Some(self.subtract_on(rd, r)),
+            Sbc => result = Some(self.subtract_with_carry(rd, rr)),
+            Sbci => result = Some(self.subtract_with_carry(rd, r)),
             Neg => result = Some(self.subtract(0, rd)),
             Cp => _ = self.subtract(rd, rr),
             Cpi => _ = self.subtract(rd, r),
-            Cpc => _ = self.subtract_on(rd, rr),
+            Cpc => _ = self.subtract_with_carry(rd, rr),
             Adiw => self.add_to_pair(d, r.into()),
             Sbiw => self.add_to_pair(d, -i32::from(r)),
-            Inc => result = Some(self.note(signed(rd) + 1)),
-            Dec => result = Some(self.note(signed(rd) - 1)),
-            And => result = Some(self.note(signed(rd & rr))),
-            Andi => result = Some(self.note(signed(rd & r))),
-            Or => result = Some(self.note(signed(rd | rr))),
-            Ori => result = Some(self.note(signed(rd | r))),
-            Eor => result = Some(self.note(signed(rd ^ rr))),
-            Com => (result, self.flags.carry) = (Some(self.note(signed(!rd))), 1),
+            Inc => result = Some(self.set_result_flags(signed(rd) + 1)),
+            Dec => result = Some(self.set_result_flags(signed(rd) - 1)),
+            And => result = Some(self.set_result_flags(signed(rd & rr))),
+            Andi => result = Some(self.set_result_flags(signed(rd & r))),
+            Or => result = Some(self.set_result_flags(signed(rd | rr))),
+            Ori => result = Some(self.set_result_flags(signed(rd | r))),
+            Eor => result = Some(self.set_result_flags(signed(rd ^ rr))),
+            Com => (result, self.flags.carry) = (Some(self.set_result_flags(signed(!rd))), 1),
             Lsr => result = Some(self.shift_right(rd, 0)),
             Ror => result = Some(self.shift_right(rd, carry << 7)),
             Asr => result = Some(self.shift_right(rd, rd & 0x80)),
@@ -60,12 +64,12 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
             MulOther => self.multiply(rd, rr, k),
 
             Bst => {
-                self.around.upper.settings =
-                    with_bits(self.around.upper.settings, TRANSFER, rd & r != 0)
+                self.context.upper.t_and_i =
+                    with_bits(self.context.upper.t_and_i, SREG_T, rd & r != 0)
             }
-            Bld => result = Some(with_bits(rd, r, self.around.upper.settings & TRANSFER != 0)),
-            Sei => self.set_settings(self.around.upper.settings | INTERRUPTS, 1)?,
-            Cli => self.set_settings(self.around.upper.settings & !INTERRUPTS, 1)?,
+            Bld => result = Some(with_bits(rd, r, self.context.upper.t_and_i & SREG_T != 0)),
+            Sei => self.set_t_and_i(self.context.upper.t_and_i | SREG_I, 1)?,
+            Cli => self.set_t_and_i(self.context.upper.t_and_i & !SREG_I, 1)?,
             SetFlag => self.set_status(with_bits(self.status(), r, k != 0))?,
             InSreg => {
                 result = Some(self.status());
@@ -92,7 +96,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
                 self.store(address, rd)?;
                 self.set_pair(r, after);
             }
-            SetBit if self.around.layout.is_plain_read(d.into()) => {
+            SetBit if self.context.io_map.is_plain_read(d.into()) => {
                 self.store_register(d.into(), with_bits(rd, r, k != 0))?
             }
             SetBit => return Err(SLOW),
@@ -100,7 +104,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
 
             Pop => {
                 let stack = self.stack().wrapping_add(1);
-                Self::require(stack, self.around.loadable)?;
+                Self::require_within(stack, self.context.loadable)?;
                 self.set_stack(stack);
                 result = Some(self.memory[usize::from(stack)].get());
             }
@@ -110,10 +114,10 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
             Brne => return self.branch(mnemonic, self.flags.nonzero != 0),
             Brcs => return self.branch(mnemonic, carry != 0),
             Brcc => return self.branch(mnemonic, carry == 0),
-            Brmi => return self.branch(mnemonic, self.around.upper.signed & 0x80 != 0),
-            Brpl => return self.branch(mnemonic, self.around.upper.signed & 0x80 == 0),
-            Brlt => return self.branch(mnemonic, self.around.upper.signed & 0x100 != 0),
-            Brge => return self.branch(mnemonic, self.around.upper.signed & 0x100 == 0),
+            Brmi => return self.branch(mnemonic, self.context.upper.signed & 0x80 != 0),
+            Brpl => return self.branch(mnemonic, self.context.upper.signed & 0x80 == 0),
+            Brlt => return self.branch(mnemonic, self.context.upper.signed & 0x100 != 0),
+            Brge => return self.branch(mnemonic, self.context.upper.signed & 0x100 == 0),
             BranchOther => {
                 return self.branch(mnemonic, (self.status() & r != 0) == (d != 0));
             }
@@ -136,29 +140,29 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         if let Some(result) = result {
             self.set(d, result);
         }
-        self.finish(mnemonic)
+        self.fall_through(mnemonic)
     }
 
     /// Sets Z, N, V and S from a result in signed arithmetic, and returns its byte.
     #[inline(always)]
-    fn note(&mut self, result: i32) -> u8 {
-        (self.around.upper.signed, self.flags.nonzero) = (result, (result as u8).into());
+    fn set_result_flags(&mut self, result: i32) -> u8 {
+        (self.context.upper.signed, self.flags.nonzero) = (result, (result as u8).into());
         result as u8
     }
 
     #[inline(always)]
     fn add(&mut self, a: u8, b: u8, carry: u8) -> u8 {
         let sum = u32::from(a) + u32::from(b) + u32::from(carry);
-        (self.flags.carry, self.around.upper.carries) = (sum >> 8, a ^ b ^ sum as u8);
-        self.note(signed(a) + signed(b) + i32::from(carry))
+        (self.flags.carry, self.context.upper.carries) = (sum >> 8, a ^ b ^ sum as u8);
+        self.set_result_flags(signed(a) + signed(b) + i32::from(carry))
     }
 
     #[inline(always)]
-    fn subtract_with(&mut self, a: u8, b: u8, borrow: u32) -> u8 {
+    fn subtract_with_borrow(&mut self, a: u8, b: u8, borrow: u32) -> u8 {
         let difference = u32::from(a).wrapping_sub(b.into()).wrapping_sub(borrow);
-        (self.flags.carry, self.around.upper.carries) =
+        (self.flags.carry, self.context.upper.carries) =
             (difference >> 31, a ^ b ^ difference as u8);
-        self.note(
+        self.set_result_flags(
             signed(a)
                 .wrapping_sub(signed(b))
                 .wrapping_sub_unsigned(borrow),
@@ -167,14 +171,14 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
 
     #[inline(always)]
     fn subtract(&mut self, a: u8, b: u8) -> u8 {
-        self.subtract_with(a, b, 0)
+        self.subtract_with_borrow(a, b, 0)
     }
 
     /// The higher bytes of a difference, which is zero only if the lower ones were too.
     #[inline(always)]
-    fn subtract_on(&mut self, a: u8, b: u8) -> u8 {
+    fn subtract_with_carry(&mut self, a: u8, b: u8) -> u8 {
         let lower = self.flags.nonzero;
-        let difference = self.subtract_with(a, b, self.flags.carry);
+        let difference = self.subtract_with_borrow(a, b, self.flags.carry);
         self.flags.nonzero |= lower;
         difference
     }
@@ -185,7 +189,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         let sum = i32::from(word) + constant;
         self.flags.carry = (sum >> 16 & 1).cast_unsigned();
         self.flags.nonzero = (sum as u16).into();
-        self.around.upper.signed = (i32::from(word.cast_signed()) + constant) >> 8;
+        self.context.upper.signed = (i32::from(word.cast_signed()) + constant) >> 8;
         self.set_pair(low, sum as u16);
     }
 
@@ -193,7 +197,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
     #[inline(always)]
     fn shift_right(&mut self, value: u8, top_bit: u8) -> u8 {
         self.flags.carry = (value & 1).into();
-        self.note(i32::from(value >> 1 | top_bit) - (i32::from(value & 1) << 8))
+        self.set_result_flags(i32::from(value >> 1 | top_bit) - (i32::from(value & 1) << 8))
     }
 
     #[inline(always)]
@@ -223,14 +227,14 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
 
     #[inline(always)]
     fn load_program(&mut self, is_far: bool, Operands { d, r, k }: Operands) -> Flow {
-        let layout = self.around.layout;
+        let io_map = self.context.io_map;
         let bank = if is_far {
-            Some(layout.rampz.ok_or(SLOW)?)
+            Some(io_map.rampz.ok_or(SLOW)?)
         } else {
             None
         };
         // With a request in SPMCSR, it reads fuses or the signature.
-        if layout
+        if io_map
             .spmcsr
             .is_some_and(|spmcsr| self.memory[usize::from(spmcsr)].get() & 1 != 0)
         {
@@ -238,10 +242,10 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         }
         let high = bank.map_or(0, |rampz| self.memory[usize::from(rampz)].get());
         let address = usize::from(high) << 16 | usize::from(self.pair(r));
-        self.set(d, *self.around.flash.get(address).ok_or(SLOW)?);
+        self.set(d, *self.context.flash.get(address).ok_or(SLOW)?);
         if k != 0 {
             if let Some(rampz) = bank {
-                self.put(rampz, ((address + 1) >> 16) as u8);
+                self.write_byte(rampz, ((address + 1) >> 16) as u8);
             }
             self.set_pair(r, (address + 1) as u16);
         }
@@ -253,7 +257,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         if is_taken {
             self.jump(mnemonic, self.relative_target(), 1)
         } else {
-            self.finish(mnemonic)
+            self.fall_through(mnemonic)
         }
     }
 
@@ -266,7 +270,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
                 self.relative_target(),
                 (distance as u8).wrapping_sub(1),
             ),
-            false => self.finish(mnemonic),
+            false => self.fall_through(mnemonic),
         }
     }
 }
@@ -275,10 +279,10 @@ fn with_bits(byte: u8, mask: u8, set: bool) -> u8 {
     if set { byte | mask } else { byte & !mask }
 }
 
-/// Takes as many turns off the delay loop at the start of `ops` as fit into `left` cycles, and
+/// Takes as many turns off the delay loop at the start of `ops` as fit into `cycles_left` cycles, and
 /// returns their cycles. The last turn is always left to run, which sets the flags.
 #[inline(never)]
-fn count_down(memory: &Memory, ops: &[Op], left: i64) -> i64 {
+fn count_down(memory: &Memory, ops: &[Op], cycles_left: i64) -> i64 {
     let Some(delay) = delay_loop(ops) else {
         return 0;
     };
@@ -288,10 +292,10 @@ fn count_down(memory: &Memory, ops: &[Op], left: i64) -> i64 {
         .clone()
         .rev()
         .fold(0, |count, cell| count << 8 | u64::from(cell.get()));
-    let further_turns = count.wrapping_sub(1) & ((1 << (8 * cells.len())) - 1);
-    let skipped = further_turns.min(left.cast_unsigned() / delay.cycles_a_turn);
+    let further_iterations = count.wrapping_sub(1) & ((1 << (8 * cells.len())) - 1);
+    let skipped = further_iterations.min(cycles_left.cast_unsigned() / delay.cycles_per_iteration);
     for (cell, byte) in cells.zip(count.wrapping_sub(skipped).to_le_bytes()) {
         cell.set(byte);
     }
-    (skipped * delay.cycles_a_turn).cast_signed()
+    (skipped * delay.cycles_per_iteration).cast_signed()
 }
