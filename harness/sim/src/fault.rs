@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Instant;
+use crate::time::Instant;
 
 /// Why, when and where the chip stopped.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,3 +94,6 @@ impl fmt::Display for FaultKind {
         }
     }
 }
+
+/// What no working firmware does, and the address of the instruction that did it.
+pub(crate) type Crash = (FaultKind, u32);

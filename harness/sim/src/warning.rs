@@ -1,6 +1,7 @@
 //! Things that a firmware may get away with here, and not on a real chip.
 
-use crate::{Instant, Pin};
+use crate::pin::Pin;
+use crate::time::Instant;
 
 /// The first time that the firmware did something doubtful.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,8 @@ mod atmega2560;
 mod atmega328p;
 mod unverified;
 
-use crate::{Pin, PinSet};
+use crate::pin::{Pin, PinSet};
+use crate::register::Bit;
 
 /// A kind of chip.
 #[derive(Debug)]
@@ -94,22 +95,6 @@ pub(crate) struct UartSpec {
     pub receive_pin: Pin,
     pub transmit_pin: Pin,
     pub power: Bit,
-}
-
-/// One bit of one register.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Bit {
-    pub address: u16,
-    pub mask: u8,
-}
-
-impl Bit {
-    pub const fn new(address: u16, bit: u8) -> Self {
-        Self {
-            address,
-            mask: 1 << bit,
-        }
-    }
 }
 
 pub(crate) const PRR0: u16 = 0x64;

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{Device, atmega328p, atmega2560};
+use super::{Device, atmega328p, atmega2560, port};
 use crate::raw::{MemoryMap, chip_names};
 
 /// These differ from a verified chip only in their memories, so they share its corrections.
@@ -31,7 +31,12 @@ fn describe(name: &'static str) -> Device {
     } else {
         Device {
             vectors: &[],
-            ports: map.ports.leak(),
+            ports: map
+                .ports
+                .iter()
+                .map(|&(letter, pinx)| port(letter, pinx, 0xFF))
+                .collect::<Vec<_>>()
+                .leak(),
             analog_inputs: &[],
             peripherals: None,
             ..atmega328p::DEVICE
@@ -46,26 +51,5 @@ fn describe(name: &'static str) -> Device {
         ram_end: map.ram_end,
         eeprom_bytes: map.eeprom_bytes,
         ..peripherals
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::{Chip, Device, Frequency, Image, Instant, InterruptedWrite};
-
-    #[test]
-    fn every_chip_runs_through_resets() {
-        // nop; rjmp .
-        let flash = [0x00, 0x00, 0xFF, 0xCF];
-        for name in Device::names() {
-            let image = Image::from_flash(&flash, Device::named(name).unwrap()).unwrap();
-            let mut chip = Chip::new(&image, Frequency::MHZ_16, 0);
-            chip.reset();
-            chip.power_cycle(InterruptedWrite::Torn);
-            while chip.take_output(Instant::NEVER).is_some() {}
-            chip.run_until(Instant(1001));
-            assert_eq!((chip.now(), chip.fault()), (Instant(1001), None), "{name}");
-        }
-        assert!(Device::names().count() > 30);
     }
 }

@@ -4,11 +4,10 @@
 
 use super::cpu::{Cpu, Flow, NEEDS_SINGLE_STEP, SINGLE_STEP, SLOW};
 use super::cursor::Cursor;
-use super::decode::Mnemonic;
 use super::flags::SREG_I;
-use crate::Event;
-
-const SPL: u16 = 0x5D;
+use crate::isa::decode::Mnemonic;
+use crate::observer::Event;
+use crate::register::SPL;
 
 impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
     #[inline(always)]
@@ -70,7 +69,13 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
 
     /// PUSH, a call that only makes room, or OUT to the half of the stack pointer at `address`.
     #[inline(always)]
-    pub fn move_stack(&mut self, mnemonic: Mnemonic, value: u8, address: u16) -> Flow {
+    pub fn move_stack(
+        &mut self,
+        mnemonic: Mnemonic,
+        value: u8,
+        address: u16,
+        next: Cursor<'a>,
+    ) -> Flow {
         let (from, site, before) = (self.cursor, self.site(), self.stack());
         let stack = match mnemonic {
             Mnemonic::Push => self.sp_after_push(1)?,
@@ -90,7 +95,7 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
             _ => {}
         }
         self.set_stack(stack);
-        self.fall_through(mnemonic)?;
+        self.fall_through(mnemonic, next)?;
         if MODE == SINGLE_STEP {
             return self.notify(&Event::StackPointer { site, stack }, site);
         }

@@ -2,13 +2,14 @@
 
 use super::cursor::Cursor;
 use super::flags::{Flags, UpperFlags};
-use super::program::Op;
+use super::program::Ops;
 use super::trace::Trace;
-use crate::Instant;
-use crate::forecast::Forecast;
+use crate::fault::Crash;
 use crate::observer::Observers;
 use crate::peripherals::Peripherals;
-use crate::raw::{Core, Crash, IoMap, Machine, Memory, ReadKind};
+use crate::peripherals::forecast::Forecast;
+use crate::raw::{Core, IoMap, Machine, Memory, ReadKind};
+use crate::time::Instant;
 
 /// Why the interpreter returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +40,7 @@ pub(super) struct LoopProbe {
 pub(super) struct ExecContext<'a, 'o> {
     pub machine: &'a Machine<Peripherals>,
     pub core: &'a Core,
-    pub ops: &'a [Op],
+    pub ops: Ops<'a>,
     pub flash: &'a [u8],
     pub io_map: &'a IoMap,
     pub observers: Observers<'a, 'o>,

@@ -6,15 +6,14 @@
 
 use super::context::{ExecContext, Exit};
 use super::cursor::Cursor;
-use super::decode::Mnemonic;
 use super::flags::{self, Flags, SREG_I};
-use super::superinstructions::with_superinstructions;
 use super::trace::TraceEntry;
+use crate::isa::decode::Mnemonic;
+use crate::observer::Event;
 use crate::raw::Memory;
-use crate::{Event, Instant, Span};
+use crate::register::{SPH, SPL};
+use crate::time::{Instant, Span};
 
-const SPL: usize = 0x5D;
-const SPH: usize = 0x5E;
 /// More than a run can overshoot by, and less than overflows.
 const MAX_CYCLES: u64 = 1 << 60;
 
@@ -44,32 +43,6 @@ pub(super) struct Cpu<'s, 'a, 'o, const MODE: u8> {
     pub cycles_left: i64,
     pub flags: Flags,
     pub context: &'s mut ExecContext<'a, 'o>,
-}
-
-/// Runs to the first instruction boundary at or after the deadline.
-#[inline(never)]
-pub(super) fn single_step(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit {
-    let mut cpu = match Cpu::<SINGLE_STEP>::enter(context, deadline) {
-        Ok(cpu) => cpu,
-        Err(exit) => return exit,
-    };
-    macro_rules! step {
-        ($($single:ident)+; $($superinstruction:tt)+) => {
-            match cpu.cursor.op().mnemonic {
-                $(Mnemonic::$single => cpu.execute::<{ Mnemonic::$single as u8 }>(),)+
-            }
-        };
-    }
-    let exit = loop {
-        match with_superinstructions!(step) {
-            Err(EarlyExit::Exit(exit)) => break exit,
-            _ if cpu.cycles_left <= 0 => break Exit::Deadline,
-            _ if cpu.pc() == cpu.context.probe.anchor => break Exit::Anchor,
-            _ => {}
-        }
-    };
-    cpu.write_back();
-    exit
 }
 
 impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
@@ -153,26 +126,14 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         mnemonic.cycles(self.context.address_bytes)
     }
 
-    /// Goes on to the next instruction.
+    /// Ends the current instruction, and goes on to the one after it, which is `next`.
     #[inline(always)]
-    pub fn fall_through(&mut self, mnemonic: Mnemonic) -> Flow {
-        // SAFETY: the operation is of this mnemonic, and this is how far it falls through.
-        let next = unsafe { self.cursor.moved(mnemonic.words().cast_signed()) };
+    pub fn fall_through(&mut self, mnemonic: Mnemonic, next: Cursor<'a>) -> Flow {
         if MODE == SINGLE_STEP {
             return self.retire(mnemonic, next, self.cycles(mnemonic));
         }
         self.cursor = next;
         Ok(())
-    }
-
-    /// Where a branch, a skip, RJMP or RCALL leads.
-    #[inline(always)]
-    pub fn relative_target(&self) -> Cursor<'a> {
-        // SAFETY: for these, the operand is the distance to their target.
-        unsafe {
-            self.cursor
-                .moved(self.cursor.op().operands.k.cast_signed().into())
-        }
     }
 
     /// Leaves the run for another, after `extra` cycles more than the instruction's own.
@@ -264,13 +225,16 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
 
     #[inline(always)]
     pub fn stack(&self) -> u16 {
-        u16::from_le_bytes([self.memory[SPL].get(), self.memory[SPH].get()])
+        u16::from_le_bytes([
+            self.memory[usize::from(SPL)].get(),
+            self.memory[usize::from(SPH)].get(),
+        ])
     }
 
     #[inline(always)]
     pub fn set_stack(&self, stack: u16) {
-        self.memory[SPL].set(stack as u8);
-        self.memory[SPH].set((stack >> 8) as u8);
+        self.memory[usize::from(SPL)].set(stack as u8);
+        self.memory[usize::from(SPH)].set((stack >> 8) as u8);
     }
 
     #[inline(always)]
@@ -302,68 +266,5 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         self.set_t_and_i(upper.t_and_i, 1)?;
         (self.flags, self.context.upper) = (flags, upper);
         Ok(())
-    }
-
-    /// Leaves the instruction to simavr unless `address` is within a range of RAM.
-    #[inline(always)]
-    pub fn require_within(address: u16, (first, count): (u16, u16)) -> Flow {
-        if address.wrapping_sub(first) < count {
-            Ok(())
-        } else {
-            Err(SLOW)
-        }
-    }
-
-    #[inline(always)]
-    pub fn load(&mut self, address: u16) -> Flow<u8> {
-        if Self::require_within(address, self.context.loadable).is_ok() {
-            return Ok(self.memory[usize::from(address)].get());
-        }
-        std::hint::cold_path();
-        if MODE == SINGLE_STEP {
-            self.load_register(address)
-        } else {
-            Err(NEEDS_SINGLE_STEP)
-        }
-    }
-
-    #[inline(always)]
-    pub fn load_register(&mut self, address: u16) -> Flow<u8> {
-        let now = self.now();
-        self.context
-            .read_register(self.memory, address, self.pc(), now)
-            .ok_or(SLOW)
-    }
-
-    #[inline(always)]
-    pub fn store(&mut self, address: u16, value: u8) -> Flow {
-        if Self::require_within(address, self.context.storable).is_ok() {
-            self.write_byte(address, value);
-            return Ok(());
-        }
-        std::hint::cold_path();
-        if MODE == SINGLE_STEP {
-            self.store_register(address, value)
-        } else {
-            Err(NEEDS_SINGLE_STEP)
-        }
-    }
-
-    #[inline(always)]
-    pub fn store_register(&mut self, address: u16, value: u8) -> Flow {
-        if !self.context.is_plain_store(self.memory, address, value) {
-            return Err(SLOW);
-        }
-        self.write_byte(address, value);
-        Ok(())
-    }
-
-    /// A store that has been checked.
-    #[inline(always)]
-    pub fn write_byte(&mut self, address: u16, value: u8) {
-        let old = self.memory[usize::from(address)].replace(value);
-        if MODE == SINGLE_STEP && self.context.probe.anchor != 0 && old != value {
-            self.context.probe.changes.push((address, old));
-        }
     }
 }

@@ -6,8 +6,8 @@
 //! skipped. When to look for such a loop is a guess, which decides speed and never results.
 
 use super::context::{ExecContext, Exit};
-use super::{cpu, threaded};
-use crate::{Instant, Span};
+use super::{single_step, threaded};
+use crate::time::{Instant, Span};
 
 /// Long enough for a short interrupt handler to return.
 const MIN_BACKOFF: Span = Span(96);
@@ -96,7 +96,7 @@ fn find_period(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Result<S
     };
     let mut earlier = None;
     for visit in 1u32.. {
-        match cpu::single_step(context, deadline) {
+        match single_step::run(context, deadline) {
             Exit::Anchor if context.probe.changes.len() <= MAX_CHANGES => {}
             Exit::Anchor => break,
             exit => return Err(exit),

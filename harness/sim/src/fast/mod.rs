@@ -3,20 +3,23 @@
 //! It runs only what touches nothing but registers, RAM, pins and counters. For any other
 //! instruction it stops, and simavr's core runs that one at its exact cycle, with all its checks.
 
+mod alu;
 mod calls;
 mod context;
-#[allow(unsafe_code)]
 mod cpu;
 #[allow(unsafe_code)]
 mod cursor;
-mod decode;
+mod delay_loop;
+#[allow(unsafe_code)]
 mod execute;
 mod flags;
 mod idle_loop;
+mod memory;
 mod program;
+#[allow(unsafe_code)]
+mod single_step;
 mod superinstructions;
-#[cfg(test)]
-mod tests;
+#[allow(unsafe_code)]
 mod threaded;
 mod trace;
 
@@ -28,30 +31,12 @@ use self::context::{ExecContext, Exit, LoopProbe};
 use self::cursor::Cursor;
 use self::idle_loop::IdleLoopDetector;
 use self::trace::Trace;
+use crate::device::Device;
+use crate::fault::Crash;
 use crate::observer::{Breakpoints, Detail, Observers};
 use crate::peripherals::Peripherals;
-use crate::raw::{Crash, IoMap, Machine};
-use crate::{Device, Instant};
-
-/// What executes a chip's instructions. Both give the same results.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
-    /// Ours.
-    #[default]
-    Fast,
-    /// simavr's own, as the reference.
-    Simavr,
-}
-
-/// The bytes and the cycles of the instruction at a byte address, with a branch not taken. One that
-/// only ever is a range by itself may give no cycles.
-pub(crate) fn measure(address: u32, word: impl Fn(usize) -> u16, address_bytes: u8) -> (u32, u8) {
-    let index = address as usize / 2;
-    (
-        crate::instruction::length(word(index)),
-        decode::decode(index, word).mnemonic.cycles(address_bytes),
-    )
-}
+use crate::raw::{IoMap, Machine};
+use crate::time::Instant;
 
 /// Nothing in it is state of the chip, so it is neither saved nor restored.
 pub(crate) struct FastCore {
@@ -122,7 +107,7 @@ impl FastCore {
             return Ok(());
         };
         let unwatched = watched.last().map_or(0, |last| last.0 + 1 - self.ram.0);
-        let (ops, is_tracing) = (&*program.ops, program.is_tracing);
+        let (ops, is_tracing) = (program.ops(), program.is_tracing);
         if is_tracing {
             self.trace.allocate();
         }
@@ -167,8 +152,15 @@ impl FastCore {
             self.idle_loops.run(context, horizon)
         };
         if stopped.unwrap_or_else(|| threaded::run(context, horizon)) == Exit::Deadline {
-            cpu::single_step(context, horizon);
+            single_step::run(context, horizon);
         }
         context.crash.map_or(Ok(()), Err)
     }
+}
+
+/// Lists every instruction by itself, and then every superinstruction.
+#[cfg(test)]
+pub(crate) fn superinstructions()
+-> impl ExactSizeIterator<Item = &'static [crate::isa::decode::Mnemonic]> {
+    threaded::HANDLERS.iter().map(|&(parts, _)| parts)
 }

@@ -6,8 +6,9 @@
 use std::iter;
 use std::sync::{Arc, LazyLock};
 
-use super::decode::{Instruction, Mnemonic, Operands, decode};
+use super::delay_loop::delay_loop;
 use super::threaded::{HANDLERS, Handler, Superinstruction};
+use crate::isa::decode::{Instruction, Mnemonic, Operands, decode};
 use crate::observer::Breakpoints;
 
 /// In cycles. It must fit into a chain.
@@ -44,11 +45,27 @@ static BY_FIRST: LazyLock<Vec<Vec<Superinstruction>>> = LazyLock::new(|| {
 #[derive(Debug)]
 pub(crate) struct Program {
     pub flash: Arc<[u8]>,
-    pub(super) ops: Box<[Op]>,
+    ops: Box<[Op]>,
     pub(super) is_tracing: bool,
 }
 
+/// Borrows all operations of a [`Program`]. Holding one proves that they are as `Program::new`
+/// made them: none leads out of the program, and each has a handler that matches it.
+#[derive(Clone, Copy)]
+pub(super) struct Ops<'a>(&'a [Op]);
+
+impl<'a> Ops<'a> {
+    #[inline(always)]
+    pub fn as_slice(self) -> &'a [Op] {
+        self.0
+    }
+}
+
 impl Program {
+    pub(super) fn ops(&self) -> Ops<'_> {
+        Ops(&self.ops)
+    }
+
     pub fn new(
         flash: &Arc<[u8]>,
         breakpoints: &Breakpoints,
@@ -68,7 +85,7 @@ impl Program {
             }
             None => ERASED,
         };
-        let is_checked = |index: usize| {
+        let needs_simavr = |index: usize| {
             index == 0
                 || index >= length
                 || word(index) == ERASED
@@ -82,14 +99,22 @@ impl Program {
             cycles_to_end: 0,
         };
         let mut ops = vec![slow; length + 1];
-        for index in (0..length).rev().filter(|&index| !is_checked(index)) {
+        for index in (0..length).rev().filter(|&index| !needs_simavr(index)) {
             let Instruction {
                 mnemonic,
                 operands,
                 target,
             } = decode(index, word);
             let next = mnemonic.falls_through().then(|| index + mnemonic.words());
-            if next.into_iter().chain(target).any(is_checked) {
+            // A cursor goes to `next` and `relative` without a check of its own.
+            let relative = mnemonic
+                .is_relative()
+                .then(|| index.wrapping_add_signed(operands.k.cast_signed().into()));
+            if [next, relative.or(target)]
+                .into_iter()
+                .flatten()
+                .any(needs_simavr)
+            {
                 continue;
             }
             let cycles_to_end = u16::from(mnemonic.cycles(address_bytes))
@@ -130,51 +155,4 @@ fn handlers_at(ops: &[Op]) -> [Handler; 2] {
     superinstruction
         .expect("every instruction is an idiom by itself")
         .1
-}
-
-/// A loop that only counts down to zero.
-pub(super) struct DelayLoop {
-    /// The counter's registers, lowest first.
-    registers: [u8; 4],
-    bytes: usize,
-    pub cycles_per_iteration: u64,
-}
-
-impl DelayLoop {
-    pub fn registers(&self) -> &[u8] {
-        &self.registers[..self.bytes]
-    }
-}
-
-/// The loop that begins at the first of `ops`, in the forms that avr-gcc, avr-libc and LLVM emit.
-pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
-    let Operands { d, r, .. } = ops[0].operands;
-    let mut found = DelayLoop {
-        registers: [d, d + 1, 0, 0],
-        bytes: 1,
-        cycles_per_iteration: 3,
-    };
-    let mut words = 1;
-    match (ops[0].mnemonic, r) {
-        (Mnemonic::Dec, _) => {}
-        (Mnemonic::Sbiw, 1) => (found.bytes, found.cycles_per_iteration) = (2, 4),
-        (Mnemonic::Subi, 1) => {
-            while let Some(Op {
-                mnemonic: Mnemonic::Sbci,
-                operands: Operands { d, r: 0, .. },
-                ..
-            }) = ops.get(words)
-                && words < found.registers.len()
-                && !found.registers().contains(d)
-            {
-                found.registers[words] = *d;
-                words += 1;
-                (found.bytes, found.cycles_per_iteration) = (words, words as u64 + 2);
-            }
-        }
-        _ => return None,
-    }
-    let branch = ops.get(words)?;
-    (branch.mnemonic == Mnemonic::Brne && branch.operands.k.cast_signed() == -(words as i16))
-        .then_some(found)
 }

@@ -2,7 +2,7 @@
 //!
 //! An idiom is no more than its instructions in turn, so the list decides speed and never results.
 
-use super::decode::Mnemonic;
+use crate::isa::decode::Mnemonic;
 
 /// Hands a macro every instruction by itself, in the order of [`Mnemonic`], and then every idiom.
 macro_rules! with_superinstructions {

@@ -5,52 +5,95 @@
 //! In an unoptimised build, each function returns to the loop here instead.
 
 use super::context::{ExecContext, Exit};
-use super::cpu::{self, Cpu, EarlyExit, Flow, NORMAL, TRACING};
+use super::cpu::{Cpu, EarlyExit, Flow, NORMAL, TRACING};
 use super::cursor::Cursor;
-use super::decode::Mnemonic;
 use super::flags::Flags;
+use super::single_step;
 use super::superinstructions::with_superinstructions;
+use crate::isa::decode::Mnemonic;
 use crate::raw::Memory;
-use crate::{Instant, Span};
+use crate::time::{Instant, Span};
 
 /// In cycles, and so at most in calls. It is longer than any run.
 pub(super) const MAX_SLICE_CYCLES: u64 = 4096;
 
+/// Executes one superinstruction and then dispatches the next. Its arguments are the fields of a
+/// [`Cpu`].
+///
+/// # Safety
+/// The operations from the cursor on must have the mnemonics of that superinstruction.
 pub(super) type Handler =
-    for<'a> fn(Cursor<'a>, &'a Memory, i64, &mut ExecContext<'a, '_>, u32, u32) -> Exit;
+    for<'a> unsafe fn(Cursor<'a>, &'a Memory, i64, &mut ExecContext<'a, '_>, u32, u32) -> Exit;
 
 /// Its instructions, and their handlers without and with tracing.
 pub(super) type Superinstruction = (&'static [Mnemonic], [Handler; 2]);
 
+/// Calls the handler of the operation at the cursor.
+#[inline(always)]
+fn call_handler<'a>(
+    cursor: Cursor<'a>,
+    memory: &'a Memory,
+    cycles_left: i64,
+    context: &mut ExecContext<'a, '_>,
+    flags: Flags,
+) -> Exit {
+    // SAFETY: a cursor points into a `Program`, whose constructor gives each operation the handler
+    // of a superinstruction that matches the operations from there on.
+    unsafe {
+        (cursor.op().handler)(
+            cursor,
+            memory,
+            cycles_left,
+            context,
+            flags.carry,
+            flags.nonzero,
+        )
+    }
+}
+
+/// Ends a handler: goes on to the next one, or returns to [`run_slice`].
 #[inline(always)]
 fn dispatch<const MODE: u8>(cpu: Cpu<'_, '_, '_, MODE>, flow: Flow) -> Exit {
     match flow {
         Err(EarlyExit::Exit(exit)) => cpu.spill(exit),
-        _ if cfg!(threaded) => (cpu.cursor.op().handler)(
+        _ if cfg!(threaded) => call_handler(
             cpu.cursor,
             cpu.memory,
             cpu.cycles_left,
             cpu.context,
-            cpu.flags.carry,
-            cpu.flags.nonzero,
+            cpu.flags,
         ),
         _ => cpu.spill(Exit::Next),
     }
 }
 
 macro_rules! handler {
-    ($mode:ident $($part:ident)+) => {
-        |cursor, memory, cycles_left, context, carry, nonzero| {
-            let mut cpu = Cpu::<$mode> { cursor, memory, cycles_left, context, flags: Flags { carry, nonzero } };
-            let flow = 'superinstruction: {
-                $(if let early @ Err(_) = cpu.execute::<{ Mnemonic::$part as u8 }>() {
-                    break 'superinstruction early;
-                })+
+    ($mode:ident $($part:ident)+) => {{
+        unsafe fn handler<'a>(
+            cursor: Cursor<'a>,
+            memory: &'a Memory,
+            cycles_left: i64,
+            context: &mut ExecContext<'a, '_>,
+            carry: u32,
+            nonzero: u32,
+        ) -> Exit {
+            let flags = Flags { carry, nonzero };
+            let mut cpu = Cpu::<$mode> { cursor, memory, cycles_left, context, flags };
+            let flow = 'parts: {
+                $(
+                    // SAFETY: the caller guarantees that the operations from the cursor on are
+                    // these parts, and each part that returned `Ok` moved the cursor to the next.
+                    let flow = unsafe { cpu.execute::<{ Mnemonic::$part as u8 }>() };
+                    if flow.is_err() {
+                        break 'parts flow;
+                    }
+                )+
                 Ok(())
             };
             dispatch(cpu, flow)
         }
-    };
+        handler
+    }};
 }
 
 macro_rules! handlers {
@@ -76,7 +119,7 @@ pub(super) fn run(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit 
         };
         match exit {
             Exit::Deadline if limit < deadline => {}
-            Exit::SingleStep => match cpu::single_step(context, core.now() + Span::CYCLE) {
+            Exit::SingleStep => match single_step::run(context, core.now() + Span::CYCLE) {
                 Exit::Deadline => {}
                 exit => return exit,
             },
@@ -96,14 +139,7 @@ fn run_slice(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
     } = cpu;
     let began = context.begin_slice();
     loop {
-        let exit = (cursor.op().handler)(
-            cursor,
-            memory,
-            cycles_left,
-            context,
-            flags.carry,
-            flags.nonzero,
-        );
+        let exit = call_handler(cursor, memory, cycles_left, context, flags);
         (cursor, cycles_left, flags) = context.spilled;
         if exit != Exit::Next {
             Cpu::<NORMAL> {

@@ -2,9 +2,11 @@
 //! events are made from those notes when it ends.
 
 use super::context::{ExecContext, Exit};
-use super::decode::Mnemonic;
 use super::threaded::MAX_SLICE_CYCLES;
-use crate::{Detail, Event, Instant};
+use crate::fault::Crash;
+use crate::isa::decode::Mnemonic;
+use crate::observer::{Detail, Event};
+use crate::time::Instant;
 
 /// Each note is of an instruction of at least two cycles, but for writes to the stack pointer.
 const CAPACITY: usize = 2 * MAX_SLICE_CYCLES as usize;
@@ -64,10 +66,7 @@ impl ExecContext<'_, '_> {
         self.crash.map(|_| Exit::Crashed)
     }
 
-    fn replay_trace(
-        &mut self,
-        (mut start, mut began): (u32, Instant),
-    ) -> Result<(), crate::raw::Crash> {
+    fn replay_trace(&mut self, (mut start, mut began): (u32, Instant)) -> Result<(), Crash> {
         use Mnemonic::{Call, Icall, OutStack, Push, Rcall, Reserve, Ret, Reti};
         let (core, traces_instructions) =
             (self.core, self.observers.detail == Detail::Instructions);

@@ -1,18 +1,18 @@
 //! Firmware files. simavr's own loaders crash or exit on damaged ones, so they are never called.
 
 mod elf;
+mod error;
 mod hex;
-mod startup;
-mod symbols;
+mod memory;
 
 use std::sync::{Arc, OnceLock};
 
-use self::startup::Startup;
-pub(crate) use self::symbols::{KnownFunction, KnownSymbols};
-use crate::Device;
+pub use self::error::ImageError;
+use self::memory::{ERASED, Memory};
+use crate::device::Device;
 use crate::fast::Program;
-
-const ERASED: u8 = 0xFF;
+use crate::isa::decode::measure;
+use crate::symbols::{KnownSymbols, Startup};
 
 /// Flash contents that fit one kind of chip, and show no sign of being built for another.
 #[derive(Clone, Debug)]
@@ -23,76 +23,6 @@ pub struct Image {
     /// Decoded for the first chip, and shared by all.
     pub(crate) program: OnceLock<Arc<Program>>,
     elf: Option<Arc<[u8]>>,
-}
-
-/// Why a file is no image for the chip.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum ImageError {
-    #[error("is empty")]
-    Empty,
-    #[error("is neither an ELF nor an Intel HEX file")]
-    UnknownFormat,
-    #[error("is a truncated or damaged ELF file: {0}")]
-    DamagedElf(String),
-    #[error("is an ELF file for {0}, not for AVR")]
-    NotAvr(String),
-    #[error("is an object file or library, not a linked program")]
-    NotLinked,
-    #[error("is damaged at line {line}: {reason}")]
-    DamagedHex { line: usize, reason: String },
-    #[error("is truncated: it has no end-of-file record")]
-    UnfinishedHex,
-    #[error("was built for {built_for}, not for the {wanted}")]
-    OtherChip {
-        built_for: String,
-        wanted: &'static str,
-    },
-    #[error("needs {needed} bytes of {memory}, but the {chip} has {available}")]
-    TooLarge {
-        memory: &'static str,
-        needed: u64,
-        available: u32,
-        chip: &'static str,
-    },
-    #[error("has no code at address 0, where the chip starts")]
-    NoResetVector,
-}
-
-/// One of a chip's memories, being filled from a file.
-struct Memory {
-    name: &'static str,
-    size: u32,
-    device: &'static Device,
-    bytes: Vec<u8>,
-}
-
-impl Memory {
-    fn new(name: &'static str, size: u32, device: &'static Device) -> Self {
-        let bytes = Vec::new();
-        Self {
-            name,
-            size,
-            device,
-            bytes,
-        }
-    }
-
-    fn place(&mut self, address: u32, bytes: &[u8]) -> Result<(), ImageError> {
-        let end = u64::from(address) + bytes.len() as u64;
-        if end > u64::from(self.size) {
-            return Err(ImageError::TooLarge {
-                memory: self.name,
-                needed: end,
-                available: self.size,
-                chip: self.device.name,
-            });
-        }
-        let end = end as usize;
-        self.bytes.resize(self.bytes.len().max(end), ERASED);
-        self.bytes[address as usize..end].copy_from_slice(bytes);
-        Ok(())
-    }
 }
 
 impl Image {
@@ -179,7 +109,7 @@ impl Image {
                 .and_then(<[u8]>::first_chunk)
                 .map_or(0xFFFF, |&bytes| u16::from_le_bytes(bytes))
         };
-        crate::fast::measure(
+        measure(
             address,
             word,
             if self.device.flash_bytes > 0x2_0000 {

@@ -3,11 +3,14 @@
 //! simavr keeps its conversion time in a byte, which overflows at Arduino's prescaler. It also
 //! scales by 1023 for 1024, and has only one of the eight triggers.
 
+use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::{Bit, PRR0};
+use crate::device::{Device, PRR0};
+use crate::pin::{Level, SUPPLY_MICROVOLTS};
 use crate::raw::Core;
-use crate::sleep::ClockDomain;
-use crate::{Device, Instant, Level, SUPPLY_MICROVOLTS, Span, WarningKind};
+use crate::register::Bit;
+use crate::time::{Instant, Span};
+use crate::warning::WarningKind;
 
 const ADCL: u16 = 0x78;
 const ADCH: u16 = 0x79;

@@ -4,8 +4,9 @@
 
 use super::adc::{ADCSRA, ADCSRB, ADMUX, BANDGAP_MICROVOLTS, ENABLE as ADC_ENABLE, UPPER_CHANNELS};
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::{Bit, PeripheralSpecs};
-use crate::{Device, Level, Pin};
+use crate::device::{Device, PeripheralSpecs};
+use crate::pin::{Level, Pin};
+use crate::register::Bit;
 
 const ACSR: u16 = 0x50;
 const DISABLE: Bit = Bit::new(ACSR, 7);

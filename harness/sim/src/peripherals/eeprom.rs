@@ -6,8 +6,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Io, Peripheral, Subscriptions};
+use crate::device::Device;
+use crate::output::Output;
 use crate::raw::Core;
-use crate::{Device, Frequency, Instant, Output, Span};
+use crate::time::{Frequency, Instant, Span};
 
 const EECR: u16 = 0x3F;
 const EEDR: u16 = 0x40;

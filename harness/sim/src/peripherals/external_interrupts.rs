@@ -3,10 +3,10 @@
 //! simavr polls a low level every cycle, misses one that began before it was enabled, and stores
 //! a write to EIFR as data.
 
+use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Subscriptions};
-use crate::Pin;
 use crate::device::PeripheralSpecs;
-use crate::sleep::ClockDomain;
+use crate::pin::Pin;
 
 const PCIFR: u16 = 0x3B;
 const EIFR: u16 = 0x3C;

@@ -5,9 +5,10 @@
 
 use super::SharedState;
 use crate::device::PortSpec;
-use crate::instruction::length;
+use crate::isa::length;
+use crate::pin::Pin;
 use crate::raw::Core;
-use crate::{Pin, WarningKind};
+use crate::warning::WarningKind;
 
 const MAX_LOOKAHEAD: usize = 6;
 

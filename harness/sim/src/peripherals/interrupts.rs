@@ -5,8 +5,8 @@
 //! set does nothing there, and clearing a flag leaves its entry in the queue.
 
 use super::Io;
-use crate::Instant;
 use crate::raw::Core;
+use crate::time::Instant;
 
 #[derive(Clone)]
 pub(super) struct Interrupts {

@@ -1,6 +1,7 @@
 //! Datasheet, "Alternate Port Functions": a pin follows its port unless a peripheral overrides it.
 
-use crate::{Drives, Instant, Level, Pin, PinSet};
+use crate::pin::{Drives, Level, Pin, PinSet};
+use crate::time::Instant;
 
 /// Who overrides a pin. Where two share one, the later of these wins.
 #[derive(Clone, Copy)]

@@ -5,14 +5,17 @@ use std::collections::VecDeque;
 
 use dyn_clone::DynClone;
 
+use super::forecast::Ramp;
 use super::interrupts::Interrupts;
 use super::pads::Pads;
 use super::routing::Subscriptions;
-use crate::device::Bit;
-use crate::forecast::Ramp;
+use super::sleep::{ClockDomain, SleepMode};
+use crate::output::Output;
+use crate::pin::Pin;
 use crate::raw::Core;
-use crate::sleep::{ClockDomain, SleepMode};
-use crate::{Instant, Output, Pin, Warning, WarningKind};
+use crate::register::Bit;
+use crate::time::Instant;
+use crate::warning::{Warning, WarningKind};
 
 pub(super) struct Io<'a> {
     pub core: &'a Core,
@@ -99,7 +102,7 @@ pub(super) trait Peripheral: Any + DynClone + Send + Sync {
 
     /// Its clock, and the bit that stops it.
     fn clock(&self, _core: &Core) -> (ClockDomain, Bit) {
-        (ClockDomain::Always, Bit::default())
+        (ClockDomain::Always, Bit::ABSENT)
     }
 }
 

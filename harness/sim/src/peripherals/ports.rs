@@ -5,9 +5,10 @@
 
 use super::pads::Pads;
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::{Bit, PeripheralSpecs, PortSpec};
+use crate::device::{Device, PeripheralSpecs, PortSpec};
+use crate::pin::{Pin, PinSet};
 use crate::raw::Core;
-use crate::{Device, Pin, PinSet};
+use crate::register::Bit;
 
 const MCUCR: u16 = 0x55;
 const PULL_UP_DISABLE: Bit = Bit::new(MCUCR, 4);

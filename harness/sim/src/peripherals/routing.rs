@@ -1,11 +1,9 @@
 //! Which peripherals hear of each register and pin.
 
 use super::{Peripherals, reserved, unmodelled};
-use crate::device::{PRR0, PRR1};
-use crate::raw::{Core, Machine, ReadKind};
-use crate::{Device, Pin};
-
-pub(super) const REGISTERS: std::ops::RangeInclusive<u16> = 0x20..=0x136;
+use crate::device::{Device, PRR0, PRR1};
+use crate::pin::Pin;
+use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
 
 /// A set of small numbers, which iterates upwards.
 #[derive(Clone, Copy, Default)]
@@ -113,12 +111,12 @@ impl Subscriptions<'_> {
 
 impl Routes {
     pub fn new(core: &Core, device: &Device) -> Self {
-        let mut registers = vec![Route::default(); usize::from(*REGISTERS.end()) + 1];
+        let mut registers = vec![Route::default(); usize::from(*IO_REGISTERS.end()) + 1];
         for vector in 1..64 {
             let bits = core.vector_bits(vector);
             for bit in [bits.enable, bits.flag]
                 .into_iter()
-                .filter(|bit| REGISTERS.contains(&bit.address))
+                .filter(|bit| IO_REGISTERS.contains(&bit.address))
             {
                 registers[usize::from(bit.address)]
                     .vectors
@@ -149,7 +147,7 @@ impl Routes {
     }
 
     pub fn install(&self, machine: &Machine<Peripherals>) {
-        for address in REGISTERS {
+        for address in IO_REGISTERS {
             let route = self.registers[usize::from(address)];
             machine.hook_read(address, route.reading);
             // No write may reach a module of simavr's that has been replaced.

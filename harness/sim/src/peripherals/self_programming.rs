@@ -2,8 +2,9 @@
 //! and LPM are asked, but it clears the request from a timer that cannot be saved.
 
 use super::{Io, Peripheral, Subscriptions};
+use crate::device::Device;
 use crate::raw::Core;
-use crate::{Device, Instant, Span};
+use crate::time::{Instant, Span};
 
 const SPMCSR: u16 = 0x57;
 const INTERRUPT_ENABLE: u8 = 1 << 7;

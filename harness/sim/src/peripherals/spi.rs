@@ -3,11 +3,13 @@
 //! simavr's moves whole bytes past the pins, and has no write collision.
 
 use super::pads::{Function, Override};
+use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::{Bit, PRR0, SpiSpec};
+use crate::device::{Device, PRR0, SpiSpec};
+use crate::pin::{Level, Pin};
 use crate::raw::Core;
-use crate::sleep::ClockDomain;
-use crate::{Device, Instant, Level, Pin, Span};
+use crate::register::Bit;
+use crate::time::{Instant, Span};
 
 const SPCR: u16 = 0x4C;
 const SPSR: u16 = 0x4D;

@@ -1,21 +1,17 @@
 //! Connects simavr's own peripherals to our pins and serial port, on chips that we have no models of.
 
 use super::pads::Pads;
-use super::routing::REGISTERS;
 use super::{Peripherals, SharedState};
-use crate::raw::{Core, Machine, ReadKind};
-use crate::{Device, Output};
+use crate::device::Device;
+use crate::output::Output;
+use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
 
 pub(super) fn install(machine: &Machine<Peripherals>) {
     machine.core().configure_stock_modules();
-    for address in REGISTERS {
+    for address in IO_REGISTERS {
         machine.hook_read(address, ReadKind::Stock);
         if machine.has_stock_writer(address) {
             machine.hook_write(address, false);
-        }
-        // Some of simavr's handlers for these call through a null pointer.
-        if machine.has_stock_bit_handler(address) {
-            machine.hook_single_bits(address);
         }
     }
 }

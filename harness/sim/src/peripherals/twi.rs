@@ -4,11 +4,13 @@
 //! simavr's sends a byte in 14 cycles at any bit rate, and never touches the pins.
 
 use super::pads::{Function, Override};
+use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::{Bit, PRR0, TwiSpec};
+use crate::device::{Device, PRR0, TwiSpec};
+use crate::pin::Pin;
 use crate::raw::Core;
-use crate::sleep::ClockDomain;
-use crate::{Device, Instant, Pin, Span};
+use crate::register::Bit;
+use crate::time::{Instant, Span};
 
 const TWBR: u16 = 0xB8;
 const TWSR: u16 = 0xB9;

@@ -7,11 +7,15 @@
 use std::collections::VecDeque;
 
 use super::pads::{Function, Override};
+use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::{Bit, UartSpec};
+use crate::device::UartSpec;
+use crate::output::Output;
+use crate::pin::Pin;
 use crate::raw::Core;
-use crate::sleep::ClockDomain;
-use crate::{Instant, Output, Pin, Span, WarningKind};
+use crate::register::Bit;
+use crate::time::{Instant, Span};
+use crate::warning::WarningKind;
 
 const STATUS: u16 = 0;
 const CONTROL: u16 = 1;

@@ -1,8 +1,8 @@
 //! Register bits that switch on something which is not modelled.
 
 use super::SharedState;
-use crate::WarningKind;
 use crate::raw::Core;
+use crate::warning::WarningKind;
 
 struct Feature {
     name: &'static str,

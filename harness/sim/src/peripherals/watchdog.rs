@@ -4,9 +4,10 @@
 //! in a timer that cannot be saved.
 
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::Bit;
+use crate::device::Device;
 use crate::raw::Core;
-use crate::{Device, Frequency, Instant, Span};
+use crate::register::Bit;
+use crate::time::{Frequency, Instant, Span};
 
 const MCUSR: u16 = 0x54;
 const WDTCSR: u16 = 0x60;

@@ -1,18 +1,20 @@
 //! The life of an `avr_t`, and its memories.
 
 use std::cell::Cell;
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
+use std::ops::RangeInclusive;
 use std::ptr;
 
 use simavr_ffi as ffi;
 
-use crate::device::Bit;
-use crate::instruction::Pointers;
-use crate::{Frequency, Image, Instant, ResetCause, Span};
+use crate::isa::Pointers;
+use crate::output::ResetCause;
+use crate::register::{Bit, Field, IO_START, SPH, SPL};
+use crate::time::{Instant, Span};
 
-/// The last address in simavr's table of register handlers. It indexes that table with anything
-/// up to `ioend`, which on the ATmega2560 is far beyond.
-pub(super) const LAST_REGISTER: u16 = 0x136;
+/// simavr's table of register handlers covers these addresses. It indexes that table with anything
+/// up to `ioend`, which on the ATmega2560 is far beyond, so `ioend` is clamped.
+pub(crate) const IO_REGISTERS: RangeInclusive<u16> = IO_START..=0x136;
 /// A register with listeners has an IRQ for each bit and one for the byte.
 const IRQS_PER_REGISTER: u32 = 9;
 
@@ -33,16 +35,10 @@ pub(crate) struct Core {
 unsafe impl Send for Core {}
 
 impl Core {
-    pub(super) fn new(image: &Image, clock: Frequency) -> Self {
-        let name = CString::new(image.device().name).expect("a chip's name has no zero byte");
-        let (core, _) = Self::blank(&name, clock.hertz());
-        core.load_flash(image.flash());
-        core
-    }
-
     /// With erased flash. Also returns the address of the last register.
-    pub(super) fn blank(name: &CStr, hertz: u32) -> (Self, u16) {
-        super::hooks::silence_simavr();
+    pub(super) fn blank(name: &str, hertz: u32) -> (Self, u16) {
+        let name = CString::new(name).expect("a chip's name has no zero byte");
+        super::log::silence_simavr();
         // SAFETY: the instance is checked for null and is ours alone.
         unsafe {
             let avr = ffi::avr_make_mcu_by_name(name.as_ptr());
@@ -55,7 +51,7 @@ impl Core {
             libc::free((*avr).data.cast());
             (*avr).data = data;
             let last_register = (*avr).ioend;
-            (*avr).ioend = last_register.min(LAST_REGISTER);
+            (*avr).ioend = last_register.min(*IO_REGISTERS.end());
             // simavr makes this up from the process id.
             (*avr).serial = *b"avrig-sim";
 
@@ -73,8 +69,12 @@ impl Core {
                 flash_module: ptr::null_mut(),
                 stock_bit_handlers: (*avr).bit_io,
             };
-            let flash_module = core.modules(c"flash").next();
+            let flash_module = core.modules::<ffi::avr_flash_t>().next();
             core.flash_module = flash_module.unwrap_or(ptr::null_mut());
+            // A watchdog with no vector leaves this null, and follows it at the second reset.
+            for watchdog in core.modules::<ffi::avr_watchdog_t>() {
+                (*watchdog).watchdog.irq[0].pool = &raw mut (*avr).irq_pool;
+            }
             (core, last_register)
         }
     }
@@ -124,21 +124,35 @@ impl Core {
     }
 
     pub fn is_set(&self, bit: Bit) -> bool {
-        self.get(bit.address) & bit.mask != 0
+        self.any_set(bit.address, bit.mask)
+    }
+
+    /// Returns whether any bit of `mask` is set in a register.
+    pub fn any_set(&self, address: u16, mask: u8) -> bool {
+        self.get(address) & mask != 0
+    }
+
+    pub fn field(&self, field: Field) -> u8 {
+        field.extract(self.get(field.address))
     }
 
     pub fn set_bit(&self, bit: Bit, on: bool) {
-        let others = self.get(bit.address) & !bit.mask;
-        self.set(bit.address, if on { others | bit.mask } else { others });
+        self.set_bits(bit.address, bit.mask, on);
+    }
+
+    /// Sets or clears the bits of `mask` in a register.
+    pub fn set_bits(&self, address: u16, mask: u8, on: bool) {
+        let others = self.get(address) & !mask;
+        self.set(address, if on { others | mask } else { others });
     }
 
     pub fn stack_pointer(&self) -> u16 {
-        self.get_word(0x5D)
+        self.get_word(SPL)
     }
 
     pub fn set_stack_pointer(&self, stack: u16) {
-        self.set(0x5D, stack as u8);
-        self.set(0x5E, (stack >> 8) as u8);
+        self.set(SPL, stack as u8);
+        self.set(SPH, (stack >> 8) as u8);
     }
 
     pub fn pointers(&self) -> Pointers {
@@ -228,7 +242,7 @@ impl Core {
 
 pub(super) fn bit_of(regbit: ffi::avr_regbit_t) -> Bit {
     match regbit.reg() {
-        0 => Bit::default(),
+        0 => Bit::ABSENT,
         address => Bit::new(address as u16, regbit.bit() as u8),
     }
 }

@@ -1,9 +1,22 @@
 //! Which registers are plain memory, for a core that goes past simavr's handlers.
 
-use super::hooks::FIRST_REGISTER;
-use super::{Machine, ReadKind, RegisterHandler};
+use crate::register::IO_START;
 
-const SREG: u16 = 0x5F;
+/// What reading a register does.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum ReadKind {
+    /// It gives what is stored.
+    #[default]
+    Stored,
+    /// [`RegisterHandler::read_pins`].
+    Pins,
+    /// [`RegisterHandler::read_counter`].
+    Counter,
+    /// [`RegisterHandler::read`].
+    Handled,
+    /// Whatever simavr's own module does.
+    Stock,
+}
 
 /// What a write to a register does.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,14 +28,14 @@ pub(super) enum WriteKind {
 }
 
 pub(crate) struct IoMap {
-    registers: Vec<(ReadKind, WriteKind)>,
+    pub(super) registers: Vec<(ReadKind, WriteKind)>,
     pub rampz: Option<u16>,
     pub spmcsr: Option<u16>,
 }
 
 impl IoMap {
     fn of(&self, address: u16) -> (ReadKind, WriteKind) {
-        let slot = usize::from(address.wrapping_sub(FIRST_REGISTER));
+        let slot = usize::from(address.wrapping_sub(IO_START));
         self.registers
             .get(slot)
             .copied()
@@ -42,35 +55,6 @@ impl IoMap {
             WriteKind::Stored => true,
             WriteKind::OnChange => is_unchanged,
             WriteKind::Handled => false,
-        }
-    }
-}
-
-impl<H: RegisterHandler> Machine<H> {
-    /// As the hooks stand now.
-    pub fn io_map(&self) -> IoMap {
-        let core = self.core();
-        // SAFETY: plain fields, of the instance and of a module that lies within it.
-        let (last, rampz, spmcsr) = unsafe {
-            (
-                (*core.avr).ioend,
-                (*core.avr).rampz,
-                core.flash_module.as_ref().map(|flash| flash.r_spm.into()),
-            )
-        };
-        let register = |address| match self.hooks_of(address) {
-            _ if address == SREG => (ReadKind::Handled, WriteKind::Handled),
-            (reading, WriteKind::Stored)
-                if self.has_stock_listener(address) || self.has_stock_bit_handler(address) =>
-            {
-                (reading, WriteKind::Handled)
-            }
-            hooks => hooks,
-        };
-        IoMap {
-            registers: (FIRST_REGISTER..=last).map(register).collect(),
-            rampz: Some(rampz).filter(|&address| address != 0),
-            spmcsr,
         }
     }
 }

@@ -1,85 +1,65 @@
 //! simavr's own kinds of chip and their peripheral modules, for chips that we have no models of.
 
-use std::ffi::{CStr, CString};
+use std::cell::Cell;
+use std::ffi::CStr;
 use std::{iter, slice};
 
 use simavr_ffi as ffi;
 
-use super::Core;
-use super::core::bit_of;
-use crate::device::PortSpec;
-use crate::{Pin, Span};
-
-unsafe extern "C" {
-    /// Ends with a null pointer. It is declared in a header that the bindings leave out.
-    static avr_kind: [*const ffi::avr_kind_t; 0];
-}
+use super::core::{Core, bit_of};
+use crate::pin::Pin;
+use crate::time::Span;
 
 /// The index of a UART's input among its IRQs.
 const UART_INPUT: usize = 0;
 
-/// Every name that simavr has a chip for.
-pub(crate) fn chip_names() -> impl Iterator<Item = &'static str> {
-    let kinds = (&raw const avr_kind).cast::<*const ffi::avr_kind_t>();
-    // SAFETY: the table is constant, and is read no further than its null pointer.
-    let kinds = (0..).map_while(move |index| unsafe { (*kinds.add(index)).as_ref() });
-    let names = kinds.flat_map(|kind| kind.names.into_iter().take_while(|name| !name.is_null()));
-    // SAFETY: the names are string literals.
-    names.filter_map(|name| unsafe { CStr::from_ptr(name) }.to_str().ok())
+/// Ties the struct of one of simavr's modules to the name of its kind.
+///
+/// # Safety
+/// Every module whose kind is `KIND` must be a `Self`, which begins with its `avr_io_t`.
+pub(super) unsafe trait Module {
+    const KIND: &CStr;
 }
 
-/// What simavr knows of a chip's memories and ports.
-pub(crate) struct MemoryMap {
-    pub flash_bytes: u32,
-    pub ram_start: u16,
-    pub ram_end: u16,
-    pub eeprom_bytes: u16,
-    pub ports: Vec<PortSpec>,
-}
-
-impl MemoryMap {
-    /// `name` is one of [`chip_names`].
-    pub fn of(name: &str) -> Self {
-        let name = CString::new(name).expect("a chip's name has no zero byte");
-        let (core, last_register) = Core::blank(&name, 1_000_000);
-        // SAFETY: plain fields of the instance, and of modules that lie within it.
-        unsafe {
-            let port = |module: *mut ffi::avr_ioport_t| PortSpec {
-                letter: (*module).name as u8,
-                input: (*module).r_pin,
-                bits: 0xFF,
-            };
-            let ports = core.modules(c"port").map(port);
-            Self {
-                flash_bytes: (*core.avr).flashend + 1,
-                ram_start: last_register + 1,
-                ram_end: (*core.avr).ramend,
-                eeprom_bytes: core.with_stock_eeprom(|bytes| bytes.len() as u16),
-                ports: ports
-                    .filter(|port| (b'A'..=b'L').contains(&port.letter))
-                    .collect(),
-            }
+macro_rules! module_kinds {
+    ($($module:ident: $kind:literal,)+) => {$(
+        // SAFETY: simavr gives this kind only to the `avr_io_t` that it embeds first in this
+        // struct. Cargo.toml pins its version.
+        unsafe impl Module for ffi::$module {
+            const KIND: &CStr = $kind;
         }
-    }
+    )+};
+}
+
+module_kinds! {
+    avr_eeprom_t: c"eeprom",
+    avr_flash_t: c"flash",
+    avr_ioport_t: c"port",
+    avr_uart_t: c"uart",
+    avr_watchdog_t: c"watchdog",
 }
 
 impl Core {
-    /// The modules of one kind. `M` must be that kind's struct, which begins with its `avr_io_t`.
-    pub(super) fn modules<M>(&self, kind: &CStr) -> impl Iterator<Item = *mut M> {
+    /// Returns the modules of one type. The pointers are valid while `self` lives.
+    pub(super) fn modules<M: Module>(&self) -> impl Iterator<Item = *mut M> {
+        self.modules_of_kind(M::KIND).map(<*mut _>::cast)
+    }
+
+    fn modules_of_kind(&self, kind: &CStr) -> impl Iterator<Item = *mut ffi::avr_io_t> {
         let present = |module: *mut ffi::avr_io_t| (!module.is_null()).then_some(module);
-        // SAFETY: the list's nodes lie within the instance, and each has a static name.
+        // SAFETY: simavr links only modules that lie within the instance, and names each with a
+        // string literal. The iterator borrows `self`, which keeps the instance alive.
         unsafe {
             iter::successors(present((*self.avr).io_port), move |&module| {
                 present((*module).next)
             })
             .filter(move |&module| CStr::from_ptr((*module).kind) == kind)
-            .map(<*mut _>::cast)
         }
     }
 
     /// Stops simavr's modules of this kind from setting up registers at reset.
     pub fn disable_modules(&self, kind: &CStr) {
-        for module in self.modules::<ffi::avr_io_t>(kind) {
+        for module in self.modules_of_kind(kind) {
             // SAFETY: a plain field.
             unsafe { (*module).reset = None }
         }
@@ -89,12 +69,9 @@ impl Core {
     pub fn configure_stock_modules(&self) {
         // SAFETY: plain fields.
         unsafe {
-            self.modules::<ffi::avr_uart_t>(c"uart")
+            self.modules::<ffi::avr_uart_t>()
                 .for_each(|uart| (*uart).flags = 0);
-            // A watchdog with no vector leaves this null, and follows it at the second reset.
-            for watchdog in self.modules::<ffi::avr_watchdog_t>(c"watchdog") {
-                (*watchdog).watchdog.irq[0].pool = &raw mut (*self.avr).irq_pool;
-            }
+
             (*self.avr).options.set_no_pullups(1);
             ((*self.avr).vcc, (*self.avr).avcc, (*self.avr).aref) = (5000, 5000, 5000);
         }
@@ -102,7 +79,7 @@ impl Core {
 
     /// Calls `action` with each port's letter, direction register and output register.
     pub fn for_stock_ports(&self, mut action: impl FnMut(u8, u8, u8)) {
-        for port in self.modules::<ffi::avr_ioport_t>(c"port") {
+        for port in self.modules::<ffi::avr_ioport_t>() {
             // SAFETY: plain fields.
             let (letter, direction, output) =
                 unsafe { ((*port).name, (*port).r_ddr, (*port).r_port) };
@@ -111,7 +88,7 @@ impl Core {
     }
 
     pub fn set_stock_input(&self, pin: Pin, high: bool) {
-        for port in self.modules::<ffi::avr_ioport_t>(c"port") {
+        for port in self.modules::<ffi::avr_ioport_t>() {
             // SAFETY: a port's first eight IRQs are its pins, and their listeners are simavr's own.
             unsafe {
                 if (*port).name as u8 == pin.port() {
@@ -124,7 +101,7 @@ impl Core {
     /// The UART with the lowest number, which on some chips is 1.
     fn first_stock_uart(&self) -> Option<*mut ffi::avr_uart_t> {
         // SAFETY: a plain field.
-        self.modules::<ffi::avr_uart_t>(c"uart")
+        self.modules::<ffi::avr_uart_t>()
             .min_by_key(|&uart| unsafe { (*uart).name })
     }
 
@@ -149,12 +126,18 @@ impl Core {
         }
     }
 
-    /// `action` gets no bytes if the chip has no EEPROM.
-    pub fn with_stock_eeprom<T>(&self, action: impl FnOnce(&mut [u8]) -> T) -> T {
-        let Some(module) = self.modules::<ffi::avr_eeprom_t>(c"eeprom").next() else {
-            return action(&mut []);
+    /// Returns the bytes of simavr's own EEPROM, or none if the chip has no EEPROM.
+    pub fn stock_eeprom(&self) -> &[Cell<u8>] {
+        let Some(module) = self.modules::<ffi::avr_eeprom_t>().next() else {
+            return &[];
         };
-        // SAFETY: the module allocated `size` bytes, which no C touches between instructions.
-        action(unsafe { slice::from_raw_parts_mut((*module).eeprom, (*module).size.into()) })
+        // SAFETY: the module lies within the instance, which `self` keeps alive.
+        let (bytes, size) = unsafe { ((*module).eeprom, (*module).size) };
+        if bytes.is_null() {
+            return &[];
+        }
+        // SAFETY: the module allocated `size` bytes and frees them only when `self` is dropped.
+        // They are lent as cells, so simavr and other borrowers may write them meanwhile.
+        unsafe { slice::from_raw_parts(bytes.cast(), size.into()) }
     }
 }

@@ -53,8 +53,8 @@ impl Core {
         // SAFETY: each buffer is written with the length that simavr allocated, while no C runs.
         unsafe {
             let avr = self.avr;
-            slice::from_raw_parts_mut((*avr).data, usize::from((*avr).ramend) + 1)
-                .copy_from_slice(&state.data);
+            assert_eq!(state.data.len(), usize::from((*avr).ramend) + 1);
+            ptr::copy_nonoverlapping(state.data.as_ptr(), (*avr).data, state.data.len());
             (*avr).sreg = state.status;
             (*avr).pc = state.pc;
             (*avr).cycle = state.cycle;

@@ -3,158 +3,82 @@
 use simavr_ffi as ffi;
 
 use super::{Machine, RegisterHandler};
-use crate::instruction::{Class, classify, data_address, length, other_stack_half_follows};
-use crate::observer::{Breakpoints, Observers};
-use crate::{Device, Event, FaultKind, Instant, Span};
+use crate::fault::FaultKind;
+use crate::isa::{Class, classify, data_address};
+use crate::time::Span;
 
 unsafe extern "C" {
     /// Exported by simavr, but declared in a header that the bindings leave out.
     fn avr_run_one(avr: *mut ffi::avr_t) -> ffi::avr_flashaddr_t;
 }
 
-/// Why the inner loop ended.
-pub(crate) enum Stop {
-    /// The horizon came, a register handler ran, or an interrupt may be due.
-    Boundary,
-    /// The next instruction jumps to itself.
-    Spinning,
-    /// The last instruction was of this class, whose effect is left to the caller.
-    After(Class),
+/// Tells [`Machine::step`] which instructions only take a cycle on this chip.
+#[derive(Clone, Copy)]
+pub(crate) struct StepRules {
+    /// This is true if simavr executes WDR. Otherwise its effect is left to the caller.
+    pub has_stock_watchdog: bool,
+    /// SPM does nothing below this byte address.
+    pub boot_start: u32,
 }
 
-/// What no working firmware does, and the address of the instruction that did it.
-pub(crate) type Crash = (FaultKind, u32);
+/// Describes the instruction that [`Machine::step`] has executed.
+pub(crate) struct Step {
+    pub opcode: u16,
+    pub class: Class,
+    /// This is true if a register handler ran or an interrupt may be due.
+    pub needs_run_loop: bool,
+}
 
 impl<H: RegisterHandler> Machine<H> {
-    /// Executes up to the first instruction boundary at or after `horizon`.
-    pub fn execute(
-        &self,
-        horizon: Instant,
-        device: &Device,
-        breakpoints: &Breakpoints,
-        observers: &mut Observers<'_, '_>,
-    ) -> Result<Stop, Crash> {
+    /// Executes the next instruction, unless it is a jump to itself, which gives `None`.
+    #[inline(always)]
+    pub fn step(&self, rules: StepRules) -> Result<Option<Step>, FaultKind> {
         let (core, flags) = (self.core(), &self.shared().flags);
+        let address = core.pc();
+        let opcode = core.flash_word(address);
+        let class = classify(opcode);
+        let is_for_simavr = match class {
+            Class::Plain | Class::Call | Class::Return | Class::Push | Class::SetStack => true,
+            Class::Spin => return Ok(None),
+            Class::Sleep => false,
+            Class::WatchdogReset => rules.has_stock_watchdog,
+            Class::StoreProgram if address < rules.boot_start => false,
+            _ => self
+                .check_executable(class, opcode, address)
+                .map(|()| true)?,
+        };
+
         flags.touched.set(false);
-        loop {
-            let (address, began) = (core.pc(), core.now());
-            let opcode = core.flash_word(address);
-            let class = classify(opcode);
-            let crash = |kind| (kind, address);
-            let is_for_simavr = match class {
-                Class::Plain | Class::Call | Class::Return | Class::Push | Class::SetStack => true,
-                Class::Spin => return Ok(Stop::Spinning),
-                Class::Sleep => false,
-                Class::WatchdogReset => device.peripherals.is_none(),
-                // Outside the boot section it does nothing.
-                Class::StoreProgram if address < device.boot_start => false,
-                _ => self
-                    .check_executable(class, opcode, address)
-                    .map(|()| true)
-                    .map_err(crash)?,
-            };
-
-            core.end_interrupt_shadow();
-            // SAFETY: the address is within flash, or its word would have read as erased. Every
-            // instruction that indexes flash was checked by `check_executable`. No reference into the
-            // instance and no borrow of the handler is held.
-            let (next, interrupt_state) = unsafe {
-                (*core.avr).run_cycle_count = 0;
-                (*core.avr).pc = if is_for_simavr {
-                    avr_run_one(core.avr)
-                } else {
-                    core.advance_clock(Span::CYCLE);
-                    address + 2
-                };
-                ((*core.avr).pc, (*core.avr).interrupt_state)
-            };
-
-            let touched = flags.touched.get();
-            if touched {
-                self.check_ram_access(opcode, core.flash_word(address + 2))
-                    .map_err(crash)?;
-            }
-            if next == 0 {
-                return Err(crash(FaultKind::JumpToNull));
-            }
-            if core.flash_word(next) == 0xFFFF {
-                return Err(crash(FaultKind::JumpOutsideProgram { target: next }));
-            }
-            if observers.traces_instructions {
-                let (range, time) = (address..address + length(opcode), core.now() - began);
-                observers
-                    .notify(&Event::Executed { range, time }, core)
-                    .map_err(crash)?;
-            }
-            if class != Class::Plain
-                && let Some(event) = self.event(class, opcode, address)
-            {
-                observers.notify(&event, core).map_err(crash)?;
-            }
-            self.check_breakpoint(breakpoints, observers)?;
-
-            if matches!(
-                class,
-                Class::Sleep | Class::WatchdogReset | Class::StoreProgram
-            ) {
-                return Ok(Stop::After(class));
-            }
-            if touched || interrupt_state > 0 || core.now() >= horizon {
-                return Ok(Stop::Boundary);
-            }
-        }
-    }
-
-    /// What an observer is told of the instruction at `site`, which has just run.
-    #[inline]
-    fn event(&self, class: Class, opcode: u16, site: u32) -> Option<Event> {
-        let core = self.core();
-        let (target, stack) = (core.pc(), core.stack_pointer());
-        match class {
-            Class::Call | Class::FarCall => Some(Event::Call {
-                site,
-                target,
-                stack,
-            }),
-            Class::Return => Some(Event::Return {
-                site,
-                target,
-                stack,
-            }),
-            Class::SetStack if other_stack_half_follows(opcode, site, |at| core.flash_word(at)) => {
-                None
-            }
-            Class::Push | Class::SetStack => Some(Event::StackPointer { site, stack }),
-            _ => None,
-        }
-    }
-
-    /// Tells the observer if the next instruction has a breakpoint.
-    #[inline]
-    pub fn check_breakpoint(
-        &self,
-        breakpoints: &Breakpoints,
-        observers: &mut Observers<'_, '_>,
-    ) -> Result<(), Crash> {
-        let address = self.core().pc();
-        if !breakpoints.contains(address) {
-            return Ok(());
-        }
-        let observed = observers.notify(&Event::Breakpoint { address }, self.core());
-        observed.map_err(|kind| (kind, address))
-    }
-
-    /// Lets a jump to itself go round `iterations` times.
-    pub fn spin(&self, iterations: u64, observers: &mut Observers<'_, '_>) -> Result<(), Crash> {
-        let (core, time) = (self.core(), Span(2) * iterations);
         core.end_interrupt_shadow();
-        core.advance_clock(time);
-        let range = core.pc()..core.pc() + 2;
-        if !observers.traces_instructions {
-            return Ok(());
+        // SAFETY: the program counter is within flash, or `flash_word` would have given an erased
+        // word, which `check_executable` refuses. It has also checked the address of every
+        // instruction that indexes flash. Nothing has run since that could change either.
+        let (next, interrupt_state) = unsafe {
+            (*core.avr).run_cycle_count = 0;
+            (*core.avr).pc = if is_for_simavr {
+                avr_run_one(core.avr)
+            } else {
+                core.advance_clock(Span::CYCLE);
+                address + 2
+            };
+            ((*core.avr).pc, (*core.avr).interrupt_state)
+        };
+
+        let touched = flags.touched.get();
+        if touched {
+            self.check_ram_access(opcode, core.flash_word(address + 2))?;
         }
-        let observed = observers.notify(&Event::Executed { range, time }, core);
-        observed.map_err(|kind| (kind, core.pc()))
+        if next == 0 {
+            return Err(FaultKind::JumpToNull);
+        }
+        if core.flash_word(next) == 0xFFFF {
+            return Err(FaultKind::JumpOutsideProgram { target: next });
+        }
+        Ok(Some(Step {
+            opcode,
+            class,
+            needs_run_loop: touched || interrupt_state > 0,
+        }))
     }
 
     /// Fails if the instruction with these two words reached beyond RAM.

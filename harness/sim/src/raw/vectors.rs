@@ -4,7 +4,7 @@ use simavr_ffi as ffi;
 
 use super::Core;
 use super::core::bit_of;
-use crate::device::Bit;
+use crate::register::Bit;
 
 const INTERRUPT_ENABLE_FLAG: usize = 7;
 const QUEUE_CAPACITY: u16 = 64;
@@ -82,7 +82,7 @@ impl Core {
             let changes = ((*vector).pending() != 0) != pending;
             if changes {
                 (*vector).set_pending(pending.into());
-                self.rebuild_queue(pending.then_some(vector));
+                self.rebuild_queue(pending.then_some(number));
             }
             changes
         }
@@ -94,7 +94,8 @@ impl Core {
         self.rebuild_queue(None);
     }
 
-    fn rebuild_queue(&self, added: Option<*mut ffi::avr_int_vector_t>) {
+    fn rebuild_queue(&self, added: Option<u8>) {
+        let added = added.and_then(|number| self.vector(number));
         // SAFETY: no C runs while the reference lives. The queue holds vectors of this instance,
         // each kept once, and there are fewer of those than places.
         unsafe {
@@ -172,15 +173,16 @@ impl Core {
         self.set_status(self.status() & !(1 << INTERRUPT_ENABLE_FLAG), false);
         self.set_pending(number, false);
         // SAFETY: vectors lie within the instance.
-        let clears_flag =
-            |vector: *mut ffi::avr_int_vector_t| unsafe { (*vector).raise_sticky() == 0 };
-        if self.vector(number).is_some_and(clears_flag) {
+        let clears_flag = self
+            .vector(number)
+            .is_some_and(|vector| unsafe { (*vector).raise_sticky() == 0 });
+        if clears_flag {
             self.set_bit(self.vector_bits(number).flag, false);
         }
     }
 
     /// After SEI and RETI one more instruction runs before any interrupt. Called as that begins.
-    pub(super) fn end_interrupt_shadow(&self) {
+    pub fn end_interrupt_shadow(&self) {
         if self.is_in_interrupt_shadow() {
             // SAFETY: a plain field.
             unsafe { (*self.avr).interrupt_state = self.has_pending_vector().into() }

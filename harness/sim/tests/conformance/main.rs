@@ -24,6 +24,7 @@ mod files;
 mod flash;
 mod instructions;
 mod interrupts;
+mod other_chips;
 mod ports;
 mod replay;
 mod reset;

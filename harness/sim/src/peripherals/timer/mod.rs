@@ -14,11 +14,13 @@ use super::adc::{ADCSRA, AUTO_TRIGGER};
 use super::comparator::FEEDS_CAPTURE;
 use super::pads::{Function, Override};
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::{Bit, TimerSpec};
-use crate::forecast::Ramp;
+use crate::device::{Device, TimerSpec};
+use crate::peripherals::forecast::Ramp;
+use crate::peripherals::sleep::ClockDomain;
+use crate::pin::Pin;
 use crate::raw::Core;
-use crate::sleep::ClockDomain;
-use crate::{Device, Frequency, Instant, Pin, Span};
+use crate::register::Bit;
+use crate::time::{Frequency, Instant, Span};
 
 const TIFR0: u16 = 0x35;
 const TIMSK0: u16 = 0x6E;
@@ -393,7 +395,7 @@ impl Peripheral for Timer {
 
     fn clock(&self, core: &Core) -> (ClockDomain, Bit) {
         match self.has_own_prescaler() && core.is_set(ASYNCHRONOUS) {
-            true => (ClockDomain::Asynchronous, Bit::default()),
+            true => (ClockDomain::Asynchronous, Bit::ABSENT),
             false => (ClockDomain::Io, self.spec.power),
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! The prescaler runs freely, so the first tick after a timer starts comes within one period.
 
-use crate::{Frequency, Instant, Span};
+use crate::time::{Frequency, Instant, Span};
 
 /// Timer 2's own oscillator is made for a watch crystal.
 const WATCH_CRYSTAL_HERTZ: u64 = 32_768;

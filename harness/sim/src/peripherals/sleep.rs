@@ -1,8 +1,9 @@
 //! Datasheet, "Power Management and Sleep Modes". simavr ignores both the mode and its enable bit.
 
-use crate::device::Bit;
+use crate::device::Device;
 use crate::raw::Core;
-use crate::{Device, Span};
+use crate::register::Bit;
+use crate::time::Span;
 
 const SMCR: u16 = 0x53;
 const SLEEP_ENABLE: Bit = Bit::new(SMCR, 0);

@@ -1,17 +1,16 @@
 //! From an opcode to what it does and its operands, after the AVR Instruction Set Manual.
 
-use crate::instruction::{Class, classify, jump_target, length, other_stack_half_follows};
+use super::opcode::{Class, classify, jump_target, length, other_stack_half_follows};
+use crate::register::{IO_START, SREG};
 
 const X: u8 = 26;
 const Y: u8 = 28;
 const Z: u8 = 30;
-pub(super) const SREG: u16 = 0x5F;
-const IO_SPACE: u16 = 0x20;
 
 /// What an instruction does. Most go by their names in the manual.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[rustfmt::skip]
-pub(super) enum Mnemonic {
+pub(crate) enum Mnemonic {
     /// Left to simavr's core and the checks around it.
     #[default]
     Slow,
@@ -46,12 +45,12 @@ pub(super) enum Mnemonic {
 }
 
 /// Bits of [`Operands::k`] for [`Mnemonic::MulOther`].
-pub(super) const SIGNED_D: u16 = 1;
-pub(super) const SIGNED_R: u16 = 2;
-pub(super) const FRACTIONAL: u16 = 4;
+pub(crate) const SIGNED_D: u16 = 1;
+pub(crate) const SIGNED_R: u16 = 2;
+pub(crate) const FRACTIONAL: u16 = 4;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Operands {
+pub(crate) struct Operands {
     /// A register.
     pub d: u8,
     /// A second register, a pointer's low register, a constant or a mask.
@@ -61,7 +60,7 @@ pub(super) struct Operands {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Instruction {
+pub(crate) struct Instruction {
     pub mnemonic: Mnemonic,
     pub operands: Operands,
     /// The word address that it can go to, where the opcode tells.
@@ -93,7 +92,20 @@ impl Mnemonic {
         }
     }
 
+    /// Returns whether [`Operands::k`] is the distance in words to a place where it may go.
+#[inline(always)]
+#[rustfmt::skip]
+    pub const fn is_relative(self) -> bool {
+        use Mnemonic::*;
+        matches!(
+            self,
+            Breq | Brne | Brcs | Brcc | Brlt | Brge | Brmi | Brpl | BranchOther
+                | Cpse | Sbrc | Sbrs | SkipOnIo | Rjmp | Rcall
+        )
+    }
+
     /// Whether the instruction after it can be the next to run.
+    #[inline(always)]
     pub const fn falls_through(self) -> bool {
         use Mnemonic::*;
         !matches!(
@@ -112,7 +124,7 @@ fn plain(mnemonic: Mnemonic, d: u8, r: u8, k: u16) -> Instruction {
 }
 
 /// `index` and the argument of `word` are word addresses.
-pub(super) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
+pub(crate) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
     use Mnemonic::*;
     let (opcode, next) = (word(index), word(index + 1));
     let d = (opcode >> 4 & 0x1F) as u8;
@@ -133,8 +145,8 @@ pub(super) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
         ..plain(mnemonic, d, r, words.cast_unsigned())
     };
     let skip = |mnemonic, d, r| relative(mnemonic, d, r, 1 + length(next) as i16 / 2);
-    let io_bit = (opcode >> 3 & 0x1F) as u8 + IO_SPACE as u8;
-    let io = (opcode >> 5 & 0x30 | opcode & 0xF) + IO_SPACE;
+    let io_bit = (opcode >> 3 & 0x1F) as u8 + IO_START as u8;
+    let io = (opcode >> 5 & 0x30 | opcode & 0xF) + IO_START;
     let is_store = opcode & 0x0200 != 0;
 
     match classify(opcode) {
@@ -251,4 +263,14 @@ pub(super) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
         0xF800..=0xFBFF => plain(if is_store { Bst } else { Bld }, d, bit, 0),
         0xFC00.. => skip(if is_store { Sbrs } else { Sbrc }, d, bit),
     }
+}
+
+/// The bytes and the cycles of the instruction at a byte address, with a branch not taken. One that
+/// only ever is a range by itself may give no cycles.
+pub(crate) fn measure(address: u32, word: impl Fn(usize) -> u16, address_bytes: u8) -> (u32, u8) {
+    let index = address as usize / 2;
+    (
+        length(word(index)),
+        decode(index, word).mnemonic.cycles(address_bytes),
+    )
 }

@@ -1,6 +1,4 @@
-//! The little that the run loop must know of an instruction before simavr executes it.
-//!
-//! Encodings follow the AVR Instruction Set Manual.
+//! Classifies opcodes, and recognises the sequences that write the stack pointer.
 
 /// A relative jump to itself.
 pub(crate) const SPIN: u16 = 0xCFFF;
@@ -129,58 +127,4 @@ pub(crate) fn jump_target(address: u32, opcode: u16, next: u16) -> Option<u32> {
     } else {
         None
     }
-}
-
-/// The registers that hold data addresses.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pointers {
-    pub x: u16,
-    pub y: u16,
-    pub z: u16,
-    pub stack: u16,
-}
-
-/// The data address that a load, store, push, pop, call or return touches first.
-pub(crate) fn data_address(opcode: u16, next: u16, pointers: Pointers) -> u16 {
-    let Pointers { x, y, z, stack } = pointers;
-    if opcode & 0xD000 == 0x8000 {
-        let displacement = (opcode >> 8) & 0x20 | (opcode >> 7) & 0x18 | opcode & 7;
-        return (if opcode & 8 == 0 { z } else { y }).wrapping_add(displacement);
-    }
-    let pops = opcode & 0xFE0F == 0x900F || opcode & 0xFFEF == 0x9508;
-    match (opcode & 0xFC00 == 0x9000).then_some(opcode & 0xF) {
-        _ if pops => stack.wrapping_add(1),
-        Some(0x0) => next,
-        Some(0x1) => z,
-        Some(0x2) => z.wrapping_sub(1),
-        Some(0x9) => y,
-        Some(0xA) => y.wrapping_sub(1),
-        Some(0xC | 0xD) => x,
-        Some(0xE) => x.wrapping_sub(1),
-        _ => stack,
-    }
-}
-
-/// A load from data memory, or a store to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub struct Access {
-    pub address: u16,
-    pub is_store: bool,
-}
-
-/// Of LD, ST and their relatives, PUSH, POP, IN and OUT.
-pub(crate) fn data_access(opcode: u16, next: u16, pointers: Pointers) -> Option<Access> {
-    if opcode & 0xF000 == 0xB000 {
-        return Some(Access {
-            address: 0x20 + (opcode >> 5 & 0x30 | opcode & 0xF),
-            is_store: opcode & 0x0800 != 0,
-        });
-    }
-    let is_access =
-        opcode & 0xD000 == 0x8000 || (opcode & 0xFC00 == 0x9000 && !matches!(opcode & 0xF, 4..=7));
-    is_access.then(|| Access {
-        address: data_address(opcode, next, pointers),
-        is_store: opcode & 0x0200 != 0,
-    })
 }

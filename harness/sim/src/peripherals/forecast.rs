@@ -1,6 +1,6 @@
 //! What a timer's register will read for a while, so that a loop that polls it need not ask each time.
 
-use crate::{Instant, Span};
+use crate::time::{Instant, Span};
 
 /// It holds only until the next event or write to a peripheral.
 #[derive(Clone, Copy, Default)]

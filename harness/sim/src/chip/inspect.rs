@@ -1,10 +1,12 @@
 //! Looking into a chip and changing it, as a debugger does. None of it has side effects.
 
-use crate::instruction::{Access, data_access};
-use crate::run::Activity;
-use crate::{Chip, Fault, FaultKind, Instant, Output};
-
-const SREG: u16 = 0x5F;
+use super::Chip;
+use super::run::Activity;
+use crate::fault::{Fault, FaultKind};
+use crate::isa::{Access, data_access};
+use crate::output::Output;
+use crate::register::SREG;
+use crate::time::Instant;
 
 impl Chip {
     /// The byte address of the next instruction.
@@ -93,7 +95,7 @@ impl Chip {
         is_ram
     }
 
-    pub(crate) fn report_watched(&mut self, at: Instant) {
+    pub(super) fn report_watched(&mut self, at: Instant) {
         for (address, known) in &mut self.state.watched {
             let (address, value) = (*address, self.machine.core().get(*address));
             if std::mem::replace(known, value) != value {

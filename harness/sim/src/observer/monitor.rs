@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
-use crate::image::{KnownFunction, KnownSymbols};
-use crate::instruction::ends_stack_allocation;
-use crate::{CoreView, Event, FaultKind, Frame};
+use super::{CoreView, Event};
+use crate::fault::{FaultKind, Frame};
+use crate::isa::ends_stack_allocation;
+use crate::symbols::{KnownFunction, KnownSymbols};
 
 /// Where avr-gcc passes a function's first argument.
 const FIRST_ARGUMENT: u16 = 24;

@@ -4,21 +4,20 @@
 //! depending on where it is stopped. Here each pass does one indivisible thing, and a pause can
 //! only fall between two passes.
 
-use crate::chip::State;
-use crate::instruction::{Class, SPIN, jump_target};
-use crate::observer::Observers;
+use super::{Chip, Engine, State};
+use crate::fault::{Crash, Fault};
+use crate::isa::{Class, SPIN};
+use crate::observer::{Event, Observer, Observers};
+use crate::output::{Output, ResetCause};
 use crate::peripherals::Signal;
-use crate::raw::{Crash, Stop};
-use crate::sleep::SleepMode;
-use crate::{Chip, Engine, Event, Fault, FaultKind, Instant, Observer, Output, ResetCause, Span};
+use crate::peripherals::sleep::SleepMode;
+use crate::reference::{self, Stop};
+use crate::time::{Instant, Span};
 
-/// PUSH, which touches the stack as entering an interrupt does.
-const PUSH: u16 = 0x920F;
-
-type ExternalObserver<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
+pub(super) type ExternalObserver<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Activity {
+pub(super) enum Activity {
     Running,
     Asleep(SleepMode),
     /// Woken, and halted until the clocks run at this instant.
@@ -186,10 +185,13 @@ impl Chip {
             horizon
         };
         let observers = &mut Observers::new(monitor, observer.as_deref_mut());
-        match self
-            .machine
-            .execute(limit, self.device, &self.breakpoints, observers)?
-        {
+        match reference::execute(
+            &self.machine,
+            limit,
+            self.device,
+            &self.breakpoints,
+            observers,
+        )? {
             Stop::Boundary => {}
             Stop::Spinning => return self.spin(horizon, observer),
             Stop::After(Class::Sleep) => self.fall_asleep(),
@@ -212,7 +214,8 @@ impl Chip {
         } else {
             1
         };
-        self.machine.spin(
+        reference::spin(
+            self.machine.core(),
             iterations,
             &mut Observers::new(&mut self.state.monitor, observer),
         )
@@ -231,117 +234,5 @@ impl Chip {
     fn signal(&self, signal: Signal) {
         self.machine
             .with(|peripherals, core| peripherals.signal(core, core.now(), signal));
-    }
-
-    /// One bit for each vector that is pending while interrupts are on.
-    fn requests(&self) -> u64 {
-        let core = self.machine.core();
-        if core.interrupts_enabled() {
-            core.pending_vectors()
-        } else {
-            0
-        }
-    }
-
-    /// Datasheet, "Interrupt Response Time": two cycles more than the return address has bytes.
-    fn response_time(&self) -> Span {
-        Span(u64::from(self.machine.core().address_bytes()) + 2)
-    }
-
-    fn enter_interrupt(
-        &mut self,
-        vector: u8,
-        observer: ExternalObserver<'_, '_>,
-    ) -> Result<(), Crash> {
-        let core = self.machine.core();
-        let interrupted = core.pc();
-        let crash = |kind| (kind, interrupted);
-        if self.is_unhandled_vector(core.vector_address(vector)) {
-            let name = self.device.vector_name(vector);
-            return Err(crash(FaultKind::UnhandledInterrupt { vector, name }));
-        }
-        let has_room =
-            (self.device.ram_start + 2..=self.device.ram_end).contains(&core.stack_pointer());
-        match has_room && self.device.peripherals.is_some() {
-            true => core.enter_interrupt(vector),
-            false => core.enter_stock_interrupt(),
-        }
-        let requested = self.machine.with(|peripherals, core| {
-            let requested = peripherals.pending_since(vector).min(core.now());
-            peripherals.interrupt_entered(core, vector);
-            requested
-        });
-        core.advance_clock(self.response_time());
-        self.machine.check_ram_access(PUSH, 0).map_err(crash)?;
-
-        let (stack, latency) = (core.stack_pointer(), core.now() - requested);
-        let observers = &mut Observers::new(&mut self.state.monitor, observer);
-        observers
-            .notify(
-                &Event::Interrupt {
-                    vector,
-                    interrupted,
-                    stack,
-                    latency,
-                },
-                core,
-            )
-            .map_err(crash)?;
-        self.machine.check_breakpoint(&self.breakpoints, observers)
-    }
-
-    /// avr-libc points every unused vector at a jump to address 0.
-    fn is_unhandled_vector(&self, vector_address: u32) -> bool {
-        let core = self.machine.core();
-        let follow = |at| jump_target(at, core.flash_word(at), core.flash_word(at + 2));
-        follow(vector_address).is_some_and(|handler| handler == 0 || follow(handler) == Some(0))
-    }
-
-    fn fall_asleep(&mut self) {
-        let core = self.machine.core();
-        let Some(mut mode) = SleepMode::selected(core, self.device) else {
-            return;
-        };
-        if core.due_vector().is_some() {
-            // Woken before any clock has stopped.
-            mode = SleepMode::Idle;
-        }
-        self.state.activity = Activity::Asleep(mode);
-        if mode != SleepMode::Idle {
-            self.machine.with(|peripherals, core| {
-                peripherals.catch_up(core);
-                peripherals.set_sleep(core, mode);
-            });
-        }
-    }
-
-    fn is_woken(&self, mode: SleepMode) -> bool {
-        let requests = self.requests();
-        if mode == SleepMode::Idle {
-            return requests != 0;
-        }
-        let wakes =
-            |vector: u8| requests >> vector & 1 != 0 && mode.is_woken_by(self.device, vector);
-        (requests.trailing_zeros() as u8..64).any(wakes)
-    }
-
-    fn sleep(&mut self, mode: SleepMode, horizon: Instant) {
-        if self.is_woken(mode) {
-            self.state.activity = Activity::Waking(self.now() + mode.start_up());
-        } else {
-            self.machine.core().advance_clock(horizon - self.now());
-        }
-    }
-
-    fn wake(&mut self, at: Instant, horizon: Instant) {
-        let core = self.machine.core();
-        if self.now() < at {
-            return core.advance_clock(at.min(horizon) - self.now());
-        }
-        self.machine
-            .with(|peripherals, core| peripherals.set_sleep(core, SleepMode::Idle));
-        // Waking takes the response time once more, before the usual entry.
-        core.advance_clock(self.response_time());
-        self.state.activity = Activity::Running;
     }
 }

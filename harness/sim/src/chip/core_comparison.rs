@@ -2,12 +2,16 @@
 
 use fastrand::Rng;
 
-use super::decode::{Mnemonic, decode};
-use super::threaded::HANDLERS;
-use crate::{
-    Chip, CoreView, Detail, Device, Engine, Event, FaultKind, Frequency, Image, Instant, Level,
-    Observer, Output, Pin, SavedChip, Span,
-};
+use super::{Chip, Engine, SavedChip};
+use crate::device::Device;
+use crate::fast::superinstructions;
+use crate::fault::FaultKind;
+use crate::image::Image;
+use crate::isa::decode::{Mnemonic, decode};
+use crate::observer::{CoreView, Detail, Event, Observer};
+use crate::output::Output;
+use crate::pin::{Level, Pin};
+use crate::time::{Frequency, Instant, Span};
 
 const NOP: u16 = 0;
 const SEI: u16 = 0x9478;
@@ -273,7 +277,7 @@ fn random_program(device: &Device, opcodes: &[Vec<u16>], random: &mut Rng) -> Ve
             5 => code.extend([0xB506, 0x3C00, 0xF3E8]),
             6 => code.extend([0xB70F, 0x94F8, 0xB905 | counter << 4 & 0xF0, 0xBF0F]),
             _ => {
-                for &mnemonic in random.choice(HANDLERS).unwrap().0 {
+                for &mnemonic in random.choice(superinstructions()).unwrap() {
                     let Some(&opcode) = random.choice(&opcodes[mnemonic as usize]) else {
                         continue;
                     };

@@ -1,12 +1,12 @@
 //! What avr-libc's start-up code gives away about an image that has no symbols.
 
-use crate::instruction::{CLI, is_call, jump_target, length};
+use crate::isa::{CLI, is_call, jump_target, length};
 
 /// Start-up code, with the loops that fill RAM and run constructors, is shorter than this.
 const MAX_WORDS: u32 = 96;
 
 /// The words from where the reset vector leads.
-pub(super) struct Startup<'a> {
+pub(crate) struct Startup<'a> {
     flash: &'a [u8],
     address: u32,
     words: Vec<u16>,

@@ -1,73 +1,66 @@
 //! A chip, as its owner sees it.
 
+#[cfg(test)]
+mod core_comparison;
+mod inspect;
+mod interrupts;
+mod run;
+mod saved;
+mod sleep;
+
 use std::sync::Arc;
 
+pub use self::saved::SavedChip;
+
+use self::run::Activity;
+use crate::device::Device;
 use crate::fast::{FastCore, Program};
-use crate::monitor::FaultMonitor;
-use crate::observer::Breakpoints;
-use crate::peripherals::Peripherals;
+use crate::fault::{Fault, Frame};
+use crate::image::Image;
+use crate::observer::{Breakpoints, FaultMonitor};
+use crate::output::{Output, ResetCause};
+use crate::peripherals::{InterruptedWrite, Peripherals};
+use crate::pin::{Level, Pin};
 use crate::raw::Machine;
-use crate::run::Activity;
-use crate::{
-    Device, Drives, Engine, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level, Pin,
-    Span, Warning,
-};
+use crate::time::{Frequency, Instant, Span};
+use crate::warning::Warning;
+
+/// What executes a chip's instructions. Both give the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Ours.
+    #[default]
+    Fast,
+    /// simavr's own, as the reference.
+    Simavr,
+}
 
 /// A powered chip with a program in its flash.
 ///
 /// Given the same inputs at the same instants, it does the same, wherever a run is paused.
 pub struct Chip {
-    pub(crate) machine: Machine<Peripherals>,
-    pub(crate) device: &'static Device,
-    pub(crate) breakpoints: Breakpoints,
-    pub(crate) engine: Engine,
-    pub(crate) fast: FastCore,
-    pub(crate) state: State,
+    machine: Machine<Peripherals>,
+    device: &'static Device,
+    breakpoints: Breakpoints,
+    engine: Engine,
+    fast: FastCore,
+    state: State,
 }
 
 /// What changes as a chip runs, apart from its core and its peripherals.
 #[derive(Clone)]
-pub(crate) struct State {
-    pub activity: Activity,
-    pub fault: Option<Fault>,
-    pub monitor: FaultMonitor,
+struct State {
+    activity: Activity,
+    fault: Option<Fault>,
+    monitor: FaultMonitor,
     /// As the image or the last SPM left it.
-    pub flash: Arc<[u8]>,
-    pub watchdog_backtrace: Vec<Frame>,
+    flash: Arc<[u8]>,
+    watchdog_backtrace: Vec<Frame>,
     /// Addresses in RAM, in order, each with its value as last reported.
-    pub watched: Vec<(u16, u8)>,
+    watched: Vec<(u16, u8)>,
     /// Whether an observer has yet to be told of a reset.
-    pub reset_unreported: bool,
+    reset_unreported: bool,
     ram_noise: fastrand::Rng,
-}
-
-/// Something that the chip did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Output {
-    /// It now drives its pins so.
-    Pins(Drives),
-    /// The last stop bit of a byte left this serial port.
-    #[allow(missing_docs)]
-    Serial { port: u8, byte: u8 },
-    /// It was reset.
-    Reset(ResetCause),
-    /// A write to the EEPROM began, and ends at this instant.
-    EepromWrite(Instant),
-    /// The program ended with this status, by returning from `main` or through `exit`. The
-    /// peripherals run on.
-    Exit(i16),
-    /// A [watched](Chip::watch_data) byte changed.
-    #[allow(missing_docs)]
-    Data { address: u16, value: u8 },
-}
-
-/// What reset the chip.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum ResetCause {
-    PowerOn,
-    Pin,
-    Watchdog,
 }
 
 impl Chip {
@@ -77,7 +70,7 @@ impl Chip {
     pub fn new(image: &Image, clock: Frequency, seed: u64) -> Self {
         let device = image.device();
         let mut random = fastrand::Rng::with_seed(seed);
-        let machine = Machine::new(image, clock, |core| {
+        let machine = Machine::new(device.name, &image.flash, clock, |core| {
             Peripherals::new(core, device, clock, &mut random)
         });
         Peripherals::install(&machine);
@@ -220,7 +213,7 @@ impl Chip {
         self.reset_by(ResetCause::PowerOn);
     }
 
-    pub(crate) fn reset_by(&mut self, cause: ResetCause) {
+    fn reset_by(&mut self, cause: ResetCause) {
         let core = self.machine.core();
         let interrupted = core.pc();
         core.set_bit(core.reset_flag(cause), true);
@@ -228,7 +221,7 @@ impl Chip {
         self.after_reset(cause, interrupted);
     }
 
-    pub(crate) fn after_reset(&mut self, cause: ResetCause, interrupted: u32) {
+    fn after_reset(&mut self, cause: ResetCause, interrupted: u32) {
         if cause == ResetCause::Watchdog {
             self.state.watchdog_backtrace = self.state.monitor.backtrace(interrupted);
         }

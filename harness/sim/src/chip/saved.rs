@@ -5,14 +5,15 @@
 
 use std::sync::Arc;
 
-use crate::Chip;
-use crate::chip::State;
+use super::{Chip, State};
+use crate::device::Device;
 use crate::peripherals::Peripherals;
 use crate::raw::CoreState;
 
 /// All that a chip was at one instant.
 #[derive(Clone)]
 pub struct SavedChip {
+    device: &'static Device,
     core: CoreState,
     peripherals: Peripherals,
     state: State,
@@ -24,6 +25,7 @@ impl Chip {
     pub fn save(&self) -> SavedChip {
         assert!(self.device.can_be_saved());
         SavedChip {
+            device: self.device,
             core: self.machine.core().save(),
             peripherals: self.machine.with(|peripherals, _| peripherals.clone()),
             state: self.state.clone(),
@@ -32,6 +34,10 @@ impl Chip {
 
     /// Takes up the state of this chip, or of another that was made with the same image and clock.
     pub fn restore(&mut self, saved: &SavedChip) {
+        assert_eq!(
+            saved.device.name, self.device.name,
+            "the state is of another kind of chip"
+        );
         let core = self.machine.core();
         core.restore(&saved.core);
         if !Arc::ptr_eq(&self.state.flash, &saved.state.flash) {

@@ -2,11 +2,18 @@
 //!
 //! Both cores tell an observer the same. Addresses in flash are in bytes.
 
+mod breakpoints;
+mod dispatch;
+mod monitor;
+
 use std::ops::{Range, RangeInclusive};
 
-use crate::monitor::FaultMonitor;
+pub(crate) use self::breakpoints::Breakpoints;
+pub(crate) use self::dispatch::Observers;
+pub(crate) use self::monitor::FaultMonitor;
+use crate::fault::FaultKind;
 use crate::raw::Core;
-use crate::{FaultKind, Instant, Span};
+use crate::time::{Instant, Span};
 
 /// Something that the core has just done. `stack` is the stack pointer afterwards.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,54 +87,6 @@ pub trait Observer {
     fn observe(&mut self, event: &Event, core: CoreView<'_>) -> Result<(), FaultKind>;
 }
 
-/// The guard, which is always there, and whoever else watches.
-pub(crate) struct Observers<'a, 'o> {
-    pub monitor: &'a mut FaultMonitor,
-    external: Option<&'a mut (dyn Observer + 'o)>,
-    pub detail: Detail,
-    pub traces_instructions: bool,
-}
-
-impl<'a, 'o> Observers<'a, 'o> {
-    pub fn new(
-        monitor: &'a mut FaultMonitor,
-        external: Option<&'a mut (dyn Observer + 'o)>,
-    ) -> Self {
-        let detail = external
-            .as_ref()
-            .map_or(Detail::Novelties, |external| external.detail());
-        Self {
-            monitor,
-            external,
-            detail,
-            traces_instructions: detail == Detail::Instructions,
-        }
-    }
-
-    pub fn has_external(&self) -> bool {
-        self.external.is_some()
-    }
-
-    #[inline(always)]
-    pub fn notify(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
-        self.monitor.observe(event, CoreView(core))?;
-        self.notify_external(event, core)
-    }
-
-    #[inline(always)]
-    pub fn notify_external(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
-        self.external
-            .as_mut()
-            .map_or(Ok(()), |external| external.observe(event, CoreView(core)))
-    }
-
-    pub fn unwatched_sp_range(&self) -> (u16, u16) {
-        self.external
-            .as_ref()
-            .map_or((0, u16::MAX), |external| external.dull_stack().into_inner())
-    }
-}
-
 /// What an observer may look at. Looking changes nothing.
 #[derive(Clone, Copy)]
 pub struct CoreView<'a>(pub(crate) &'a Core);
@@ -161,35 +120,5 @@ impl CoreView<'_> {
     /// The word at an address of flash.
     pub fn flash_word(self, address: u32) -> u16 {
         self.0.flash_word(address)
-    }
-}
-
-/// A set of addresses in flash, which is asked once for each instruction.
-#[derive(Clone, Default)]
-pub(crate) struct Breakpoints(Vec<u64>);
-
-impl FromIterator<u32> for Breakpoints {
-    fn from_iter<I: IntoIterator<Item = u32>>(addresses: I) -> Self {
-        let mut breakpoints = Self::default();
-        addresses
-            .into_iter()
-            .for_each(|address| breakpoints.insert(address));
-        breakpoints
-    }
-}
-
-impl Breakpoints {
-    pub fn insert(&mut self, address: u32) {
-        let word = address as usize / 2;
-        self.0.resize(self.0.len().max(word / 64 + 1), 0);
-        self.0[word / 64] |= 1 << (word % 64);
-    }
-
-    #[inline]
-    pub fn contains(&self, address: u32) -> bool {
-        let word = address as usize / 2;
-        self.0
-            .get(word / 64)
-            .is_some_and(|bits| bits >> (word % 64) & 1 != 0)
     }
 }

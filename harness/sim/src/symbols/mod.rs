@@ -1,13 +1,15 @@
 //! The places in an image that the fault checks must know.
 
+mod startup;
+
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use object::read::elf::ElfFile32;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-use super::startup::Startup;
-use crate::Device;
+pub(crate) use self::startup::Startup;
+use crate::device::Device;
 
 /// avr-ld gives RAM addresses from here up.
 const DATA_SPACE: u64 = 0x80_0000;
@@ -35,7 +37,7 @@ fn is_panic(symbol: &str) -> bool {
 }
 
 impl KnownSymbols {
-    pub(super) fn of_flash(flash: &[u8], device: &Device) -> Self {
+    pub fn of_flash(flash: &[u8], device: &Device) -> Self {
         let startup = Startup::of(flash);
         let ram = device.ram_start..=device.ram_end;
         Self {
@@ -54,7 +56,7 @@ impl KnownSymbols {
     }
 
     /// Symbols that cannot be read are done without: they do not change how the image runs.
-    pub(super) fn add_symbols(&mut self, elf: &[u8], device: &Device) {
+    pub fn add_symbols(&mut self, elf: &[u8], device: &Device) {
         let Ok(elf) = ElfFile32::<LittleEndian>::parse(elf) else {
             return;
         };

@@ -1,0 +1,54 @@
+//! Delivers each event to the fault monitor and to the external observer.
+
+use super::monitor::FaultMonitor;
+use super::{CoreView, Detail, Event, Observer};
+use crate::fault::FaultKind;
+use crate::raw::Core;
+
+/// The guard, which is always there, and whoever else watches.
+pub(crate) struct Observers<'a, 'o> {
+    pub monitor: &'a mut FaultMonitor,
+    external: Option<&'a mut (dyn Observer + 'o)>,
+    pub detail: Detail,
+    pub traces_instructions: bool,
+}
+
+impl<'a, 'o> Observers<'a, 'o> {
+    pub fn new(
+        monitor: &'a mut FaultMonitor,
+        external: Option<&'a mut (dyn Observer + 'o)>,
+    ) -> Self {
+        let detail = external
+            .as_ref()
+            .map_or(Detail::Novelties, |external| external.detail());
+        Self {
+            monitor,
+            external,
+            detail,
+            traces_instructions: detail == Detail::Instructions,
+        }
+    }
+
+    pub fn has_external(&self) -> bool {
+        self.external.is_some()
+    }
+
+    #[inline(always)]
+    pub fn notify(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
+        self.monitor.observe(event, CoreView(core))?;
+        self.notify_external(event, core)
+    }
+
+    #[inline(always)]
+    pub fn notify_external(&mut self, event: &Event, core: &Core) -> Result<(), FaultKind> {
+        self.external
+            .as_mut()
+            .map_or(Ok(()), |external| external.observe(event, CoreView(core)))
+    }
+
+    pub fn unwatched_sp_range(&self) -> (u16, u16) {
+        self.external
+            .as_ref()
+            .map_or((0, u16::MAX), |external| external.dull_stack().into_inner())
+    }
+}

@@ -1,0 +1,192 @@
+//! Calls from C into Rust: register accesses, and simavr's log.
+
+use std::cell::{Cell, RefCell};
+
+use simavr_ffi as ffi;
+
+use super::callbacks::{
+    CallbackFlags, RegisterHandler, Shared, on_bit_write, on_counter_read, on_pin_read, on_read,
+    on_stock_read, on_write, slot,
+};
+use super::core::{Core, IO_REGISTERS};
+use super::io_map::{IoMap, ReadKind, WriteKind};
+use crate::register::{IO_START, SREG};
+use crate::time::Frequency;
+
+/// A core whose registers can call a [`RegisterHandler`].
+pub(crate) struct Machine<H> {
+    /// From `Box::into_raw`, because C keeps copies of it.
+    shared: *mut Shared<H>,
+    /// Records how each I/O register is hooked.
+    hooks: Vec<Cell<(ReadKind, WriteKind)>>,
+}
+
+// SAFETY: the allocation is owned like a `Box`, and C's copies of the pointer are used only
+// during calls made through `self`.
+unsafe impl<H: Send> Send for Machine<H> {}
+
+impl<H: RegisterHandler> Machine<H> {
+    /// Makes the chip with this name, programs its flash, and builds the handler of its registers.
+    pub fn new(
+        name: &str,
+        flash: &[u8],
+        clock: Frequency,
+        handler: impl FnOnce(&Core) -> H,
+    ) -> Self {
+        let (core, _) = Core::blank(name, clock.hertz());
+        core.load_flash(flash);
+        let avr = core.avr;
+        // SAFETY: a plain field of a live instance.
+        let registers = unsafe { (*avr).io };
+        let shared = Box::into_raw(Box::new(Shared {
+            handler: RefCell::new(handler(&core)),
+            flags: CallbackFlags::default(),
+
+            stock_writers: registers.iter().map(|io| (io.w.c, io.w.param)).collect(),
+            stock_readers: registers.iter().map(|io| (io.r.c, io.r.param)).collect(),
+            core,
+        }));
+        // SAFETY: `shared` owns the instance, so it outlives every call that the instance makes.
+        unsafe { (*avr).custom.data = (&raw mut (*shared).flags).cast() };
+        let hooks = vec![Cell::new((ReadKind::Stored, WriteKind::Stored)); registers.len()];
+        let machine = Self { shared, hooks };
+        // Some of simavr's own handlers of SBI and CBI call through a null pointer, so all are
+        // replaced before any instruction can run.
+        IO_REGISTERS
+            .filter(|&address| machine.has_bit_handler(address))
+            .for_each(|address| machine.hook_single_bits(address));
+        machine
+    }
+
+    pub(super) fn shared(&self) -> &Shared<H> {
+        // SAFETY: it is live until `drop`, and is only ever borrowed shared.
+        unsafe { &*self.shared }
+    }
+
+    pub fn core(&self) -> &Core {
+        &self.shared().core
+    }
+
+    /// Lends the handler out between instructions.
+    pub fn with<T>(&self, action: impl FnOnce(&mut H, &Core) -> T) -> T {
+        let shared = self.shared();
+        action(&mut shared.handler.borrow_mut(), &shared.core)
+    }
+
+    /// Whether simavr does anything of its own when this register is written.
+    pub fn has_stock_writer(&self, address: u16) -> bool {
+        self.shared().stock_writers[slot(address)].0.is_some()
+    }
+
+    /// Whether one of simavr's modules listens to stores to this register.
+    pub fn has_stock_listener(&self, address: u16) -> bool {
+        // SAFETY: a plain field.
+        unsafe { !(*self.core().avr).io[slot(address)].irq.is_null() }
+    }
+
+    fn hooks_of(&self, address: u16) -> (ReadKind, WriteKind) {
+        self.hooks[slot(address)].get()
+    }
+
+    /// For [`ReadKind::Pins`] and [`ReadKind::Counter`].
+    pub fn read_without_event(&self, address: u16, reading: ReadKind) -> u8 {
+        self.with(|handler, core| match reading {
+            ReadKind::Pins => handler.read_pins(core, address),
+            _ => handler.read_counter(core, address),
+        })
+    }
+
+    /// With `only_changes`, a write of what the register holds need not reach the handler.
+    pub fn hook_write(&self, address: u16, only_changes: bool) {
+        let writing = if only_changes {
+            WriteKind::OnChange
+        } else {
+            WriteKind::Handled
+        };
+        self.hooks[slot(address)].update(|(reading, _)| (reading, writing));
+        // SAFETY: assigned directly, because simavr's function for this keeps the old handler too.
+        unsafe {
+            let writer = &raw mut (*self.core().avr).io[slot(address)].w;
+            (*writer).c = Some(on_write::<H>);
+            (*writer).param = self.shared.cast();
+        }
+    }
+
+    pub fn hook_read(&self, address: u16, reading: ReadKind) {
+        let has_stock_reader = self.shared().stock_readers[slot(address)].0.is_some();
+        let hook: ffi::avr_io_read_t = match reading {
+            ReadKind::Handled => Some(on_read::<H>),
+            ReadKind::Pins => Some(on_pin_read::<H>),
+            ReadKind::Counter => Some(on_counter_read::<H>),
+            ReadKind::Stock if has_stock_reader => Some(on_stock_read::<H>),
+            ReadKind::Stock | ReadKind::Stored => None,
+        };
+        let reading = hook.map_or(ReadKind::Stored, |_| reading);
+        self.hooks[slot(address)].update(|(_, writing)| (reading, writing));
+        // SAFETY: plain fields, with a handler that matches its parameter.
+        unsafe {
+            let reader = &raw mut (*self.core().avr).io[slot(address)].r;
+            (*reader).c = hook;
+            (*reader).param = self.shared.cast();
+        }
+    }
+
+    /// Whether simavr treats SBI and CBI on this register specially.
+    fn has_bit_handler(&self, address: u16) -> bool {
+        // SAFETY: a plain field.
+        let handlers = unsafe { (*self.core().avr).bit_io };
+        handlers
+            .get(slot(address))
+            .is_some_and(|handler| handler.c.is_some())
+    }
+
+    /// Makes SBI write only its own bit of this register, and CBI write nothing, as they do to
+    /// bits that act when written with a one.
+    pub fn hook_single_bits(&self, address: u16) {
+        // SAFETY: plain fields. The handler takes its parameter for a number, never a pointer.
+        unsafe {
+            let mut handlers = (*self.core().avr).bit_io;
+            if let Some(handler) = handlers.get_mut(slot(address)) {
+                handler.c = Some(on_bit_write);
+                handler.param = std::ptr::without_provenance_mut(address.into());
+            }
+            (*self.core().avr).bit_io = handlers;
+        }
+    }
+}
+
+impl<H> Drop for Machine<H> {
+    fn drop(&mut self) {
+        // SAFETY: it came from `Box::into_raw`, and freeing a core calls no handler.
+        drop(unsafe { Box::from_raw(self.shared) });
+    }
+}
+
+impl<H: RegisterHandler> Machine<H> {
+    /// As the hooks stand now.
+    pub fn io_map(&self) -> IoMap {
+        let core = self.core();
+        // SAFETY: plain fields, of the instance and of a module that lies within it.
+        let (last, rampz, spmcsr) = unsafe {
+            (
+                (*core.avr).ioend,
+                (*core.avr).rampz,
+                core.flash_module.as_ref().map(|flash| flash.r_spm.into()),
+            )
+        };
+        let register = |address| match self.hooks_of(address) {
+            _ if address == SREG => (ReadKind::Handled, WriteKind::Handled),
+            (reading, WriteKind::Stored)
+                if self.has_stock_listener(address) || self.has_bit_handler(address) =>
+            {
+                (reading, WriteKind::Handled)
+            }
+            hooks => hooks,
+        };
+        IoMap {
+            registers: (IO_START..=last).map(register).collect(),
+            rampz: Some(rampz).filter(|&address| address != 0),
+            spmcsr,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Implements the reference core, on which simavr executes one instruction at a time.
+//!
+//! It also runs each instruction that the fast core leaves to it.
+
+use crate::device::Device;
+use crate::fault::Crash;
+use crate::isa::{Class, length, other_stack_half_follows};
+use crate::observer::{Breakpoints, Event, Observers};
+use crate::raw::{Core, Machine, RegisterHandler, Step, StepRules};
+use crate::time::{Instant, Span};
+
+/// Why the inner loop ended.
+pub(crate) enum Stop {
+    /// The horizon came, a register handler ran, or an interrupt may be due.
+    Boundary,
+    /// The next instruction jumps to itself.
+    Spinning,
+    /// The last instruction was of this class, whose effect is left to the caller.
+    After(Class),
+}
+
+/// Executes up to the first instruction boundary at or after `horizon`.
+pub(crate) fn execute(
+    machine: &Machine<impl RegisterHandler>,
+    horizon: Instant,
+    device: &Device,
+    breakpoints: &Breakpoints,
+    observers: &mut Observers<'_, '_>,
+) -> Result<Stop, Crash> {
+    let core = machine.core();
+    let rules = StepRules {
+        has_stock_watchdog: device.peripherals.is_none(),
+        boot_start: device.boot_start,
+    };
+    loop {
+        let (address, began) = (core.pc(), core.now());
+        let crash = |kind| (kind, address);
+        let Some(Step {
+            opcode,
+            class,
+            needs_run_loop,
+        }) = machine.step(rules).map_err(crash)?
+        else {
+            return Ok(Stop::Spinning);
+        };
+        if observers.traces_instructions {
+            let (range, time) = (address..address + length(opcode), core.now() - began);
+            observers
+                .notify(&Event::Executed { range, time }, core)
+                .map_err(crash)?;
+        }
+        if class != Class::Plain
+            && let Some(event) = event(core, class, opcode, address)
+        {
+            observers.notify(&event, core).map_err(crash)?;
+        }
+        check_breakpoint(core, breakpoints, observers)?;
+
+        if matches!(
+            class,
+            Class::Sleep | Class::WatchdogReset | Class::StoreProgram
+        ) {
+            return Ok(Stop::After(class));
+        }
+        if needs_run_loop || core.now() >= horizon {
+            return Ok(Stop::Boundary);
+        }
+    }
+}
+
+/// What an observer is told of the instruction at `site`, which has just run.
+#[inline]
+fn event(core: &Core, class: Class, opcode: u16, site: u32) -> Option<Event> {
+    let (target, stack) = (core.pc(), core.stack_pointer());
+    match class {
+        Class::Call | Class::FarCall => Some(Event::Call {
+            site,
+            target,
+            stack,
+        }),
+        Class::Return => Some(Event::Return {
+            site,
+            target,
+            stack,
+        }),
+        Class::SetStack if other_stack_half_follows(opcode, site, |at| core.flash_word(at)) => None,
+        Class::Push | Class::SetStack => Some(Event::StackPointer { site, stack }),
+        _ => None,
+    }
+}
+
+/// Tells the observer if the next instruction has a breakpoint.
+#[inline]
+pub(crate) fn check_breakpoint(
+    core: &Core,
+    breakpoints: &Breakpoints,
+    observers: &mut Observers<'_, '_>,
+) -> Result<(), Crash> {
+    let address = core.pc();
+    if !breakpoints.contains(address) {
+        return Ok(());
+    }
+    let observed = observers.notify(&Event::Breakpoint { address }, core);
+    observed.map_err(|kind| (kind, address))
+}
+
+/// Lets a jump to itself go round `iterations` times.
+pub(crate) fn spin(
+    core: &Core,
+    iterations: u64,
+    observers: &mut Observers<'_, '_>,
+) -> Result<(), Crash> {
+    let time = Span(2) * iterations;
+    core.end_interrupt_shadow();
+    core.advance_clock(time);
+    let range = core.pc()..core.pc() + 2;
+    if !observers.traces_instructions {
+        return Ok(());
+    }
+    let observed = observers.notify(&Event::Executed { range, time }, core);
+    observed.map_err(|kind| (kind, core.pc()))
+}
