@@ -5,12 +5,12 @@
 //! only fall between two passes.
 
 use super::{Chip, Engine, State};
+use crate::device::spec::SleepMode;
 use crate::fault::{Crash, Fault};
 use crate::isa::{Class, SPIN};
 use crate::observer::{Event, Observer, Observers};
 use crate::output::{Output, ResetCause};
 use crate::peripherals::Signal;
-use crate::peripherals::sleep::SleepMode;
 use crate::reference::{self, Stop};
 use crate::time::{Instant, Span};
 

@@ -2,7 +2,7 @@
 
 use super::Chip;
 use super::run::Activity;
-use crate::peripherals::sleep::SleepMode;
+use crate::device::spec::SleepMode;
 use crate::time::Instant;
 
 impl Chip {

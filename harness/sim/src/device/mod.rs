@@ -2,17 +2,41 @@
 //!
 //! Addresses are in data space, as in the datasheets' "Register Summary".
 
-mod atmega2560;
-mod atmega328p;
+pub(crate) mod spec;
 mod unverified;
 
+use self::spec::{PeripheralSpecs, PortSpec};
 use crate::pin::{Pin, PinSet};
-use crate::register::Bit;
+use crate::raw::chip_names;
+
+/// Declares each chip's file, and gives its `DEVICE` a name and a place in [`Device::VERIFIED`].
+macro_rules! devices {
+    ($($(#[$doc:meta])+ $file:ident => $constant:ident,)+) => {
+        $(mod $file;)+
+
+        impl Device {
+            $($(#[$doc])+ pub const $constant: &'static Self = &$file::DEVICE;)+
+            /// Lists the chips whose peripherals are corrected against their datasheets.
+            pub const VERIFIED: [&'static Self; [$(stringify!($file)),+].len()] =
+                [$(Self::$constant),+];
+        }
+    };
+}
+
+devices! {
+    /// This is the chip of the Arduino Mega 2560.
+    atmega2560 => ATMEGA2560,
+    /// This is the chip of the Arduino Uno and Nano.
+    atmega328p => ATMEGA328P,
+}
 
 /// A kind of chip.
 #[derive(Debug)]
 pub struct Device {
     pub(crate) name: &'static str,
+    /// Names the unverified chips that differ from this one only in their memories, and so use its
+    /// peripherals. Each name also stands for its variants that end in `a`, `p` or `pa`.
+    relatives: &'static [&'static str],
     /// The number in avr-gcc's family name (`avr5`), which an ELF header carries.
     pub(crate) architecture: Option<u8>,
     pub(crate) flash_bytes: u32,
@@ -30,107 +54,7 @@ pub struct Device {
     pub(crate) peripherals: Option<&'static PeripheralSpecs>,
 }
 
-/// What our models of the peripherals need to know of a chip.
-#[derive(Debug)]
-pub(crate) struct PeripheralSpecs {
-    pub external_interrupts: &'static [ExternalInterruptSpec],
-    /// The pin of each bit of each pin-change mask register.
-    pub pin_change_groups: &'static [[Option<Pin>; 8]],
-    pub timers: &'static [TimerSpec],
-    pub uarts: &'static [UartSpec],
-    pub spi: SpiSpec,
-    pub twi: TwiSpec,
-    /// AIN0 and AIN1.
-    pub comparator_inputs: [Pin; 2],
-}
-
-#[derive(Debug)]
-pub(crate) struct SpiSpec {
-    pub select: Pin,
-    pub clock: Pin,
-    pub output: Pin,
-    pub input: Pin,
-}
-
-#[derive(Debug)]
-pub(crate) struct TwiSpec {
-    pub clock: Pin,
-    pub data: Pin,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct PortSpec {
-    pub letter: u8,
-    /// PINx. DDRx and PORTx follow it.
-    pub input: u16,
-    /// The bits that exist.
-    pub bits: u8,
-}
-
-#[derive(Debug)]
-pub(crate) struct ExternalInterruptSpec {
-    pub pin: Pin,
-    /// Whether edges are noticed while the I/O clock is stopped.
-    pub asynchronous: bool,
-}
-
-#[derive(Debug)]
-pub(crate) struct TimerSpec {
-    pub number: u8,
-    pub sixteen_bit: bool,
-    /// TCCRnA. The other registers lie at fixed distances from it.
-    pub base: u16,
-    pub compare_pins: &'static [Pin],
-    pub clock_pin: Option<Pin>,
-    pub capture_pin: Option<Pin>,
-    pub power: Bit,
-}
-
-#[derive(Debug)]
-pub(crate) struct UartSpec {
-    /// UCSRnA. The other registers lie at fixed distances from it.
-    pub base: u16,
-    /// The receive vector. "Data register empty" and "transmit complete" follow it.
-    pub receive_vector: u8,
-    pub receive_pin: Pin,
-    pub transmit_pin: Pin,
-    pub power: Bit,
-}
-
-pub(crate) const PRR0: u16 = 0x64;
-pub(crate) const PRR1: u16 = 0x65;
-
-/// `pin("B7")`, for the tables.
-const fn pin(name: &str) -> Pin {
-    Pin::new(name.as_bytes()[0], name.as_bytes()[1] - b'0')
-}
-
-const fn port(letter: u8, input: u16, bits: u8) -> PortSpec {
-    PortSpec {
-        letter,
-        input,
-        bits,
-    }
-}
-
-const fn whole_port(letter: u8) -> [Option<Pin>; 8] {
-    let mut pins = [None; 8];
-    let mut bit = 0;
-    while bit < 8 {
-        pins[bit as usize] = Some(Pin::new(letter, bit));
-        bit += 1;
-    }
-    pins
-}
-
 impl Device {
-    /// The chip of the Arduino Mega 2560.
-    pub const ATMEGA2560: &'static Self = &atmega2560::DEVICE;
-    /// The chip of the Arduino Uno and Nano.
-    pub const ATMEGA328P: &'static Self = &atmega328p::DEVICE;
-    /// The chips whose peripherals are corrected against their datasheets.
-    pub const VERIFIED: [&'static Self; 2] = [Self::ATMEGA2560, Self::ATMEGA328P];
-
     /// The chip with this name, as avr-gcc spells it.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::VERIFIED
@@ -141,7 +65,7 @@ impl Device {
 
     /// Every name that [`Device::named`] knows.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        crate::raw::chip_names()
+        chip_names()
     }
 
     /// Whether tests check it against its datasheet.
@@ -178,6 +102,16 @@ impl Device {
     /// How many USARTs can be reached. On simavr's own peripherals only the first can.
     pub fn serial_ports(&self) -> usize {
         self.peripherals.map_or(1, |specs| specs.uarts.len())
+    }
+
+    /// Returns the pins of its TWI, as SDA and then SCL. An unverified chip gives `None`.
+    pub fn i2c_pins(&self) -> Option<[Pin; 2]> {
+        let twi = self
+            .peripherals
+            .filter(|_| self.is_verified())?
+            .twi
+            .as_ref()?;
+        Some([twi.sda, twi.scl])
     }
 
     /// The addresses of its RAM.

@@ -2,12 +2,9 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::{Device, atmega328p, atmega2560, port};
+use super::Device;
+use super::spec::port;
 use crate::raw::{MemoryMap, chip_names};
-
-/// These differ from a verified chip only in their memories, so they share its corrections.
-const LIKE_THE_328P: [&str; 4] = ["atmega48", "atmega88", "atmega168", "atmega328"];
-const LIKE_THE_2560: [&str; 1] = ["atmega1280"];
 
 /// There are few, so each is made once and kept.
 static CACHE: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
@@ -21,35 +18,32 @@ pub(super) fn named(name: &str) -> Option<&'static Device> {
     cache.iter().copied().find(|device| device.name == name)
 }
 
+/// Takes the memories from simavr, and the peripherals from a verified relative if there is one.
 fn describe(name: &'static str) -> Device {
     let map = MemoryMap::of(name);
     let family = name.trim_end_matches(['p', 'a']);
-    let peripherals = if LIKE_THE_328P.contains(&family) {
-        atmega328p::DEVICE
-    } else if LIKE_THE_2560.contains(&family) {
-        atmega2560::DEVICE
-    } else {
-        Device {
-            vectors: &[],
-            ports: map
-                .ports
-                .iter()
-                .map(|&(letter, pinx)| port(letter, pinx, 0xFF))
-                .collect::<Vec<_>>()
-                .leak(),
-            analog_inputs: &[],
-            peripherals: None,
-            ..atmega328p::DEVICE
-        }
+    let relative = Device::VERIFIED
+        .into_iter()
+        .find(|device| device.relatives.contains(&family));
+    let stock_ports = || {
+        let ports = map
+            .ports
+            .iter()
+            .map(|&(letter, pinx)| port(letter, pinx, 0xFF));
+        &*ports.collect::<Vec<_>>().leak()
     };
     Device {
         name,
+        relatives: &[],
         architecture: None,
         flash_bytes: map.flash_bytes,
         boot_start: 0,
         ram_start: map.ram_start,
         ram_end: map.ram_end,
         eeprom_bytes: map.eeprom_bytes,
-        ..peripherals
+        vectors: relative.map_or(&[], |device| device.vectors),
+        ports: relative.map_or_else(stock_ports, |device| device.ports),
+        analog_inputs: relative.map_or(&[], |device| device.analog_inputs),
+        peripherals: relative.and_then(|device| device.peripherals),
     }
 }

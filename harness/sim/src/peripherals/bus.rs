@@ -3,7 +3,6 @@
 use super::forecast::Ramp;
 use super::peripheral::Io;
 use super::{Peripherals, floating, stock, unmodelled};
-use crate::device::{PRR0, PRR1};
 use crate::raw::{Core, RegisterHandler};
 
 impl Peripherals {
@@ -43,7 +42,7 @@ impl RegisterHandler for Peripherals {
     }
 
     fn read_pins(&mut self, core: &Core, address: u16) -> u8 {
-        let Some(port) = self.device.ports.iter().find(|port| port.input == address) else {
+        let Some(port) = self.device.ports.iter().find(|port| port.pinx == address) else {
             return core.get(address);
         };
         floating::check_read(core, port, &mut self.shared);
@@ -71,14 +70,16 @@ impl RegisterHandler for Peripherals {
         if writers.count() > 1 {
             writers.for_each(|index| self.reschedule(core, index));
         }
-        if matches!(address, PRR0 | PRR1) {
+        if self.routes.gates_clocks(address) {
             self.gate_clocks(core);
         }
         for vector in self.routes.vectors(address) {
             self.shared.interrupts.refresh(core, vector as u8, now);
         }
-        if self.routes.has_unmodelled_bits(address) {
-            unmodelled::check_write(core, &mut self.shared, address, value);
+        if self.routes.has_unmodelled_bits(address)
+            && let Some(specs) = self.device.peripherals
+        {
+            unmodelled::check_write(core, specs, &mut self.shared, address, value);
         }
     }
 }

@@ -2,19 +2,17 @@
 //!
 //! simavr's takes its inputs from its own ADC and hands captures to its own timer, both replaced.
 
-use super::adc::{ADCSRA, ADCSRB, ADMUX, BANDGAP_MICROVOLTS, ENABLE as ADC_ENABLE, UPPER_CHANNELS};
+use super::adc::{ADEN, BANDGAP_MICROVOLTS};
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::{Device, PeripheralSpecs};
+use crate::device::spec::{AdcSpec, ComparatorSpec};
 use crate::pin::{Level, Pin};
-use crate::register::Bit;
+use crate::raw::Core;
 
-const ACSR: u16 = 0x50;
-const DISABLE: Bit = Bit::new(ACSR, 7);
-const USE_BANDGAP: Bit = Bit::new(ACSR, 6);
-const OUTPUT: Bit = Bit::new(ACSR, 5);
-const FLAG: Bit = Bit::new(ACSR, 4);
-pub(super) const FEEDS_CAPTURE: Bit = Bit::new(ACSR, 2);
-const USE_MULTIPLEXER: Bit = Bit::new(ADCSRB, 6);
+// These are bits of ACSR.
+const ACD: u8 = 1 << 7;
+const ACBG: u8 = 1 << 6;
+const ACO: u8 = 1 << 5;
+const ACI: u8 = 1 << 4;
 
 /// Values of ACIS.
 const TOGGLE: u8 = 0;
@@ -23,17 +21,32 @@ const RISING: u8 = 3;
 
 #[derive(Clone)]
 pub(super) struct Comparator {
-    vector: u8,
-    inputs: [Pin; 2],
+    spec: &'static ComparatorSpec,
+    adc: Option<&'static AdcSpec>,
     channels: &'static [Pin],
 }
 
 impl Comparator {
-    pub fn new(device: &Device, specs: &PeripheralSpecs) -> Self {
+    pub fn new(
+        spec: &'static ComparatorSpec,
+        adc: Option<&'static AdcSpec>,
+        channels: &'static [Pin],
+    ) -> Self {
         Self {
-            vector: device.vector("ANALOG_COMP").unwrap_or_default(),
-            inputs: specs.comparator_inputs,
-            channels: device.analog_inputs,
+            spec,
+            adc,
+            channels,
+        }
+    }
+
+    /// Returns the pin of the negative input: AIN1, or an ADC channel while the ADC is off.
+    fn negative_input(&self, core: &Core) -> Pin {
+        match self.adc {
+            Some(adc) if core.is_set(self.spec.acme) && !core.any_set(adc.adcsra, ADEN) => {
+                let channel = core.get(adc.admux) & 7 | u8::from(core.is_set(adc.mux5)) << 3;
+                self.channels[usize::from(channel) % self.channels.len()]
+            }
+            _ => self.spec.ain1,
         }
     }
 
@@ -43,40 +56,40 @@ impl Comparator {
             Level::Microvolts(microvolts) => Some(i64::from(microvolts)),
             Level::Floating => None,
         };
-        let negative = if io.core.is_set(USE_MULTIPLEXER) && !io.core.is_set(ADC_ENABLE) {
-            let channel =
-                usize::from(io.core.get(ADMUX) & 7 | u8::from(io.core.is_set(UPPER_CHANNELS)) << 3);
-            self.channels[channel % self.channels.len()]
-        } else {
-            self.inputs[1]
-        };
-        let positive = match io.core.is_set(USE_BANDGAP) {
+        let negative = self.negative_input(io.core);
+        let positive = match io.core.any_set(self.spec.acsr, ACBG) {
             true => BANDGAP_MICROVOLTS,
-            false => microvolts(self.inputs[0])?,
+            false => microvolts(self.spec.ain0)?,
         };
-        (!io.core.is_set(DISABLE)).then_some(positive > microvolts(negative)?)
+        (!io.core.any_set(self.spec.acsr, ACD)).then_some(positive > microvolts(negative)?)
     }
 }
 
 impl Peripheral for Comparator {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        for address in [ACSR, ADCSRA, ADCSRB, ADMUX] {
+        subscriptions.write(self.spec.acsr);
+        for address in self
+            .adc
+            .iter()
+            .flat_map(|adc| [adc.adcsra, adc.adcsrb, adc.admux])
+        {
             subscriptions.write(address);
         }
-        self.inputs
+        [self.spec.ain0, self.spec.ain1]
             .iter()
             .chain(self.channels)
             .for_each(|&pin| subscriptions.voltage(pin));
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
-        io.core.set_bit(OUTPUT, self.compare(io) == Some(true));
+        io.core
+            .set_bits(self.spec.acsr, ACO, self.compare(io) == Some(true));
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
-        if address == ACSR {
-            let kept = io.core.get(ACSR) & (OUTPUT.mask | FLAG.mask & !value);
-            io.core.set(ACSR, value & !(OUTPUT.mask | FLAG.mask) | kept);
+        if address == self.spec.acsr {
+            let kept = io.core.get(self.spec.acsr) & (ACO | ACI & !value);
+            io.core.set(self.spec.acsr, value & !(ACO | ACI) | kept);
         }
         self.voltage_changed(io);
     }
@@ -84,17 +97,17 @@ impl Peripheral for Comparator {
     fn voltage_changed(&mut self, io: &mut Io<'_>) {
         let Some(high) = self
             .compare(io)
-            .filter(|&high| high != io.core.is_set(OUTPUT))
+            .filter(|&high| high != io.core.any_set(self.spec.acsr, ACO))
         else {
             return;
         };
-        io.core.set_bit(OUTPUT, high);
+        io.core.set_bits(self.spec.acsr, ACO, high);
         io.shared.signal = Some(Signal::ComparatorOutput(high));
         if matches!(
-            (io.core.get(ACSR) & 3, high),
+            (io.core.get(self.spec.acsr) & 3, high),
             (TOGGLE, _) | (FALLING, false) | (RISING, true)
         ) {
-            io.set_flag(self.vector, true);
+            io.set_flag(self.spec.vector, true);
         }
     }
 }

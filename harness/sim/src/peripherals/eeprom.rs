@@ -6,28 +6,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::Device;
+use crate::device::spec::EepromSpec;
 use crate::output::Output;
 use crate::raw::Core;
 use crate::time::{Frequency, Instant, Span};
 
-const EECR: u16 = 0x3F;
-const EEDR: u16 = 0x40;
-const EEARL: u16 = 0x41;
-const EEARH: u16 = 0x42;
-
-const READ: u8 = 1 << 0;
-const PROGRAM: u8 = 1 << 1;
-const MASTER_PROGRAM: u8 = 1 << 2;
-const READY_INTERRUPT: u8 = 1 << 3;
-const MODE: u8 = 0b11 << 4;
+// These are bits of EECR, and two values of its field EEPM.
+const EERE: u8 = 1 << 0;
+const EEPE: u8 = 1 << 1;
+const EEMPE: u8 = 1 << 2;
+const EERIE: u8 = 1 << 3;
+const EEPM: u8 = 0b11 << 4;
 const ERASE_ONLY: u8 = 0b01 << 4;
 const WRITE_ONLY: u8 = 0b10 << 4;
 
 const ERASED: u8 = 0xFF;
 const ERASE_AND_WRITE_TIME: Duration = Duration::from_micros(3400);
 const ERASE_OR_WRITE_TIME: Duration = Duration::from_micros(1800);
-const MASTER_PROGRAM_WINDOW: Span = Span(4);
+const EEMPE_WINDOW: Span = Span(4);
 const READ_STALL: Span = Span(4);
 const WRITE_STALL: Span = Span(2);
 
@@ -58,7 +54,7 @@ pub(super) struct Eeprom {
     /// Shared with saved states until it is written.
     bytes: Arc<Vec<u8>>,
     clock: Frequency,
-    vector: u8,
+    spec: &'static EepromSpec,
     /// When EEMPE clears itself.
     armed_until: Option<Instant>,
     writing: Option<Write>,
@@ -66,11 +62,16 @@ pub(super) struct Eeprom {
 }
 
 impl Eeprom {
-    pub(super) fn new(device: &Device, clock: Frequency, noise: fastrand::Rng) -> Self {
+    pub(super) fn new(
+        spec: &'static EepromSpec,
+        size: usize,
+        clock: Frequency,
+        noise: fastrand::Rng,
+    ) -> Self {
         Self {
-            bytes: Arc::new(vec![ERASED; device.eeprom_bytes()]),
+            spec,
+            bytes: Arc::new(vec![ERASED; size]),
             clock,
-            vector: device.vector("EE_READY").unwrap_or_default(),
             armed_until: None,
             writing: None,
             noise,
@@ -103,11 +104,11 @@ impl Eeprom {
     }
 
     fn address(&self, core: &Core) -> usize {
-        usize::from(core.get_word(EEARL)) % self.bytes.len()
+        usize::from(core.get_word(self.spec.eearl)) % self.bytes.len()
     }
 
     fn start_write(&mut self, io: &mut Io<'_>, mode: u8) {
-        let (address, data) = (self.address(io.core), io.core.get(EEDR));
+        let (address, data) = (self.address(io.core), io.core.get(self.spec.eedr));
         let (result, time) = match mode {
             ERASE_ONLY => (ERASED, ERASE_OR_WRITE_TIME),
             WRITE_ONLY => (self.bytes[address] & data, ERASE_OR_WRITE_TIME),
@@ -128,37 +129,38 @@ impl Eeprom {
 
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
         if self.writing.is_none() {
-            if value & PROGRAM != 0 && self.armed_until.is_some() {
-                self.start_write(io, value & MODE);
-            } else if value & READ != 0 {
-                io.core.set(EEDR, self.bytes[self.address(io.core)]);
+            if value & EEPE != 0 && self.armed_until.is_some() {
+                self.start_write(io, value & EEPM);
+            } else if value & EERE != 0 {
+                io.core
+                    .set(self.spec.eedr, self.bytes[self.address(io.core)]);
                 io.core.advance_clock(READ_STALL);
             }
         }
-        if value & MASTER_PROGRAM == 0 {
+        if value & EEMPE == 0 {
             self.armed_until = None;
         } else if self.armed_until.is_none() {
             // The four cycles count from the end of this one, in which the bit is set.
-            self.armed_until = Some(io.now + Span::CYCLE + MASTER_PROGRAM_WINDOW);
+            self.armed_until = Some(io.now + Span::CYCLE + EEMPE_WINDOW);
         }
         self.update_eecr(io, value);
     }
 
     fn update_eecr(&self, io: &mut Io<'_>, settings: u8) {
         let state = match self.writing {
-            Some(write) => write.mode | PROGRAM,
-            None => settings & MODE,
+            Some(write) => write.mode | EEPE,
+            None => settings & EEPM,
         };
-        let armed = self.armed_until.map_or(0, |_| MASTER_PROGRAM);
+        let armed = self.armed_until.map_or(0, |_| EEMPE);
         io.core
-            .set(EECR, settings & READY_INTERRUPT | state | armed);
-        io.hold_request(self.vector, self.writing.is_none());
+            .set(self.spec.eecr, settings & EERIE | state | armed);
+        io.hold_request(self.spec.vector, self.writing.is_none());
     }
 }
 
 impl Peripheral for Eeprom {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        for address in [EECR, EEARL, EEARH] {
+        for address in [self.spec.eecr, self.spec.eearl, self.spec.eearl + 1] {
             subscriptions.write(address);
         }
     }
@@ -170,7 +172,7 @@ impl Peripheral for Eeprom {
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
-        if address == EECR {
+        if address == self.spec.eecr {
             self.write_control(io, value);
         } else if self.writing.is_none() {
             io.core.set(address, value);
@@ -187,6 +189,6 @@ impl Peripheral for Eeprom {
         if let Some(write) = self.writing.take_if(|write| write.ends <= io.now) {
             self.bytes_mut()[write.address] = write.result;
         }
-        self.update_eecr(io, io.core.get(EECR));
+        self.update_eecr(io, io.core.get(self.spec.eecr));
     }
 }

@@ -4,7 +4,7 @@
 //! which bits matter. Where they do not, only a port that floats entirely is reported.
 
 use super::SharedState;
-use crate::device::PortSpec;
+use crate::device::spec::PortSpec;
 use crate::isa::length;
 use crate::pin::Pin;
 use crate::raw::Core;

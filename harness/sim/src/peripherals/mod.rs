@@ -39,12 +39,13 @@ use self::models::{REPLACED, models};
 use self::peripheral::{Io, Peripheral, SharedState};
 use self::routing::{Routes, Subscriptions};
 use self::scheduler::Unit;
-use self::sleep::SleepMode;
 use self::uart::Uart;
 use crate::device::Device;
+use crate::device::spec::SleepMode;
 use crate::output::{Output, ResetCause};
 use crate::pin::{Level, Pin};
 use crate::raw::{Core, Machine};
+use crate::register::Bit;
 use crate::time::{Frequency, Instant, Span};
 use crate::warning::Warning;
 
@@ -60,6 +61,8 @@ pub(crate) struct Peripherals {
     next_due: Instant,
     shared: SharedState,
     routes: Arc<Routes>,
+    /// While this bit is set, the ADC listens for interrupt flags that rise.
+    adate: Bit,
 }
 
 impl Peripherals {
@@ -88,6 +91,10 @@ impl Peripherals {
             next_due: Instant::NEVER,
             shared: SharedState::default(),
             routes: Arc::new(routes),
+            adate: device
+                .peripherals
+                .and_then(|specs| specs.adc.as_ref())
+                .map_or(Bit::ABSENT, adc::adate),
         }
     }
 
@@ -101,9 +108,7 @@ impl Peripherals {
         REPLACED
             .iter()
             .for_each(|kind| machine.core().disable_modules(kind));
-        machine
-            .core()
-            .set_signature_bit(self_programming::READ_SIGNATURE);
+        machine.core().set_signature_bit(self_programming::SIGRD);
         routes.install(machine);
     }
 

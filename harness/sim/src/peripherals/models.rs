@@ -7,7 +7,8 @@ use super::{
     adc, comparator, eeprom, external_interrupts, ports, self_programming, spi, timer, twi, uart,
     watchdog,
 };
-use crate::device::{Device, PeripheralSpecs};
+use crate::device::Device;
+use crate::device::spec::PeripheralSpecs;
 use crate::time::Frequency;
 
 /// The kinds of simavr's modules that [`models`] stand in for.
@@ -31,24 +32,42 @@ pub(super) fn models(
     clock: Frequency,
     random: &mut fastrand::Rng,
 ) -> Vec<Box<dyn Peripheral>> {
+    let (adc_spec, channels) = (specs.adc.as_ref(), device.analog_inputs);
     let mut models: Vec<Box<dyn Peripheral>> = vec![
         Box::new(ports::Ports::new(device, specs)),
         Box::new(external_interrupts::ExternalInterrupts::new(specs)),
-        Box::new(eeprom::Eeprom::new(device, clock, random.fork())),
-        Box::new(watchdog::Watchdog::new(device, clock)),
-        Box::new(self_programming::SelfProgramming::new(device)),
-        Box::new(spi::Spi::new(device, &specs.spi)),
-        Box::new(twi::Twi::new(device, &specs.twi)),
+        Box::new(eeprom::Eeprom::new(
+            &specs.eeprom,
+            device.eeprom_bytes(),
+            clock,
+            random.fork(),
+        )),
+        Box::new(watchdog::Watchdog::new(&specs.watchdog, clock)),
+        Box::new(self_programming::SelfProgramming::new(
+            &specs.self_programming,
+        )),
     ];
+    if let Some(spec) = &specs.spi {
+        models.push(Box::new(spi::Spi::new(spec)));
+    }
+    if let Some(spec) = &specs.twi {
+        models.push(Box::new(twi::Twi::new(spec)));
+    }
     for spec in specs.timers {
-        models.push(Box::new(timer::Timer::new(spec, device, clock)));
+        models.push(Box::new(timer::Timer::new(spec, adc_spec, device, clock)));
     }
     for (port, spec) in specs.uarts.iter().enumerate() {
         models.push(Box::new(uart::Uart::new(spec, port as u8)));
     }
     // Timers must have caught up before the ADC starts to listen to them, and the comparator
     // reads what the ADC has stored.
-    models.push(Box::new(adc::Adc::new(device, random.fork())));
-    models.push(Box::new(comparator::Comparator::new(device, specs)));
+    if let Some(spec) = adc_spec {
+        models.push(Box::new(adc::Adc::new(spec, channels, random.fork())));
+    }
+    if let Some(spec) = &specs.comparator {
+        models.push(Box::new(comparator::Comparator::new(
+            spec, adc_spec, channels,
+        )));
+    }
     models
 }

@@ -5,28 +5,23 @@
 
 use super::pads::Pads;
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::{Device, PeripheralSpecs, PortSpec};
-use crate::pin::{Pin, PinSet};
+use crate::device::Device;
+use crate::device::spec::{PeripheralSpecs, PortSpec};
+use crate::pin::PinSet;
 use crate::raw::Core;
-use crate::register::Bit;
 
-const MCUCR: u16 = 0x55;
-const PULL_UP_DISABLE: Bit = Bit::new(MCUCR, 4);
-const DIRECTION: u16 = 1;
+// These are the offsets of DDRx and PORTx from PINx.
+const DDR: u16 = 1;
 const PORT: u16 = 2;
-/// "Digital Input Disable Register": for ADC channels 8 to 15, 0 to 7, and the comparator.
-const DIDR2: u16 = 0x7D;
-const DIDR0: u16 = 0x7E;
-const DIDR1: u16 = 0x7F;
 
 #[derive(Clone)]
 pub(super) struct Ports {
     device: &'static Device,
-    comparator_inputs: [Pin; 2],
+    specs: &'static PeripheralSpecs,
 }
 
 fn owner(device: &Device, address: u16) -> Option<PortSpec> {
-    let owns = |port: &&PortSpec| (port.input..=port.input + PORT).contains(&address);
+    let owns = |port: &&PortSpec| (port.pinx..=port.pinx + PORT).contains(&address);
     device.ports.iter().find(owns).copied()
 }
 
@@ -34,31 +29,25 @@ fn owner(device: &Device, address: u16) -> Option<PortSpec> {
 pub(super) fn latch(core: &Core, device: &Device, pads: &mut Pads) {
     while let Some(address) = pads.written.pop() {
         match owner(device, address) {
-            Some(PortSpec { letter, input, .. }) => {
-                pads.set_port(letter, core.get(input + DIRECTION), core.get(input + PORT));
+            Some(PortSpec { letter, pinx, .. }) => {
+                pads.set_port(letter, core.get(pinx + DDR), core.get(pinx + PORT));
             }
-            None => pads.disable_pull_ups(core.is_set(PULL_UP_DISABLE)),
+            None => pads.disable_pull_ups(
+                device
+                    .peripherals
+                    .is_some_and(|specs| core.is_set(specs.pud)),
+            ),
         }
     }
 }
 
 impl Ports {
-    pub fn new(device: &'static Device, specs: &PeripheralSpecs) -> Self {
-        Self {
-            device,
-            comparator_inputs: specs.comparator_inputs,
-        }
+    pub fn new(device: &'static Device, specs: &'static PeripheralSpecs) -> Self {
+        Self { device, specs }
     }
 
     fn disable_inputs(&self, io: &mut Io<'_>) {
-        let (lower, upper) = self.device.analog_inputs.split_at(8);
-        let disabled = [
-            (DIDR0, lower),
-            (DIDR2, upper),
-            (DIDR1, &self.comparator_inputs),
-        ]
-        .into_iter()
-        .flat_map(|(address, pins)| {
+        let disabled = self.specs.didr.iter().flat_map(|&(address, pins)| {
             let bits = io.core.get(address);
             pins.iter()
                 .enumerate()
@@ -72,27 +61,28 @@ impl Ports {
 
 impl Peripheral for Ports {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        for address in [MCUCR, DIDR0, DIDR1, DIDR2] {
+        subscriptions.write(self.specs.pud.address);
+        for &(address, _) in self.specs.didr {
             subscriptions.write(address);
         }
         for port in self.device.ports {
-            subscriptions.single_bits(port.input);
-            subscriptions.pin_reads(port.input);
-            subscriptions.write_on_change(port.input + DIRECTION);
-            subscriptions.write_on_change(port.input + PORT);
+            subscriptions.single_bits(port.pinx);
+            subscriptions.pin_reads(port.pinx);
+            subscriptions.write_on_change(port.pinx + DDR);
+            subscriptions.write_on_change(port.pinx + PORT);
         }
     }
 
     fn reset(&mut self, _: &mut Io<'_>) {}
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
-        if matches!(address, DIDR0 | DIDR1 | DIDR2) {
+        if self.specs.didr.iter().any(|&(didr, _)| didr == address) {
             io.core.set(address, value);
             return self.disable_inputs(io);
         }
         let (register, value) = match owner(self.device, address) {
             // "Toggling the Pin".
-            Some(port) if address == port.input => (
+            Some(port) if address == port.pinx => (
                 address + PORT,
                 io.core.get(address + PORT) ^ value & port.bits,
             ),

@@ -1,7 +1,7 @@
 //! Which peripherals hear of each register and pin.
 
-use super::{Peripherals, reserved, unmodelled};
-use crate::device::{Device, PRR0, PRR1};
+use super::{Peripherals, reserved};
+use crate::device::Device;
 use crate::pin::Pin;
 use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
 
@@ -40,6 +40,8 @@ struct Route {
     only_changes: bool,
     reserved_bits: u8,
     has_unmodelled_bits: bool,
+    /// This is true of a power reduction register.
+    gates_clocks: bool,
 }
 
 pub(super) struct Routes {
@@ -123,15 +125,16 @@ impl Routes {
                     .insert(vector.into());
             }
         }
-        for (address, bits) in device
-            .peripherals
-            .into_iter()
-            .flat_map(reserved::existing_bits)
-        {
-            registers[usize::from(address)].reserved_bits = !bits;
-        }
-        for address in unmodelled::registers() {
-            registers[usize::from(address)].has_unmodelled_bits = true;
+        if let Some(specs) = device.peripherals {
+            for (address, bits) in reserved::existing_bits(specs) {
+                registers[usize::from(address)].reserved_bits = !bits;
+            }
+            for &(_, address, _) in specs.unmodelled {
+                registers[usize::from(address)].has_unmodelled_bits = true;
+            }
+            for &address in specs.power_reduction {
+                registers[usize::from(address)].gates_clocks = true;
+            }
         }
         let pins = [Indices::default(); Pin::COUNT];
         Self {
@@ -155,7 +158,7 @@ impl Routes {
                 || !route.vectors.is_empty()
                 || route.reserved_bits != 0
                 || route.has_unmodelled_bits
-                || matches!(address, PRR0 | PRR1)
+                || route.gates_clocks
                 || machine.has_stock_writer(address)
                 || machine.has_stock_listener(address)
             {
@@ -185,6 +188,10 @@ impl Routes {
 
     pub fn has_unmodelled_bits(&self, address: u16) -> bool {
         self.registers[usize::from(address)].has_unmodelled_bits
+    }
+
+    pub fn gates_clocks(&self, address: u16) -> bool {
+        self.registers[usize::from(address)].gates_clocks
     }
 
     pub fn entry_listener(&self, vector: u8) -> Option<usize> {

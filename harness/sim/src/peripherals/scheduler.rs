@@ -1,7 +1,7 @@
 //! Runs the peripherals' events in order, and keeps each peripheral's own time.
 
 use super::peripheral::{Io, Peripheral, Signal};
-use super::{Peripherals, adc, ports, stock};
+use super::{Peripherals, ports, stock};
 use crate::raw::Core;
 use crate::time::{Instant, Span};
 
@@ -42,7 +42,7 @@ impl Peripherals {
         if let Some(signal) = self.shared.signal.take() {
             self.signal(core, chip_time, signal);
         }
-        if risen != 0 && core.is_set(adc::AUTO_TRIGGER) {
+        if risen != 0 && core.is_set(self.adate) {
             self.signal(core, chip_time, Signal::FlagsRose(risen));
         }
         result

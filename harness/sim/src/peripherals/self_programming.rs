@@ -2,29 +2,29 @@
 //! and LPM are asked, but it clears the request from a timer that cannot be saved.
 
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::Device;
+use crate::device::spec::SelfProgrammingSpec;
 use crate::raw::Core;
 use crate::time::{Instant, Span};
 
-const SPMCSR: u16 = 0x57;
-const INTERRUPT_ENABLE: u8 = 1 << 7;
-const BUSY: u8 = 1 << 6;
-const ENABLE: u8 = 1 << 0;
+// These are bits of SPMCSR.
+const SPMIE: u8 = 1 << 7;
+const RWWSB: u8 = 1 << 6;
+const SPMEN: u8 = 1 << 0;
 /// The number of the bit SIGRD.
-pub(super) const READ_SIGNATURE: u8 = 5;
+pub(super) const SIGRD: u8 = 5;
 /// Four cycles, from the end of the one in which the request is made.
 const WINDOW: Span = Span(5);
 
 #[derive(Clone)]
 pub(super) struct SelfProgramming {
-    vector: u8,
+    spec: &'static SelfProgrammingSpec,
     expires: Instant,
 }
 
 impl SelfProgramming {
-    pub fn new(device: &Device) -> Self {
+    pub fn new(spec: &'static SelfProgrammingSpec) -> Self {
         Self {
-            vector: device.vector("SPM_READY").unwrap_or_default(),
+            spec,
             expires: Instant::NEVER,
         }
     }
@@ -32,22 +32,24 @@ impl SelfProgramming {
 
 impl Peripheral for SelfProgramming {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        subscriptions.write(SPMCSR);
+        subscriptions.write(self.spec.spmcsr);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
-        self.write(io, SPMCSR, 0);
+        self.write(io, self.spec.spmcsr, 0);
     }
 
     fn write(&mut self, io: &mut Io<'_>, _: u16, value: u8) {
-        let is_request = value & ENABLE != 0;
+        let is_request = value & SPMEN != 0;
         self.expires = if is_request {
             io.now + WINDOW
         } else {
             Instant::NEVER
         };
-        io.core.set(SPMCSR, value & !BUSY);
-        io.hold_request(self.vector, !is_request);
+        io.core.set(self.spec.spmcsr, value & !RWWSB);
+        if let Some(vector) = self.spec.vector {
+            io.hold_request(vector, !is_request);
+        }
     }
 
     fn next_event(&self, _: &Core) -> Instant {
@@ -55,6 +57,6 @@ impl Peripheral for SelfProgramming {
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
-        self.write(io, SPMCSR, io.core.get(SPMCSR) & INTERRUPT_ENABLE);
+        self.write(io, self.spec.spmcsr, io.core.get(self.spec.spmcsr) & SPMIE);
     }
 }

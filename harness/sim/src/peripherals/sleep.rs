@@ -1,26 +1,13 @@
 //! Datasheet, "Power Management and Sleep Modes". simavr ignores both the mode and its enable bit.
 
 use crate::device::Device;
+use crate::device::spec::SleepMode;
 use crate::raw::Core;
-use crate::register::Bit;
 use crate::time::Span;
 
-const SMCR: u16 = 0x53;
-const SLEEP_ENABLE: Bit = Bit::new(SMCR, 0);
 /// What the fuses of the Uno and the Mega select: 16K cycles for the crystal to settle.
 const OSCILLATOR_START_UP: Span = Span(16 * 1024);
 const STANDBY_START_UP: Span = Span(6);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum SleepMode {
-    #[default]
-    Idle,
-    AdcNoiseReduction,
-    PowerDown,
-    PowerSave,
-    Standby,
-    ExtendedStandby,
-}
 
 /// A clock that sleep can stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,21 +21,15 @@ pub(crate) enum ClockDomain {
 }
 
 impl SleepMode {
-    /// The mode that a SLEEP instruction would enter now. `None` if it would do nothing.
+    /// Returns the mode that SLEEP would enter now, or `None` if it would do nothing.
     pub fn selected(core: &Core, device: &Device) -> Option<Self> {
-        if device.peripherals.is_none() {
-            // Its sleep bits may be anywhere.
+        let Some(specs) = device.peripherals else {
+            // Without a table, the sleep bits may be anywhere.
             return Some(Self::Idle);
-        }
-        let mode = match core.get(SMCR) >> 1 & 7 {
-            1 => Self::AdcNoiseReduction,
-            2 => Self::PowerDown,
-            3 => Self::PowerSave,
-            6 => Self::Standby,
-            7 => Self::ExtendedStandby,
-            _ => Self::Idle,
         };
-        core.is_set(SLEEP_ENABLE).then_some(mode)
+        let sleep = &specs.sleep;
+        core.is_set(sleep.se)
+            .then(|| sleep.modes[usize::from(core.field(sleep.sm))])
     }
 
     pub fn keeps(self, domain: ClockDomain) -> bool {

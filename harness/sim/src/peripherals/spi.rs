@@ -5,32 +5,28 @@
 use super::pads::{Function, Override};
 use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::{Device, PRR0, SpiSpec};
+use crate::device::spec::SpiSpec;
 use crate::pin::{Level, Pin};
 use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Instant, Span};
 
-const SPCR: u16 = 0x4C;
-const SPSR: u16 = 0x4D;
-const SPDR: u16 = 0x4E;
-
-const ENABLE: Bit = Bit::new(SPCR, 6);
-const LOWEST_BIT_FIRST: Bit = Bit::new(SPCR, 5);
-const MASTER: Bit = Bit::new(SPCR, 4);
-const IDLES_HIGH: Bit = Bit::new(SPCR, 3);
-const SAMPLES_ON_TRAILING_EDGE: Bit = Bit::new(SPCR, 2);
-const COMPLETE: Bit = Bit::new(SPSR, 7);
-const COLLISION: Bit = Bit::new(SPSR, 6);
-const DOUBLE_SPEED: Bit = Bit::new(SPSR, 0);
+// These are bits of SPCR.
+const SPE: u8 = 1 << 6;
+const DORD: u8 = 1 << 5;
+const MSTR: u8 = 1 << 4;
+const CPOL: u8 = 1 << 3;
+const CPHA: u8 = 1 << 2;
+// These are bits of SPSR.
+const SPIF: u8 = 1 << 7;
+const WCOL: u8 = 1 << 6;
+const SPI2X: u8 = 1 << 0;
 
 const EDGES_PER_BYTE: u8 = 16;
-const POWER: Bit = Bit::new(PRR0, 2);
 
 #[derive(Clone)]
 pub(super) struct Spi {
     spec: &'static SpiSpec,
-    vector: u8,
     shift: u8,
     received: u8,
     /// The bit that is being sent.
@@ -44,10 +40,9 @@ pub(super) struct Spi {
 }
 
 impl Spi {
-    pub fn new(device: &Device, spec: &'static SpiSpec) -> Self {
+    pub fn new(spec: &'static SpiSpec) -> Self {
         Self {
             spec,
-            vector: device.vector("SPI_STC").unwrap_or_default(),
             shift: 0,
             received: 0,
             sending: false,
@@ -57,14 +52,14 @@ impl Spi {
         }
     }
 
-    fn half_period(core: &Core) -> Span {
-        let divider = [4, 16, 64, 128][usize::from(core.get(SPCR) & 3)];
-        Span(divider >> (1 + u8::from(core.is_set(DOUBLE_SPEED))))
+    fn half_period(&self, core: &Core) -> Span {
+        let divider = [4, 16, 64, 128][usize::from(core.get(self.spec.spcr) & 3)];
+        Span(divider >> (1 + u8::from(core.any_set(self.spec.spsr, SPI2X))))
     }
 
     fn present_next_bit(&mut self, core: &Core) {
         self.sending = self.shift
-            & if core.is_set(LOWEST_BIT_FIRST) {
+            & if core.any_set(self.spec.spcr, DORD) {
                 0x01
             } else {
                 0x80
@@ -74,25 +69,25 @@ impl Spi {
 
     fn clock_edge(&mut self, io: &mut Io<'_>) {
         let is_trailing = self.edges % 2 == 1;
-        if is_trailing == io.core.is_set(SAMPLES_ON_TRAILING_EDGE) {
-            let from = if io.core.is_set(MASTER) {
-                self.spec.input
+        if is_trailing == io.core.any_set(self.spec.spcr, CPHA) {
+            let from = if io.core.any_set(self.spec.spcr, MSTR) {
+                self.spec.miso
             } else {
-                self.spec.output
+                self.spec.mosi
             };
             let bit = u8::from(io.shared.pads.is_high(from));
-            self.shift = match io.core.is_set(LOWEST_BIT_FIRST) {
+            self.shift = match io.core.any_set(self.spec.spcr, DORD) {
                 true => self.shift >> 1 | bit << 7,
                 false => self.shift << 1 | bit,
             };
-        } else if self.edges + 1 < EDGES_PER_BYTE || !io.core.is_set(MASTER) {
+        } else if self.edges + 1 < EDGES_PER_BYTE || !io.core.any_set(self.spec.spcr, MSTR) {
             self.present_next_bit(io.core);
         }
         self.edges += 1;
         if self.edges == EDGES_PER_BYTE {
             self.received = self.shift;
             self.abandon_byte();
-            io.set_flag(self.vector, true);
+            io.set_flag(self.spec.vector, true);
         }
     }
 
@@ -101,24 +96,24 @@ impl Spi {
     }
 
     /// "SS Pin Functionality": another master takes the bus by driving an input SS low.
-    fn check_select(&mut self, io: &mut Io<'_>) {
-        let select = self.spec.select;
-        let is_taken =
-            io.shared.pads.level(select) == Level::LOW && !io.shared.pads.is_output(select);
-        if is_taken && io.core.is_set(ENABLE) && io.core.is_set(MASTER) {
-            io.core.set_bit(MASTER, false);
-            io.set_flag(self.vector, true);
+    fn check_ss(&mut self, io: &mut Io<'_>) {
+        let ss = self.spec.ss;
+        let is_taken = io.shared.pads.level(ss) == Level::LOW && !io.shared.pads.is_output(ss);
+        if is_taken && io.core.any_set(self.spec.spcr, SPE) && io.core.any_set(self.spec.spcr, MSTR)
+        {
+            io.core.set_bits(self.spec.spcr, MSTR, false);
+            io.set_flag(self.spec.vector, true);
             self.abandon_byte();
         }
     }
 
     fn clear_seen_flags(&mut self, io: &mut Io<'_>) {
         let seen = std::mem::take(&mut self.flags_seen);
-        if seen & COMPLETE.mask != 0 {
-            io.set_flag(self.vector, false);
+        if seen & SPIF != 0 {
+            io.set_flag(self.spec.vector, false);
         }
-        if seen & COLLISION.mask != 0 {
-            io.core.set_bit(COLLISION, false);
+        if seen & WCOL != 0 {
+            io.core.set_bits(self.spec.spsr, WCOL, false);
         }
     }
 
@@ -126,19 +121,23 @@ impl Spi {
     fn update_pins(&self, io: &mut Io<'_>) {
         use Override::{Input, None, Value};
         let SpiSpec {
-            select,
-            clock,
-            output,
-            input,
+            ss,
+            sck,
+            mosi,
+            miso,
+            ..
         } = *self.spec;
-        let clock_level = io.core.is_set(IDLES_HIGH) != (self.edges % 2 == 1);
-        let overrides = match (io.core.is_set(ENABLE), io.core.is_set(MASTER)) {
+        let clock_level = io.core.any_set(self.spec.spcr, CPOL) != (self.edges % 2 == 1);
+        let overrides = match (
+            io.core.any_set(self.spec.spcr, SPE),
+            io.core.any_set(self.spec.spcr, MSTR),
+        ) {
             (false, _) => [None; 4],
             (true, true) => [None, Value(clock_level), Value(self.sending), Input],
-            (true, false) if io.shared.pads.is_high(select) => [Input; 4],
+            (true, false) if io.shared.pads.is_high(ss) => [Input; 4],
             (true, false) => [Input, Input, Input, Value(self.sending)],
         };
-        for (pin, with) in [select, clock, output, input].into_iter().zip(overrides) {
+        for (pin, with) in [ss, sck, mosi, miso].into_iter().zip(overrides) {
             io.shared.pads.set_override(Function::Serial, pin, with);
         }
     }
@@ -146,11 +145,11 @@ impl Spi {
 
 impl Peripheral for Spi {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        subscriptions.write(SPCR);
-        subscriptions.read_write(SPSR);
-        subscriptions.read_write(SPDR);
-        subscriptions.pin(self.spec.select);
-        subscriptions.pin(self.spec.clock);
+        subscriptions.write(self.spec.spcr);
+        subscriptions.read_write(self.spec.spsr);
+        subscriptions.read_write(self.spec.spdr);
+        subscriptions.pin(self.spec.ss);
+        subscriptions.pin(self.spec.sck);
     }
 
     fn reset(&mut self, _: &mut Io<'_>) {
@@ -160,28 +159,28 @@ impl Peripheral for Spi {
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         match address {
-            SPCR => {
-                if (io.core.get(SPCR) ^ value) & (ENABLE.mask | MASTER.mask) != 0 {
+            _ if address == self.spec.spcr => {
+                if (io.core.get(self.spec.spcr) ^ value) & (SPE | MSTR) != 0 {
                     self.abandon_byte();
                 }
-                io.core.set(SPCR, value);
-                self.check_select(io);
+                io.core.set(self.spec.spcr, value);
+                self.check_ss(io);
             }
-            SPSR => io
-                .core
-                .set_bit(DOUBLE_SPEED, value & DOUBLE_SPEED.mask != 0),
+            _ if address == self.spec.spsr => {
+                io.core.set_bits(self.spec.spsr, SPI2X, value & SPI2X != 0)
+            }
             _ => {
                 self.clear_seen_flags(io);
                 if self.edges > 0 || self.next_edge != Instant::NEVER {
-                    return io.core.set_bit(COLLISION, true);
+                    return io.core.set_bits(self.spec.spsr, WCOL, true);
                 }
                 self.shift = value;
-                if !io.core.is_set(SAMPLES_ON_TRAILING_EDGE) {
+                if !io.core.any_set(self.spec.spcr, CPHA) {
                     self.present_next_bit(io.core);
                 }
-                if io.core.is_set(ENABLE) && io.core.is_set(MASTER) {
+                if io.core.any_set(self.spec.spcr, SPE) && io.core.any_set(self.spec.spcr, MSTR) {
                     // The clock starts as the writing cycle ends.
-                    self.next_edge = io.now + Span::CYCLE + Self::half_period(io.core);
+                    self.next_edge = io.now + Span::CYCLE + self.half_period(io.core);
                 }
             }
         }
@@ -189,8 +188,8 @@ impl Peripheral for Spi {
     }
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
-        if address == SPSR {
-            self.flags_seen = io.core.get(SPSR);
+        if address == self.spec.spsr {
+            self.flags_seen = io.core.get(self.spec.spsr);
             return self.flags_seen;
         }
         self.clear_seen_flags(io);
@@ -198,15 +197,15 @@ impl Peripheral for Spi {
     }
 
     fn pin_changed(&mut self, io: &mut Io<'_>, pin: Pin, high: bool) {
-        if !io.core.is_set(ENABLE) || io.core.is_set(POWER) {
+        if !io.core.any_set(self.spec.spcr, SPE) || io.core.is_set(self.spec.power) {
             return;
         }
-        if io.core.is_set(MASTER) {
-            self.check_select(io);
-        } else if io.shared.pads.is_high(self.spec.select) {
+        if io.core.any_set(self.spec.spcr, MSTR) {
+            self.check_ss(io);
+        } else if io.shared.pads.is_high(self.spec.ss) {
             self.abandon_byte();
-        } else if pin == self.spec.clock
-            && (high != io.core.is_set(IDLES_HIGH)) == self.edges.is_multiple_of(2)
+        } else if pin == self.spec.sck
+            && (high != io.core.any_set(self.spec.spcr, CPOL)) == self.edges.is_multiple_of(2)
         {
             self.clock_edge(io);
         }
@@ -218,12 +217,12 @@ impl Peripheral for Spi {
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
-        self.next_edge = io.now + Self::half_period(io.core);
+        self.next_edge = io.now + self.half_period(io.core);
         self.clock_edge(io);
         self.update_pins(io);
     }
 
     fn clock(&self, _: &Core) -> (ClockDomain, Bit) {
-        (ClockDomain::Io, POWER)
+        (ClockDomain::Io, self.spec.power)
     }
 }

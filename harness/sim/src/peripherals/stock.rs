@@ -48,9 +48,6 @@ pub(super) fn latch(core: &Core, pads: &mut Pads) {
 /// A reset clears the input registers, and simavr then passes over a level that has not changed.
 pub(super) fn restore_inputs(core: &Core, device: &Device, pads: &Pads) {
     for port in device.ports {
-        core.set(
-            port.input,
-            pads.synchronised_inputs(port.letter, core.now()),
-        );
+        core.set(port.pinx, pads.synchronised_inputs(port.letter, core.now()));
     }
 }

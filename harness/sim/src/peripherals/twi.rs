@@ -6,35 +6,31 @@
 use super::pads::{Function, Override};
 use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Subscriptions};
-use crate::device::{Device, PRR0, TwiSpec};
+use crate::device::spec::TwiSpec;
 use crate::pin::Pin;
 use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Instant, Span};
 
-const TWBR: u16 = 0xB8;
-const TWSR: u16 = 0xB9;
-const TWAR: u16 = 0xBA;
-const TWDR: u16 = 0xBB;
-const TWCR: u16 = 0xBC;
-
-const FLAG: Bit = Bit::new(TWCR, 7);
-const ACKNOWLEDGE: Bit = Bit::new(TWCR, 6);
-const START: Bit = Bit::new(TWCR, 5);
-const STOP: Bit = Bit::new(TWCR, 4);
-const COLLISION: Bit = Bit::new(TWCR, 3);
-const ENABLE: Bit = Bit::new(TWCR, 2);
-const PRESCALER: u8 = 0b11;
+// These are bits of TWCR.
+const TWINT: u8 = 1 << 7;
+const TWEA: u8 = 1 << 6;
+const TWSTA: u8 = 1 << 5;
+const TWSTO: u8 = 1 << 4;
+const TWWC: u8 = 1 << 3;
+const TWEN: u8 = 1 << 2;
+/// These bits of TWSR set the prescaler.
+const TWPS: u8 = 0b11;
 
 /// Status codes. That of a byte which is not acknowledged is 8 more than the one given.
-const STARTED: u8 = 0x08;
-const RESTARTED: u8 = 0x10;
-const WRITE_ADDRESS_SENT: u8 = 0x18;
+const START_SENT: u8 = 0x08;
+const REPEATED_START_SENT: u8 = 0x10;
+const SLA_W_SENT: u8 = 0x18;
 const DATA_SENT: u8 = 0x28;
 const ARBITRATION_LOST: u8 = 0x38;
-const READ_ADDRESS_SENT: u8 = 0x40;
+const SLA_R_SENT: u8 = 0x40;
 const DATA_RECEIVED: u8 = 0x50;
-const NOTHING_TO_REPORT: u8 = 0xF8;
+const NO_INFO: u8 = 0xF8;
 
 /// What the next byte is, while this master has the bus.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,73 +59,69 @@ struct Transfer {
 #[derive(Clone)]
 pub(super) struct Twi {
     spec: &'static TwiSpec,
-    vector: u8,
     next: Option<NextByte>,
     transfer: Option<Transfer>,
-    clock_released: bool,
-    data_released: bool,
+    scl_released: bool,
+    sda_released: bool,
 }
 
 impl Twi {
-    pub fn new(device: &Device, spec: &'static TwiSpec) -> Self {
-        let vector = device.vector("TWI").unwrap_or_default();
+    pub fn new(spec: &'static TwiSpec) -> Self {
         Self {
             spec,
-            vector,
             next: None,
             transfer: None,
-            clock_released: true,
-            data_released: true,
+            scl_released: true,
+            sda_released: true,
         }
     }
 
     /// "Bit Rate Generator Unit": a period is 16 + 2 · TWBR · 4^TWPS cycles.
-    fn half_period(core: &Core) -> Span {
-        Span(8 + (u64::from(core.get(TWBR)) << (2 * (core.get(TWSR) & PRESCALER))))
+    fn half_period(&self, core: &Core) -> Span {
+        Span(8 + (u64::from(core.get(self.spec.twbr)) << (2 * (core.get(self.spec.twsr) & TWPS))))
     }
 
-    fn set_status(core: &Core, status: u8) {
-        core.set(TWSR, core.get(TWSR) & PRESCALER | status);
+    fn set_status(&self, core: &Core, status: u8) {
+        core.set(self.spec.twsr, core.get(self.spec.twsr) & TWPS | status);
     }
 
     fn complete(&mut self, io: &mut Io<'_>, status: u8) {
         self.transfer = None;
-        Self::set_status(io.core, status);
-        io.set_flag(self.vector, true);
+        self.set_status(io.core, status);
+        io.set_flag(self.spec.vector, true);
     }
 
     fn release_bus(&mut self) {
         (
             self.next,
             self.transfer,
-            self.clock_released,
-            self.data_released,
+            self.scl_released,
+            self.sda_released,
         ) = (None, None, true, true);
     }
 
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
-        let was_waiting = io.core.is_set(FLAG);
-        let kept = io.core.get(TWCR) & (FLAG.mask & !value | COLLISION.mask);
-        io.core
-            .set(TWCR, value & !(FLAG.mask | COLLISION.mask) | kept);
-        if !io.core.is_set(ENABLE) {
+        let was_waiting = io.core.any_set(self.spec.twcr, TWINT);
+        let kept = io.core.get(self.spec.twcr) & (TWINT & !value | TWWC);
+        io.core.set(self.spec.twcr, value & !(TWINT | TWWC) | kept);
+        if !io.core.any_set(self.spec.twcr, TWEN) {
             self.release_bus();
-        } else if io.core.is_set(FLAG) || self.transfer.is_some() {
+        } else if io.core.any_set(self.spec.twcr, TWINT) || self.transfer.is_some() {
             return;
         } else {
             self.begin(io, was_waiting);
         }
-        Self::set_status(io.core, NOTHING_TO_REPORT);
+        self.set_status(io.core, NO_INFO);
     }
 
     fn begin(&mut self, io: &Io<'_>, was_waiting: bool) {
         let (action, half) = match self.next {
-            Some(_) if io.core.is_set(STOP) => (Action::Stop, 0),
-            Some(_) if io.core.is_set(START) => (Action::Start, 0),
+            Some(_) if io.core.any_set(self.spec.twcr, TWSTO) => (Action::Stop, 0),
+            Some(_) if io.core.any_set(self.spec.twcr, TWSTA) => (Action::Start, 0),
             Some(next) if was_waiting => (Action::Byte(next), 0),
             _ => {
-                io.core.set_bit(STOP, false);
-                if !io.core.is_set(START) {
+                io.core.set_bits(self.spec.twcr, TWSTO, false);
+                if !io.core.any_set(self.spec.twcr, TWSTA) {
                     return;
                 }
                 // Both lines are already released.
@@ -145,14 +137,14 @@ impl Twi {
 
     fn step(&mut self, io: &mut Io<'_>, Transfer { action, half, .. }: Transfer) {
         match (action, half) {
-            (Action::Start, 0) | (Action::Stop, 2) => self.data_released = true,
-            (Action::Start, 2) | (Action::Stop, 0) => self.data_released = false,
+            (Action::Start, 0) | (Action::Stop, 2) => self.sda_released = true,
+            (Action::Start, 2) | (Action::Stop, 0) => self.sda_released = false,
             (Action::Start, 3) => {
-                self.clock_released = false;
+                self.scl_released = false;
                 let status = self
                     .next
                     .replace(NextByte::Address)
-                    .map_or(STARTED, |_| RESTARTED);
+                    .map_or(START_SENT, |_| REPEATED_START_SENT);
                 self.complete(io, status);
             }
             (Action::Stop, 3) => {
@@ -162,35 +154,38 @@ impl Twi {
             (Action::Byte(next), _) if half.is_multiple_of(2) => {
                 self.clock_falls(io, next, half / 2)
             }
-            _ => self.clock_released = true,
+            _ => self.scl_released = true,
         }
     }
 
     /// Ends the bit before `bit`, and puts `bit` on the line. Bit 8 is the acknowledgement.
     fn clock_falls(&mut self, io: &mut Io<'_>, next: NextByte, bit: u8) {
         let (high, receives) = (
-            io.shared.pads.is_high(self.spec.data),
+            io.shared.pads.is_high(self.spec.sda),
             next == NextByte::Receive,
         );
-        self.clock_released = false;
+        self.scl_released = false;
         if (1..=8).contains(&bit) {
-            io.core.set(TWDR, io.core.get(TWDR) << 1 | u8::from(high));
-            if !receives && self.data_released && !high {
+            io.core.set(
+                self.spec.twdr,
+                io.core.get(self.spec.twdr) << 1 | u8::from(high),
+            );
+            if !receives && self.sda_released && !high {
                 self.release_bus();
                 return self.complete(io, ARBITRATION_LOST);
             }
         }
-        self.data_released = match bit {
-            0..8 => receives || io.core.get(TWDR) & 0x80 != 0,
-            8 => !(receives && io.core.is_set(ACKNOWLEDGE)),
+        self.sda_released = match bit {
+            0..8 => receives || io.core.get(self.spec.twdr) & 0x80 != 0,
+            8 => !(receives && io.core.any_set(self.spec.twcr, TWEA)),
             _ => true,
         };
         if bit == 9 {
             let (status, following) = match next {
-                NextByte::Address if io.core.get(TWDR) & 1 == 0 => {
-                    (WRITE_ADDRESS_SENT, NextByte::Transmit)
+                NextByte::Address if io.core.get(self.spec.twdr) & 1 == 0 => {
+                    (SLA_W_SENT, NextByte::Transmit)
                 }
-                NextByte::Address => (READ_ADDRESS_SENT, NextByte::Receive),
+                NextByte::Address => (SLA_R_SENT, NextByte::Receive),
                 NextByte::Transmit => (DATA_SENT, next),
                 NextByte::Receive => (DATA_RECEIVED, next),
             };
@@ -202,16 +197,16 @@ impl Twi {
     /// Whether a line that must be high for the next step is still low.
     fn is_stalled(&self, io: &Io<'_>, transfer: Transfer) -> bool {
         let needs_free_bus = transfer.action == Action::Start && transfer.half == 2;
-        (self.clock_released && !io.shared.pads.is_high(self.spec.clock))
-            || (needs_free_bus && !io.shared.pads.is_high(self.spec.data))
+        (self.scl_released && !io.shared.pads.is_high(self.spec.scl))
+            || (needs_free_bus && !io.shared.pads.is_high(self.spec.sda))
     }
 
     fn update_pins(&self, io: &mut Io<'_>) {
         for (pin, released) in [
-            (self.spec.clock, self.clock_released),
-            (self.spec.data, self.data_released),
+            (self.spec.scl, self.scl_released),
+            (self.spec.sda, self.sda_released),
         ] {
-            let with = match (io.core.is_set(ENABLE), released) {
+            let with = match (io.core.any_set(self.spec.twcr, TWEN), released) {
                 (false, _) => Override::None,
                 (true, true) => Override::Input,
                 (true, false) => Override::Output(false),
@@ -223,29 +218,34 @@ impl Twi {
 
 impl Peripheral for Twi {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        for address in [TWSR, TWDR, TWCR] {
+        for address in [self.spec.twsr, self.spec.twdr, self.spec.twcr] {
             subscriptions.write(address);
         }
-        subscriptions.pin(self.spec.clock);
-        subscriptions.pin(self.spec.data);
+        subscriptions.pin(self.spec.scl);
+        subscriptions.pin(self.spec.sda);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
         self.release_bus();
-        io.core.set(TWSR, NOTHING_TO_REPORT);
-        io.core.set(TWAR, 0xFE);
-        io.core.set(TWDR, 0xFF);
+        io.core.set(self.spec.twsr, NO_INFO);
+        io.core.set(self.spec.twar, 0xFE);
+        io.core.set(self.spec.twdr, 0xFF);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         match address {
-            TWSR => io
-                .core
-                .set(TWSR, io.core.get(TWSR) & !PRESCALER | value & PRESCALER),
-            TWDR => {
-                io.core.set_bit(COLLISION, !io.core.is_set(FLAG));
-                if io.core.is_set(FLAG) {
-                    io.core.set(TWDR, value);
+            _ if address == self.spec.twsr => io.core.set(
+                self.spec.twsr,
+                io.core.get(self.spec.twsr) & !TWPS | value & TWPS,
+            ),
+            _ if address == self.spec.twdr => {
+                io.core.set_bits(
+                    self.spec.twcr,
+                    TWWC,
+                    !io.core.any_set(self.spec.twcr, TWINT),
+                );
+                if io.core.any_set(self.spec.twcr, TWINT) {
+                    io.core.set(self.spec.twdr, value);
                 }
             }
             _ => self.write_control(io, value),
@@ -259,7 +259,7 @@ impl Peripheral for Twi {
             .filter(|&transfer| transfer.due.is_none() && !self.is_stalled(io, transfer))
         {
             self.transfer = Some(Transfer {
-                due: Some(io.now + Self::half_period(io.core)),
+                due: Some(io.now + self.half_period(io.core)),
                 ..transfer
             });
         }
@@ -284,7 +284,7 @@ impl Peripheral for Twi {
         }
         self.transfer = Some(Transfer {
             half: transfer.half + 1,
-            due: Some(io.now + Self::half_period(io.core)),
+            due: Some(io.now + self.half_period(io.core)),
             ..transfer
         });
         self.step(io, transfer);
@@ -292,6 +292,6 @@ impl Peripheral for Twi {
     }
 
     fn clock(&self, _: &Core) -> (ClockDomain, Bit) {
-        (ClockDomain::Io, Bit::new(PRR0, 7))
+        (ClockDomain::Io, self.spec.power)
     }
 }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::pads::{Function, Override};
 use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::UartSpec;
+use crate::device::spec::UartSpec;
 use crate::output::Output;
 use crate::pin::Pin;
 use crate::raw::Core;
@@ -17,26 +17,30 @@ use crate::register::Bit;
 use crate::time::{Instant, Span};
 use crate::warning::WarningKind;
 
-const STATUS: u16 = 0;
-const CONTROL: u16 = 1;
-const FORMAT: u16 = 2;
-const RATE_LOW: u16 = 4;
-const RATE_HIGH: u16 = 5;
-const DATA: u16 = 6;
+// These are the registers' offsets from UCSRnA.
+const UCSRA: u16 = 0;
+const UCSRB: u16 = 1;
+const UCSRC: u16 = 2;
+const UBRRL: u16 = 4;
+const UBRRH: u16 = 5;
+const UDR: u16 = 6;
 
-const TRANSMIT_COMPLETE: u8 = 1 << 6;
-const DATA_OVERRUN: u8 = 3;
-const DOUBLE_SPEED: u8 = 1 << 1;
-const WRITABLE_STATUS: u8 = 0b11;
-const RECEIVER_ENABLE: u8 = 1 << 4;
-const TRANSMITTER_ENABLE: u8 = 1 << 3;
-const NINE_BITS: u8 = 1 << 2;
-const RECEIVED_NINTH_BIT: u8 = 1 << 1;
-const NINTH_BIT: u8 = 1 << 0;
-const PARITY_ENABLE: u8 = 1 << 5;
-const ODD_PARITY: u8 = 1 << 4;
-const TWO_STOP_BITS: u8 = 1 << 3;
-const EIGHT_BITS: u8 = 0b11 << 1;
+// These are bits of UCSRnA.
+const TXC: u8 = 1 << 6;
+const DOR: u8 = 1 << 3;
+const U2X: u8 = 1 << 1;
+const UCSRA_WRITABLE: u8 = 0b11;
+// These are bits of UCSRnB.
+const RXEN: u8 = 1 << 4;
+const TXEN: u8 = 1 << 3;
+const UCSZ2: u8 = 1 << 2;
+const RXB8: u8 = 1 << 1;
+const TXB8: u8 = 1 << 0;
+// These are bits of UCSRnC.
+const UPM1: u8 = 1 << 5;
+const UPM0: u8 = 1 << 4;
+const USBS: u8 = 1 << 3;
+const UCSZ_8_BITS: u8 = 0b11 << 1;
 
 /// A start bit reaches the pin as the instruction ends, and only two-cycle stores reach a USART.
 const STORE_TIME: Span = Span(2);
@@ -97,23 +101,23 @@ impl Uart {
     }
 
     fn get(&self, core: &Core, register: u16) -> u8 {
-        core.get(self.spec.base + register)
+        core.get(self.spec.ucsra + register)
     }
 
     fn format(&self, core: &Core) -> Format {
-        let format = self.get(core, FORMAT);
-        let data_bits = match self.get(core, CONTROL) & NINE_BITS {
+        let format = self.get(core, UCSRC);
+        let data_bits = match self.get(core, UCSRB) & UCSZ2 {
             0 => 5 + u32::from(format >> 1 & 3),
             _ => 9,
         };
-        let odd_parity = (format & PARITY_ENABLE != 0).then_some(format & ODD_PARITY != 0);
-        let stop_bits = 1 + u32::from(format & TWO_STOP_BITS != 0);
-        let samples = if self.get(core, STATUS) & DOUBLE_SPEED == 0 {
+        let odd_parity = (format & UPM1 != 0).then_some(format & UPM0 != 0);
+        let stop_bits = 1 + u32::from(format & USBS != 0);
+        let samples = if self.get(core, UCSRA) & U2X == 0 {
             16
         } else {
             8
         };
-        let divisor = u64::from(core.get_word(self.spec.base + RATE_LOW)) + 1;
+        let divisor = u64::from(core.get_word(self.spec.ucsra + UBRRL)) + 1;
         Format {
             data_bits,
             odd_parity,
@@ -124,7 +128,7 @@ impl Uart {
 
     pub fn receiver_frame(&self, core: &Core) -> Option<Span> {
         let format = self.format(core);
-        let enabled = self.get(core, CONTROL) & RECEIVER_ENABLE != 0;
+        let enabled = self.get(core, UCSRB) & RXEN != 0;
         enabled.then(|| format.bit_time * format.length.into())
     }
 
@@ -142,11 +146,14 @@ impl Uart {
     }
 
     fn overrun(&self) -> Bit {
-        Bit::new(self.spec.base + STATUS, DATA_OVERRUN)
+        Bit {
+            address: self.spec.ucsra + UCSRA,
+            mask: DOR,
+        }
     }
 
     fn load_shift_register(&mut self, io: &Io<'_>) {
-        if self.sending.is_some() || self.get(io.core, CONTROL) & TRANSMITTER_ENABLE == 0 {
+        if self.sending.is_some() || self.get(io.core, UCSRB) & TXEN == 0 {
             return;
         }
         self.start_frame(io, io.now + STORE_TIME);
@@ -170,56 +177,56 @@ impl Uart {
 
     /// Brings flags and pins into line with the state.
     fn update_flags_and_pins(&self, io: &mut Io<'_>) {
-        io.set_flag(self.spec.receive_vector, !self.received.is_empty());
-        io.set_flag(self.spec.receive_vector + 1, self.transmit_buffer.is_none());
+        io.set_flag(self.spec.rx_vector, !self.received.is_empty());
+        io.set_flag(self.spec.rx_vector + 1, self.transmit_buffer.is_none());
 
-        let control = self.get(io.core, CONTROL);
+        let control = self.get(io.core, UCSRB);
         let transmit = match self.sending {
             Some(frame) => Override::Output(frame.bits & 1 != 0),
-            None if control & TRANSMITTER_ENABLE != 0 => Override::Output(true),
+            None if control & TXEN != 0 => Override::Output(true),
             None => Override::None,
         };
-        let receive = match control & RECEIVER_ENABLE {
+        let receive = match control & RXEN {
             0 => Override::None,
             _ => Override::Input,
         };
         let pads = &mut io.shared.pads;
-        pads.set_override(Function::Serial, self.spec.transmit_pin, transmit);
-        pads.set_override(Function::Serial, self.spec.receive_pin, receive);
+        pads.set_override(Function::Serial, self.spec.txd, transmit);
+        pads.set_override(Function::Serial, self.spec.rxd, receive);
     }
 }
 
 impl Peripheral for Uart {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        for register in [STATUS, CONTROL, FORMAT, RATE_LOW, RATE_HIGH] {
-            subscriptions.write(self.spec.base + register);
+        for register in [UCSRA, UCSRB, UCSRC, UBRRL, UBRRH] {
+            subscriptions.write(self.spec.ucsra + register);
         }
-        subscriptions.read_write(self.spec.base + DATA);
-        subscriptions.pin(self.spec.receive_pin);
+        subscriptions.read_write(self.spec.ucsra + UDR);
+        subscriptions.pin(self.spec.rxd);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
         *self = Self::new(self.spec, self.port);
-        io.core.set(self.spec.base + FORMAT, EIGHT_BITS);
+        io.core.set(self.spec.ucsra + UCSRC, UCSZ_8_BITS);
         self.update_flags_and_pins(io);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
-        match address - self.spec.base {
-            STATUS => {
-                let kept = io.core.get(address) & !WRITABLE_STATUS & !(value & TRANSMIT_COMPLETE);
-                io.core.set(address, kept | value & WRITABLE_STATUS);
+        match address - self.spec.ucsra {
+            UCSRA => {
+                let kept = io.core.get(address) & !UCSRA_WRITABLE & !(value & TXC);
+                io.core.set(address, kept | value & UCSRA_WRITABLE);
             }
-            CONTROL => {
-                io.core.set(address, value & !RECEIVED_NINTH_BIT);
-                if value & RECEIVER_ENABLE == 0 {
+            UCSRB => {
+                io.core.set(address, value & !RXB8);
+                if value & RXEN == 0 {
                     self.received.clear();
                     io.core.set_bit(self.overrun(), false);
                 }
             }
-            RATE_HIGH => io.core.set(address, value & 0x0F),
-            DATA => {
-                let ninth = self.get(io.core, CONTROL) & NINTH_BIT;
+            UBRRH => io.core.set(address, value & 0x0F),
+            UDR => {
+                let ninth = self.get(io.core, UCSRB) & TXB8;
                 // A write to a full buffer is ignored.
                 self.transmit_buffer
                     .get_or_insert(u16::from_le_bytes([value, ninth]));
@@ -275,7 +282,7 @@ impl Peripheral for Uart {
             // Even a disabled transmitter first sends what it holds.
             self.start_frame(io, io.now);
             if self.sending.is_none() {
-                io.set_flag(self.spec.receive_vector + 2, true);
+                io.set_flag(self.spec.rx_vector + 2, true);
             }
         }
         self.update_flags_and_pins(io);

@@ -4,30 +4,29 @@
 //! in a timer that cannot be saved.
 
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::Device;
+use crate::device::spec::WatchdogSpec;
 use crate::raw::Core;
-use crate::register::Bit;
 use crate::time::{Frequency, Instant, Span};
 
-const MCUSR: u16 = 0x54;
-const WDTCSR: u16 = 0x60;
-const WATCHDOG_RESET_FLAG: Bit = Bit::new(MCUSR, 3);
+/// This bit of MCUSR says that the watchdog caused a reset.
+const WDRF: u8 = 1 << 3;
 
-const FLAG: u8 = 1 << 7;
-const INTERRUPT_ENABLE: u8 = 1 << 6;
-const CHANGE_ENABLE: u8 = 1 << 4;
-const RESET_ENABLE: u8 = 1 << 3;
-const PRESCALER: u8 = 0b0010_0111;
+// These are bits of WDTCSR.
+const WDIF: u8 = 1 << 7;
+const WDIE: u8 = 1 << 6;
+const WDCE: u8 = 1 << 4;
+const WDE: u8 = 1 << 3;
+const WDP: u8 = 0b0010_0111;
 
 const OSCILLATOR_HERTZ: u64 = 128_000;
-const SHORTEST_PERIOD: u64 = 2048;
-const LONGEST_PRESCALER: u8 = 9;
+const MIN_PERIOD: u64 = 2048;
+const MAX_PRESCALER: u8 = 9;
 /// Four cycles, from the end of the one in which WDCE is set.
 const CHANGE_WINDOW: Span = Span(5);
 
 #[derive(Clone)]
 pub(super) struct Watchdog {
-    vector: u8,
+    spec: &'static WatchdogSpec,
     clock: Frequency,
     /// When its count was last zero.
     started: Instant,
@@ -36,9 +35,9 @@ pub(super) struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn new(device: &Device, clock: Frequency) -> Self {
+    pub fn new(spec: &'static WatchdogSpec, clock: Frequency) -> Self {
         Self {
-            vector: device.vector("WDT").unwrap_or_default(),
+            spec,
             clock,
             started: Instant::ZERO,
             expires: Instant::NEVER,
@@ -47,57 +46,56 @@ impl Watchdog {
     }
 
     fn schedule(&mut self, io: &Io<'_>) {
-        let control = io.core.get(WDTCSR);
-        if control & (INTERRUPT_ENABLE | RESET_ENABLE) == 0 {
+        let control = io.core.get(self.spec.wdtcsr);
+        if control & (WDIE | WDE) == 0 {
             self.expires = Instant::NEVER;
             return;
         }
         if self.expires == Instant::NEVER {
             self.started = io.now;
         }
-        let prescaler = (control >> 2 & 8 | control & 7).min(LONGEST_PRESCALER);
-        let period =
-            (SHORTEST_PERIOD << prescaler) * u64::from(self.clock.hertz()) / OSCILLATOR_HERTZ;
+        let prescaler = (control >> 2 & 8 | control & 7).min(MAX_PRESCALER);
+        let period = (MIN_PERIOD << prescaler) * u64::from(self.clock.hertz()) / OSCILLATOR_HERTZ;
         let periods = (io.now - self.started).0 / period + 1;
         self.expires = self.started + Span(period * periods);
     }
 
     /// Only within the timed sequence can the period change, or WDE be cleared.
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
-        let old = io.core.get(WDTCSR);
-        let protected = if self.changeable_until.is_some() && value & CHANGE_ENABLE == 0 {
+        let old = io.core.get(self.spec.wdtcsr);
+        let protected = if self.changeable_until.is_some() && value & WDCE == 0 {
             self.changeable_until = None;
-            value & (PRESCALER | RESET_ENABLE)
+            value & (WDP | WDE)
         } else {
-            if value & CHANGE_ENABLE != 0 && value & RESET_ENABLE != 0 {
+            if value & WDCE != 0 && value & WDE != 0 {
                 self.changeable_until.get_or_insert(io.now + CHANGE_WINDOW);
             }
-            old & (PRESCALER | RESET_ENABLE) | value & RESET_ENABLE
+            old & (WDP | WDE) | value & WDE
         };
-        let changeable = self.changeable_until.map_or(0, |_| CHANGE_ENABLE);
+        let changeable = self.changeable_until.map_or(0, |_| WDCE);
         self.set_control(
             io,
-            old & FLAG & !value | value & INTERRUPT_ENABLE | changeable | protected,
+            old & WDIF & !value | value & WDIE | changeable | protected,
         );
     }
 
     /// WDE cannot be cleared while MCUSR says that the watchdog caused a reset.
     fn set_control(&mut self, io: &Io<'_>, control: u8) {
-        let forced = if io.core.is_set(WATCHDOG_RESET_FLAG) {
-            RESET_ENABLE
+        let forced = if io.core.any_set(self.spec.mcusr, WDRF) {
+            WDE
         } else {
             0
         };
-        io.core.set(WDTCSR, control | forced);
+        io.core.set(self.spec.wdtcsr, control | forced);
         self.schedule(io);
     }
 }
 
 impl Peripheral for Watchdog {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        subscriptions.write(MCUSR);
-        subscriptions.write(WDTCSR);
-        subscriptions.interrupt_entry(self.vector);
+        subscriptions.write(self.spec.mcusr);
+        subscriptions.write(self.spec.wdtcsr);
+        subscriptions.interrupt_entry(self.spec.vector);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
@@ -108,16 +106,18 @@ impl Peripheral for Watchdog {
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         match address {
             // A zero clears a reset flag, and nothing but a reset sets one.
-            MCUSR => io.core.set(MCUSR, io.core.get(MCUSR) & value),
+            _ if address == self.spec.mcusr => io
+                .core
+                .set(self.spec.mcusr, io.core.get(self.spec.mcusr) & value),
             _ => self.write_control(io, value),
         }
     }
 
     /// With both enabled, the handler runs once, and the next time-out resets the chip.
     fn interrupt_entered(&mut self, io: &mut Io<'_>) {
-        let control = io.core.get(WDTCSR);
-        if control & RESET_ENABLE != 0 {
-            io.core.set(WDTCSR, control & !INTERRUPT_ENABLE);
+        let control = io.core.get(self.spec.wdtcsr);
+        if control & WDE != 0 {
+            io.core.set(self.spec.wdtcsr, control & !WDIE);
         }
     }
 
@@ -136,18 +136,18 @@ impl Peripheral for Watchdog {
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
-        let control = io.core.get(WDTCSR);
+        let control = io.core.get(self.spec.wdtcsr);
         if self
             .changeable_until
             .take_if(|until| *until <= io.now)
             .is_some()
         {
-            io.core.set(WDTCSR, control & !CHANGE_ENABLE);
+            io.core.set(self.spec.wdtcsr, control & !WDCE);
         }
         if self.expires <= io.now {
-            let interrupts_first = control & (INTERRUPT_ENABLE | FLAG) == INTERRUPT_ENABLE;
-            io.shared.watchdog_expired |= control & RESET_ENABLE != 0 && !interrupts_first;
-            io.set_flag(self.vector, true);
+            let interrupts_first = control & (WDIE | WDIF) == WDIE;
+            io.shared.watchdog_expired |= control & WDE != 0 && !interrupts_first;
+            io.set_flag(self.spec.vector, true);
             self.schedule(io);
         }
     }

@@ -6,7 +6,7 @@
 use super::waveform::{Slope, Top, Waveform};
 
 /// In TIFRn the overflow flag is bit 0, the compare flags follow it, and then comes this.
-pub(super) const CAPTURE: u8 = 1 << 5;
+pub(super) const ICF: u8 = 1 << 5;
 
 /// Values of the COM bits.
 const TOGGLE: u8 = 1;
@@ -144,7 +144,7 @@ impl Counter {
             }
         }
         if at_top && self.waveform.top == Top::Capture {
-            flags |= CAPTURE;
+            flags |= ICF;
         }
         let overflowed = match self.waveform.is_dual_slope() {
             true => self.step_dual_slope(at_top),

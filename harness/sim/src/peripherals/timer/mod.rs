@@ -5,16 +5,18 @@
 
 mod counter;
 mod prescaler;
+mod registers;
 mod waveform;
 
-use self::counter::{CAPTURE, Counter};
+use self::counter::{Counter, ICF};
 use self::prescaler::Source;
+use self::registers::Register;
 use self::waveform::{Top, Waveform};
-use super::adc::{ADCSRA, AUTO_TRIGGER};
-use super::comparator::FEEDS_CAPTURE;
+use super::adc::adate;
 use super::pads::{Function, Override};
 use super::{Io, Peripheral, Signal, Subscriptions};
-use crate::device::{Device, TimerSpec};
+use crate::device::Device;
+use crate::device::spec::{AdcSpec, TimerSpec};
 use crate::peripherals::forecast::Ramp;
 use crate::peripherals::sleep::ClockDomain;
 use crate::pin::Pin;
@@ -22,36 +24,28 @@ use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Frequency, Instant, Span};
 
-const TIFR0: u16 = 0x35;
-const TIMSK0: u16 = 0x6E;
-const GTCCR: u16 = 0x43;
-const ASSR: u16 = 0xB6;
-
-const HOLD_PRESCALERS: u8 = 1 << 7;
-const ASYNCHRONOUS: Bit = Bit::new(ASSR, 5);
+/// This bit of GTCCR holds the prescalers in reset.
+const TSM: u8 = 1 << 7;
+/// This bit of ASSR clocks the timer from its watch crystal.
+const AS2: u8 = 1 << 5;
 /// The rest of ASSR says that an update is under way, which here none ever is.
-const WRITABLE_ASSR: u8 = 0b0110_0000;
-const NOISE_CANCELER: u8 = 1 << 7;
+const ASSR_WRITABLE: u8 = 0b0110_0000;
+/// This bit of TCCRnB turns on the noise canceler.
+const ICNC: u8 = 1 << 7;
 const NOISE_CANCELER_DELAY: Span = Span(4);
-const CAPTURE_RISING_EDGE: u8 = 1 << 6;
+/// This bit of TCCRnB selects the rising edge for input capture.
+const ICES: u8 = 1 << 6;
 /// The names of the vectors, by their bits in TIFRn.
 const VECTOR_NAMES: [&str; 6] = ["OVF", "COMPA", "COMPB", "COMPC", "", "CAPT"];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Register {
-    ControlA,
-    ControlB,
-    ControlC,
-    Count,
-    Capture,
-    Compare(usize),
-}
 
 #[derive(Clone)]
 pub(super) struct Timer {
     spec: &'static TimerSpec,
     chip_clock: Frequency,
+    /// Holds the vector of each bit of TIFRn.
     vectors: [Option<u8>; 6],
+    /// This is the ADC's ADATE if one of those flags can start a conversion, and else absent.
+    adate: Bit,
     counter: Counter,
     source: Source,
     prescaler_origin: Instant,
@@ -64,13 +58,25 @@ pub(super) struct Timer {
 }
 
 impl Timer {
-    pub fn new(spec: &'static TimerSpec, device: &Device, chip_clock: Frequency) -> Self {
+    pub fn new(
+        spec: &'static TimerSpec,
+        adc: Option<&AdcSpec>,
+        device: &Device,
+        chip_clock: Frequency,
+    ) -> Self {
+        let vectors =
+            VECTOR_NAMES.map(|name| device.vector(&format!("TIMER{}_{name}", spec.number)));
+        let triggered = adc.filter(|adc| {
+            adc.triggers
+                .iter()
+                .any(|&vector| vectors.contains(&Some(vector)))
+        });
         Self {
             spec,
             chip_clock,
-            vectors: VECTOR_NAMES
-                .map(|name| device.vector(&format!("TIMER{}_{name}", spec.number))),
-            counter: Counter::new(spec.sixteen_bit, spec.compare_pins.len()),
+            vectors,
+            adate: triggered.map_or(Bit::ABSENT, adate),
+            counter: Counter::new(spec.registers.sixteen_bit, spec.compare_pins.len()),
             source: Source::Stopped,
             prescaler_origin: Instant::ZERO,
             updated: Instant::ZERO,
@@ -79,45 +85,9 @@ impl Timer {
         }
     }
 
-    fn flags_address(&self) -> u16 {
-        TIFR0 + u16::from(self.spec.number)
-    }
-
-    fn mask_address(&self) -> u16 {
-        TIMSK0 + u16::from(self.spec.number)
-    }
-
-    fn has_own_prescaler(&self) -> bool {
-        self.spec.number == 2
-    }
-
-    fn can_trigger_adc(&self) -> bool {
-        self.spec.number < 2
-    }
-
-    /// Its prescaler's reset bit in GTCCR.
-    fn prescaler_reset(&self) -> Bit {
-        Bit::new(GTCCR, self.has_own_prescaler().into())
-    }
-
-    /// The register at an address, and whether that is its high byte.
-    fn register(&self, address: u16) -> Option<(Register, bool)> {
-        let offset = usize::from(address.checked_sub(self.spec.base)?);
-        let register = match (self.spec.sixteen_bit, offset) {
-            (_, 0) => Register::ControlA,
-            (_, 1) => Register::ControlB,
-            (true, 2) => Register::ControlC,
-            (true, 3) => return None,
-            (false, 2) | (true, 4 | 5) => Register::Count,
-            (true, 6 | 7) => Register::Capture,
-            (true, _) => Register::Compare((offset - 8) / 2),
-            (false, _) => Register::Compare(offset - 3),
-        };
-        let exists = !matches!(register, Register::Compare(n) if n >= self.spec.compare_pins.len());
-        exists.then_some((
-            register,
-            self.spec.sixteen_bit && offset > 3 && offset % 2 == 1,
-        ))
+    /// Returns whether it counts its watch crystal instead of the I/O clock.
+    fn is_asynchronous(&self, core: &Core) -> bool {
+        self.spec.assr.is_some_and(|assr| core.any_set(assr, AS2))
     }
 
     fn ticks_at(&self, at: Instant) -> u64 {
@@ -156,23 +126,26 @@ impl Timer {
     }
 
     fn configure(&mut self, core: &Core) {
-        let (a, b) = (core.get(self.spec.base), core.get(self.spec.base + 1));
-        let upper_mode_bits = if self.spec.sixteen_bit {
+        let (a, b) = (
+            core.get(self.spec.registers.tccra),
+            core.get(self.spec.registers.tccrb),
+        );
+        let upper_mode_bits = if self.spec.registers.sixteen_bit {
             0b1100
         } else {
             0b0100
         };
         let mode = a & 3 | b >> 1 & upper_mode_bits;
         self.counter
-            .set_waveform(Waveform::decode(mode, self.spec.sixteen_bit));
+            .set_waveform(Waveform::decode(mode, self.spec.registers.sixteen_bit));
         for (index, channel) in self.counter.channels_mut().iter_mut().enumerate() {
             channel.output_mode = a >> (6 - 2 * index) & 3;
         }
-        self.source = match self.has_own_prescaler() {
-            true => Source::own(b & 7, core.is_set(ASYNCHRONOUS).then_some(self.chip_clock)),
+        self.source = match self.spec.assr.is_some() {
+            true => Source::own(b & 7, self.is_asynchronous(core).then_some(self.chip_clock)),
             false => Source::shared(b & 7),
         };
-        if self.source.is_prescaled() && core.is_set(self.prescaler_reset()) {
+        if self.source.is_prescaled() && core.is_set(self.spec.psr) {
             self.source = Source::Stopped;
         }
     }
@@ -189,60 +162,54 @@ impl Timer {
     fn write_own(&mut self, io: &mut Io<'_>, address: u16, register: Register, value: u8) {
         let word = u16::from_le_bytes([value, self.temp]);
         match register {
-            Register::ControlB if !self.spec.sixteen_bit => {
+            Register::Tccrb if !self.spec.registers.sixteen_bit => {
                 io.core.set(address, value & 0x0F);
                 self.configure(io.core);
                 self.force_outputs(value);
             }
-            Register::ControlA | Register::ControlB => {
+            Register::Tccra | Register::Tccrb => {
                 io.core.set(address, value);
                 self.configure(io.core);
             }
-            Register::ControlC => self.force_outputs(value),
-            Register::Count => (self.counter.count, self.counter.blocked) = (word, true),
-            Register::Capture if self.counter.waveform.top == Top::Capture => {
+            Register::Tccrc => self.force_outputs(value),
+            Register::Tcnt => (self.counter.count, self.counter.blocked) = (word, true),
+            Register::Icr if self.counter.waveform.top == Top::Capture => {
                 self.counter.capture = word
             }
-            Register::Capture => {}
-            Register::Compare(channel) => self.counter.write_compare(channel, word),
+            Register::Icr => {}
+            Register::Ocr(channel) => self.counter.write_compare(channel, word),
         }
     }
 
     fn write_shared(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         match address {
-            GTCCR => {
+            _ if address == self.spec.psr.address => {
                 // Every timer hears of this write, so none can learn from GTCCR that it was held.
-                if value & self.prescaler_reset().mask != 0 || self.is_held(io.core) {
+                if value & self.spec.psr.mask != 0 || self.is_held(io.core) {
                     self.prescaler_origin = io.now;
                 }
-                io.core.set(
-                    GTCCR,
-                    if value & HOLD_PRESCALERS == 0 {
-                        0
-                    } else {
-                        value
-                    },
-                );
+                io.core
+                    .set(address, if value & TSM == 0 { 0 } else { value });
                 self.configure(io.core);
             }
-            ASSR => {
-                io.core.set(ASSR, value & WRITABLE_ASSR);
+            _ if Some(address) == self.spec.assr => {
+                io.core.set(address, value & ASSR_WRITABLE);
                 self.configure(io.core);
             }
             // Only the next event can change, and the ADC stores the value.
-            ADCSRA => {}
-            _ if address == self.flags_address() => io.clear_flags(address, value),
+            _ if address == self.adate.address => {}
+            _ if address == self.spec.tifr => io.clear_flags(address, value),
             _ => io.core.set(address, value),
         }
     }
 
     fn captures_comparator(&self, core: &Core) -> bool {
-        self.spec.number == 1 && core.is_set(FEEDS_CAPTURE)
+        core.is_set(self.spec.acic)
     }
 
     /// The input of the capture unit has gone to this level.
     fn capture_on(&mut self, io: &mut Io<'_>, high: bool) {
-        if io.core.get(self.spec.base + 1) & NOISE_CANCELER == 0 {
+        if io.core.get(self.spec.registers.tccrb) & ICNC == 0 {
             self.capture_filtered(io, high);
         } else if self.filtering.take().is_none() {
             self.filtering = Some((io.now + NOISE_CANCELER_DELAY, high));
@@ -250,11 +217,11 @@ impl Timer {
     }
 
     fn capture_filtered(&mut self, io: &mut Io<'_>, high: bool) {
-        let captures_rising = io.core.get(self.spec.base + 1) & CAPTURE_RISING_EDGE != 0;
+        let captures_rising = io.core.get(self.spec.registers.tccrb) & ICES != 0;
         if captures_rising == high && self.counter.waveform.top != Top::Capture {
             self.update(io);
             self.counter.capture = self.counter.count;
-            self.update_flags_and_pins(io, CAPTURE);
+            self.update_flags_and_pins(io, ICF);
         }
     }
 
@@ -262,9 +229,9 @@ impl Timer {
         if matches!(self.source, Source::Stopped | Source::Pin { .. }) {
             return Instant::NEVER;
         }
-        let watched_flags = match self.can_trigger_adc() && core.is_set(AUTO_TRIGGER) {
+        let watched_flags = match core.is_set(self.adate) {
             true => u8::MAX,
-            false => core.get(self.mask_address()),
+            false => core.get(self.spec.timsk),
         };
         self.counter
             .ticks_until_visible(watched_flags)
@@ -276,29 +243,29 @@ impl Timer {
 
     /// Whether it has a clock selected, which a held prescaler keeps from it.
     fn is_held(&self, core: &Core) -> bool {
-        self.source == Source::Stopped && core.get(self.spec.base + 1) & 7 != 0
+        self.source == Source::Stopped && core.get(self.spec.registers.tccrb) & 7 != 0
     }
 }
 
 impl Peripheral for Timer {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        for address in self.spec.base..self.spec.base + 14 {
-            match self.register(address) {
-                Some((Register::ControlA, _)) => subscriptions.write_on_change(address),
-                Some((Register::ControlB | Register::ControlC, _)) => subscriptions.write(address),
+        for address in registers::addresses(self.spec) {
+            match registers::decode(self.spec, address) {
+                Some((Register::Tccra, _)) => subscriptions.write_on_change(address),
+                Some((Register::Tccrb | Register::Tccrc, _)) => subscriptions.write(address),
                 Some(_) => subscriptions.counter(address),
                 None => {}
             }
         }
-        subscriptions.counter(self.flags_address());
-        subscriptions.single_bits(self.flags_address());
-        subscriptions.write(self.mask_address());
-        subscriptions.write(GTCCR);
-        if self.has_own_prescaler() {
-            subscriptions.write(ASSR);
+        subscriptions.counter(self.spec.tifr);
+        subscriptions.single_bits(self.spec.tifr);
+        subscriptions.write(self.spec.timsk);
+        subscriptions.write(self.spec.psr.address);
+        if let Some(assr) = self.spec.assr {
+            subscriptions.write(assr);
         }
-        if self.can_trigger_adc() {
-            subscriptions.write(ADCSRA);
+        if self.adate != Bit::ABSENT {
+            subscriptions.write(self.adate.address);
         }
         for pin in [self.spec.clock_pin, self.spec.capture_pin]
             .into_iter()
@@ -309,14 +276,17 @@ impl Peripheral for Timer {
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
-        self.counter = Counter::new(self.spec.sixteen_bit, self.spec.compare_pins.len());
+        self.counter = Counter::new(
+            self.spec.registers.sixteen_bit,
+            self.spec.compare_pins.len(),
+        );
         (self.source, self.filtering) = (Source::Stopped, None);
         (self.prescaler_origin, self.updated, self.temp) = (io.now, io.now, 0);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         self.update(io);
-        match self.register(address) {
+        match registers::decode(self.spec, address) {
             Some((_, true)) => self.temp = value,
             Some((register, false)) => self.write_own(io, address, register, value),
             None => self.write_shared(io, address, value),
@@ -326,13 +296,13 @@ impl Peripheral for Timer {
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
         self.update(io);
-        let word = match self.register(address) {
-            Some((Register::Compare(channel), high)) => {
+        let word = match registers::decode(self.spec, address) {
+            Some((Register::Ocr(channel), high)) => {
                 return self.counter.channels()[channel].buffer.to_le_bytes()[usize::from(high)];
             }
             Some((_, true)) => return self.temp,
-            Some((Register::Count, false)) => self.counter.count,
-            Some((Register::Capture, false)) => self.counter.capture,
+            Some((Register::Tcnt, false)) => self.counter.count,
+            Some((Register::Icr, false)) => self.counter.capture,
             _ => return io.core.get(address),
         };
         let [low, high] = word.to_le_bytes();
@@ -344,10 +314,10 @@ impl Peripheral for Timer {
         let Source::Divided(power) = self.source else {
             return None;
         };
-        let step = match self.register(address) {
+        let step = match registers::decode(self.spec, address) {
             // Reading a wider count latches its high byte.
-            Some((Register::Count, _)) if !self.spec.sixteen_bit => self.counter.step(),
-            None if address == self.flags_address() => 0,
+            Some((Register::Tcnt, _)) if !self.spec.registers.sixteen_bit => self.counter.step(),
+            None if address == self.spec.tifr => 0,
             _ => return None,
         };
         Some(Ramp {
@@ -394,7 +364,7 @@ impl Peripheral for Timer {
     }
 
     fn clock(&self, core: &Core) -> (ClockDomain, Bit) {
-        match self.has_own_prescaler() && core.is_set(ASYNCHRONOUS) {
+        match self.is_asynchronous(core) {
             true => (ClockDomain::Asynchronous, Bit::ABSENT),
             false => (ClockDomain::Io, self.spec.power),
         }

@@ -1,0 +1,314 @@
+//! Defines the entries of a chip's table, and the helpers with which the tables are written.
+//!
+//! A field that is named after a register holds its address in data space. A peripheral or a
+//! register that a chip may lack is an `Option` or a slice, and such a bit is [`Bit::ABSENT`].
+
+use crate::pin::Pin;
+use crate::register::{Bit, Field};
+
+/// Tells the models of the peripherals where a chip has their registers, pins and vectors.
+#[derive(Debug)]
+pub(crate) struct PeripheralSpecs {
+    pub sleep: SleepSpec,
+    /// Lists the power reduction registers, whose bits stop the peripherals' clocks.
+    pub power_reduction: &'static [u16],
+    /// This bit turns off every pull-up.
+    pub pud: Bit,
+    /// Lists each digital input disable register with the pins of its bits, from bit 0.
+    pub didr: &'static [(u16, &'static [Pin])],
+    pub external_interrupts: &'static [ExternalInterruptSpec],
+    pub pin_change_groups: &'static [PinChangeSpec],
+    /// Lists the registers that hold the flags of the external and pin-change interrupts.
+    pub external_flags: &'static [u16],
+    pub eeprom: EepromSpec,
+    pub watchdog: WatchdogSpec,
+    pub self_programming: SelfProgrammingSpec,
+    pub timers: &'static [TimerSpec],
+    pub uarts: &'static [UartSpec],
+    pub spi: Option<SpiSpec>,
+    pub twi: Option<TwiSpec>,
+    pub adc: Option<AdcSpec>,
+    pub comparator: Option<ComparatorSpec>,
+    /// Lists registers that have reserved bits, each with the bits that exist. TCCRnA, TCCRnB and
+    /// TIMSKn are left out, since theirs follow from `timers`.
+    pub existing_bits: &'static [(u16, u8)],
+    /// Lists features that no model implements, each with its register and the bits that switch it on.
+    pub unmodelled: &'static [(Feature, u16, u8)],
+}
+
+/// Describes an I/O port.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PortSpec {
+    pub letter: u8,
+    /// DDRx and PORTx follow this register.
+    pub pinx: u16,
+    /// This has a one for each pin that exists.
+    pub bits: u8,
+}
+
+/// Describes the bits that decide what SLEEP does.
+#[derive(Debug)]
+pub(crate) struct SleepSpec {
+    pub se: Bit,
+    pub sm: Field,
+    /// Gives the mode for each value of `sm`. A reserved value counts as idle.
+    pub modes: &'static [SleepMode],
+}
+
+/// Names a mode of the datasheet's "Power Management and Sleep Modes".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum SleepMode {
+    #[default]
+    Idle,
+    AdcNoiseReduction,
+    PowerDown,
+    PowerSave,
+    Standby,
+    ExtendedStandby,
+}
+
+/// Describes one INTn line.
+#[derive(Debug)]
+pub(crate) struct ExternalInterruptSpec {
+    pub pin: Pin,
+    pub vector: u8,
+    /// These two bits choose the level or edge that triggers it.
+    pub isc: Field,
+    /// This is true if edges are noticed while the I/O clock is stopped.
+    pub asynchronous: bool,
+}
+
+/// Describes the pins that share one PCINTn vector.
+#[derive(Debug)]
+pub(crate) struct PinChangeSpec {
+    pub vector: u8,
+    pub pcmsk: u16,
+    /// Gives the pin of each bit of `pcmsk`.
+    pub pins: [Option<Pin>; 8],
+}
+
+/// Describes the EEPROM's registers.
+#[derive(Debug)]
+pub(crate) struct EepromSpec {
+    pub eecr: u16,
+    pub eedr: u16,
+    /// EEARH follows this register.
+    pub eearl: u16,
+    pub vector: u8,
+}
+
+/// Describes the watchdog timer, and the register that holds the causes of resets.
+#[derive(Debug)]
+pub(crate) struct WatchdogSpec {
+    pub wdtcsr: u16,
+    pub mcusr: u16,
+    pub vector: u8,
+}
+
+/// Describes the register that controls SPM.
+#[derive(Debug)]
+pub(crate) struct SelfProgrammingSpec {
+    pub spmcsr: u16,
+    pub vector: Option<u8>,
+}
+
+/// Describes one Timer/Counter. Its vectors are found by name, as in `TIMER1_COMPA`.
+#[derive(Debug)]
+pub(crate) struct TimerSpec {
+    pub number: u8,
+    pub registers: TimerRegisters,
+    pub tifr: u16,
+    pub timsk: u16,
+    /// This bit of GTCCR resets the prescaler that the timer uses.
+    pub psr: Bit,
+    /// Only a timer with a prescaler of its own, which can count a watch crystal, has this register.
+    pub assr: Option<u16>,
+    /// Lists the pins OCnA, OCnB and OCnC, one for each compare unit that the timer has.
+    pub compare_pins: &'static [Pin],
+    pub clock_pin: Option<Pin>,
+    pub capture_pin: Option<Pin>,
+    /// This bit connects the analog comparator to the timer's input capture unit.
+    pub acic: Bit,
+    /// This power reduction bit stops its clock.
+    pub power: Bit,
+}
+
+/// Locates a timer's own registers. The high byte of a 16-bit register follows its low byte.
+#[derive(Debug)]
+pub(crate) struct TimerRegisters {
+    pub sixteen_bit: bool,
+    pub tccra: u16,
+    pub tccrb: u16,
+    pub tccrc: Option<u16>,
+    pub tcnt: u16,
+    pub icr: Option<u16>,
+    /// Lists OCRnA, OCRnB and OCRnC. Only as many count as the timer has compare pins.
+    pub ocr: [u16; 3],
+}
+
+/// Describes one USART.
+#[derive(Debug)]
+pub(crate) struct UartSpec {
+    /// The other registers lie at fixed distances from this one.
+    pub ucsra: u16,
+    /// The vectors UDRE and TX follow this one.
+    pub rx_vector: u8,
+    pub rxd: Pin,
+    pub txd: Pin,
+    /// This power reduction bit stops its clock.
+    pub power: Bit,
+}
+
+/// Describes the SPI.
+#[derive(Debug)]
+pub(crate) struct SpiSpec {
+    pub spcr: u16,
+    pub spsr: u16,
+    pub spdr: u16,
+    pub vector: u8,
+    pub ss: Pin,
+    pub sck: Pin,
+    pub mosi: Pin,
+    pub miso: Pin,
+    /// This power reduction bit stops its clock.
+    pub power: Bit,
+}
+
+/// Describes the 2-wire serial interface.
+#[derive(Debug)]
+pub(crate) struct TwiSpec {
+    pub twbr: u16,
+    pub twsr: u16,
+    pub twar: u16,
+    pub twdr: u16,
+    pub twcr: u16,
+    pub vector: u8,
+    pub scl: Pin,
+    pub sda: Pin,
+    /// This power reduction bit stops its clock.
+    pub power: Bit,
+}
+
+/// Describes the ADC.
+#[derive(Debug)]
+pub(crate) struct AdcSpec {
+    /// ADCH follows this register.
+    pub adcl: u16,
+    pub adcsra: u16,
+    pub adcsrb: u16,
+    pub admux: u16,
+    /// This bit selects the channels from 8 up.
+    pub mux5: Bit,
+    pub vector: u8,
+    /// Gives, for each value of ADTS, the vector whose flag starts a conversion. Vector 0 stands
+    /// for free running.
+    pub triggers: [u8; 8],
+    /// Decodes the REFS bits of ADMUX.
+    pub reference: fn(admux: u8) -> AdcReference,
+    /// Decodes the MUX bits, as the datasheet's table "Input Channel Selections" does.
+    pub input: fn(admux: u8, mux5: bool) -> AdcInput,
+    /// This power reduction bit stops its clock.
+    pub power: Bit,
+}
+
+/// Names the voltage that the ADC measures against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AdcReference {
+    Aref,
+    Avcc,
+    Bandgap,
+    Internal2V56,
+}
+
+/// Names what the ADC measures. A channel is an index into the chip's analog inputs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum AdcInput {
+    SingleEnded(u8),
+    Differential {
+        positive: u8,
+        negative: u8,
+        gain: u8,
+    },
+    Bandgap,
+    Temperature,
+    Ground,
+}
+
+/// Describes the analog comparator.
+#[derive(Debug)]
+pub(crate) struct ComparatorSpec {
+    pub acsr: u16,
+    /// This bit lets the ADC's multiplexer replace AIN1.
+    pub acme: Bit,
+    pub vector: u8,
+    pub ain0: Pin,
+    pub ain1: Pin,
+}
+
+/// Names a feature that no model implements. Switching one on gives a warning.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Feature {
+    ClockPrescaler,
+    MovedVectors,
+    ExternalMemory,
+    ExternalTimerClock,
+    TwiSlave,
+    UartMultiProcessor,
+    UartSynchronous,
+    FlashWriteTime,
+}
+
+/// Parses a pin's name, as in `pin("B7")`.
+pub(super) const fn pin(name: &str) -> Pin {
+    Pin::new(name.as_bytes()[0], name.as_bytes()[1] - b'0')
+}
+
+pub(super) const fn port(letter: u8, pinx: u16, bits: u8) -> PortSpec {
+    PortSpec { letter, pinx, bits }
+}
+
+/// Lists the eight pins of a port, for a pin-change group.
+pub(super) const fn whole_port(letter: u8) -> [Option<Pin>; 8] {
+    let mut pins = [None; 8];
+    let mut bit = 0;
+    while bit < 8 {
+        pins[bit as usize] = Some(Pin::new(letter, bit));
+        bit += 1;
+    }
+    pins
+}
+
+/// Lays out an 8-bit timer whose registers follow TCCRnA in the megaAVRs' usual order.
+pub(super) const fn timer8(tccra: u16) -> TimerRegisters {
+    TimerRegisters {
+        sixteen_bit: false,
+        tccra,
+        tccrb: tccra + 1,
+        tccrc: None,
+        tcnt: tccra + 2,
+        icr: None,
+        ocr: [tccra + 3, tccra + 4, 0],
+    }
+}
+
+/// Lays out a 16-bit timer whose registers follow TCCRnA in the megaAVRs' usual order.
+pub(super) const fn timer16(tccra: u16) -> TimerRegisters {
+    TimerRegisters {
+        sixteen_bit: true,
+        tccra,
+        tccrb: tccra + 1,
+        tccrc: Some(tccra + 2),
+        tcnt: tccra + 4,
+        icr: Some(tccra + 6),
+        ocr: [tccra + 8, tccra + 10, tccra + 12],
+    }
+}
+
+/// Returns the number of the vector with this name. A table with a wrong name does not compile.
+pub(super) const fn find_vector(vectors: &[&str], name: &str) -> u8 {
+    let mut number = 0;
+    while !vectors[number].eq_ignore_ascii_case(name) {
+        number += 1;
+    }
+    number as u8
+}
