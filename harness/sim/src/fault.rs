@@ -1,32 +1,32 @@
-//! Things that no working firmware does, and which stop the chip.
+//! Defines faults: things that no working firmware does, and which stop the chip.
 
 use std::fmt;
 
 use crate::time::Instant;
 
-/// Why, when and where the chip stopped.
+/// Tells why, when and where the chip stopped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fault {
-    /// What happened.
+    /// Tells what happened.
     pub kind: FaultKind,
-    /// When.
+    /// Tells when it happened.
     pub at: Instant,
-    /// The byte address of the instruction at fault.
+    /// Gives the byte address of the instruction at fault.
     pub address: u32,
-    /// That instruction, and then the calls that led to it.
+    /// Lists that instruction, and then the calls that led to it.
     pub backtrace: Vec<Frame>,
 }
 
-/// One step of the way to an instruction.
+/// Describes one entry of a backtrace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
-    /// The byte address of a call, or of the instruction that an interrupt came before.
+    /// Gives the byte address of a call, or of the instruction that an interrupt came before.
     pub address: u32,
-    /// The vector, if it was an interrupt.
+    /// Gives the vector, if this entry is an interrupt.
     pub interrupted_by: Option<u8>,
 }
 
-/// What the firmware did. Flash addresses are in bytes, as in a disassembly.
+/// Tells what the firmware did. Flash addresses are in bytes, as in a disassembly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum FaultKind {
@@ -47,7 +47,7 @@ pub enum FaultKind {
         address: u32,
         last: u32,
     },
-    /// `last` is the highest address of what it ran into.
+    /// The stack ran into other data, whose highest address is `last`.
     StackOverflow {
         stack: u16,
         into: &'static str,
@@ -55,7 +55,7 @@ pub enum FaultKind {
     },
     Panic,
     Abort,
-    /// An observer or a debugger has stopped it, and knows why.
+    /// An observer or a debugger has stopped the chip, and knows why.
     Stopped,
 }
 
@@ -95,5 +95,5 @@ impl fmt::Display for FaultKind {
     }
 }
 
-/// What no working firmware does, and the address of the instruction that did it.
+/// Pairs a fault with the byte address of the instruction that caused it.
 pub(crate) type Crash = (FaultKind, u32);

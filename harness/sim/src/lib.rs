@@ -1,7 +1,7 @@
-//! One AVR chip on simavr, behind a safe interface.
+//! Emulates one AVR chip on simavr, behind a safe interface.
 //!
-//! A [`Chip`] runs until one of its outputs changes or a deadline comes, and its owner tells it
-//! the level on each pin. It knows nothing of what is wired to it.
+//! A [`Chip`] runs until one of its outputs changes or a deadline comes, and its owner tells it the
+//! level on each pin. It knows nothing of what is wired to it.
 //!
 //! This crate is a part of `avrig`, and its interface may change in any release.
 
@@ -25,6 +25,7 @@ mod warning;
 
 pub use chip::{Chip, Engine, SavedChip};
 pub use device::Device;
+pub use fast::FastCoreStats;
 pub use fault::{Fault, FaultKind, Frame};
 pub use image::{Image, ImageError};
 pub use isa::Access;

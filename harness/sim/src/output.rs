@@ -3,15 +3,15 @@
 use crate::pin::Drives;
 use crate::time::Instant;
 
-/// Something that the chip did.
+/// Describes something that the chip did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Output {
-    /// It now drives its pins so.
+    /// The chip now drives its pins in this way.
     Pins(Drives),
     /// The last stop bit of a byte left this serial port.
     #[allow(missing_docs)]
     Serial { port: u8, byte: u8 },
-    /// It was reset.
+    /// The chip was reset.
     Reset(ResetCause),
     /// A write to the EEPROM began, and ends at this instant.
     EepromWrite(Instant),
@@ -23,7 +23,7 @@ pub enum Output {
     Data { address: u16, value: u8 },
 }
 
-/// What reset the chip.
+/// Names what reset the chip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum ResetCause {

@@ -1,31 +1,31 @@
-//! Pins, what the chip does to them, and what it finds on them.
+//! Defines pins, what the chip does to them, and what it finds on them.
 
 use std::fmt;
 
-/// The supply, and the reference of every level.
+/// This is the supply voltage, which is the reference of every level.
 pub const SUPPLY_MICROVOLTS: u32 = 5_000_000;
-/// The datasheets' input thresholds: low up to 0.3 of the supply, high from 0.6.
+/// These are the datasheets' input thresholds: low up to 0.3 of the supply, high from 0.6.
 const V_IL_MAX: u32 = SUPPLY_MICROVOLTS / 10 * 3;
 const V_IH_MIN: u32 = SUPPLY_MICROVOLTS / 10 * 6;
 
-/// A bit of one of the ports A to L.
+/// Identifies a bit of one of the ports A to L.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pin(u8);
 
 impl Pin {
-    /// More than any [`Pin::index`].
+    /// This is greater than any [`Pin::index`].
     pub const COUNT: usize = 96;
 
-    /// The pin with this port letter and bit.
+    /// Returns the pin with this port letter and bit.
     ///
     /// # Panics
-    /// Unless the port is `b'A'` to `b'L'` and the bit 0 to 7.
+    /// Panics unless the port is `b'A'` to `b'L'` and the bit is 0 to 7.
     pub const fn new(port: u8, bit: u8) -> Self {
         assert!(port >= b'A' && port <= b'L' && bit < 8);
         Self((port - b'A') * 8 + bit)
     }
 
-    /// A small number that is this pin's alone.
+    /// Returns a small number that is unique to this pin.
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -49,35 +49,35 @@ impl fmt::Display for Pin {
     }
 }
 
-/// A set of pins, which iterates in the order of their indices.
+/// Holds a set of pins, which iterates in the order of their indices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PinSet(pub(crate) u128);
 
 impl PinSet {
-    /// Every pin that any chip could have.
+    /// Holds every pin that any chip could have.
     pub const ALL: Self = Self((1 << Pin::COUNT) - 1);
 
-    /// Whether `pin` is in the set.
+    /// Returns whether `pin` is in the set.
     pub const fn contains(self, pin: Pin) -> bool {
         self.0 & pin.mask() != 0
     }
 
-    /// Whether the set has no pin.
+    /// Returns whether the set has no pin.
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    /// Whether any pin is in both sets.
+    /// Returns whether any pin is in both sets.
     pub const fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
-    /// The pins of both sets.
+    /// Returns the pins of both sets.
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
-    /// The pins of this set that are not in the other.
+    /// Returns the pins of this set that are not in the other.
     pub const fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
@@ -105,29 +105,29 @@ impl Iterator for PinSet {
     }
 }
 
-/// What the chip does to one pin.
+/// Tells what the chip does to one pin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Drive {
-    /// An input with no pull-up.
+    /// The pin is an input with no pull-up.
     None,
-    /// An input with its pull-up on.
+    /// The pin is an input with its pull-up on.
     PullUp,
-    /// An output, low.
+    /// The pin is an output, and low.
     Low,
-    /// An output, high.
+    /// The pin is an output, and high.
     High,
 }
 
-/// What the chip does to all of its pins. The default is the state after reset.
+/// Tells what the chip does to all of its pins. The default is the state after reset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Drives {
     pub(crate) output: u128,
-    /// High for an output, pulled up for an input.
+    /// Marks each output that is high, and each input that is pulled up.
     pub(crate) up: u128,
 }
 
 impl Drives {
-    /// What the chip does to `pin`.
+    /// Returns what the chip does to `pin`.
     pub const fn of(self, pin: Pin) -> Drive {
         match (self.output & pin.mask() != 0, self.up & pin.mask() != 0) {
             (false, false) => Drive::None,
@@ -137,29 +137,30 @@ impl Drives {
         }
     }
 
-    /// The pins that `other` drives differently.
+    /// Returns the pins that `other` drives differently.
     pub const fn changes(self, other: Self) -> PinSet {
         PinSet((self.output ^ other.output) | (self.up ^ other.up))
     }
 }
 
-/// The voltage on a pin.
+/// Gives the voltage on a pin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Level {
-    /// Nothing drives it. An input goes on reading what it last read, and the ADC reads noise.
+    /// Nothing drives the pin. An input goes on reading what it last read, and the ADC reads noise.
     #[default]
     Floating,
-    /// So many microvolts above ground.
+    /// The pin is this many microvolts above ground.
     Microvolts(u32),
 }
 
 impl Level {
-    /// Ground.
+    /// This is ground.
     pub const LOW: Self = Self::Microvolts(0);
-    /// The supply.
+    /// This is the supply.
     pub const HIGH: Self = Self::Microvolts(SUPPLY_MICROVOLTS);
 
-    /// Whether this is a sure high or a sure low. `None` when floating or between the thresholds.
+    /// Returns true for a guaranteed high and false for a guaranteed low, or `None` when floating
+    /// or between the thresholds.
     pub const fn logic(self) -> Option<bool> {
         match self {
             Self::Microvolts(..=V_IL_MAX) => Some(false),
@@ -169,7 +170,7 @@ impl Level {
     }
 }
 
-/// The level of a pin with nothing wired to it.
+/// Gives the level of a pin with nothing wired to it.
 impl From<Drive> for Level {
     fn from(drive: Drive) -> Self {
         match drive {

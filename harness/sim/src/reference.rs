@@ -9,7 +9,7 @@ use crate::observer::{Breakpoints, Event, Observers};
 use crate::raw::{Core, Machine, RegisterHandler, Step, StepRules};
 use crate::time::{Instant, Span};
 
-/// Why the inner loop ended.
+/// Tells why [`execute`] returned.
 pub(crate) enum Stop {
     /// The horizon came, a register handler ran, or an interrupt may be due.
     Boundary,
@@ -20,6 +20,7 @@ pub(crate) enum Stop {
 }
 
 /// Executes up to the first instruction boundary at or after `horizon`.
+#[inline(never)]
 pub(crate) fn execute(
     machine: &Machine<impl RegisterHandler>,
     horizon: Instant,
@@ -68,7 +69,7 @@ pub(crate) fn execute(
     }
 }
 
-/// What an observer is told of the instruction at `site`, which has just run.
+/// Returns the event, if any, for the instruction at `site`, which has just run.
 #[inline]
 fn event(core: &Core, class: Class, opcode: u16, site: u32) -> Option<Event> {
     let (target, stack) = (core.pc(), core.stack_pointer());
@@ -89,7 +90,7 @@ fn event(core: &Core, class: Class, opcode: u16, site: u32) -> Option<Event> {
     }
 }
 
-/// Tells the observer if the next instruction has a breakpoint.
+/// Notifies observers if the next instruction has a breakpoint.
 #[inline]
 pub(crate) fn check_breakpoint(
     core: &Core,

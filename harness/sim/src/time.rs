@@ -1,58 +1,59 @@
-//! Time is cycles of the chip's clock, counted from first power-on and through every reset.
+//! Defines emulated time, which is cycles of the chip's clock, counted from first power-on and
+//! through every reset.
 
 use std::ops::{Add, AddAssign, Mul, Sub};
 use std::time::Duration;
 
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
-/// A moment of emulated time.
+/// Represents a moment of emulated time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instant(pub u64);
 
-/// A length of emulated time.
+/// Represents a length of emulated time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span(pub u64);
 
-/// The rate of a chip's clock, which is never zero.
+/// Represents the rate of a chip's clock, which is never zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Frequency(u32);
 
 impl Instant {
-    /// First power-on.
+    /// This is first power-on.
     pub const ZERO: Self = Self(0);
-    /// Later than anything that happens. Sums stop here.
+    /// This is later than anything that happens. Sums saturate here.
     pub const NEVER: Self = Self(u64::MAX);
 }
 
 impl Span {
-    /// No time.
+    /// This is no time.
     pub const ZERO: Self = Self(0);
-    /// One cycle.
+    /// This is one cycle.
     pub const CYCLE: Self = Self(1);
 }
 
 impl Frequency {
-    /// The clock of the Arduino boards.
+    /// This is the clock of the Arduino boards.
     pub const MHZ_16: Self = Self(16_000_000);
 
-    /// `None` for zero.
+    /// Makes a frequency, or returns `None` for zero.
     pub fn from_hertz(hertz: u32) -> Option<Self> {
         (hertz > 0).then_some(Self(hertz))
     }
 
-    /// Cycles a second.
+    /// Returns the cycles in a second.
     pub const fn hertz(self) -> u32 {
         self.0
     }
 
-    /// The number of cycles nearest to `duration`.
+    /// Returns the number of cycles nearest to `duration`.
     pub fn span(self, duration: Duration) -> Span {
         let cycles =
             (duration.as_nanos() * u128::from(self.0) + NANOS_PER_SECOND / 2) / NANOS_PER_SECOND;
         Span(u64::try_from(cycles).unwrap_or(u64::MAX))
     }
 
-    /// How long `span` lasts, rounded down to a nanosecond.
+    /// Returns how long `span` lasts, rounded down to a nanosecond.
     pub fn duration(self, span: Span) -> Duration {
         let hertz = u64::from(self.0);
         Duration::from_secs(span.0 / hertz)
@@ -74,7 +75,7 @@ impl AddAssign<Span> for Instant {
     }
 }
 
-/// Stops at power-on.
+/// Subtracts a span, saturating at first power-on.
 impl Sub<Span> for Instant {
     type Output = Self;
 
@@ -83,7 +84,7 @@ impl Sub<Span> for Instant {
     }
 }
 
-/// Zero if the other is later.
+/// Gives the time between two instants, or zero if the other is later.
 impl Sub for Instant {
     type Output = Span;
 

@@ -1,24 +1,24 @@
-//! Things that a firmware may get away with here, and not on a real chip.
+//! Defines warnings: things that firmware may get away with here, but not on a real chip.
 
 use crate::pin::Pin;
 use crate::time::Instant;
 
-/// The first time that the firmware did something doubtful.
+/// Records the first time that the firmware did something doubtful.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Warning {
-    /// What it did.
+    /// Tells what the firmware did.
     pub kind: WarningKind,
-    /// When.
+    /// Tells when it did so.
     pub at: Instant,
-    /// The byte address of the instruction that was running.
+    /// Gives the byte address of the instruction that was running.
     pub address: u32,
 }
 
-/// What a warning is about.
+/// Tells what a warning is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WarningKind {
-    /// It tested an input that nothing drives.
+    /// The firmware tested an input that nothing drives.
     FloatingInput(Pin),
-    /// It used the feature with this name, which is not modelled.
+    /// The firmware used the feature with this name, which is not modelled.
     NotModelled(&'static str),
 }

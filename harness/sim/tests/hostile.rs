@@ -1,4 +1,5 @@
-//! Whatever is in the flash or in a firmware file, the host neither crashes, hangs nor exits.
+//! Tests that, whatever is in the flash or in a firmware file, the host neither crashes, hangs nor
+//! exits.
 //!
 //! Each case follows from its seed. `AVRIG_HOSTILE_CASES` says how many of each kind to try, and
 //! `AVRIG_HOSTILE_FIRST` the seed to begin with. The cases run in a child process, because a C
@@ -20,11 +21,11 @@ use fastrand::Rng;
 
 const DEFAULT_CASES: u64 = 200;
 const IN_PROCESS: &str = "AVRIG_HOSTILE_IN_PROCESS";
-/// A run is so many slices, with something done to the chip between them.
+/// A run has this many slices, with something done to the chip between them.
 const SLICES: u32 = 40;
 const MAX_SLICE_CYCLES: u64 = 2000;
 
-/// A program with code, initialised data and EEPROM contents, for each verified chip.
+/// Holds a program with code, initialised data and EEPROM contents, for each verified chip.
 static ELF_FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     Device::VERIFIED.map(|device| {
         toolchain::compile(
@@ -35,7 +36,7 @@ static ELF_FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     })
 });
 
-/// How far the cases got, which shows that they were not all turned away at the door.
+/// Counts how far the cases got, which shows that they were not all turned away at the door.
 #[derive(Debug, Default)]
 struct Tally {
     refused: u64,
@@ -164,7 +165,7 @@ fn bytes_of(words: &[u16]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-/// A few valid instructions that keep to the program, and mostly use I/O registers.
+/// Generates a few valid instructions that keep to the program, and mostly use I/O registers.
 fn plausible_instructions(random: &mut Rng, mega: bool) -> Vec<u16> {
     let load_r16 = |value: u16| 0xE000 | (value & 0xF0) << 4 | value & 0x0F;
     let value = match random.u8(..4) {
@@ -204,7 +205,8 @@ fn plausible_instructions(random: &mut Rng, mega: bool) -> Vec<u16> {
     }
 }
 
-/// A loop of such instructions, with a RETI at every vector. Half of them lie in the boot section.
+/// Generates a loop of such instructions, with a RETI at every vector. Half of them lie in the boot
+/// section.
 fn plausible_program(random: &mut Rng, mega: bool) -> Vec<u8> {
     let start: u32 = match (random.bool(), mega) {
         (true, _) => 0x80,
@@ -243,7 +245,7 @@ fn damage(file: &mut Vec<u8>, random: &mut Rng, mut new_byte: impl FnMut(&mut Rn
     }
 }
 
-/// A record with a right checksum, so that its other fields are looked at.
+/// Makes a record with a right checksum, so that its other fields are looked at.
 fn forged_record(random: &mut Rng) -> String {
     let length = [0, 2, 2, 4, 16, 255][random.usize(..6)];
     let claimed = if random.u8(..8) == 0 {

@@ -1,4 +1,4 @@
-//! Looking into a chip and changing it, as a debugger does. None of it has side effects.
+//! Reads and changes a chip's state, as a debugger does. None of it has side effects.
 
 use super::Chip;
 use super::run::Activity;
@@ -9,17 +9,17 @@ use crate::register::SREG;
 use crate::time::Instant;
 
 impl Chip {
-    /// The byte address of the next instruction.
+    /// Returns the byte address of the next instruction.
     pub fn pc(&self) -> u32 {
         self.machine.core().pc()
     }
 
-    /// The stack pointer.
+    /// Returns the stack pointer.
     pub fn stack_pointer(&self) -> u16 {
         self.machine.core().stack_pointer()
     }
 
-    /// Stops it as a fault would.
+    /// Stops the chip as a fault would.
     pub fn stop(&mut self) {
         let fault = Fault {
             kind: FaultKind::Stopped,
@@ -37,7 +37,7 @@ impl Chip {
             .set_pc_and_time(address & !1, self.now());
     }
 
-    /// A register, a byte of RAM, or what was last stored in a peripheral's register.
+    /// Returns a register, a byte of RAM, or what was last stored in a peripheral's register.
     pub fn data(&self, address: u16) -> Option<u8> {
         let core = self.machine.core();
         (address <= self.device.ram_end).then(|| {
@@ -49,7 +49,7 @@ impl Chip {
         })
     }
 
-    /// Stores a byte past any peripheral. Nothing happens beyond RAM.
+    /// Stores a byte directly, bypassing any peripheral. Nothing happens beyond RAM.
     pub fn set_data(&mut self, address: u16, value: u8) {
         let core = self.machine.core();
         core.set(address, value);
@@ -58,18 +58,18 @@ impl Chip {
         }
     }
 
-    /// A byte of flash.
+    /// Returns a byte of flash, or `None` beyond its end.
     pub fn flash(&self, address: u32) -> Option<u8> {
         let word = self.machine.core().flash_word(address & !1);
         (address < self.device.flash_bytes).then(|| word.to_le_bytes()[address as usize % 2])
     }
 
-    /// Whether an instruction comes next, and not sleep or an interrupt's entry.
+    /// Returns whether an instruction comes next, and not sleep or an interrupt's entry.
     pub fn is_executing(&self) -> bool {
         self.state.activity == Activity::Running && self.machine.core().due_vector().is_none()
     }
 
-    /// What the next instruction does to data memory, if it is a load or a store.
+    /// Returns what the next instruction does to data memory, if it is a load or a store.
     pub fn next_access(&self) -> Option<Access> {
         let core = self.machine.core();
         data_access(
@@ -79,7 +79,8 @@ impl Chip {
         )
     }
 
-    /// From now on each change of this byte is an [`Output::Data`]. False if it is not in RAM.
+    /// Reports each later change of this byte as an [`Output::Data`]. Returns false if the address
+    /// is not in RAM.
     pub fn watch_data(&mut self, address: u16) -> bool {
         let is_ram = (self.device.ram_start..=self.device.ram_end).contains(&address);
         if is_ram

@@ -8,11 +8,11 @@ use crate::observer::{Event, Observers};
 use crate::reference;
 use crate::time::Span;
 
-/// PUSH, which touches the stack as entering an interrupt does.
+/// This is PUSH, which touches the stack as entering an interrupt does.
 const PUSH: u16 = 0x920F;
 
 impl Chip {
-    /// One bit for each vector that is pending while interrupts are on.
+    /// Returns one bit for each vector that is pending while interrupts are on.
     pub(super) fn requests(&self) -> u64 {
         let core = self.machine.core();
         if core.interrupts_enabled() {
@@ -22,7 +22,8 @@ impl Chip {
         }
     }
 
-    /// Datasheet, "Interrupt Response Time": two cycles more than the return address has bytes.
+    /// Returns the datasheet's "Interrupt Response Time": two cycles more than the return address
+    /// has bytes.
     pub(super) fn response_time(&self) -> Span {
         Span(u64::from(self.machine.core().address_bytes()) + 2)
     }
@@ -69,7 +70,8 @@ impl Chip {
         reference::check_breakpoint(core, &self.breakpoints, observers)
     }
 
-    /// avr-libc points every unused vector at a jump to address 0.
+    /// Returns whether a vector leads to address 0. avr-libc points every unused vector at a jump
+    /// to address 0.
     fn is_unhandled_vector(&self, vector_address: u32) -> bool {
         let core = self.machine.core();
         let follow = |at| jump_target(at, core.flash_word(at), core.flash_word(at + 2));

@@ -1,4 +1,4 @@
-//! A chip, as its owner sees it.
+//! Provides [`Chip`], which joins a core, its peripherals and its observers.
 
 #[cfg(test)]
 mod core_comparison;
@@ -14,7 +14,7 @@ pub use self::saved::SavedChip;
 
 use self::run::Activity;
 use crate::device::Device;
-use crate::fast::{FastCore, Program};
+use crate::fast::{FastCore, FastCoreStats, Program};
 use crate::fault::{Fault, Frame};
 use crate::image::Image;
 use crate::observer::{Breakpoints, FaultMonitor};
@@ -25,19 +25,19 @@ use crate::raw::Machine;
 use crate::time::{Frequency, Instant, Span};
 use crate::warning::Warning;
 
-/// What executes a chip's instructions. Both give the same results.
+/// Selects the core that executes a chip's instructions. Both give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    /// Ours.
+    /// This is avrig's own interpreter.
     #[default]
     Fast,
-    /// simavr's own, as the reference.
+    /// This is simavr's core, which serves as the reference.
     Simavr,
 }
 
-/// A powered chip with a program in its flash.
+/// Emulates a powered chip with a program in its flash.
 ///
-/// Given the same inputs at the same instants, it does the same, wherever a run is paused.
+/// Given the same inputs at the same instants, it gives the same results, wherever a run is paused.
 pub struct Chip {
     machine: Machine<Peripherals>,
     device: &'static Device,
@@ -47,24 +47,24 @@ pub struct Chip {
     state: State,
 }
 
-/// What changes as a chip runs, apart from its core and its peripherals.
+/// Holds what changes as a chip runs, apart from its core and its peripherals.
 #[derive(Clone)]
 struct State {
     activity: Activity,
     fault: Option<Fault>,
     monitor: FaultMonitor,
-    /// As the image or the last SPM left it.
+    /// Holds flash as the image or the last SPM left it.
     flash: Arc<[u8]>,
     watchdog_backtrace: Vec<Frame>,
-    /// Addresses in RAM, in order, each with its value as last reported.
+    /// Holds addresses in RAM, in order, each with its value as last reported.
     watched: Vec<(u16, u8)>,
-    /// Whether an observer has yet to be told of a reset.
+    /// This is true until observers have been told of the last reset.
     reset_unreported: bool,
     ram_noise: fastrand::Rng,
 }
 
 impl Chip {
-    /// A chip at power-on, with a blank EEPROM.
+    /// Makes a chip at power-on, with a blank EEPROM.
     ///
     /// `seed` decides all that a real chip leaves to chance: RAM contents and analog noise.
     pub fn new(image: &Image, clock: Frequency, seed: u64) -> Self {
@@ -111,45 +111,52 @@ impl Chip {
         chip
     }
 
-    /// It can be changed at any time.
+    /// Selects the core that executes instructions. It may be changed in mid-run.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine;
     }
 
-    /// The time that it has run to.
+    /// Returns how much of its time the fast core has covered, for tests that compare the cores.
+    pub fn fast_core_stats(&self) -> FastCoreStats {
+        self.fast.stats
+    }
+
+    /// Returns the time that the chip has run to.
     pub fn now(&self) -> Instant {
         self.machine.core().now()
     }
 
-    /// The fault that stopped it, if one has. Only a reset starts it again.
+    /// Returns the fault that stopped the chip, if any. Only a reset starts it again.
     pub fn fault(&self) -> Option<&Fault> {
         self.state.fault.as_ref()
     }
 
-    /// Where the firmware was when the watchdog last reset it, as in [`Fault::backtrace`].
+    /// Returns where the firmware was when the watchdog last reset it, as in [`Fault::backtrace`].
     pub fn before_watchdog_reset(&self) -> &[Frame] {
         &self.state.watchdog_backtrace
     }
 
-    /// Where the firmware is, as in [`Fault::backtrace`].
+    /// Returns where the firmware is, as in [`Fault::backtrace`].
     pub fn backtrace(&self) -> Vec<Frame> {
         self.state.monitor.backtrace(self.machine.core().pc())
     }
 
-    /// Each doubtful thing that it has done since it was made, once, oldest first.
+    /// Returns every warning since the chip was made, oldest first. Each kind appears once.
     pub fn warnings(&self) -> Vec<Warning> {
         self.machine
             .with(|peripherals, _| peripherals.warnings().to_vec())
     }
 
-    /// Has observers told when execution arrives at this byte address of flash.
+    /// Makes observers get [`Event::Breakpoint`](crate::Event::Breakpoint) when execution arrives
+    /// at this byte address of flash.
     pub fn add_breakpoint(&mut self, address: u32) {
         self.breakpoints
             .insert(address.min(self.device.flash_bytes));
         self.fast.invalidate_program();
     }
 
-    /// When the oldest output that is not yet taken happened. Never later than [`Chip::now`].
+    /// Returns the time of the oldest output that is not yet taken. It is never later than
+    /// [`Chip::now`].
     pub fn next_output(&self) -> Option<Instant> {
         self.machine
             .with(|peripherals, _| peripherals.outputs().front().map(|&(at, _)| at))
@@ -161,13 +168,13 @@ impl Chip {
             .with(|peripherals, _| peripherals.outputs().pop_front_if(|(at, _)| *at <= until))
     }
 
-    /// Tells it the level on a pin from now on, also on one that it drives itself.
+    /// Sets the level that the chip sees on a pin from now on, even on one that it drives itself.
     pub fn set_level(&mut self, pin: Pin, level: Level) {
         self.machine
             .with(|peripherals, core| peripherals.set_level(core, pin, level));
     }
 
-    /// How long one frame takes on a serial port. `None` while its receiver is off.
+    /// Returns how long one frame takes on a serial port, or `None` while its receiver is off.
     pub fn serial_frame(&self, port: u8) -> Option<Span> {
         self.machine
             .with(|peripherals, core| peripherals.serial_frame(core, port))
@@ -179,7 +186,7 @@ impl Chip {
             .with(|peripherals, core| peripherals.serial_receive(core, port, byte));
     }
 
-    /// The EEPROM's contents. A byte that is being written still has its old value.
+    /// Returns the EEPROM's contents. A byte that is being written still has its old value.
     pub fn eeprom(&self) -> Vec<u8> {
         self.machine
             .with(|peripherals, core| peripherals.eeprom(core))

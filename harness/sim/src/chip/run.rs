@@ -1,4 +1,5 @@
-//! The run loop: events, sleep, interrupt entry, and instructions in between.
+//! Implements the run loop, which alternates between events, sleep, interrupt entry and
+//! instructions.
 //!
 //! simavr's own loop waits in real time, enters interrupts for free, and gives different results
 //! depending on where it is stopped. Here each pass does one indivisible thing, and a pause can
@@ -16,11 +17,12 @@ use crate::time::{Instant, Span};
 
 pub(super) type ExternalObserver<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
 
+/// Tells whether the core runs or sleeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Activity {
     Running,
     Asleep(SleepMode),
-    /// Woken, and halted until the clocks run at this instant.
+    /// The core has been woken, and is halted until its clocks run at this instant.
     Waking(Instant),
 }
 
@@ -32,7 +34,7 @@ impl Chip {
         self.run_observed(deadline, None);
     }
 
-    /// Like [`Chip::run_until`], and tells an observer what the core does.
+    /// Runs as [`Chip::run_until`] does, and notifies an observer of what the core does.
     pub fn run_observed(&mut self, deadline: Instant, mut observer: ExternalObserver<'_, '_>) {
         while let Some(horizon) = self.horizon(deadline) {
             self.advance(horizon, observer.as_deref_mut());
@@ -58,7 +60,8 @@ impl Chip {
         self.advance(horizon, observer);
     }
 
-    /// Runs what is due, and says how far the core may go before more is. `None` if it must stop.
+    /// Runs the events that are due, and returns how far the core may run before the next. Returns
+    /// `None` if the chip must stop.
     #[inline]
     fn horizon(&mut self, deadline: Instant) -> Option<Instant> {
         if self.state.fault.is_some() {
@@ -71,7 +74,7 @@ impl Chip {
         (self.now() < deadline && self.next_output().is_none()).then(|| deadline.min(next_event))
     }
 
-    /// Whether it will do nothing more unless its pins or its serial input change.
+    /// Returns whether the chip will do nothing more unless its pins or its serial input change.
     pub fn is_at_rest(&self) -> bool {
         let core = self.machine.core();
         let waits = match self.state.activity {
@@ -129,7 +132,7 @@ impl Chip {
             .map_err(|kind| (kind, core.pc()))
     }
 
-    /// Returns when the next one is due.
+    /// Runs the peripherals' events that are due, and returns when the next one is.
     fn run_due_events(&mut self) -> Instant {
         let catch_up = |chip: &Self| {
             chip.machine
@@ -201,7 +204,8 @@ impl Chip {
         Ok(())
     }
 
-    /// Only an interrupt leaves a jump to itself, so the time until one could come is skipped.
+    /// Handles a jump to itself. Only an interrupt leaves one, so the time until one could come is
+    /// skipped.
     fn spin(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) -> Result<(), Crash> {
         if let Some(status) = self.state.monitor.exit_status.take() {
             let exit = (self.now(), Output::Exit(status));

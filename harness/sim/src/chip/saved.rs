@@ -1,4 +1,4 @@
-//! Saving and restoring a chip.
+//! Saves and restores a chip.
 //!
 //! No simavr module with timers or hooks of its own is at work in a corrected chip, so its state
 //! holds no pointer, and can go to another instance on another thread.
@@ -10,7 +10,7 @@ use crate::device::Device;
 use crate::peripherals::Peripherals;
 use crate::raw::CoreState;
 
-/// All that a chip was at one instant.
+/// Holds the whole state of a chip at one instant.
 #[derive(Clone)]
 pub struct SavedChip {
     device: &'static Device,
@@ -20,8 +20,10 @@ pub struct SavedChip {
 }
 
 impl Chip {
+    /// Copies the chip's whole state.
+    ///
     /// # Panics
-    /// Unless the device [can be saved](crate::Device::can_be_saved).
+    /// Panics unless the device [can be saved](crate::Device::can_be_saved).
     pub fn save(&self) -> SavedChip {
         assert!(self.device.can_be_saved());
         SavedChip {
@@ -32,7 +34,11 @@ impl Chip {
         }
     }
 
-    /// Takes up the state of this chip, or of another that was made with the same image and clock.
+    /// Returns to a state that was saved from this chip, or from another with the same image and
+    /// clock.
+    ///
+    /// # Panics
+    /// Panics if the state is of another kind of chip.
     pub fn restore(&mut self, saved: &SavedChip) {
         assert_eq!(
             saved.device.name, self.device.name,

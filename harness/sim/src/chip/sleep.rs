@@ -12,7 +12,7 @@ impl Chip {
             return;
         };
         if core.due_vector().is_some() {
-            // Woken before any clock has stopped.
+            // It is woken before any clock has stopped.
             mode = SleepMode::Idle;
         }
         self.state.activity = Activity::Asleep(mode);

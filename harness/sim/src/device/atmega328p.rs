@@ -1,9 +1,9 @@
 //! Describes the ATmega328P, from datasheet 8271: "Interrupt Vectors", "Alternate Port Functions"
 //! and "Register Summary".
 
-use super::{Device};
-use super::spec::{*};
-use crate::pin::{Pin};
+use super::Device;
+use super::spec::*;
+use crate::pin::Pin;
 use crate::register::{Bit, Field};
 
 #[rustfmt::skip]

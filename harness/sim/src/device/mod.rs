@@ -1,6 +1,7 @@
-//! What distinguishes one chip from another: sizes, register addresses, vectors and pin functions.
+//! Describes each kind of chip: its sizes, register addresses, vectors and pin functions.
 //!
-//! Addresses are in data space, as in the datasheets' "Register Summary".
+//! A verified chip is one table in a file of its own, and one line in `devices!` below. Addresses
+//! are in data space, as in the datasheets' "Register Summary".
 
 pub(crate) mod spec;
 mod unverified;
@@ -30,32 +31,32 @@ devices! {
     atmega328p => ATMEGA328P,
 }
 
-/// A kind of chip.
+/// Describes a kind of chip.
 #[derive(Debug)]
 pub struct Device {
     pub(crate) name: &'static str,
     /// Names the unverified chips that differ from this one only in their memories, and so use its
     /// peripherals. Each name also stands for its variants that end in `a`, `p` or `pa`.
     relatives: &'static [&'static str],
-    /// The number in avr-gcc's family name (`avr5`), which an ELF header carries.
+    /// Gives the number in avr-gcc's family name (`avr5`), which an ELF header carries.
     pub(crate) architecture: Option<u8>,
     pub(crate) flash_bytes: u32,
-    /// Where the largest boot section begins. SPM works only from there.
+    /// Gives where the largest boot section begins. SPM works only from there.
     pub(crate) boot_start: u32,
     pub(crate) ram_start: u16,
     pub(crate) ram_end: u16,
     pub(crate) eeprom_bytes: u16,
-    /// Names by vector number.
+    /// Lists the vectors' names, by number.
     pub(crate) vectors: &'static [&'static str],
     pub(crate) ports: &'static [PortSpec],
-    /// The pin of each single-ended ADC channel.
+    /// Gives the pin of each single-ended ADC channel.
     pub(crate) analog_inputs: &'static [Pin],
-    /// `None` for a chip that runs on simavr's own peripherals.
+    /// Describes its peripherals, or is `None` for a chip that runs on simavr's own.
     pub(crate) peripherals: Option<&'static PeripheralSpecs>,
 }
 
 impl Device {
-    /// The chip with this name, as avr-gcc spells it.
+    /// Returns the chip with this name, as avr-gcc spells it.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::VERIFIED
             .into_iter()
@@ -63,43 +64,45 @@ impl Device {
             .or_else(|| unverified::named(name))
     }
 
-    /// Every name that [`Device::named`] knows.
+    /// Returns every name that [`Device::named`] knows.
     pub fn names() -> impl Iterator<Item = &'static str> {
         chip_names()
     }
 
-    /// Whether tests check it against its datasheet.
+    /// Returns whether tests check it against its datasheet.
     pub fn is_verified(&self) -> bool {
         Self::VERIFIED.iter().any(|device| device.name == self.name)
     }
 
-    /// False for a chip on simavr's own peripherals, whose state is out of reach.
+    /// Returns whether such a chip can be saved. One on simavr's own peripherals cannot, since
+    /// their state is out of reach.
     pub const fn can_be_saved(&self) -> bool {
         self.peripherals.is_some()
     }
 
-    /// The name of a vector in avr-libc, less `_vect`.
+    /// Returns a vector's name in avr-libc, without `_vect`.
     pub fn vector_name(&self, vector: u8) -> &'static str {
         self.vectors.get(usize::from(vector)).unwrap_or(&"unnamed")
     }
 
-    /// Its name, as avr-gcc spells it.
+    /// Returns its name, as avr-gcc spells it.
     pub const fn name(&self) -> &'static str {
         self.name
     }
 
-    /// The pins that can be read and driven through a port.
+    /// Returns the pins that can be read and driven through a port.
     pub fn digital_pins(&self) -> PinSet {
         let of_port = |port: &PortSpec| u128::from(port.bits) << Pin::new(port.letter, 0).index();
         PinSet(self.ports.iter().map(of_port).sum())
     }
 
-    /// The pin of each ADC channel. Some are not digital pins, and their names mean nothing.
+    /// Returns the pin of each ADC channel. Some are not digital pins, and their names mean
+    /// nothing.
     pub const fn analog_inputs(&self) -> &'static [Pin] {
         self.analog_inputs
     }
 
-    /// How many USARTs can be reached. On simavr's own peripherals only the first can.
+    /// Returns how many USARTs can be reached. On simavr's own peripherals only the first can.
     pub fn serial_ports(&self) -> usize {
         self.peripherals.map_or(1, |specs| specs.uarts.len())
     }
@@ -114,22 +117,22 @@ impl Device {
         Some([twi.sda, twi.scl])
     }
 
-    /// The addresses of its RAM.
+    /// Returns the addresses of its RAM.
     pub const fn ram(&self) -> std::ops::RangeInclusive<u16> {
         self.ram_start..=self.ram_end
     }
 
-    /// In bytes.
+    /// Returns the size of its flash, in bytes.
     pub const fn flash_size(&self) -> u32 {
         self.flash_bytes
     }
 
-    /// The size of its EEPROM.
+    /// Returns the size of its EEPROM, in bytes.
     pub const fn eeprom_bytes(&self) -> usize {
         self.eeprom_bytes as usize
     }
 
-    /// The number of the vector with this name in avr-libc, less `_vect`.
+    /// Returns the number of the vector with this name in avr-libc, without `_vect`.
     pub(crate) fn vector(&self, name: &str) -> Option<u8> {
         let position = self.vectors.iter().position(|&known| known == name)?;
         Some(position as u8)

@@ -1,4 +1,5 @@
-//! The other chips that simavr knows. Their sizes come from simavr, and no test checks them.
+//! Describes the other chips that simavr knows. Their sizes come from simavr, and no test checks
+//! them.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -6,7 +7,7 @@ use super::Device;
 use super::spec::port;
 use crate::raw::{MemoryMap, chip_names};
 
-/// There are few, so each is made once and kept.
+/// Keeps each description for the life of the process, since there are few.
 static CACHE: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
 
 pub(super) fn named(name: &str) -> Option<&'static Device> {

@@ -39,7 +39,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         self.subtract_with_borrow(a, b, 0)
     }
 
-    /// The higher bytes of a difference, which is zero only if the lower ones were too.
+    /// Subtracts a higher byte of a number. Z stays set only if the lower bytes were zero too.
     #[inline(always)]
     pub fn subtract_with_carry(&mut self, a: u8, b: u8) -> u8 {
         let lower = self.flags.nonzero;
@@ -58,7 +58,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         self.set_pair(low, sum as u16);
     }
 
-    /// V is N xor C, which makes S equal to C.
+    /// Shifts right, and fills bit 7 with `top_bit`. V is N xor C, which makes S equal to C.
     #[inline(always)]
     pub fn shift_right(&mut self, value: u8, top_bit: u8) -> u8 {
         self.flags.carry = (value & 1).into();

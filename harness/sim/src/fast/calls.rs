@@ -1,9 +1,10 @@
-//! The instructions that observers hear of: pushes, calls and returns.
+//! Executes the instructions that observers are notified of: pushes, calls and returns.
 //!
-//! The normal mode runs one only if nobody could object to it, and leaves the rest to the careful one.
+//! The threaded modes run one only if no observer could make a fault of it, and leave the rest to
+//! single-step mode.
 
 use super::cpu::{Cpu, Flow, NEEDS_SINGLE_STEP, SINGLE_STEP, SLOW};
-use super::cursor::Cursor;
+use super::cursor::{Cursor, KnownOp};
 use super::flags::SREG_I;
 use crate::isa::decode::Mnemonic;
 use crate::observer::Event;
@@ -15,7 +16,8 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         Cursor::new(self.context.ops, index).ok_or(SLOW)
     }
 
-    /// Faults and breakpoints lie at slow operations, so the way to any of those is simavr's.
+    /// Finds the target of an indirect jump, call or return. Faults and breakpoints lie at slow
+    /// operations, so a jump to one of those is left to simavr.
     #[inline(always)]
     pub fn computed_target(&self, index: usize) -> Flow<Cursor<'a>> {
         self.target(index).and_then(|at| {
@@ -27,7 +29,8 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         })
     }
 
-    /// The stack pointer after so many bytes have been pushed.
+    /// Returns the stack pointer after `bytes` more have been pushed, or exits if that needs a
+    /// closer check.
     #[inline(always)]
     fn sp_after_push(&self, bytes: u8) -> Flow<u16> {
         let stack = self.stack().wrapping_sub(bytes.into());
@@ -43,6 +46,7 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         Ok(stack)
     }
 
+    /// Returns whether a stack pointer lies above both `sp_min` and the heap.
     #[inline(always)]
     fn is_clear_of_data(&self, stack: u16) -> bool {
         let heap_end = |variable: u16| {
@@ -67,14 +71,15 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         }
     }
 
-    /// PUSH, a call that only makes room, or OUT to the half of the stack pointer at `address`.
+    /// Executes PUSH, a call that only reserves stack, or OUT to the half of the stack pointer at
+    /// `address`.
     #[inline(always)]
     pub fn move_stack(
         &mut self,
         mnemonic: Mnemonic,
         value: u8,
         address: u16,
-        next: Cursor<'a>,
+        op: KnownOp<'a>,
     ) -> Flow {
         let (from, site, before) = (self.cursor, self.site(), self.stack());
         let stack = match mnemonic {
@@ -95,7 +100,7 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
             _ => {}
         }
         self.set_stack(stack);
-        self.fall_through(mnemonic, next)?;
+        self.fall_through(mnemonic, op.next())?;
         if MODE == SINGLE_STEP {
             return self.notify(&Event::StackPointer { site, stack }, site);
         }
@@ -115,7 +120,7 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         self.write_return_address(site as usize / 2 + mnemonic.words());
         self.set_stack(stack);
         self.jump(mnemonic, target, 0)?;
-        // Only a careful jump comes back.
+        // Only in single-step mode does `jump` return `Ok`.
         self.notify(
             &Event::Call {
                 site,

@@ -1,8 +1,9 @@
-//! What the interpreter seldom needs, kept out of the host's registers.
+//! Holds the interpreter's seldom-used state, which is kept out of the host's registers.
 
 use super::cursor::Cursor;
 use super::flags::{Flags, UpperFlags};
 use super::program::Ops;
+use super::stats::FastCoreStats;
 use super::trace::Trace;
 use crate::fault::Crash;
 use crate::observer::Observers;
@@ -11,32 +12,35 @@ use crate::peripherals::forecast::Forecast;
 use crate::raw::{Core, IoMap, Machine, Memory, ReadKind};
 use crate::time::Instant;
 
-/// Why the interpreter returned.
+/// Tells why the interpreter returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
-    /// The deadline has come, or would within the next run.
+    /// The deadline has come, or would come within the next superblock.
     Deadline,
-    /// The next instruction is for simavr.
+    /// simavr must execute the next instruction.
     Slow,
-    /// The next instruction is for the careful mode.
+    /// The next instruction needs single-step mode.
     SingleStep,
-    /// Nothing: an unoptimised handler has done its part.
+    /// A handler in an unoptimised build has finished, and the next must be called.
     Next,
-    /// It is back at [`LoopProbe::anchor`].
+    /// Execution is back at [`LoopProbe::anchor`].
     Anchor,
-    /// See [`ExecContext::crash`].
+    /// An observer gave a fault, which is in [`ExecContext::crash`].
     Crashed,
 }
 
-/// A stretch that is run to see whether it is a loop that changes nothing.
+/// Records a single-stepped stretch of execution, to find out whether it is a loop that changes
+/// nothing.
 #[derive(Default)]
 pub(super) struct LoopProbe {
-    /// A word address. Zero, which nothing fast leads to, while there is no trial.
+    /// Gives the word address at which the probe began. It is zero, which the fast core never
+    /// reaches, while there is no probe.
     pub anchor: usize,
-    /// Each address that a store has changed, with what it held before, oldest first.
+    /// Holds each address that a store has changed, with what it held before, oldest first.
     pub changes: Vec<(u16, u8)>,
 }
 
+/// Holds everything else that the interpreter needs during one call of `FastCore::run`.
 pub(super) struct ExecContext<'a, 'o> {
     pub machine: &'a Machine<Peripherals>,
     pub core: &'a Core,
@@ -45,36 +49,43 @@ pub(super) struct ExecContext<'a, 'o> {
     pub io_map: &'a IoMap,
     pub observers: Observers<'a, 'o>,
     pub probe: &'a mut LoopProbe,
-    /// Addresses of RAM whose changes must be reported.
+    /// Lists addresses of RAM whose changes must be reported.
     pub watched: &'a [(u16, u8)],
-    /// The first address and the number of bytes that need no check, to load and to store.
+    /// These give the first address and the length of the RAM that can be loaded, and stored,
+    /// without a check.
     pub loadable: (u16, u16),
     pub storable: (u16, u16),
     pub address_bytes: u8,
     pub deadline: Instant,
-    /// Whether an interrupt waits for the I flag. Nothing that the fast core does can change that.
+    /// This is true if an interrupt is waiting for the I flag. Nothing that the fast core does can
+    /// change that.
     pub interrupt_pending: bool,
-    /// When the last instruction that set the I flag ended.
+    /// Gives when the last instruction that set the I flag ended.
     pub interrupts_enabled_at: Instant,
     pub upper: UpperFlags,
-    /// The stack pointers to which neither the guard nor an outside observer could object, if they
-    /// are clear of the heap. They are within `storable`.
+    /// These bound the stack pointers at which no observer could give a fault, provided that they
+    /// are clear of the heap. The range lies within `storable`.
     pub sp_min: u16,
     pub sp_max: u16,
     pub brkval_address: Option<u16>,
-    /// The ceiling of the outside observer alone.
+    /// Gives the highest stack pointer that the external observer alone does not watch.
     pub unwatched_sp_max: u16,
     pub is_tracing: bool,
     pub trace: &'a mut Trace,
-    /// The cursor, the cycles left and the flags, as a chain ended.
+    /// Holds the cursor, the cycles left and the flags from the end of a slice.
     pub spilled: (Cursor<'a>, i64, Flags),
-    /// For an even and an odd address: a count and its flags.
+    /// Holds one forecast for even and one for odd addresses, so that a count and its flags both
+    /// fit.
     pub forecasts: [Forecast; 2],
     pub crash: Option<Crash>,
+    pub stats: &'a mut FastCoreStats,
+    #[cfg(test)]
+    pub coverage: &'a mut super::stats::Coverage,
 }
 
 impl ExecContext<'_, '_> {
-    /// Reads below RAM, or beyond it, as the instruction at `index` begins. `None` leaves it to simavr.
+    /// Reads an address outside RAM, as the instruction at word address `index` begins. Returns
+    /// `None` if simavr must do it.
     #[inline(always)]
     pub fn read_register(
         &mut self,
@@ -85,6 +96,10 @@ impl ExecContext<'_, '_> {
     ) -> Option<u8> {
         match self.forecasts[usize::from(address % 2)].read(address, now) {
             Some(value) if self.probe.anchor == 0 => {
+                #[cfg(test)]
+                {
+                    self.coverage.forecast_reads += 1;
+                }
                 memory[usize::from(address)].set(value);
                 Some(value)
             }
@@ -121,7 +136,7 @@ impl ExecContext<'_, '_> {
         Some(value)
     }
 
-    /// Whether storing this is no more than that.
+    /// Returns whether storing this value has no effect but to change the byte.
     #[inline(never)]
     pub fn is_plain_store(&self, memory: &Memory, address: u16, value: u8) -> bool {
         let is_unchanged = memory[usize::from(address)].get() == value;

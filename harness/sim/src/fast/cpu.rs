@@ -1,8 +1,8 @@
-//! The interpreter's state, and how it counts time, reaches memory and tells observers.
+//! Holds the interpreter's state, counts its time and notifies observers.
 //!
-//! It runs in two modes. Normally it pays for a whole run as it enters it, and calls no function
-//! where it can help that. When `SINGLE_STEP` it counts and checks after each instruction: near a
-//! deadline, in a trial, and for an instruction that the normal mode has passed on.
+//! In the threaded modes it charges the cycles of a whole superblock on entering it, and avoids
+//! calling functions. In `SINGLE_STEP` mode it counts and checks after each instruction. That mode
+//! serves near a deadline, in a loop probe, and for instructions that the threaded modes decline.
 
 use super::context::{ExecContext, Exit};
 use super::cursor::Cursor;
@@ -14,15 +14,17 @@ use crate::raw::Memory;
 use crate::register::{SPH, SPL};
 use crate::time::{Instant, Span};
 
-/// More than a run can overshoot by, and less than overflows.
+/// Limits the time to a deadline, so that `cycles_left` cannot overflow even when a superblock
+/// overshoots.
 const MAX_CYCLES: u64 = 1 << 60;
 
-/// The modes. `TRACING` is the normal one, and also [notes](super::trace) where it goes.
-pub(super) const NORMAL: u8 = 0;
-pub(super) const TRACING: u8 = 1;
-pub(super) const SINGLE_STEP: u8 = 2;
+/// These are the interpreter's modes. `NORMAL` and `TRACING` are threaded, and `TRACING` also
+/// [records](super::trace) where it goes.
+pub(crate) const NORMAL: u8 = 0;
+pub(crate) const TRACING: u8 = 1;
+pub(crate) const SINGLE_STEP: u8 = 2;
 
-/// Ends an idiom early.
+/// Tells why a superinstruction ends before its last part.
 #[derive(Clone, Copy)]
 pub(super) enum EarlyExit {
     Jumped,
@@ -31,22 +33,25 @@ pub(super) enum EarlyExit {
 
 pub(super) type Flow<T = ()> = Result<T, EarlyExit>;
 
-/// Nothing of the instruction has happened yet.
+/// These pass the current instruction to simavr or to single-step mode. None of it has happened
+/// yet.
 pub(super) const SLOW: EarlyExit = EarlyExit::Exit(Exit::Slow);
 pub(super) const NEEDS_SINGLE_STEP: EarlyExit = EarlyExit::Exit(Exit::SingleStep);
 
-/// Every method is inlined, so that the fields live in the host's registers.
+/// Holds the state that nearly every instruction uses. Every method is inlined, so that the fields
+/// live in the host's registers.
 pub(super) struct Cpu<'s, 'a, 'o, const MODE: u8> {
     pub memory: &'a Memory,
     pub cursor: Cursor<'a>,
-    /// Cycles to the deadline, less those that have been paid ahead.
+    /// Counts the cycles to the deadline, less those already charged for the rest of the
+    /// superblock.
     pub cycles_left: i64,
     pub flags: Flags,
     pub context: &'s mut ExecContext<'a, 'o>,
 }
 
 impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
-    /// From simavr's fields, unless there is nothing that it could run.
+    /// Loads the state from simavr's fields. Fails if there is nothing that this mode could run.
     #[inline(always)]
     pub fn enter(context: &'s mut ExecContext<'a, 'o>, deadline: Instant) -> Result<Self, Exit> {
         let core = context.core;
@@ -74,6 +79,7 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         })
     }
 
+    /// Stores the state in simavr's fields.
     #[inline(always)]
     pub fn write_back(self) {
         let (core, now) = (self.context.core, self.now());
@@ -81,26 +87,26 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         core.set_status(self.status(), now == self.context.interrupts_enabled_at);
     }
 
-    /// Leaves the state where a chain's caller finds it.
+    /// Stores the state in the context, where the slice's caller finds it.
     #[inline(always)]
     pub fn spill(self, exit: Exit) -> Exit {
         self.context.spilled = (self.cursor, self.cycles_left, self.flags);
         exit
     }
 
-    /// A word address.
+    /// Returns the word address of the current instruction.
     #[inline(always)]
     pub fn pc(&self) -> usize {
         self.cursor.index(self.context.ops)
     }
 
-    /// The same in bytes.
+    /// Returns the byte address of the current instruction.
     #[inline(always)]
     pub fn site(&self) -> u32 {
         2 * self.pc() as u32
     }
 
-    /// Cycles from the start of the present instruction to the deadline.
+    /// Returns cycles from the start of the present instruction to the deadline.
     #[inline(always)]
     fn cycles_left_now(&self) -> i64 {
         self.cycles_left.wrapping_add(if MODE == SINGLE_STEP {
@@ -110,7 +116,7 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         })
     }
 
-    /// When the present instruction begins.
+    /// Returns when the present instruction begins.
     #[inline(always)]
     pub fn now(&self) -> Instant {
         Instant(
@@ -129,6 +135,8 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
     /// Ends the current instruction, and goes on to the one after it, which is `next`.
     #[inline(always)]
     pub fn fall_through(&mut self, mnemonic: Mnemonic, next: Cursor<'a>) -> Flow {
+        #[cfg(test)]
+        self.context.coverage.end_instruction(mnemonic, MODE);
         if MODE == SINGLE_STEP {
             return self.retire(mnemonic, next, self.cycles(mnemonic));
         }
@@ -136,9 +144,12 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         Ok(())
     }
 
-    /// Leaves the run for another, after `extra` cycles more than the instruction's own.
+    /// Jumps into another superblock. The jump takes `extra` cycles more than the instruction's
+    /// own.
     #[inline(always)]
     pub fn jump(&mut self, mnemonic: Mnemonic, target: Cursor<'a>, extra: u8) -> Flow {
+        #[cfg(test)]
+        self.context.coverage.end_instruction(mnemonic, MODE);
         let cycles = self.cycles(mnemonic).wrapping_add(extra);
         if MODE == SINGLE_STEP {
             return self.retire(mnemonic, target, cycles);
@@ -156,7 +167,7 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         })
     }
 
-    /// Notes the instruction at `from`, which has ended.
+    /// Records that the instruction at `from` has finished, if this mode traces.
     #[inline(always)]
     pub fn trace(&mut self, mnemonic: Mnemonic, from: Cursor<'a>) {
         if MODE == TRACING {
@@ -171,6 +182,7 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         }
     }
 
+    /// Ends an instruction in single-step mode: charges its cycles and notifies observers.
     #[inline(always)]
     fn retire(&mut self, mnemonic: Mnemonic, next: Cursor<'a>, cycles: u8) -> Flow {
         let site = self.site();
@@ -188,7 +200,7 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         )
     }
 
-    /// Of the instruction at `site`, which has ended.
+    /// Notifies observers that the instruction at `site` has finished.
     #[inline(always)]
     pub fn notify(&mut self, event: &Event, site: u32) -> Flow {
         let core = self.context.core;
@@ -211,7 +223,8 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         self.memory[usize::from(register)].set(value);
     }
 
-    /// `| 1` keeps it two loads. One wide load would stall on the two stores that often precede it.
+    /// Reads a register pair. `| 1` keeps it two loads: one wide load would stall on the two stores
+    /// that often precede it.
     #[inline(always)]
     pub fn pair(&self, low: u8) -> u16 {
         u16::from_le_bytes([self.get(low), self.get(low | 1)])
@@ -242,11 +255,12 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         flags::pack(self.flags, self.context.upper)
     }
 
-    /// For an instruction of this many cycles that may set the I flag.
+    /// Sets the T and I flags in an instruction of `cycles` cycles. Exits to simavr if an interrupt
+    /// would then be due, or an observer must see the change.
     #[inline(always)]
     pub fn set_t_and_i(&mut self, t_and_i: u8, cycles: u8) -> Flow {
         let changes = (t_and_i ^ self.context.upper.t_and_i) & SREG_I != 0;
-        // An observer of ranges looks at the flag after each, and sees simavr's.
+        // An observer of every instruction looks at the I flag after each, and sees simavr's copy.
         if changes && MODE != NORMAL && self.context.observers.traces_instructions {
             return Err(SLOW);
         }

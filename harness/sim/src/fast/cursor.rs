@@ -9,14 +9,10 @@ use crate::isa::decode::Mnemonic;
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a>(*const Op, PhantomData<&'a [Op]>);
 
-/// Holds the operations that can run after one, as far as its opcode tells.
+/// Pairs a cursor with the mnemonic of its operation. Holding one proves that they match, so it
+/// can follow the operation without a bounds check.
 #[derive(Clone, Copy)]
-pub(super) struct Successors<'a> {
-    /// This is the following operation, or the same one if it never falls through.
-    pub next: Cursor<'a>,
-    /// This is the target of a relative branch, skip, jump or call, and else the same operation.
-    pub target: Cursor<'a>,
-}
+pub(super) struct KnownOp<'a>(Cursor<'a>, Mnemonic);
 
 impl<'a> Cursor<'a> {
     /// Points at the operation with this word address, if the program has one.
@@ -28,8 +24,9 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn op(self) -> &'a Op {
-        // SAFETY: the pointer is within a program that is borrowed for `'a`. Only `new`, which
-        // checks the index, and `successors`, whose caller keeps it within, make a cursor.
+        // SAFETY: the pointer is within a program that is borrowed for `'a`. A cursor comes from
+        // `new`, which checks the index, or from a `KnownOp`, which goes only to the places that
+        // `Program::new` has checked.
         unsafe { &*self.0 }
     }
 
@@ -38,24 +35,34 @@ impl<'a> Cursor<'a> {
     pub fn index(self, ops: Ops<'_>) -> usize {
         (self.0.addr() - ops.as_slice().as_ptr().addr()) / size_of::<Op>()
     }
+}
 
-    /// Returns where the operation here leads. `Program::new` has checked that both places exist.
+impl<'a> KnownOp<'a> {
+    /// Vouches for the mnemonic at a cursor. It is passed and not read, so that a constant can
+    /// select the arithmetic at compile time.
     ///
     /// # Safety
-    /// `mnemonic` must be that of the operation here, or [`Mnemonic::CountDown`], which stays in
-    /// place. It is a parameter so that a constant can select the arithmetic at compile time.
+    /// `mnemonic` must be that of the operation at `cursor`, or [`Mnemonic::CountDown`], which
+    /// stays in place.
     #[inline(always)]
-    pub unsafe fn successors(self, mnemonic: Mnemonic) -> Successors<'a> {
-        let moved = |does_move: bool, words: isize| match does_move {
-            true => Self(self.0.wrapping_offset(words), PhantomData),
-            false => self,
-        };
-        Successors {
-            next: moved(mnemonic.falls_through(), mnemonic.words().cast_signed()),
-            target: moved(
-                mnemonic.is_relative(),
-                self.op().operands.k.cast_signed().into(),
-            ),
-        }
+    pub unsafe fn new(cursor: Cursor<'a>, mnemonic: Mnemonic) -> Self {
+        Self(cursor, mnemonic)
+    }
+
+    /// Returns the operation that this one falls through to. Panics if it never does.
+    #[inline(always)]
+    pub fn next(self) -> Cursor<'a> {
+        let Self(Cursor(op, _), mnemonic) = self;
+        assert!(mnemonic.falls_through());
+        Cursor(op.wrapping_add(mnemonic.words()), PhantomData)
+    }
+
+    /// Returns the target of a relative branch, skip, jump or call. Panics for anything else.
+    #[inline(always)]
+    pub fn relative_target(self) -> Cursor<'a> {
+        let Self(cursor, mnemonic) = self;
+        assert!(mnemonic.is_relative());
+        let words = cursor.op().operands.k.cast_signed();
+        Cursor(cursor.0.wrapping_offset(words.into()), PhantomData)
     }
 }

@@ -4,9 +4,9 @@ use super::program::Op;
 use crate::isa::decode::{Mnemonic, Operands};
 use crate::raw::Memory;
 
-/// A loop that only counts down to zero.
+/// Describes a loop that only counts down to zero.
 pub(super) struct DelayLoop {
-    /// The counter's registers, lowest first.
+    /// Holds the counter's registers, lowest first.
     registers: [u8; 4],
     bytes: usize,
     pub cycles_per_iteration: u64,
@@ -18,7 +18,8 @@ impl DelayLoop {
     }
 }
 
-/// The loop that begins at the first of `ops`, in the forms that avr-gcc, avr-libc and LLVM emit.
+/// Returns the loop that begins at the first of `ops`, in the forms that avr-gcc, avr-libc and LLVM
+/// emit.
 pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
     let Operands { d, r, .. } = ops[0].operands;
     let mut found = DelayLoop {
@@ -51,8 +52,8 @@ pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
         .then_some(found)
 }
 
-/// Takes as many turns off the delay loop at the start of `ops` as fit into `cycles_left` cycles, and
-/// returns their cycles. The last turn is always left to run, which sets the flags.
+/// Skips as many iterations of the delay loop at the start of `ops` as fit into `cycles_left`, and
+/// returns their cycles. The last iteration is always left to run, which sets the flags.
 #[inline(never)]
 pub(super) fn count_down(memory: &Memory, ops: &[Op], cycles_left: i64) -> i64 {
     let Some(delay) = delay_loop(ops) else {

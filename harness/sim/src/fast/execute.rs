@@ -1,8 +1,8 @@
-//! What each instruction does, after the AVR Instruction Set Manual.
+//! Executes each instruction, following the AVR Instruction Set Manual.
 
 use super::alu::signed;
 use super::cpu::{Cpu, Flow, SLOW, TRACING};
-use super::cursor::Successors;
+use super::cursor::KnownOp;
 use super::delay_loop::count_down;
 use super::flags::{SREG_I, SREG_T};
 use super::superinstructions::MNEMONICS;
@@ -25,18 +25,23 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         let (rd, rr, carry) = (self.get(d), self.get(r), self.flags.carry as u8);
         let absolute = usize::from(r) << 16 | usize::from(k);
         // SAFETY: the caller guarantees that this is the operation's mnemonic, or `CountDown`.
-        let to = unsafe { self.cursor.successors(mnemonic) };
+        let op = unsafe { KnownOp::new(self.cursor, mnemonic) };
         let mut result = None;
         match const { MNEMONICS[MNEMONIC as usize] } {
             Slow => return Err(SLOW),
             Nop => {}
             CountDown if MODE == TRACING => {}
             CountDown => {
-                self.cycles_left -= count_down(
+                let skipped = count_down(
                     self.memory,
                     &self.context.ops.as_slice()[self.pc()..],
                     self.cycles_left,
-                )
+                );
+                self.cycles_left -= skipped;
+                #[cfg(test)]
+                {
+                    self.context.coverage.delay_cycles += skipped;
+                }
             }
             Mov => result = Some(rr),
             Movw => self.set_pair(d, self.pair(r)),
@@ -114,31 +119,31 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
                 self.set_stack(stack);
                 result = Some(self.memory[usize::from(stack)].get());
             }
-            Push | Reserve | OutStack => return self.move_stack(mnemonic, rd, k, to.next),
+            Push | Reserve | OutStack => return self.move_stack(mnemonic, rd, k, op),
 
-            Breq => return self.branch(mnemonic, to, self.flags.nonzero == 0),
-            Brne => return self.branch(mnemonic, to, self.flags.nonzero != 0),
-            Brcs => return self.branch(mnemonic, to, carry != 0),
-            Brcc => return self.branch(mnemonic, to, carry == 0),
-            Brmi => return self.branch(mnemonic, to, self.context.upper.signed & 0x80 != 0),
-            Brpl => return self.branch(mnemonic, to, self.context.upper.signed & 0x80 == 0),
-            Brlt => return self.branch(mnemonic, to, self.context.upper.signed & 0x100 != 0),
-            Brge => return self.branch(mnemonic, to, self.context.upper.signed & 0x100 == 0),
+            Breq => return self.branch(mnemonic, op, self.flags.nonzero == 0),
+            Brne => return self.branch(mnemonic, op, self.flags.nonzero != 0),
+            Brcs => return self.branch(mnemonic, op, carry != 0),
+            Brcc => return self.branch(mnemonic, op, carry == 0),
+            Brmi => return self.branch(mnemonic, op, self.context.upper.signed & 0x80 != 0),
+            Brpl => return self.branch(mnemonic, op, self.context.upper.signed & 0x80 == 0),
+            Brlt => return self.branch(mnemonic, op, self.context.upper.signed & 0x100 != 0),
+            Brge => return self.branch(mnemonic, op, self.context.upper.signed & 0x100 == 0),
             BranchOther => {
-                return self.branch(mnemonic, to, (self.status() & r != 0) == (d != 0));
+                return self.branch(mnemonic, op, (self.status() & r != 0) == (d != 0));
             }
-            Cpse => return self.skip(mnemonic, to, rd == rr, k),
-            Sbrc => return self.skip(mnemonic, to, rd & r == 0, k),
-            Sbrs => return self.skip(mnemonic, to, rd & r != 0, k),
+            Cpse => return self.skip(mnemonic, op, rd == rr, k),
+            Sbrc => return self.skip(mnemonic, op, rd & r == 0, k),
+            Sbrs => return self.skip(mnemonic, op, rd & r != 0, k),
             SkipOnIo => {
                 let is_set = self.load_register((d & 0x7F).into())? & r != 0;
-                return self.skip(mnemonic, to, is_set == (d & 0x80 != 0), k);
+                return self.skip(mnemonic, op, is_set == (d & 0x80 != 0), k);
             }
 
-            Rjmp => return self.jump(mnemonic, to.target, 0),
+            Rjmp => return self.jump(mnemonic, op.relative_target(), 0),
             Jmp => return self.jump(mnemonic, self.target(absolute)?, 0),
             Ijmp => return self.jump(mnemonic, self.computed_target(self.pair(r).into())?, 0),
-            Rcall => return self.call(mnemonic, to.target),
+            Rcall => return self.call(mnemonic, op.relative_target()),
             Call => return self.call(mnemonic, self.target(absolute)?),
             Icall => return self.call(mnemonic, self.computed_target(self.pair(r).into())?),
             Ret | Reti => return self.return_from(mnemonic),
@@ -146,30 +151,28 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         if let Some(result) = result {
             self.set(d, result);
         }
-        self.fall_through(mnemonic, to.next)
+        self.fall_through(mnemonic, op.next())
     }
 
     #[inline(always)]
-    fn branch(&mut self, mnemonic: Mnemonic, to: Successors<'a>, is_taken: bool) -> Flow {
+    fn branch(&mut self, mnemonic: Mnemonic, op: KnownOp<'a>, is_taken: bool) -> Flow {
         if is_taken {
-            self.jump(mnemonic, to.target, 1)
+            self.jump(mnemonic, op.relative_target(), 1)
         } else {
-            self.fall_through(mnemonic, to.next)
+            self.fall_through(mnemonic, op.next())
         }
     }
 
-    /// Each word that is skipped takes a cycle.
+    /// Executes a conditional skip. Each word that is skipped takes a cycle.
     #[inline(always)]
-    fn skip(
-        &mut self,
-        mnemonic: Mnemonic,
-        to: Successors<'a>,
-        is_taken: bool,
-        distance: u16,
-    ) -> Flow {
+    fn skip(&mut self, mnemonic: Mnemonic, op: KnownOp<'a>, is_taken: bool, distance: u16) -> Flow {
         match is_taken {
-            true => self.jump(mnemonic, to.target, (distance as u8).wrapping_sub(1)),
-            false => self.fall_through(mnemonic, to.next),
+            true => self.jump(
+                mnemonic,
+                op.relative_target(),
+                (distance as u8).wrapping_sub(1),
+            ),
+            false => self.fall_through(mnemonic, op.next()),
         }
     }
 }

@@ -1,26 +1,26 @@
-//! The status register, kept as what the last results were. A flag is worked out only when read.
+//! Keeps SREG lazily, as the last results. A flag is computed only when it is read.
 
 pub(super) const SREG_I: u8 = 0x80;
 pub(super) const SREG_T: u8 = 0x40;
 
-/// C and Z, which most branches test.
+/// Holds C and Z, which most branches test.
 #[derive(Clone, Copy)]
 pub(super) struct Flags {
-    /// 0 or 1.
+    /// This is 0 or 1.
     pub carry: u32,
-    /// Zero exactly when Z is set.
+    /// This is zero exactly when Z is set.
     pub nonzero: u32,
 }
 
-/// The rest.
+/// Holds the other six flags.
 #[derive(Clone, Copy)]
 pub(super) struct UpperFlags {
-    /// The result in signed arithmetic, not cut to a byte. N is its bit 7 and S its bit 8. V is
-    /// N xor bit 9, which differs from bit 8 only if the firmware wrote SREG so.
+    /// Holds the result in signed arithmetic, not cut to a byte. N is its bit 7 and S its bit 8. V
+    /// is N xor bit 9, which differs from bit 8 only if the firmware wrote SREG so.
     pub signed: i32,
-    /// The carries into each bit of the last sum. H is bit 4.
+    /// Holds the carries into each bit of the last sum. H is bit 4.
     pub carries: u8,
-    /// T and I, in their places.
+    /// Holds T and I, at their places in SREG.
     pub t_and_i: u8,
 }
 

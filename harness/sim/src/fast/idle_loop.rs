@@ -2,22 +2,24 @@
 //!
 //! Between two events nothing outside the core changes, counters aside. So if the core comes back
 //! to an instruction with the same registers, flags and memory, having read no counter and written
-//! to no peripheral, it will do so again and again until the next event. Whole turns are then
+//! to no peripheral, it will do so again and again until the next event. Whole iterations are then
 //! skipped. When to look for such a loop is a guess, which decides speed and never results.
 
 use super::context::{ExecContext, Exit};
 use super::{single_step, threaded};
 use crate::time::{Instant, Span};
 
-/// Long enough for a short interrupt handler to return.
+/// This is the shortest wait before a probe. It is long enough for a short interrupt handler to
+/// return.
 const MIN_BACKOFF: Span = Span(96);
 const MAX_BACKOFF: Span = Span(1 << 19);
 const MAX_PROBE_TIME: Span = Span(6000);
-/// With less time than this to the next event, running is as quick as looking.
+/// No probe starts with less time than this to the next event, since running is then as quick.
 const MIN_PROBE_HORIZON: Span = Span(256);
 const MAX_CHANGES: usize = 256;
 
-/// When to look next. Failures make that rarer, so that firmware which computes loses little.
+/// Decides when to probe for an idle loop. Each failure makes probes rarer, so that firmware which
+/// computes loses little.
 pub(crate) struct IdleLoopDetector {
     backoff: Span,
     next_probe: Instant,
@@ -33,7 +35,7 @@ impl Default for IdleLoopDetector {
 }
 
 impl IdleLoopDetector {
-    /// Runs towards `horizon` for as long as trials are due. `None` if nothing stopped it.
+    /// Runs towards `horizon` for as long as probes are due. Returns `None` if nothing stopped it.
     pub(super) fn run(
         &mut self,
         context: &mut ExecContext<'_, '_>,
@@ -73,16 +75,20 @@ impl IdleLoopDetector {
     }
 }
 
+/// Advances the clock over whole iterations of an idle loop.
 fn skip(context: &mut ExecContext<'_, '_>, span: Span) {
     let core = context.core;
     if context.interrupts_enabled_at == core.now() {
         context.interrupts_enabled_at += span;
     }
     core.advance_clock(span);
+    context.stats.idle_skipped.0 += span.0;
 }
 
-/// The anchor may be passed several times in one turn, so this is Brent's search for a cycle. The
-/// way to the first visit does not count: a pin may still have been in its synchroniser.
+/// Finds the time after which the state repeats.
+///
+/// The anchor may be passed several times in one iteration, so this uses Brent's cycle detection.
+/// The way to the first visit does not count: a pin may still have been in its synchroniser.
 fn find_period(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Result<Span, Exit> {
     let core = context.core;
     let state = |context: &ExecContext<'_, '_>| {

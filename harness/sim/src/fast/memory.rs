@@ -58,7 +58,8 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         Ok(())
     }
 
-    /// A store that has been checked.
+    /// Stores a byte at an address that the caller has checked, and logs the change for a loop
+    /// probe.
     #[inline(always)]
     pub fn write_byte(&mut self, address: u16, value: u8) {
         let old = self.memory[usize::from(address)].replace(value);
@@ -67,7 +68,7 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
         }
     }
 
-    /// The address to use, and what the pointer holds afterwards.
+    /// Returns the address to use, and what the pointer holds afterwards.
     #[inline(always)]
     pub fn step_pointer(&self, low: u8, upwards: bool) -> (u16, u16) {
         let pointer = self.pair(low);

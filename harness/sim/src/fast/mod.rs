@@ -1,7 +1,11 @@
-//! The fast core: an interpreter of decoded flash, over simavr's memory.
+//! Implements the fast core: an interpreter of decoded flash, over simavr's memory.
 //!
 //! It runs only what touches nothing but registers, RAM, pins and counters. For any other
 //! instruction it stops, and simavr's core runs that one at its exact cycle, with all its checks.
+//!
+//! A *superinstruction* is a common sequence that runs in one dispatch. A *superblock* is the code
+//! from an instruction to the next unconditional jump, call or return. A *slice* is one unbroken
+//! series of dispatches.
 
 mod alu;
 mod calls;
@@ -18,6 +22,7 @@ mod memory;
 mod program;
 #[allow(unsafe_code)]
 mod single_step;
+mod stats;
 mod superinstructions;
 #[allow(unsafe_code)]
 mod threaded;
@@ -25,7 +30,10 @@ mod trace;
 
 use std::sync::Arc;
 
+#[cfg(test)]
+pub(crate) use self::cpu::{NORMAL, SINGLE_STEP, TRACING};
 pub(crate) use self::program::Program;
+pub use self::stats::FastCoreStats;
 
 use self::context::{ExecContext, Exit, LoopProbe};
 use self::cursor::Cursor;
@@ -38,7 +46,8 @@ use crate::peripherals::Peripherals;
 use crate::raw::{IoMap, Machine};
 use crate::time::Instant;
 
-/// Nothing in it is state of the chip, so it is neither saved nor restored.
+/// Holds one chip's decoded program and the interpreter's scratch space. Nothing in it is state of
+/// the chip, so it is neither saved nor restored.
 pub(crate) struct FastCore {
     program: Option<Arc<Program>>,
     io_map: IoMap,
@@ -46,6 +55,9 @@ pub(crate) struct FastCore {
     idle_loops: IdleLoopDetector,
     probe: LoopProbe,
     trace: Trace,
+    pub stats: FastCoreStats,
+    #[cfg(test)]
+    pub coverage: stats::Coverage,
 }
 
 impl FastCore {
@@ -57,10 +69,18 @@ impl FastCore {
             idle_loops: IdleLoopDetector::default(),
             probe: LoopProbe::default(),
             trace: Trace::default(),
+            stats: FastCoreStats::default(),
+            #[cfg(test)]
+            coverage: Default::default(),
         }
     }
 
-    /// For when the breakpoints have changed.
+    #[cfg(test)]
+    pub fn io_map(&self) -> &IoMap {
+        &self.io_map
+    }
+
+    /// Drops the decoded program. Call it when the breakpoints have changed.
     pub fn invalidate_program(&mut self) {
         self.program = None;
     }
@@ -145,6 +165,9 @@ impl FastCore {
             ),
             forecasts: Default::default(),
             crash: None,
+            stats: &mut self.stats,
+            #[cfg(test)]
+            coverage: &mut self.coverage,
         };
         let stopped = if is_tracing {
             None

@@ -1,7 +1,8 @@
-//! Flash, decoded once: an operation for each word, so that any address can be entered.
+//! Decodes flash once, into an operation for each word, so that any address can be entered.
 //!
-//! A *run* is the way from an instruction to the next jump, call or return, with no branch taken.
-//! Each operation knows the cycles of its run, so the deadline is checked only where a run begins.
+//! A *superblock* is the path from an instruction to the next jump, call or return, with no branch
+//! taken. Each operation knows the cycles to the end of its superblock, so the deadline is checked
+//! only where one is entered.
 
 use std::iter;
 use std::sync::{Arc, LazyLock};
@@ -11,21 +12,22 @@ use super::threaded::{HANDLERS, Handler, Superinstruction};
 use crate::isa::decode::{Instruction, Mnemonic, Operands, decode};
 use crate::observer::Breakpoints;
 
-/// In cycles. It must fit into a chain.
+/// Limits a superblock, which must fit into a slice.
 const MAX_SUPERBLOCK_CYCLES: u16 = 2000;
 const ERASED: u16 = 0xFFFF;
 
+/// Holds one decoded instruction.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Op {
-    /// That of the longest idiom that begins here.
+    /// Runs the longest superinstruction that begins here.
     pub handler: Handler,
     pub mnemonic: Mnemonic,
     pub operands: Operands,
-    /// The cycles from the start of this instruction to the end of its run.
+    /// Counts the cycles from the start of this instruction to the end of its superblock.
     pub cycles_to_end: u16,
 }
 
-/// By their first instruction, longest first.
+/// Lists the superinstructions by their first instruction, longest first.
 static BY_FIRST: LazyLock<Vec<Vec<Superinstruction>>> = LazyLock::new(|| {
     let mut by_first = vec![Vec::new(); Mnemonic::CountDown as usize + 1];
     for &superinstruction in HANDLERS {
@@ -39,6 +41,8 @@ static BY_FIRST: LazyLock<Vec<Vec<Superinstruction>>> = LazyLock::new(|| {
     by_first
 });
 
+/// Holds the decoded flash.
+///
 /// No operation but a slow one leads to address 0, to erased flash or to a breakpoint, so faults
 /// and breakpoints are found in one place for both cores. None leads out of the program either,
 /// which [`Cursor`](super::cursor::Cursor) relies on.
@@ -110,11 +114,7 @@ impl Program {
             let relative = mnemonic
                 .is_relative()
                 .then(|| index.wrapping_add_signed(operands.k.cast_signed().into()));
-            if [next, relative.or(target)]
-                .into_iter()
-                .flatten()
-                .any(needs_simavr)
-            {
+            if next.is_some_and(needs_simavr) || relative.or(target).is_some_and(needs_simavr) {
                 continue;
             }
             let cycles_to_end = u16::from(mnemonic.cycles(address_bytes))
@@ -137,6 +137,7 @@ impl Program {
     }
 }
 
+/// Returns the handlers of the longest superinstruction that matches the start of `ops`.
 fn handlers_at(ops: &[Op]) -> [Handler; 2] {
     let counts_down = delay_loop(ops).map(|_| Mnemonic::CountDown);
     let run = || {
@@ -153,6 +154,6 @@ fn handlers_at(ops: &[Op]) -> [Handler; 2] {
         .iter()
         .find(matches);
     superinstruction
-        .expect("every instruction is an idiom by itself")
+        .expect("every instruction is a superinstruction by itself")
         .1
 }

@@ -1,10 +1,12 @@
-//! Sequences that compilers often emit, each run in one dispatch.
+//! Lists the sequences that compilers often emit. Each runs in one dispatch.
 //!
-//! An idiom is no more than its instructions in turn, so the list decides speed and never results.
+//! A superinstruction only executes its instructions in turn, so the list decides speed and never
+//! results.
 
 use crate::isa::decode::Mnemonic;
 
-/// Hands a macro every instruction by itself, in the order of [`Mnemonic`], and then every idiom.
+/// Hands a macro every instruction by itself, in the order of [`Mnemonic`], and then every
+/// superinstruction.
 macro_rules! with_superinstructions {
     ($receiver:ident) => {
         $receiver! {
@@ -61,7 +63,8 @@ macro_rules! with_superinstructions {
             [Sbiw Brne] [Sbiw Breq] [Subi Sbci Brne]
             [Sbrc Rjmp] [Sbrs Rjmp] [Cpse Rjmp] [Breq Rjmp] [Brne Rjmp]
 
-            // Arduino's `micros`, `millis` and `delay`, in which most sketches spend their time.
+            // These serve Arduino's `micros`, `millis` and `delay`, in which most sketches spend
+            // their time.
             [InSreg Cli Lds Lds Lds Lds] [In SkipOnIo Rjmp] [OutSreg Ret] [OutSreg Mov Mov Mov Eor]
             [Add Adc Adc Adc Movw Movw Ldi] [Movw Movw Sub Sbc Sbc Sbc] [Cpi Sbci Cpc Cpc Brcs]
         }
@@ -74,7 +77,7 @@ macro_rules! mnemonics {
     };
 }
 
-/// By their numbers, since an enum cannot be a generic argument.
+/// Lists the mnemonics by their numbers, since an enum cannot be a generic argument.
 pub(super) const MNEMONICS: &[Mnemonic] = &with_superinstructions!(mnemonics);
 
 const _: () = {

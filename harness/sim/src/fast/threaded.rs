@@ -1,8 +1,9 @@
-//! The normal way to run: each operation holds the function for its idiom, which ends by calling
-//! the next. The compiler makes those calls jumps, so the state stays in argument registers.
+//! Runs the program as threaded code: each operation holds the handler of its superinstruction,
+//! which ends by calling the next. The compiler makes those calls jumps, so the state stays in
+//! argument registers.
 //!
-//! Rust does not promise that, so a chain of calls is cut short long before it could fill a stack.
-//! In an unoptimised build, each function returns to the loop here instead.
+//! Rust does not promise that, so execution is cut into slices, far too short to fill a stack. In
+//! an unoptimised build, each handler returns to the loop here instead.
 
 use super::context::{ExecContext, Exit};
 use super::cpu::{Cpu, EarlyExit, Flow, NORMAL, TRACING};
@@ -14,7 +15,7 @@ use crate::isa::decode::Mnemonic;
 use crate::raw::Memory;
 use crate::time::{Instant, Span};
 
-/// In cycles, and so at most in calls. It is longer than any run.
+/// Limits the cycles of a slice, and so the depth of its calls. It is longer than any superblock.
 pub(super) const MAX_SLICE_CYCLES: u64 = 4096;
 
 /// Executes one superinstruction and then dispatches the next. Its arguments are the fields of a
@@ -25,7 +26,7 @@ pub(super) const MAX_SLICE_CYCLES: u64 = 4096;
 pub(super) type Handler =
     for<'a> unsafe fn(Cursor<'a>, &'a Memory, i64, &mut ExecContext<'a, '_>, u32, u32) -> Exit;
 
-/// Its instructions, and their handlers without and with tracing.
+/// Pairs a sequence of instructions with its handlers, without and with tracing.
 pub(super) type Superinstruction = (&'static [Mnemonic], [Handler; 2]);
 
 /// Calls the handler of the operation at the cursor.
@@ -79,8 +80,12 @@ macro_rules! handler {
         ) -> Exit {
             let flags = Flags { carry, nonzero };
             let mut cpu = Cpu::<$mode> { cursor, memory, cycles_left, context, flags };
+            #[cfg(test)]
+            let (parts, mut started): (&[_], _) = (&[$(Mnemonic::$part),+], 0);
             let flow = 'parts: {
                 $(
+                    #[cfg(test)]
+                    cpu.context.coverage.start_part(parts, &mut started, $mode);
                     // SAFETY: the caller guarantees that the operations from the cursor on are
                     // these parts, and each part that returned `Ok` moved the cursor to the next.
                     let flow = unsafe { cpu.execute::<{ Mnemonic::$part as u8 }>() };
@@ -107,7 +112,7 @@ macro_rules! handlers {
 
 with_superinstructions!(handlers);
 
-/// Runs for as long as whole runs fit before the deadline.
+/// Runs for as long as whole superblocks fit before the deadline.
 #[inline(never)]
 pub(super) fn run(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit {
     let core = context.core;
@@ -128,6 +133,7 @@ pub(super) fn run(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit 
     }
 }
 
+/// Runs handlers until one exits, and then writes the state back to simavr.
 #[inline(always)]
 fn run_slice(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
     let Cpu {

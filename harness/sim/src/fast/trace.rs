@@ -1,5 +1,7 @@
-//! For an observer that wants every event, a chain only notes where it jumped and pushed. The
-//! events are made from those notes when it ends.
+//! Traces execution for an observer that wants every event.
+//!
+//! A slice only records where it jumped and pushed. The events are made from those entries when it
+//! ends.
 
 use super::context::{ExecContext, Exit};
 use super::threaded::MAX_SLICE_CYCLES;
@@ -8,20 +10,23 @@ use crate::isa::decode::Mnemonic;
 use crate::observer::{Detail, Event};
 use crate::time::Instant;
 
-/// Each note is of an instruction of at least two cycles, but for writes to the stack pointer.
+/// Gives the most entries that a slice can record. Each is for an instruction of at least two
+/// cycles, except for writes to the stack pointer.
 const CAPACITY: usize = 2 * MAX_SLICE_CYCLES as usize;
 
+/// Records one jump, call, return or push.
 #[derive(Clone, Copy, Default)]
 pub(super) struct TraceEntry {
-    /// Word addresses: of the instruction, and of the next.
+    /// These are the word addresses of the instruction and of the one that ran next.
     pub site: u32,
     pub next: u32,
-    /// Cycles from its end to the deadline.
+    /// Counts the cycles from the instruction's end to the deadline.
     pub cycles_left: i32,
     pub stack: u16,
     pub mnemonic: Mnemonic,
 }
 
+/// Holds the entries of the current slice.
 #[derive(Default)]
 pub(super) struct Trace {
     entries: Vec<TraceEntry>,
@@ -43,7 +48,7 @@ impl Trace {
 }
 
 impl ExecContext<'_, '_> {
-    /// Returns where and when it begins.
+    /// Sets the stack limits for a slice, and returns the address and time at which it begins.
     pub fn begin_slice(&mut self) -> (u32, Instant) {
         let (unwatched, (unchecked, brkval_address)) = (
             self.observers.unwatched_sp_range(),
@@ -57,15 +62,17 @@ impl ExecContext<'_, '_> {
         (self.core.pc(), self.core.now())
     }
 
-    /// `Some` if an observer failed after all.
+    /// Counts a slice and replays its trace. Returns `Some` if an observer then gave a fault.
     #[inline]
     pub fn end_slice(&mut self, began: (u32, Instant)) -> Option<Exit> {
+        self.stats.threaded.0 += self.core.now().0 - (began.1).0;
         if self.is_tracing {
             self.crash = self.replay_trace(began).err();
         }
         self.crash.map(|_| Exit::Crashed)
     }
 
+    /// Gives the external observer the events of the slice that has just ended.
     fn replay_trace(&mut self, (mut start, mut began): (u32, Instant)) -> Result<(), Crash> {
         use Mnemonic::{Call, Icall, OutStack, Push, Rcall, Reserve, Ret, Reti};
         let (core, traces_instructions) =

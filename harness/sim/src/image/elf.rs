@@ -1,4 +1,4 @@
-//! Flash contents from an ELF file's loadable segments.
+//! Reads flash contents from an ELF file's loadable segments.
 
 use object::LittleEndian as LE;
 use object::elf::{EM_AVR, ET_EXEC, FileHeader32, PT_LOAD};
@@ -56,7 +56,8 @@ pub(super) fn load(file: &[u8], flash: &mut Memory) -> Result<(), ImageError> {
     Ok(())
 }
 
-/// Done by hand, because the machine's number lies at the same place in every class of ELF.
+/// Fails unless the file is for AVR. It reads the bytes itself, because the machine's number lies
+/// at the same place in every class of ELF.
 fn check_machine(file: &[u8]) -> Result<(), ImageError> {
     let Some(&[low, high]) = file.get(18..20) else {
         return Err(ImageError::DamagedElf(
@@ -76,7 +77,8 @@ fn check_machine(file: &[u8]) -> Result<(), ImageError> {
     Err(ImageError::NotAvr(name))
 }
 
-/// avr-libc adds a note that ends in a string table, whose only entry is the chip's name.
+/// Returns the chip that the file names. avr-libc adds a note that ends in a string table, whose
+/// only entry is the chip's name.
 pub(super) fn named_chip(file: &[u8]) -> Option<&str> {
     let sections = FileHeader32::<LE>::parse(file)
         .ok()?

@@ -1,6 +1,6 @@
 //! Lists the reasons for which a firmware file is refused.
 
-/// Why a file is no image for the chip.
+/// Tells why a file cannot be loaded into the chip.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum ImageError {

@@ -1,4 +1,4 @@
-//! Intel HEX, in and out.
+//! Reads and writes Intel HEX.
 
 use ihex::Record;
 
@@ -45,7 +45,8 @@ pub(super) fn load(file: &[u8], memory: &mut Memory) -> Result<(), ImageError> {
     ended.then_some(()).ok_or(ImageError::UnfinishedHex)
 }
 
-/// The format is ASCII, so dropping the zero bytes is all that UTF-16 needs.
+/// Decodes the file as text. The format is ASCII, so dropping the zero bytes is all that UTF-16
+/// needs.
 fn decode(file: &[u8]) -> String {
     match file {
         [0xFF, 0xFE, rest @ ..] | [0xFE, 0xFF, rest @ ..] => {

@@ -5,7 +5,7 @@ use crate::device::Device;
 
 pub(super) const ERASED: u8 = 0xFF;
 
-/// One of a chip's memories, being filled from a file.
+/// Holds one of a chip's memories while it is filled from a file.
 pub(super) struct Memory {
     name: &'static str,
     size: u32,

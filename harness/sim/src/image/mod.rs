@@ -1,4 +1,5 @@
-//! Firmware files. simavr's own loaders crash or exit on damaged ones, so they are never called.
+//! Loads firmware files. simavr's own loaders crash or exit on damaged ones, so they are never
+//! called.
 
 mod elf;
 mod error;
@@ -14,13 +15,13 @@ use crate::fast::Program;
 use crate::isa::decode::measure;
 use crate::symbols::{KnownSymbols, Startup};
 
-/// Flash contents that fit one kind of chip, and show no sign of being built for another.
+/// Holds flash contents that fit one kind of chip, and show no sign of being built for another.
 #[derive(Clone, Debug)]
 pub struct Image {
     device: &'static Device,
     pub(crate) flash: Arc<[u8]>,
     pub(crate) symbols: Arc<KnownSymbols>,
-    /// Decoded for the first chip, and shared by all.
+    /// Caches the program that was decoded for the first chip, so that all share it.
     pub(crate) program: OnceLock<Arc<Program>>,
     elf: Option<Arc<[u8]>>,
 }
@@ -50,7 +51,7 @@ impl Image {
         Ok(image)
     }
 
-    /// Takes raw flash contents, whatever they are.
+    /// Makes an image of raw flash contents, checking only that they fit.
     pub fn from_flash(bytes: &[u8], device: &'static Device) -> Result<Self, ImageError> {
         let mut flash = Memory::new("flash", device.flash_bytes, device);
         flash.place(0, bytes)?;
@@ -63,7 +64,7 @@ impl Image {
         })
     }
 
-    /// The name of the chip that a file was built for, as far as the file tells.
+    /// Returns the name of the chip that a file was built for, as far as the file tells.
     pub fn built_for(file: &[u8]) -> Option<&str> {
         if is_elf(file) {
             return elf::named_chip(file);
@@ -85,23 +86,24 @@ impl Image {
         Ok(eeprom.bytes)
     }
 
-    /// The text of a file that [`Image::parse_eeprom`] reads.
+    /// Returns the text of a file that [`Image::parse_eeprom`] reads.
     pub fn eeprom_to_hex(bytes: &[u8]) -> String {
         hex::write(bytes)
     }
 
-    /// The chip that it is for.
+    /// Returns the chip that it is for.
     pub fn device(&self) -> &'static Device {
         self.device
     }
 
-    /// The flash contents, up to the last byte that the file sets.
+    /// Returns the flash contents, up to the last byte that the file sets.
     pub fn flash(&self) -> &[u8] {
         &self.flash
     }
 
-    /// The bytes and the cycles of the instruction at a byte address. In an
-    /// [`Event::Executed`](crate::Event::Executed), all instructions but the last took these cycles.
+    /// Returns the bytes and the cycles of the instruction at a byte address. In an
+    /// [`Event::Executed`](crate::Event::Executed), all instructions but the last took these
+    /// cycles.
     pub fn instruction_at(&self, address: u32) -> (u32, u8) {
         let word = |index: usize| {
             self.flash
@@ -120,22 +122,23 @@ impl Image {
         )
     }
 
-    /// The bytes of RAM that its variables take.
+    /// Returns the bytes of RAM that its variables take.
     pub fn static_bytes(&self) -> u16 {
         self.symbols.static_end - self.device.ram_start
     }
 
-    /// The flash contents as the text of an Intel HEX file.
+    /// Returns the flash contents as the text of an Intel HEX file.
     pub fn to_hex(&self) -> String {
         hex::write(&self.flash)
     }
 
-    /// The ELF file that it was read from, if it was.
+    /// Returns the ELF file that it was read from, if it was.
     pub fn elf(&self) -> Option<&[u8]> {
         self.elf.as_deref()
     }
 
-    /// A HEX file names no chip, but avr-libc's start-up code gives away the end of its RAM.
+    /// Fails if the start-up code puts the stack where another chip's RAM ends. A HEX file names no
+    /// chip, but avr-libc's start-up code gives away the end of its RAM.
     fn check_initial_stack(&self) -> Result<(), ImageError> {
         let Some(stack) = Startup::of(&self.flash).initial_stack() else {
             return Ok(());

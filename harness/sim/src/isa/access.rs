@@ -2,7 +2,7 @@
 
 use crate::register::IO_START;
 
-/// The registers that hold data addresses.
+/// Holds the registers that hold data addresses.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pointers {
     pub x: u16,
@@ -11,7 +11,7 @@ pub(crate) struct Pointers {
     pub stack: u16,
 }
 
-/// The data address that a load, store, push, pop, call or return touches first.
+/// Returns the data address that a load, store, push, pop, call or return touches first.
 pub(crate) fn data_address(opcode: u16, next: u16, pointers: Pointers) -> u16 {
     let Pointers { x, y, z, stack } = pointers;
     if opcode & 0xD000 == 0x8000 {
@@ -32,7 +32,7 @@ pub(crate) fn data_address(opcode: u16, next: u16, pointers: Pointers) -> u16 {
     }
 }
 
-/// A load from data memory, or a store to it.
+/// Describes a load from data memory, or a store to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub struct Access {
@@ -40,7 +40,7 @@ pub struct Access {
     pub is_store: bool,
 }
 
-/// Of LD, ST and their relatives, PUSH, POP, IN and OUT.
+/// Returns the access that LD, ST and their relatives, PUSH, POP, IN or OUT makes.
 pub(crate) fn data_access(opcode: u16, next: u16, pointers: Pointers) -> Option<Access> {
     if opcode & 0xF000 == 0xB000 {
         return Some(Access {

@@ -1,4 +1,4 @@
-//! From an opcode to what it does and its operands, after the AVR Instruction Set Manual.
+//! Decodes an opcode into what it does and its operands, following the AVR Instruction Set Manual.
 
 use super::opcode::{Class, classify, jump_target, length, other_stack_half_follows};
 use crate::register::{IO_START, SREG};
@@ -7,63 +7,66 @@ const X: u8 = 26;
 const Y: u8 = 28;
 const Z: u8 = 30;
 
-/// What an instruction does. Most go by their names in the manual.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Names what an instruction does. Most go by their names in the manual.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[rustfmt::skip]
 pub(crate) enum Mnemonic {
-    /// Left to simavr's core and the checks around it.
+    /// This stands for anything that is left to simavr's core and the checks around it.
     #[default]
     Slow,
     Nop, Mov, Movw, Ldi,
     Add, Adc, Sub, Sbc, Subi, Sbci, Cp, Cpc, Cpi, Adiw, Sbiw, Inc, Dec, Neg,
     And, Or, Eor, Andi, Ori, Com, Lsr, Ror, Asr, Swap, Bst, Bld,
     Mul,
-    /// The signed and fractional ones, told apart by [`Operands::k`].
+    /// These are the signed and fractional multiplications, told apart by [`Operands::k`].
     MulOther,
     Sei, Cli,
-    /// The other forms of BSET and BCLR.
+    /// These are the other forms of BSET and BCLR.
     SetFlag,
-    /// Through a pointer: with a displacement, with an increment after, with a decrement before.
+    /// These go through a pointer: with a displacement, a post-increment or a pre-decrement.
     Ldd, LdInc, LdDec, Std, StInc, StDec,
     Lds, Sts, In, Out, InSreg, OutSreg,
-    /// OUT to the stack pointer's second half.
+    /// This is an OUT that completes a write to the stack pointer.
     OutStack,
-    /// SBI and CBI.
+    /// These are SBI and CBI.
     SetBit,
     Lpm, Elpm, Push, Pop,
     Breq, Brne, Brcs, Brcc, Brlt, Brge, Brmi, Brpl,
-    /// On V, H, T or I.
+    /// These are the branches on V, H, T or I.
     BranchOther,
     Cpse, Sbrc, Sbrs,
-    /// SBIC and SBIS.
+    /// These are SBIC and SBIS.
     SkipOnIo,
     Rjmp, Jmp, Rcall, Call, Ijmp, Icall, Ret, Reti,
-    /// The call to the next instruction with which compilers make room on the stack.
+    /// This is the call to the next instruction with which compilers make room on the stack.
     Reserve,
-    /// No instruction: the head of a delay loop, whose turns are counted and not run.
+    /// This is no instruction. It marks the head of a delay loop, whose iterations are counted and
+    /// not run.
     CountDown,
 }
 
-/// Bits of [`Operands::k`] for [`Mnemonic::MulOther`].
+/// These are bits of [`Operands::k`] for [`Mnemonic::MulOther`].
 pub(crate) const SIGNED_D: u16 = 1;
 pub(crate) const SIGNED_R: u16 = 2;
 pub(crate) const FRACTIONAL: u16 = 4;
 
+/// Holds an instruction's operands, whose meaning depends on its mnemonic.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Operands {
-    /// A register.
+    /// This is a register.
     pub d: u8,
-    /// A second register, a pointer's low register, a constant or a mask.
+    /// This is a second register, a pointer's low register, a constant or a mask.
     pub r: u8,
-    /// An address, a displacement, or the words from this instruction to where it may go.
+    /// This is an address, a displacement, or the words from this instruction to where it may go.
     pub k: u16,
 }
 
+/// Describes one decoded instruction.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Instruction {
     pub mnemonic: Mnemonic,
     pub operands: Operands,
-    /// The word address that it can go to, where the opcode tells.
+    /// Gives the word address that it can go to, where the opcode tells.
     pub target: Option<usize>,
 }
 
@@ -76,7 +79,8 @@ impl Mnemonic {
         }
     }
 
-    /// With a branch or a skip not taken. `address_bytes` is the size of a return address.
+    /// Returns its cycles, with a branch or a skip not taken. `address_bytes` is the size of a
+    /// return address.
     #[inline(always)]
     #[rustfmt::skip]
     pub const fn cycles(self, address_bytes: u8) -> u8 {
@@ -104,7 +108,7 @@ impl Mnemonic {
         )
     }
 
-    /// Whether the instruction after it can be the next to run.
+    /// Returns whether the instruction after it can be the next to run.
     #[inline(always)]
     pub const fn falls_through(self) -> bool {
         use Mnemonic::*;
@@ -123,7 +127,7 @@ fn plain(mnemonic: Mnemonic, d: u8, r: u8, k: u16) -> Instruction {
     }
 }
 
-/// `index` and the argument of `word` are word addresses.
+/// Decodes the instruction at `index`. That and the argument of `word` are word addresses.
 pub(crate) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
     use Mnemonic::*;
     let (opcode, next) = (word(index), word(index + 1));
@@ -265,8 +269,8 @@ pub(crate) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
     }
 }
 
-/// The bytes and the cycles of the instruction at a byte address, with a branch not taken. One that
-/// only ever is a range by itself may give no cycles.
+/// Returns the bytes and the cycles of the instruction at a byte address, with a branch not taken.
+/// One that is always alone in its [`Event::Executed`](crate::Event::Executed) may give no cycles.
 pub(crate) fn measure(address: u32, word: impl Fn(usize) -> u16, address_bytes: u8) -> (u32, u8) {
     let index = address as usize / 2;
     (

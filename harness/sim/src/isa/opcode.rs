@@ -1,6 +1,6 @@
 //! Classifies opcodes, and recognises the sequences that write the stack pointer.
 
-/// A relative jump to itself.
+/// This is a relative jump to itself.
 pub(crate) const SPIN: u16 = 0xCFFF;
 pub(crate) const CLI: u16 = 0x94F8;
 /// Masks the register out of IN and OUT.
@@ -9,39 +9,50 @@ const OUT_SPL: u16 = 0xBE0D;
 const OUT_SPH: u16 = 0xBE0E;
 const IN_SPL: u16 = 0xB60D;
 
-/// What an opcode needs from the run loop.
+/// Tells what an opcode needs from the run loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Class {
-    /// Nothing.
+    /// The opcode needs no special handling.
     Plain,
     Call,
-    /// RET and RETI.
+    /// These are RET and RETI.
     Return,
-    /// PUSH, and the call to the next instruction with which compilers make room on the stack.
+    /// These are PUSH, and the call to the next instruction with which compilers make room on the
+    /// stack.
     Push,
-    /// OUT to either half of the stack pointer.
+    /// This is OUT to either half of the stack pointer.
     SetStack,
-    /// WDR.
+    /// This is WDR.
     WatchdogReset,
     Invalid,
-    /// What unprogrammed flash reads as.
+    /// This is what unprogrammed flash reads as.
     Erased,
     Sleep,
-    /// A relative jump to itself, which is how avr-libc ends a program.
+    /// This is a relative jump to itself, which is how avr-libc ends a program.
     Spin,
-    /// LPM.
+    /// This is LPM.
     LoadProgram,
-    /// ELPM, on chips with more than 64 KB of flash.
+    /// This is ELPM, on chips with more than 64 KB of flash.
     LoadFarProgram,
-    /// SPM.
+    /// This is SPM.
     StoreProgram,
-    /// EIJMP, on chips with more than 128 KB of flash.
+    /// This is EIJMP, on chips with more than 128 KB of flash.
     FarJump,
-    /// EICALL, likewise.
+    /// This is EICALL, on chips with more than 128 KB of flash.
     FarCall,
 }
 
+/// Tells what the run loop must do around an opcode.
+#[inline]
 pub(crate) fn classify(opcode: u16) -> Class {
+    match opcode {
+        // These are arithmetic, LDD and STD, and so most of any program.
+        0x0100..=0x8FFF => Class::Plain,
+        _ => classify_rest(opcode),
+    }
+}
+
+fn classify_rest(opcode: u16) -> Class {
     let low_nibble = opcode & 0xF;
     match opcode {
         0xFFFF => Class::Erased,
@@ -75,12 +86,12 @@ pub(crate) fn classify(opcode: u16) -> Class {
     }
 }
 
-/// CALL, RCALL and ICALL.
+/// Returns whether the opcode is CALL, RCALL or ICALL.
 pub(crate) fn is_call(opcode: u16) -> bool {
     opcode & 0xFE0E == 0x940E || opcode & 0xF000 == 0xD000 || opcode == 0x9509
 }
 
-/// In bytes. JMP, CALL, LDS and STS have a second word.
+/// Returns an instruction's length in bytes. JMP, CALL, LDS and STS have a second word.
 pub(crate) fn length(opcode: u16) -> u32 {
     if opcode & 0xFE0C == 0x940C || opcode & 0xFC0F == 0x9000 {
         4
@@ -89,7 +100,7 @@ pub(crate) fn length(opcode: u16) -> u32 {
     }
 }
 
-/// Whether the OUT at `site` leaves the stack pointer half written, and so meaningless.
+/// Returns whether the OUT at `site` leaves the stack pointer half written, and so meaningless.
 pub(crate) fn other_stack_half_follows(opcode: u16, site: u32, word: impl Fn(u32) -> u16) -> bool {
     let other = if opcode & OUT_ADDRESS == OUT_SPL {
         OUT_SPH
@@ -102,8 +113,9 @@ pub(crate) fn other_stack_half_follows(opcode: u16, site: u32, word: impl Fn(u32
         .any(|next| next & OUT_ADDRESS == other)
 }
 
-/// Whether the instruction at `site` made the stack grow: a push, or the end of a sequence that reads
-/// the stack pointer and writes it back lower. A scheduler loads the new value from memory instead.
+/// Returns whether the instruction at `site` made the stack grow: a push, or the end of a sequence
+/// that reads the stack pointer and writes it back lower. A scheduler loads the new value from
+/// memory instead.
 pub(crate) fn ends_stack_allocation(site: u32, word: impl Fn(u32) -> u16) -> bool {
     const MAX_SEQUENCE_WORDS: u32 = 16;
     let is_load = |opcode: u16| opcode & 0xFE00 == 0x9000 || opcode & 0xD200 == 0x8000;
@@ -116,7 +128,8 @@ pub(crate) fn ends_stack_allocation(site: u32, word: impl Fn(u32) -> u16) -> boo
             .any(|opcode| opcode & OUT_ADDRESS == IN_SPL)
 }
 
-/// Where the JMP or RJMP at `address` goes, given its word and the next. `None` for anything else.
+/// Returns where the JMP or RJMP at `address` goes, given its word and the next. Returns `None` for
+/// anything else.
 pub(crate) fn jump_target(address: u32, opcode: u16, next: u16) -> Option<u32> {
     if opcode & 0xFE0E == 0x940C {
         let high = u32::from((opcode >> 3) & 0x3E | opcode & 1);

@@ -1,6 +1,6 @@
 //! Holds the addresses at which observers get a breakpoint event.
 
-/// A set of addresses in flash, which is asked once for each instruction.
+/// Holds a set of addresses in flash. It is a bitmap, since it is asked once for each instruction.
 #[derive(Clone, Default)]
 pub(crate) struct Breakpoints(Vec<u64>);
 

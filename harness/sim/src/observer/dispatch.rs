@@ -5,7 +5,7 @@ use super::{CoreView, Detail, Event, Observer};
 use crate::fault::FaultKind;
 use crate::raw::Core;
 
-/// The guard, which is always there, and whoever else watches.
+/// Joins the fault monitor, which is always there, with the caller's observer, if there is one.
 pub(crate) struct Observers<'a, 'o> {
     pub monitor: &'a mut FaultMonitor,
     external: Option<&'a mut (dyn Observer + 'o)>,

@@ -1,6 +1,6 @@
-//! The one way to observe the core. Fault checks and backtraces are built on it.
+//! Defines the one way to observe the core. Fault checks and backtraces are built on it.
 //!
-//! Both cores tell an observer the same. Addresses in flash are in bytes.
+//! Both cores give an observer the same events. Addresses in flash are in bytes.
 
 mod breakpoints;
 mod dispatch;
@@ -15,12 +15,12 @@ use crate::fault::FaultKind;
 use crate::raw::Core;
 use crate::time::{Instant, Span};
 
-/// Something that the core has just done. `stack` is the stack pointer afterwards.
+/// Describes something that the core has just done. `stack` is the stack pointer afterwards.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Event {
-    /// These instructions ran in turn, in this time. How a run is cut into ranges means nothing.
-    /// A jump to itself may have run many times.
+    /// These instructions ran in turn, in this time. How execution is cut into ranges means
+    /// nothing. A jump to itself may have run many times.
     Executed {
         range: Range<u32>,
         time: Span,
@@ -30,7 +30,7 @@ pub enum Event {
         target: u32,
         stack: u16,
     },
-    /// From a function or from an interrupt.
+    /// A function or an interrupt handler returned.
     Return {
         site: u32,
         target: u32,
@@ -40,16 +40,16 @@ pub enum Event {
         vector: u8,
         interrupted: u32,
         stack: u16,
-        /// From the request to the first instruction of the vector.
+        /// Gives the time from the request to the first instruction of the vector.
         latency: Span,
     },
-    /// It slept, or was waking, for this long.
+    /// The core slept, or was waking, for this long.
     Slept {
         time: Span,
     },
     /// The chip was reset.
     Reset,
-    /// A push, or a write to the stack pointer. Its two halves count as one write.
+    /// The core pushed, or wrote the stack pointer. Its two halves count as one write.
     StackPointer {
         site: u32,
         stack: u16,
@@ -60,64 +60,66 @@ pub enum Event {
     },
 }
 
-/// How much an observer is told. The less, the faster the core.
+/// Selects which events an observer gets. The fewer, the faster the core runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
-    /// As `Flow`, but a loop that waits without changing anything may be shown only once, and
-    /// events with a [dull stack](Observer::dull_stack) may be left out.
+    /// The observer gets the events of `Flow`, but a loop that waits without changing anything may
+    /// be shown only once, and events in the [unwatched range](Observer::dull_stack) of the stack
+    /// may be left out.
     Novelties,
-    /// Every event but [`Event::Executed`].
+    /// The observer gets every event but [`Event::Executed`].
     Flow,
-    /// Every event.
+    /// The observer gets every event.
     Instructions,
 }
 
 /// Watches a running core.
 pub trait Observer {
-    /// Asked as a run begins.
+    /// Returns which events it needs. It is asked as a run begins.
     fn detail(&self) -> Detail;
 
-    /// The stack pointers at which no call, return or push can make it fail, as things stand. Of
-    /// those it may be told a little late, when [`CoreView`] can be asked only for the time.
+    /// Returns the stack pointers at which no call, return or push can currently make it fail.
+    /// Events within this range may arrive a little late, and [`CoreView`] can then be asked only
+    /// for the time.
     fn dull_stack(&self) -> RangeInclusive<u16> {
         0..=u16::MAX
     }
 
-    /// An error stops the chip, as its fault.
+    /// Handles one event. An error stops the chip, and becomes its fault.
     fn observe(&mut self, event: &Event, core: CoreView<'_>) -> Result<(), FaultKind>;
 }
 
-/// What an observer may look at. Looking changes nothing.
+/// Lets an observer read the core, without side effects.
 #[derive(Clone, Copy)]
 pub struct CoreView<'a>(pub(crate) &'a Core);
 
 impl CoreView<'_> {
-    /// The time just after the event.
+    /// Returns the time just after the event.
     pub fn now(self) -> Instant {
         self.0.now()
     }
 
-    /// Two bytes of data space, the low one first. The registers are at 0 to 31.
+    /// Returns two bytes of data space, the low one first. The registers are at 0 to 31.
     pub fn data_word(self, address: u16) -> u16 {
         self.0.get_word(address)
     }
 
-    /// The byte address of the next instruction.
+    /// Returns the byte address of the next instruction.
     pub fn pc(self) -> u32 {
         self.0.pc()
     }
 
-    /// The stack pointer.
+    /// Returns the stack pointer.
     pub fn stack(self) -> u16 {
         self.0.stack_pointer()
     }
 
-    /// The I flag. Only an observer of [`Detail::Instructions`] can rely on it.
+    /// Returns the I flag. Only an observer of [`Detail::Instructions`] can rely on it.
     pub fn interrupts_enabled(self) -> bool {
         self.0.interrupts_enabled()
     }
 
-    /// The word at an address of flash.
+    /// Returns the word at an address of flash.
     pub fn flash_word(self, address: u32) -> u16 {
         self.0.flash_word(address)
     }

@@ -1,5 +1,5 @@
-//! The observer that is always there: it keeps the chain of calls, watches the stack, and notices
-//! a panic, `abort` and `exit`.
+//! Implements the observer that is always there. It keeps the call stack, watches the stack
+//! pointer, and notices a panic, `abort` and `exit`.
 
 use std::sync::Arc;
 
@@ -8,19 +8,22 @@ use crate::fault::{FaultKind, Frame};
 use crate::isa::ends_stack_allocation;
 use crate::symbols::{KnownFunction, KnownSymbols};
 
-/// Where avr-gcc passes a function's first argument.
+/// avr-gcc passes a function's first argument in this register.
 const FIRST_ARGUMENT: u16 = 24;
 
+/// Follows the firmware's calls and its stack, and turns what goes wrong into faults.
 #[derive(Clone)]
 pub(crate) struct FaultMonitor {
     symbols: Arc<KnownSymbols>,
-    /// Outermost first, each with the stack pointer just below its return address.
+    /// Lists the active calls, outermost first, each with the stack pointer just below its return
+    /// address.
     calls: Vec<(Frame, u16)>,
-    /// The stack pointer of the last of those, or the end of RAM.
+    /// Holds the stack pointer of the innermost call, or the end of RAM.
     innermost: u16,
-    /// A scheduler has put the stack into static data or the heap on purpose. Its end is unknown.
+    /// This is true while a scheduler has put the stack into static data or the heap on purpose.
+    /// The end of such a stack is unknown.
     on_task_stack: bool,
-    /// What `exit` was called with.
+    /// Holds the status that `exit` was called with.
     pub exit_status: Option<i16>,
 }
 
@@ -40,7 +43,7 @@ impl FaultMonitor {
         *self = Self::new(Arc::clone(&self.symbols));
     }
 
-    /// Innermost first, beginning with the instruction at `address`.
+    /// Returns the call stack, innermost first, beginning with the instruction at `address`.
     pub fn backtrace(&self, address: u32) -> Vec<Frame> {
         let innermost = Frame {
             address,
@@ -50,8 +53,8 @@ impl FaultMonitor {
         [innermost].into_iter().chain(callers).collect()
     }
 
-    /// Goes by the stack pointer and not by returns, which `longjmp` leaves out. Returns
-    /// the stack pointer of the call that is then innermost.
+    /// Drops the calls that have ended, and returns the stack pointer of the innermost that is
+    /// left. It goes by the stack pointer and not by returns, which `longjmp` leaves out.
     #[inline(always)]
     pub fn unwind_to(&mut self, stack: u16) -> u16 {
         while self.calls.pop_if(|call| call.1 < stack).is_some() {}
@@ -62,7 +65,8 @@ impl FaultMonitor {
         self.innermost
     }
 
-    /// The lowest and highest stack pointer that need no check, and where the heap's end is kept.
+    /// Returns the lowest and highest stack pointer that need no check, and where the heap's end is
+    /// kept.
     pub fn unchecked_sp_range(&self) -> ((u16, u16), Option<u16>) {
         let floor = if self.on_task_stack {
             u16::MAX
@@ -72,7 +76,8 @@ impl FaultMonitor {
         ((floor, self.innermost), self.symbols.brkval_address)
     }
 
-    /// Takes note of a call from an ordinary stack to one, if that needs no allocation.
+    /// Records a call that stays within the unchecked range. Returns false, and does nothing, if
+    /// that would need an allocation.
     #[inline(always)]
     pub fn try_push_call(&mut self, site: u32, stack: u16) -> bool {
         let has_room = self.calls.len() < self.calls.capacity();
@@ -87,6 +92,11 @@ impl FaultMonitor {
             self.innermost = stack;
         }
         has_room
+    }
+
+    #[cfg(test)]
+    pub fn reserve_calls(&mut self) {
+        self.calls.reserve(4);
     }
 
     fn enter(&mut self, frame: Frame, stack: u16, core: CoreView<'_>) -> Result<(), FaultKind> {

@@ -1,4 +1,5 @@
-//! Datasheet, "ADC – Analog to Digital Converter": an ideal converter with the real timing.
+//! Models the datasheet's "ADC – Analog to Digital Converter": an ideal converter with the real
+//! timing.
 //!
 //! simavr keeps its conversion time in a byte, which overflows at Arduino's prescaler. It also
 //! scales by 1023 for 1024, and has only one of the eight triggers.
@@ -21,10 +22,11 @@ const ADIF: u8 = 1 << 4;
 const ADLAR: u8 = 1 << 5;
 
 pub(super) const BANDGAP_MICROVOLTS: i64 = 1_100_000;
-/// The ATmega328P's sensor at 25 °C.
+/// This is the voltage of the ATmega328P's temperature sensor at 25 °C.
 const TEMPERATURE_MICROVOLTS: i64 = 314_000;
 
-/// When the input is sampled and when the result is ready, in half cycles of the ADC's clock.
+/// These give when the input is sampled and when the result is ready, in half cycles of the ADC's
+/// clock.
 const FIRST: (u64, u64) = (27, 50);
 const NORMAL: (u64, u64) = (3, 26);
 const TRIGGERED: (u64, u64) = (4, 27);
@@ -40,7 +42,7 @@ pub(super) fn adate(spec: &AdcSpec) -> Bit {
 /// Describes a conversion in progress.
 #[derive(Clone, Copy)]
 struct Conversion {
-    /// ADMUX and MUX5, which are locked at the start.
+    /// Holds ADMUX and MUX5, which are locked at the start.
     selection: (u8, bool),
     sample_at: Instant,
     result: Option<u16>,
@@ -52,12 +54,12 @@ pub(super) struct Adc {
     channels: &'static [Pin],
     spec: &'static AdcSpec,
 
-    /// Where the prescaler's count begins.
+    /// Gives where the prescaler's count begins.
     clock_origin: Instant,
     is_initialized: bool,
     conversion: Option<Conversion>,
     result: u16,
-    /// ADCL has been read and ADCH not yet, so new results are lost.
+    /// This is true after ADCL has been read and before ADCH is. New results are then lost.
     locked: bool,
     noise: fastrand::Rng,
 }

@@ -6,7 +6,7 @@ use super::{Peripherals, floating, stock, unmodelled};
 use crate::raw::{Core, RegisterHandler};
 
 impl Peripherals {
-    /// Of a counter's register that has just been read.
+    /// Returns how a counter's register that has just been read will go on.
     pub fn ramp(&self, address: u16) -> Option<Ramp> {
         let unit = &self.units[self.routes.reader(address)?];
         unit.model.ramp(address).filter(|_| unit.stopped.is_none())

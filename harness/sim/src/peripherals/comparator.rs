@@ -1,4 +1,4 @@
-//! Datasheet, "Analog Comparator": an ideal one, with no offset and no delay.
+//! Models the datasheet's "Analog Comparator": an ideal one, with no offset and no delay.
 //!
 //! simavr's takes its inputs from its own ADC and hands captures to its own timer, both replaced.
 
@@ -14,7 +14,7 @@ const ACBG: u8 = 1 << 6;
 const ACO: u8 = 1 << 5;
 const ACI: u8 = 1 << 4;
 
-/// Values of ACIS.
+/// These are values of ACIS.
 const TOGGLE: u8 = 0;
 const FALLING: u8 = 2;
 const RISING: u8 = 3;
@@ -50,7 +50,7 @@ impl Comparator {
         }
     }
 
-    /// `None` while it is off or an input floats.
+    /// Returns the comparator's output, or `None` while it is off or an input floats.
     fn compare(&self, io: &Io<'_>) -> Option<bool> {
         let microvolts = |pin| match io.shared.pads.level(pin) {
             Level::Microvolts(microvolts) => Some(i64::from(microvolts)),

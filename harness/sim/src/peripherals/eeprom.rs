@@ -1,4 +1,5 @@
-//! Datasheet, "EEPROM Data Memory". A write takes milliseconds, and can be caught half done.
+//! Models the datasheet's "EEPROM Data Memory". A write takes milliseconds, and can be caught half
+//! done.
 //!
 //! In simavr a write takes no time and ignores its mode, so nothing can interrupt it.
 
@@ -27,16 +28,16 @@ const EEMPE_WINDOW: Span = Span(4);
 const READ_STALL: Span = Span(4);
 const WRITE_STALL: Span = Span(2);
 
-/// What a power cut leaves in a byte that is being written.
+/// Selects what a power cut leaves in a byte that is being written.
 ///
 /// The datasheet says only that it may be corrupted, so these are policies, not measurements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InterruptedWrite {
-    /// What it held before.
+    /// The byte keeps its old value.
     Old,
-    /// 0xFF.
+    /// The byte becomes 0xFF.
     Erased,
-    /// A value from the seed that is neither the old one, the new one nor 0xFF.
+    /// The byte gets a value from the seed that is neither the old one, the new one nor 0xFF.
     #[default]
     Torn,
 }
@@ -51,11 +52,11 @@ struct Write {
 
 #[derive(Clone)]
 pub(super) struct Eeprom {
-    /// Shared with saved states until it is written.
+    /// Holds the contents, which are shared with saved states until they are written.
     bytes: Arc<Vec<u8>>,
     clock: Frequency,
     spec: &'static EepromSpec,
-    /// When EEMPE clears itself.
+    /// Gives when EEMPE clears itself.
     armed_until: Option<Instant>,
     writing: Option<Write>,
     noise: fastrand::Rng,
@@ -165,7 +166,8 @@ impl Peripheral for Eeprom {
         }
     }
 
-    /// "Preventing EEPROM Corruption": a write in progress is completed through a reset.
+    /// Resets the control register. "Preventing EEPROM Corruption": a write in progress is
+    /// completed through a reset.
     fn reset(&mut self, io: &mut Io<'_>) {
         self.armed_until = None;
         self.update_eecr(io, 0);

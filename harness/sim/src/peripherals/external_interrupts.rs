@@ -1,7 +1,7 @@
-//! Datasheet, "External Interrupts": INTn and the pin-change groups.
+//! Models the datasheet's "External Interrupts": INTn and the pin-change groups.
 //!
-//! simavr polls a low level every cycle, misses one that began before it was enabled, and stores
-//! a write to EIFR as data.
+//! simavr polls a low level every cycle, misses one that began before it was enabled, and stores a
+//! write to EIFR as data.
 
 use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Subscriptions};

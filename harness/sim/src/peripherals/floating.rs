@@ -33,7 +33,7 @@ fn destination(opcode: u16) -> u16 {
     opcode >> 4 & 0x1F
 }
 
-/// Of the byte that the running instruction reads.
+/// Returns which bits of the byte being read are tested next, if the code shows that.
 fn bits_tested(core: &Core) -> Option<u8> {
     let mut address = core.pc();
     let mut opcode = core.flash_word(address);
@@ -42,7 +42,8 @@ fn bits_tested(core: &Core) -> Option<u8> {
         return Some(1 << (opcode & 7));
     }
     let loaded = destination(opcode);
-    // Registers that have changed since, so that what they hold now is no guide.
+    // This marks registers that have changed since the read, so that what they hold now is no
+    // guide.
     let mut stale = 0u32;
     for _ in 0..MAX_LOOKAHEAD {
         address += length(opcode);

@@ -1,28 +1,30 @@
-//! What a timer's register will read for a while, so that a loop that polls it need not ask each time.
+//! Predicts what a timer's register will read for a while, so that a loop that polls it need not
+//! ask each time.
 
 use crate::time::{Instant, Span};
 
-/// It holds only until the next event or write to a peripheral.
+/// Describes how a counter's register moves from now on. It holds only until the next event or
+/// write to a peripheral.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Ramp {
-    /// Of the present tick, the cycles that have passed.
+    /// Counts the cycles of the current tick that have passed.
     pub phase: u64,
     /// A tick is two to this power cycles.
     pub power: u32,
-    /// What each tick adds, wrapping.
+    /// Gives what each tick adds, wrapping.
     pub step: u8,
-    /// How many of the coming ticks do no more than that.
+    /// Counts the coming ticks that do nothing but add `step`.
     pub ticks: u16,
 }
 
-/// The default one tells nothing.
+/// Predicts the value of one register until an instant. The default predicts nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Forecast {
     address: u16,
     value: u8,
     step: u8,
     power: u32,
-    /// When the tick that gave `value` began. It may have wrapped below zero.
+    /// Gives when the tick that gave `value` began. It may have wrapped below zero.
     origin: u64,
     until: Instant,
 }

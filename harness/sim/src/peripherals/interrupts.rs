@@ -1,20 +1,21 @@
-//! Datasheet, "Reset and Interrupt Handling": a vector is pending exactly while it is enabled and
-//! its flag is set or its condition holds.
+//! Models the datasheet's "Reset and Interrupt Handling": a vector is pending exactly while it is
+//! enabled and its flag is set or its condition holds.
 //!
-//! simavr decides once, when the flag is raised. So enabling an interrupt whose flag is already
-//! set does nothing there, and clearing a flag leaves its entry in the queue.
+//! simavr decides once, when the flag is raised. So enabling an interrupt whose flag is already set
+//! does nothing there, and clearing a flag leaves its entry in the queue.
 
 use super::Io;
 use crate::raw::Core;
 use crate::time::Instant;
 
+/// Holds the state of interrupt requests that no register shows.
 #[derive(Clone)]
 pub(super) struct Interrupts {
-    /// Vectors that are requested by a condition with no flag, such as a low level.
+    /// Holds vectors that are requested by a condition with no flag, such as a low level.
     held: u64,
-    /// Vectors whose flag has gone from clear to set. The ADC can be triggered by some.
+    /// Holds vectors whose flag has gone from clear to set. The ADC can be triggered by some.
     risen: u64,
-    /// Since when each pending vector has been so.
+    /// Gives the instant at which each pending vector became pending.
     since: [Instant; 64],
 }
 
@@ -61,14 +62,14 @@ impl Io<'_> {
         }
     }
 
-    /// Says whether the condition of a vector with no flag holds.
+    /// Sets whether a vector with no flag is requested by its condition.
     pub fn hold_request(&mut self, vector: u8, holds: bool) {
         let interrupts = &mut self.shared.interrupts;
         interrupts.held = interrupts.held & !(1 << vector) | u64::from(holds) << vector;
         interrupts.refresh(self.core, vector, self.chip_time);
     }
 
-    /// A write to a register of flags, each of which a one clears.
+    /// Handles a write to a register of flags, each of which a one clears.
     pub fn clear_flags(&mut self, address: u16, ones: u8) {
         self.core.set(address, self.core.get(address) & !ones);
     }

@@ -1,4 +1,5 @@
-//! The peripherals that simavr gets wrong, as plain data behind its register handlers and vectors.
+//! Replaces the peripherals that simavr gets wrong, with plain data behind its register handlers
+//! and vectors.
 //!
 //! Each is a [`Peripheral`] that is told of register accesses and pin changes, and names the next
 //! instant at which it has something to do. Nothing is ticked. Each counts in its own time, which
@@ -52,12 +53,12 @@ use crate::warning::Warning;
 pub use eeprom::InterruptedWrite;
 pub(crate) use peripheral::Signal;
 
-/// All peripherals of one chip. A chip on simavr's own has no units.
+/// Holds all peripherals of one chip. A chip on simavr's own peripherals has no units.
 #[derive(Clone)]
 pub(crate) struct Peripherals {
     device: &'static Device,
     units: Vec<Unit>,
-    /// The earliest of the units' events.
+    /// Gives the earliest of the units' events.
     next_due: Instant,
     shared: SharedState,
     routes: Arc<Routes>,
@@ -212,12 +213,13 @@ impl Peripherals {
         self.signal(core, core.now(), Signal::Received { port, byte });
     }
 
-    /// `Instant::NEVER` on simavr's own peripherals.
+    /// Returns when a vector became pending, or `Instant::NEVER` on simavr's own peripherals.
     pub fn pending_since(&self, vector: u8) -> Instant {
         self.shared.interrupts.pending_since(vector)
     }
 
-    /// A request that entry does not clear, such as a low level, stands again at once.
+    /// Tells the peripherals that the core has entered a vector. A request that entry does not
+    /// clear, such as a low level, is pending again at once.
     pub fn interrupt_entered(&mut self, core: &Core, vector: u8) {
         if self.is_stock() {
             return;

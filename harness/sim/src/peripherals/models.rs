@@ -11,7 +11,7 @@ use crate::device::Device;
 use crate::device::spec::PeripheralSpecs;
 use crate::time::Frequency;
 
-/// The kinds of simavr's modules that [`models`] stand in for.
+/// Lists the kinds of simavr's modules that [`models`] stand in for.
 pub(super) const REPLACED: [&CStr; 10] = [
     c"port",
     c"extint",
@@ -25,7 +25,7 @@ pub(super) const REPLACED: [&CStr; 10] = [
     c"twi",
 ];
 
-/// Where several hear of one write, they do so in this order.
+/// Builds the models. Where several subscribe to one write, they get it in this order.
 pub(super) fn models(
     device: &'static Device,
     specs: &'static PeripheralSpecs,

@@ -1,25 +1,26 @@
-//! Datasheet, "Alternate Port Functions": a pin follows its port unless a peripheral overrides it.
+//! Models the datasheet's "Alternate Port Functions": a pin follows its port unless a peripheral
+//! overrides it.
 
 use crate::pin::{Drives, Level, Pin, PinSet};
 use crate::time::Instant;
 
-/// Who overrides a pin. Where two share one, the later of these wins.
+/// Names the kind of peripheral that overrides a pin. Where two share one, the later of these wins.
 #[derive(Clone, Copy)]
 pub(super) enum Function {
     Compare,
-    /// Apart from the others, because OC1C shares its pin with OC0A.
+    /// This is separate from the other compare outputs, because OC1C shares its pin with OC0A.
     CompareC,
-    /// The USARTs, SPI and TWI, which share no pin with each other.
+    /// These are the USARTs, SPI and TWI, which share no pin with each other.
     Serial,
 }
 
 const FUNCTIONS: usize = 3;
 
-/// What a peripheral does to a pin.
+/// Names what a peripheral does to a pin.
 #[derive(Clone, Copy)]
 pub(super) enum Override {
     None,
-    /// This level, if the port makes the pin an output.
+    /// The pin has this level, if the port makes it an output.
     Value(bool),
     Output(bool),
     Input,
@@ -33,24 +34,25 @@ struct Overrides {
     direction: u128,
 }
 
+/// Holds what drives each pin and what its input buffer reads, with one bit for each pin.
 #[derive(Clone)]
 pub(super) struct Pads {
-    /// The registers written by the instruction in progress. They reach the pins as it ends.
+    /// Holds the registers written by the instruction in progress. They reach the pins as it ends.
     pub written: Vec<u16>,
     direction: u128,
     port: u128,
     pull_ups_disabled: bool,
     overrides: [Overrides; FUNCTIONS],
-    /// Whether any of the above has changed since `published` was worked out.
+    /// This is true if any of the above has changed since `published` was computed.
     stale: bool,
     published: Drives,
     levels: [Level; Pin::COUNT],
-    /// What each pin's input buffer reads.
+    /// Holds what each pin's input buffer reads.
     high: u128,
-    /// When that last changed, and what it was before.
+    /// Holds when `high` last changed, and what it was before.
     last_change: (Instant, u128),
     floating: u128,
-    /// The pins whose input buffer is switched off, and reads zero.
+    /// Holds the pins whose input buffer is switched off, and reads zero.
     disabled: u128,
 }
 
@@ -73,7 +75,7 @@ impl Default for Pads {
     }
 }
 
-/// The bits of `new` where `mask` is set, and of `old` elsewhere.
+/// Returns the bits of `new` where `mask` is set, and of `old` elsewhere.
 fn merge(old: u128, mask: u128, new: u128) -> u128 {
     old & !mask | new & mask
 }
@@ -130,7 +132,8 @@ impl Pads {
         self.stale |= new != old;
     }
 
-    /// What the chip now drives, if that differs from the last time.
+    /// Returns what the chip now drives, if that differs from the last time.
+    #[inline]
     pub fn take_change(&mut self) -> Option<Drives> {
         if !std::mem::take(&mut self.stale) {
             return None;
@@ -176,7 +179,7 @@ impl Pads {
         self.disabled = pins.0;
     }
 
-    /// As its port has it.
+    /// Returns whether DDRx makes the pin an output, whatever overrides it.
     pub fn is_output(&self, pin: Pin) -> bool {
         self.direction & pin.mask() != 0
     }
@@ -193,7 +196,8 @@ impl Pads {
         self.high & !self.disabled & pin.mask() != 0
     }
 
-    /// "Reading the Pin Value": a level takes a cycle to pass the synchroniser into PINx.
+    /// Returns what PINx reads. "Reading the Pin Value": a level takes a cycle to pass the
+    /// synchroniser into PINx.
     pub fn synchronised_inputs(&self, letter: u8, now: Instant) -> u8 {
         let high = if self.last_change.0 == now {
             self.last_change.1

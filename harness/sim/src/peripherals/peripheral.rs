@@ -1,4 +1,4 @@
-//! What a model of a peripheral is, and what it may touch.
+//! Defines the trait that each model of a peripheral implements, and what a model may touch.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -18,24 +18,25 @@ use crate::register::Bit;
 use crate::time::Instant;
 use crate::warning::{Warning, WarningKind};
 
+/// Gives a peripheral access to the chip for the length of one call.
 pub(super) struct Io<'a> {
     pub core: &'a Core,
-    /// In the peripheral's own time.
+    /// Gives the present in the peripheral's own time.
     pub now: Instant,
-    /// The same moment, in the chip's time.
+    /// Gives the same moment, in the chip's time.
     pub chip_time: Instant,
     pub shared: &'a mut SharedState,
 }
 
-/// What peripherals share.
+/// Holds what peripherals share.
 #[derive(Clone, Default)]
 pub(super) struct SharedState {
     pub pads: Pads,
     pub interrupts: Interrupts,
     pub outputs: VecDeque<(Instant, Output)>,
-    /// `Idle` while awake, since that stops no peripheral.
+    /// Holds the sleep mode. It is `Idle` while awake, since that stops no peripheral.
     pub sleep: SleepMode,
-    /// For other peripherals, as soon as this one is done.
+    /// Holds a signal that other peripherals get as soon as this one returns.
     pub signal: Option<Signal>,
     pub watchdog_expired: bool,
     pub warnings: Vec<Warning>,
@@ -50,7 +51,7 @@ impl SharedState {
     }
 }
 
-/// What reaches a peripheral other than through a register or a pin.
+/// Describes what reaches a peripheral other than through a register or a pin.
 #[derive(Clone, Copy)]
 pub(crate) enum Signal {
     /// These vectors' flags have gone from clear to set.
@@ -65,10 +66,11 @@ pub(crate) enum Signal {
     },
 }
 
+/// Models one peripheral as plain data that reacts to accesses, pins and its own events.
 pub(super) trait Peripheral: Any + DynClone + Send + Sync {
-    /// Names the registers, pins and vectors that it wants to hear of.
+    /// Names the registers, pins and vectors that it must be notified of.
     fn subscribe(&self, subscriptions: &mut Subscriptions);
-    /// The registers have just been cleared.
+    /// Returns to the state after a reset. The registers have just been cleared.
     fn reset(&mut self, io: &mut Io<'_>);
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8);
 
@@ -76,7 +78,8 @@ pub(super) trait Peripheral: Any + DynClone + Send + Sync {
         io.core.get(address)
     }
 
-    /// Asked just after a read. `None` if reading it again could change anything.
+    /// Returns how a register that has just been read will go on, or `None` if reading it again
+    /// could change anything.
     fn ramp(&self, _address: u16) -> Option<Ramp> {
         None
     }
@@ -91,17 +94,18 @@ pub(super) trait Peripheral: Any + DynClone + Send + Sync {
         false
     }
 
-    /// Only those that it hears.
+    /// Handles a signal for which `subscribes_to` returned true.
     fn signal(&mut self, _io: &mut Io<'_>, _signal: Signal) {}
 
-    /// Asked again after each of the other calls.
+    /// Returns when `run_event` must next be called. It is asked again after each of the other
+    /// calls.
     fn next_event(&self, _core: &Core) -> Instant {
         Instant::NEVER
     }
 
     fn run_event(&mut self, _io: &mut Io<'_>) {}
 
-    /// Its clock, and the bit that stops it.
+    /// Returns its clock, and the bit that stops it.
     fn clock(&self, _core: &Core) -> (ClockDomain, Bit) {
         (ClockDomain::Always, Bit::ABSENT)
     }

@@ -1,4 +1,4 @@
-//! Datasheet, "I/O-Ports". PINx reads the level that is really on each pin.
+//! Models the datasheet's "I/O-Ports". PINx reads the level that is really on each pin.
 //!
 //! simavr keeps one value a pin, which the last writer owns: a write to PORTx there lets go of a
 //! button that is still held.
@@ -26,6 +26,7 @@ fn owner(device: &Device, address: u16) -> Option<PortSpec> {
 }
 
 /// Lets what the last instruction wrote reach the pins.
+#[inline]
 pub(super) fn latch(core: &Core, device: &Device, pads: &mut Pads) {
     while let Some(address) = pads.written.pop() {
         match owner(device, address) {

@@ -1,4 +1,5 @@
-//! Datasheet, "Register Summary": bits that do not exist ignore writes and read as zero.
+//! Follows the datasheet's "Register Summary": bits that do not exist ignore writes and read as
+//! zero.
 
 use crate::device::spec::PeripheralSpecs;
 

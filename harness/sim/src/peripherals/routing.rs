@@ -1,11 +1,11 @@
-//! Which peripherals hear of each register and pin.
+//! Records which peripherals subscribe to each register and pin.
 
 use super::{Peripherals, reserved};
 use crate::device::Device;
 use crate::pin::Pin;
 use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
 
-/// A set of small numbers, which iterates upwards.
+/// Holds a set of small numbers, which iterates upwards.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Indices(u64);
 
@@ -29,11 +29,12 @@ impl Iterator for Indices {
     }
 }
 
+/// Tells what an access to one register must reach.
 #[derive(Clone, Copy, Default)]
 struct Route {
     writers: Indices,
     reader: Option<usize>,
-    /// The vectors with a flag or an enable bit here.
+    /// Lists the vectors with a flag or an enable bit here.
     vectors: Indices,
     single_bits: bool,
     reading: ReadKind,
@@ -44,6 +45,7 @@ struct Route {
     gates_clocks: bool,
 }
 
+/// Maps each register, pin and vector to the indices of its subscribers.
 pub(super) struct Routes {
     registers: Vec<Route>,
     pins: [Indices; Pin::COUNT],
@@ -51,61 +53,63 @@ pub(super) struct Routes {
     entries: [Option<usize>; 64],
 }
 
-/// One peripheral's way of adding to the routes.
+/// Lets one peripheral add itself to the routes.
 pub(super) struct Subscriptions<'a> {
     routes: &'a mut Routes,
     unit: usize,
 }
 
 impl Subscriptions<'_> {
-    /// Writes go to the peripheral, which stores what is to be read back.
+    /// Subscribes to writes. The peripheral must store what is to be read back.
     pub fn write(&mut self, address: u16) {
         self.routes.registers[usize::from(address)]
             .writers
             .insert(self.unit);
     }
 
-    /// Reads go to the peripheral too.
+    /// Subscribes to reads and writes.
     pub fn read_write(&mut self, address: u16) {
         self.write(address);
         let route = &mut self.routes.registers[usize::from(address)];
         (route.reader, route.reading) = (Some(self.unit), ReadKind::Handled);
     }
 
-    /// Likewise, where a read cannot move the peripheral's next event.
+    /// Subscribes to reads and writes, of a register whose reads cannot move the peripheral's next
+    /// event.
     pub fn counter(&mut self, address: u16) {
         self.read_write(address);
         self.routes.registers[usize::from(address)].reading = ReadKind::Counter;
     }
 
-    /// Like [`Subscriptions::write`], where writing what the register holds does nothing.
+    /// Subscribes to writes, of a register in which writing the value that it holds does nothing.
     pub fn write_on_change(&mut self, address: u16) {
         self.write(address);
         self.routes.registers[usize::from(address)].only_changes = true;
     }
 
-    /// The register's bits act when written with a one, so SBI and CBI must not write it whole.
+    /// Subscribes to writes, of a register whose bits act when written with a one. SBI and CBI then
+    /// do not write it whole.
     pub fn single_bits(&mut self, address: u16) {
         self.write(address);
         self.routes.registers[usize::from(address)].single_bits = true;
     }
 
-    /// It is a PINx, whose reads need no model.
+    /// Marks the register as a PINx, whose reads need no model.
     pub fn pin_reads(&mut self, address: u16) {
         self.routes.registers[usize::from(address)].reading = ReadKind::Pins;
     }
 
-    /// It hears when the core enters this vector.
+    /// Subscribes to the core's entry into this vector.
     pub fn interrupt_entry(&mut self, vector: u8) {
         self.routes.entries[usize::from(vector)] = Some(self.unit);
     }
 
-    /// It hears of any change of the voltage on this pin.
+    /// Subscribes to every change of the voltage on this pin.
     pub fn voltage(&mut self, pin: Pin) {
         self.routes.voltages[pin.index()].insert(self.unit);
     }
 
-    /// It hears when this pin goes high or low.
+    /// Subscribes to this pin's going high or low.
     pub fn pin(&mut self, pin: Pin) {
         self.routes.pins[pin.index()].insert(self.unit);
     }

@@ -5,14 +5,14 @@ use super::{Peripherals, ports, stock};
 use crate::raw::Core;
 use crate::time::{Instant, Span};
 
-/// A peripheral, and how its time relates to the chip's.
+/// Holds a peripheral, and how its time relates to the chip's.
 #[derive(Clone)]
 pub(super) struct Unit {
     pub model: Box<dyn Peripheral>,
-    /// How long its clock has stood, up to `stopped`.
+    /// Counts how long its clock has been stopped, up to `stopped`.
     pub stopped_time: Span,
     pub stopped: Option<Instant>,
-    /// Its next event, in the chip's time.
+    /// Gives its next event, in the chip's time.
     pub due: Instant,
 }
 
@@ -48,7 +48,7 @@ impl Peripherals {
         result
     }
 
-    /// A peripheral whose clock is stopped hears nothing.
+    /// Sends a signal to its subscribers. A peripheral whose clock is stopped gets none.
     pub fn signal(&mut self, core: &Core, at: Instant, signal: Signal) {
         for index in 0..self.units.len() {
             let unit = &self.units[index];
@@ -90,6 +90,8 @@ impl Peripherals {
         (!self.shared.watchdog_expired).then_some(self.next_due)
     }
 
+    /// Stops and starts the peripherals' clocks, as the sleep mode and the power reduction bits
+    /// say.
     pub(super) fn gate_clocks(&mut self, core: &Core) {
         let now = core.now();
         for index in 0..self.units.len() {

@@ -1,5 +1,5 @@
-//! Datasheet, "Boot Loader Support": the register SPMCSR. simavr's own module still does what SPM
-//! and LPM are asked, but it clears the request from a timer that cannot be saved.
+//! Models SPMCSR, from the datasheet's "Boot Loader Support". simavr's own module still does what
+//! SPM and LPM are asked, but it clears the request from a timer that cannot be saved.
 
 use super::{Io, Peripheral, Subscriptions};
 use crate::device::spec::SelfProgrammingSpec;
@@ -10,9 +10,9 @@ use crate::time::{Instant, Span};
 const SPMIE: u8 = 1 << 7;
 const RWWSB: u8 = 1 << 6;
 const SPMEN: u8 = 1 << 0;
-/// The number of the bit SIGRD.
+/// This is the number of the bit SIGRD.
 pub(super) const SIGRD: u8 = 5;
-/// Four cycles, from the end of the one in which the request is made.
+/// A request lapses four cycles after the end of the one in which it is made.
 const WINDOW: Span = Span(5);
 
 #[derive(Clone)]

@@ -1,22 +1,23 @@
-//! Datasheet, "Power Management and Sleep Modes". simavr ignores both the mode and its enable bit.
+//! Models the datasheet's "Power Management and Sleep Modes". simavr ignores both the mode and its
+//! enable bit.
 
 use crate::device::Device;
 use crate::device::spec::SleepMode;
 use crate::raw::Core;
 use crate::time::Span;
 
-/// What the fuses of the Uno and the Mega select: 16K cycles for the crystal to settle.
+/// The fuses of the Uno and the Mega give the crystal 16K cycles to settle.
 const OSCILLATOR_START_UP: Span = Span(16 * 1024);
 const STANDBY_START_UP: Span = Span(6);
 
-/// A clock that sleep can stop.
+/// Names a clock that sleep can stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ClockDomain {
-    /// Needs no clock, or has an oscillator of its own.
+    /// The peripheral needs no clock, or has an oscillator of its own.
     Always,
     Io,
     Adc,
-    /// Timer 2, on its watch crystal.
+    /// This is the watch crystal of timer 2.
     Asynchronous,
 }
 
@@ -32,6 +33,7 @@ impl SleepMode {
             .then(|| sleep.modes[usize::from(core.field(sleep.sm))])
     }
 
+    /// Returns whether this clock runs on in this mode.
     pub fn keeps(self, domain: ClockDomain) -> bool {
         match domain {
             ClockDomain::Always => true,
@@ -41,7 +43,7 @@ impl SleepMode {
         }
     }
 
-    /// Whether this vector ends the sleep.
+    /// Returns whether this vector ends the sleep.
     pub fn is_woken_by(self, device: &Device, vector: u8) -> bool {
         match device
             .vectors
@@ -57,7 +59,7 @@ impl SleepMode {
         }
     }
 
-    /// From the waking event until the clocks run again.
+    /// Returns the time from the waking event until the clocks run again.
     pub fn start_up(self) -> Span {
         match self {
             Self::Idle | Self::AdcNoiseReduction => Span::ZERO,

@@ -1,4 +1,5 @@
-//! Datasheet, "SPI – Serial Peripheral Interface", edge by edge on its pins, as master and as slave.
+//! Models the datasheet's "SPI – Serial Peripheral Interface", edge by edge on its pins, as master
+//! and as slave.
 //!
 //! simavr's moves whole bytes past the pins, and has no write collision.
 
@@ -29,13 +30,13 @@ pub(super) struct Spi {
     spec: &'static SpiSpec,
     shift: u8,
     received: u8,
-    /// The bit that is being sent.
+    /// Holds the bit that is being sent.
     sending: bool,
-    /// How many clock edges of this byte have passed.
+    /// Counts the clock edges of this byte that have passed.
     edges: u8,
-    /// The master's next clock edge.
+    /// Holds the master's next clock edge.
     next_edge: Instant,
-    /// The flags that SPSR had when it was read, which the next access to SPDR clears.
+    /// Holds the flags that SPSR had when it was read, which the next access to SPDR clears.
     flags_seen: u8,
 }
 
@@ -95,7 +96,8 @@ impl Spi {
         (self.edges, self.next_edge) = (0, Instant::NEVER);
     }
 
-    /// "SS Pin Functionality": another master takes the bus by driving an input SS low.
+    /// Turns a master into a slave if SS is pulled low. "SS Pin Functionality": another master
+    /// takes the bus by driving an input SS low.
     fn check_ss(&mut self, io: &mut Io<'_>) {
         let ss = self.spec.ss;
         let is_taken = io.shared.pads.level(ss) == Level::LOW && !io.shared.pads.is_output(ss);
@@ -117,7 +119,7 @@ impl Spi {
         }
     }
 
-    /// The table "SPI Pin Overrides".
+    /// Drives the pins, following the table "SPI Pin Overrides".
     fn update_pins(&self, io: &mut Io<'_>) {
         use Override::{Input, None, Value};
         let SpiSpec {

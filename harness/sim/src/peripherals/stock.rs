@@ -36,7 +36,8 @@ pub(super) fn write(
     }
 }
 
-/// simavr's timers write their compare outputs into the ports, so this shows those too.
+/// Copies simavr's ports to the pins. simavr's timers write their compare outputs into the ports,
+/// so this shows those too.
 pub(super) fn latch(core: &Core, pads: &mut Pads) {
     core.for_stock_ports(|letter, direction, port| {
         if (b'A'..=b'L').contains(&letter) {
@@ -45,7 +46,8 @@ pub(super) fn latch(core: &Core, pads: &mut Pads) {
     });
 }
 
-/// A reset clears the input registers, and simavr then passes over a level that has not changed.
+/// Writes the pins' levels into PINx again. A reset clears those registers, and simavr then ignores
+/// a level that has not changed.
 pub(super) fn restore_inputs(core: &Core, device: &Device, pads: &Pads) {
     for port in device.ports {
         core.set(port.pinx, pads.synchronised_inputs(port.letter, core.now()));

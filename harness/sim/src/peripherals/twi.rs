@@ -1,5 +1,6 @@
-//! Datasheet, "2-wire Serial Interface", as a master, bit by bit on its open-drain pins. Whatever is
-//! on the bus answers and stretches the clock through them, and a bus with no pull-ups hangs.
+//! Models the datasheet's "2-wire Serial Interface", as a master, bit by bit on its open-drain
+//! pins. Whatever is on the bus answers and stretches the clock through them, and a bus with no
+//! pull-ups hangs.
 //!
 //! simavr's sends a byte in 14 cycles at any bit rate, and never touches the pins.
 
@@ -22,7 +23,8 @@ const TWEN: u8 = 1 << 2;
 /// These bits of TWSR set the prescaler.
 const TWPS: u8 = 0b11;
 
-/// Status codes. That of a byte which is not acknowledged is 8 more than the one given.
+/// These are status codes. The code for a byte that is not acknowledged is 8 more than the one
+/// given.
 const START_SENT: u8 = 0x08;
 const REPEATED_START_SENT: u8 = 0x10;
 const SLA_W_SENT: u8 = 0x18;
@@ -32,7 +34,7 @@ const SLA_R_SENT: u8 = 0x40;
 const DATA_RECEIVED: u8 = 0x50;
 const NO_INFO: u8 = 0xF8;
 
-/// What the next byte is, while this master has the bus.
+/// Names what the next byte is, while this master has the bus.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum NextByte {
     Address,
@@ -47,12 +49,12 @@ enum Action {
     Stop,
 }
 
-/// An action in progress. It moves on every half period of the clock.
+/// Describes an action in progress. It moves on every half period of the clock.
 #[derive(Clone, Copy)]
 struct Transfer {
     action: Action,
     half: u8,
-    /// `None` while it waits for a line to rise.
+    /// Gives the time of its next step, or `None` while it waits for a line to rise.
     due: Option<Instant>,
 }
 
@@ -76,7 +78,8 @@ impl Twi {
         }
     }
 
-    /// "Bit Rate Generator Unit": a period is 16 + 2 · TWBR · 4^TWPS cycles.
+    /// Returns half a period of SCL. "Bit Rate Generator Unit": a period is 16 + 2 · TWBR · 4^TWPS
+    /// cycles.
     fn half_period(&self, core: &Core) -> Span {
         Span(8 + (u64::from(core.get(self.spec.twbr)) << (2 * (core.get(self.spec.twsr) & TWPS))))
     }
@@ -194,7 +197,7 @@ impl Twi {
         }
     }
 
-    /// Whether a line that must be high for the next step is still low.
+    /// Returns whether a line that must be high for the next step is still low.
     fn is_stalled(&self, io: &Io<'_>, transfer: Transfer) -> bool {
         let needs_free_bus = transfer.action == Action::Start && transfer.half == 2;
         (self.scl_released && !io.shared.pads.is_high(self.spec.scl))

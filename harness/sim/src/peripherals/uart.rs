@@ -1,5 +1,5 @@
-//! Datasheet, "USART", in asynchronous mode: a double-buffered transmitter that drives its pin,
-//! and a receiver that holds two bytes and its shift register.
+//! Models the datasheet's "USART", in asynchronous mode: a double-buffered transmitter that drives
+//! its pin, and a receiver that holds two bytes and its shift register.
 //!
 //! simavr's frames are a bit too long, it has no transmit buffer, and it receives into 63 places.
 //! Bytes arrive here whole: the receive pin is not sampled.
@@ -44,33 +44,33 @@ const UCSZ_8_BITS: u8 = 0b11 << 1;
 
 /// A start bit reaches the pin as the instruction ends, and only two-cycle stores reach a USART.
 const STORE_TIME: Span = Span(2);
-/// Two in the buffer, and one waiting in the shift register.
+/// The receiver holds two bytes in its buffer, and one more in its shift register.
 const RECEIVE_CAPACITY: usize = 3;
 
-/// The shape of a frame, as the registers set it.
+/// Holds the shape of a frame, as the registers set it.
 #[derive(Clone, Copy)]
 struct Format {
     data_bits: u32,
-    /// Whether parity is odd, if there is any.
+    /// Tells whether parity is odd, or is `None` without parity.
     odd_parity: Option<bool>,
     length: u32,
     bit_time: Span,
 }
 
-/// A frame on its way out.
+/// Describes a frame that is being transmitted.
 #[derive(Clone, Copy)]
 struct Frame {
     byte: u8,
-    /// The bits from the one on the pin onwards, lowest first.
+    /// Holds the bits from the one on the pin onwards, lowest first.
     bits: u16,
     bits_left: u32,
     bit_time: Span,
-    /// When the bit on the pin began.
+    /// Gives when the bit on the pin began.
     since: Instant,
 }
 
 impl Frame {
-    /// How many bits pass before the level changes or the frame ends.
+    /// Returns how many bits pass before the level changes or the frame ends.
     fn run_length(self) -> u32 {
         let run = match self.bits & 1 {
             0 => self.bits.trailing_zeros(),

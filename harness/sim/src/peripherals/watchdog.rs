@@ -1,4 +1,4 @@
-//! Datasheet, "Watchdog Timer", on an oscillator of exactly 128 kHz.
+//! Models the datasheet's "Watchdog Timer", on an oscillator of exactly 128 kHz.
 //!
 //! simavr keeps the old period when a running watchdog is given a shorter one, and holds its count
 //! in a timer that cannot be saved.
@@ -21,14 +21,14 @@ const WDP: u8 = 0b0010_0111;
 const OSCILLATOR_HERTZ: u64 = 128_000;
 const MIN_PERIOD: u64 = 2048;
 const MAX_PRESCALER: u8 = 9;
-/// Four cycles, from the end of the one in which WDCE is set.
+/// Changes are allowed for four cycles after the end of the one in which WDCE is set.
 const CHANGE_WINDOW: Span = Span(5);
 
 #[derive(Clone)]
 pub(super) struct Watchdog {
     spec: &'static WatchdogSpec,
     clock: Frequency,
-    /// When its count was last zero.
+    /// Gives when its count was last zero.
     started: Instant,
     expires: Instant,
     changeable_until: Option<Instant>,
@@ -60,7 +60,8 @@ impl Watchdog {
         self.expires = self.started + Span(period * periods);
     }
 
-    /// Only within the timed sequence can the period change, or WDE be cleared.
+    /// Handles a write to WDTCSR. Only within the timed sequence can the period change, or WDE be
+    /// cleared.
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
         let old = io.core.get(self.spec.wdtcsr);
         let protected = if self.changeable_until.is_some() && value & WDCE == 0 {
@@ -79,7 +80,8 @@ impl Watchdog {
         );
     }
 
-    /// WDE cannot be cleared while MCUSR says that the watchdog caused a reset.
+    /// Stores WDTCSR and reschedules the time-out. WDE cannot be cleared while MCUSR says that the
+    /// watchdog caused a reset.
     fn set_control(&mut self, io: &Io<'_>, control: u8) {
         let forced = if io.core.any_set(self.spec.mcusr, WDRF) {
             WDE
@@ -113,7 +115,8 @@ impl Peripheral for Watchdog {
         }
     }
 
-    /// With both enabled, the handler runs once, and the next time-out resets the chip.
+    /// Clears WDIE if WDE is set. With both enabled, the handler runs once, and the next time-out
+    /// resets the chip.
     fn interrupt_entered(&mut self, io: &mut Io<'_>) {
         let control = io.core.get(self.spec.wdtcsr);
         if control & WDE != 0 {

@@ -12,25 +12,28 @@ use super::core::{Core, IO_REGISTERS};
 use crate::isa::Pointers;
 use crate::register::IO_START;
 
-/// Takes over accesses to registers. It runs in the middle of an instruction.
+/// Handles the firmware's accesses to hooked registers. It runs in the middle of an instruction.
 pub(crate) trait RegisterHandler {
     fn read(&mut self, core: &Core, address: u16) -> u8;
-    /// These two cannot move the next event, so that a polling loop stays in the inner loop.
+    /// Reads a PINx. Neither this nor `read_counter` can move the next event, so a polling loop
+    /// stays in the inner loop.
     fn read_pins(&mut self, core: &Core, address: u16) -> u8;
     fn read_counter(&mut self, core: &Core, address: u16) -> u8;
-    /// `stock` runs simavr's own handler of this register with the byte that it is given.
+    /// Handles a write. `stock` runs simavr's own handler of this register with the byte that it is
+    /// given.
     fn write(&mut self, core: &Core, address: u16, value: u8, stock: &dyn Fn(u8));
 }
 
-/// What callbacks tell the run loop.
+/// Holds what callbacks tell the run loop.
 #[derive(Default)]
 pub(super) struct CallbackFlags {
-    /// A handler ran, so the next event may have moved.
+    /// This is set when a handler has run, so that the next event may have moved.
     pub touched: Cell<bool>,
-    /// The pointer registers, as they were when an access went beyond RAM.
+    /// Holds the pointer registers, as they were when an access went beyond RAM.
     pub outside_ram: Cell<Option<Pointers>>,
 }
 
+/// Holds everything that a callback can reach through its parameter.
 pub(super) struct Shared<H> {
     pub core: Core,
     pub flags: CallbackFlags,
@@ -49,7 +52,8 @@ pub(super) unsafe extern "C" fn on_read<H: RegisterHandler>(
     address: u16,
     param: *mut c_void,
 ) -> u8 {
-    // SAFETY: `hook_read` gave this function this parameter.
+    // SAFETY: `Machine::hook_read` registered this function with its `Shared<H>` as the parameter.
+    // That owns the calling instance, and is only ever borrowed shared.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
     shared.flags.touched.set(true);
     shared.handler.borrow_mut().read(&shared.core, address)
@@ -60,7 +64,8 @@ pub(super) unsafe extern "C" fn on_pin_read<H: RegisterHandler>(
     address: u16,
     param: *mut c_void,
 ) -> u8 {
-    // SAFETY: `hook_read` gave this function this parameter.
+    // SAFETY: `Machine::hook_read` registered this function with its `Shared<H>` as the parameter.
+    // That owns the calling instance, and is only ever borrowed shared.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
     shared.handler.borrow_mut().read_pins(&shared.core, address)
 }
@@ -70,7 +75,8 @@ pub(super) unsafe extern "C" fn on_counter_read<H: RegisterHandler>(
     address: u16,
     param: *mut c_void,
 ) -> u8 {
-    // SAFETY: `hook_read` gave this function this parameter.
+    // SAFETY: `Machine::hook_read` registered this function with its `Shared<H>` as the parameter.
+    // That owns the calling instance, and is only ever borrowed shared.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
     shared
         .handler
@@ -78,17 +84,19 @@ pub(super) unsafe extern "C" fn on_counter_read<H: RegisterHandler>(
         .read_counter(&shared.core, address)
 }
 
-/// The run loop must hear of it, since simavr's handler may set a timer.
+/// Calls simavr's own read handler, and tells the run loop, since that handler may set a timer.
 pub(super) unsafe extern "C" fn on_stock_read<H: RegisterHandler>(
     avr: *mut ffi::avr_t,
     address: u16,
     param: *mut c_void,
 ) -> u8 {
-    // SAFETY: `hook_read` gave this function this parameter.
+    // SAFETY: `Machine::hook_read` registered this function with its `Shared<H>` as the parameter.
+    // That owns the calling instance, and is only ever borrowed shared.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
     shared.flags.touched.set(true);
     match shared.stock_readers[slot(address)] {
-        // SAFETY: simavr's handler, with the parameter that it registered.
+        // SAFETY: `Machine::new` saved this handler of the same instance together with the
+        // parameter that simavr registered for it.
         (Some(read), param) => unsafe { read(avr, address, param) },
         (None, _) => shared.core.get(address),
     }
@@ -100,12 +108,14 @@ pub(super) unsafe extern "C" fn on_write<H: RegisterHandler>(
     value: u8,
     param: *mut c_void,
 ) {
-    // SAFETY: `hook_write` gave this function this parameter.
+    // SAFETY: `Machine::hook_write` registered this function with its `Shared<H>` as the parameter.
+    // That owns the calling instance, and is only ever borrowed shared.
     let shared = unsafe { &*param.cast::<Shared<H>>() };
     shared.flags.touched.set(true);
     let stock = |value| match shared.stock_writers[slot(address)] {
-        // SAFETY: simavr's handler, with the parameter that it registered. Its handlers store to
-        // registers directly, so none comes back here.
+        // SAFETY: `Machine::new` saved this handler of the same instance together with the
+        // parameter that simavr registered for it. simavr's handlers store to registers directly,
+        // so none comes back here.
         (Some(write), param) => unsafe { write(avr, address, value, param) },
         (None, _) => shared.core.set(address, value),
     };
@@ -121,7 +131,8 @@ pub(super) unsafe extern "C" fn on_bit_write(
 ) -> c_int {
     const HANDLED: c_int = 1;
     let address = param.addr() as u16;
-    // SAFETY: simavr passes its live instance, and each handler gets its own parameter.
+    // SAFETY: simavr passes its live instance, and keeps each write handler beside the parameter
+    // that it was registered with.
     unsafe {
         let writer = (*avr).io[slot(address)].w;
         if let (Some(write), 1..) = (writer.c, set) {

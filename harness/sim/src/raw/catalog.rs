@@ -7,21 +7,23 @@ use simavr_ffi as ffi;
 use super::core::Core;
 
 unsafe extern "C" {
-    /// Ends with a null pointer. It is declared in a header that the bindings leave out.
+    /// This is simavr's table of chips, which ends with a null pointer. It is declared in a header
+    /// that the bindings leave out.
     static avr_kind: [*const ffi::avr_kind_t; 0];
 }
 
-/// Every name that simavr has a chip for.
+/// Returns every name that simavr has a chip for.
 pub(crate) fn chip_names() -> impl Iterator<Item = &'static str> {
     let kinds = (&raw const avr_kind).cast::<*const ffi::avr_kind_t>();
-    // SAFETY: the table is constant, and is read no further than its null pointer.
+    // SAFETY: simavr's table and its entries are constants, and `map_while` reads no further than
+    // the null pointer that ends it.
     let kinds = (0..).map_while(move |index| unsafe { (*kinds.add(index)).as_ref() });
     let names = kinds.flat_map(|kind| kind.names.into_iter().take_while(|name| !name.is_null()));
-    // SAFETY: the names are string literals.
+    // SAFETY: simavr names its chips with string literals, and null ones were filtered out.
     names.filter_map(|name| unsafe { CStr::from_ptr(name) }.to_str().ok())
 }
 
-/// What simavr knows of a chip's memories and ports.
+/// Holds what simavr knows of a chip's memories and ports.
 pub(crate) struct MemoryMap {
     pub flash_bytes: u32,
     pub ram_start: u16,
@@ -32,10 +34,11 @@ pub(crate) struct MemoryMap {
 }
 
 impl MemoryMap {
-    /// `name` is one of [`chip_names`].
+    /// Asks simavr about a chip. Panics unless `name` is one of [`chip_names`].
     pub fn of(name: &str) -> Self {
         let (core, last_register) = Core::blank(name, 1_000_000);
-        // SAFETY: plain fields of the instance, and of modules that lie within it.
+        // SAFETY: `core` keeps the instance and its modules alive, and only their fields are
+        // copied.
         unsafe {
             let ports = core
                 .modules::<ffi::avr_ioport_t>()

@@ -1,4 +1,4 @@
-//! The life of an `avr_t`, and its memories.
+//! Creates and frees an `avr_t`, and gives access to its memories.
 
 use std::cell::Cell;
 use std::ffi::CString;
@@ -18,28 +18,33 @@ pub(crate) const IO_REGISTERS: RangeInclusive<u16> = IO_START..=0x136;
 /// A register with listeners has an IRQ for each bit and one for the byte.
 const IRQS_PER_REGISTER: u32 = 9;
 
-/// Data space. It has a byte for every address, so that no access needs a bounds check.
+/// Holds data space. It has a byte for every address, so that no access needs a bounds check.
 pub(crate) type Memory = [Cell<u8>; 0x1_0000];
 
-/// An initialised simavr instance with a program in its flash.
+/// Owns an initialised simavr instance.
 pub(crate) struct Core {
     pub(super) avr: *mut ffi::avr_t,
     pub(super) vectors: [*mut ffi::avr_int_vector_t; 64],
-    /// Null on a chip that cannot program itself.
+    /// Points at the module that executes SPM, or is null on a chip that cannot program itself.
     pub(super) flash_module: *mut ffi::avr_flash_t,
-    /// simavr frees some of these itself, so they are put back before it does.
+    /// Keeps simavr's own handlers of SBI and CBI. It frees some of them itself, so they are put
+    /// back before it does.
     stock_bit_handlers: [ffi::bit_cb; 32],
 }
 
-// SAFETY: an instance shares nothing with another, and uses no thread-local state.
+// SAFETY: `Core` is the only owner of its instance, and simavr neither shares mutable state between
+// instances nor uses thread-local state.
 unsafe impl Send for Core {}
 
 impl Core {
-    /// With erased flash. Also returns the address of the last register.
+    /// Makes the chip with this name, with erased flash. Also returns the address of its last I/O
+    /// register.
     pub(super) fn blank(name: &str, hertz: u32) -> (Self, u16) {
         let name = CString::new(name).expect("a chip's name has no zero byte");
         super::log::silence_simavr();
-        // SAFETY: the instance is checked for null and is ours alone.
+        // SAFETY: the instance is checked for null, and nothing else has it yet. simavr allocated
+        // `data` with malloc, `ramend + 1` bytes long, and its larger replacement comes from the
+        // same allocator. Vectors and modules lie within the instance.
         unsafe {
             let avr = ffi::avr_make_mcu_by_name(name.as_ptr());
             assert!(!avr.is_null(), "simavr was built without the {name:?}");
@@ -56,7 +61,7 @@ impl Core {
             (*avr).serial = *b"avrig-sim";
 
             let mut vectors = [ptr::null_mut(); 64];
-            // In reverse, so that the first of two with the same number stands.
+            // This goes in reverse, so that the first of two vectors with the same number wins.
             for index in (0..usize::from((*avr).interrupts.vector_count)).rev() {
                 let vector = (*avr).interrupts.vector[index];
                 if let Some(slot) = vectors.get_mut(usize::from((*vector).vector)) {
@@ -80,45 +85,47 @@ impl Core {
     }
 
     pub fn now(&self) -> Instant {
-        // SAFETY: the instance is live for as long as `self`, here and below.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         Instant(unsafe { (*self.avr).cycle })
     }
 
     pub fn advance_clock(&self, span: Span) {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this writes no pointer or size.
         unsafe { (*self.avr).cycle += span.0 }
     }
 
-    /// The byte address of the next instruction.
+    /// Returns the byte address of the next instruction.
     pub fn pc(&self) -> u32 {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { (*self.avr).pc }
     }
 
     pub fn set_pc_and_time(&self, pc: u32, now: Instant) {
-        // SAFETY: plain fields.
+        // SAFETY: `self` keeps the instance alive. Any program counter is harmless, since
+        // `Machine::step` checks it before simavr fetches.
         unsafe { ((*self.avr).pc, (*self.avr).cycle) = (pc, now.0) }
     }
 
     pub fn memory(&self) -> &Memory {
-        // SAFETY: `blank` allocated this much, and cells allow C's writes while it is borrowed.
+        // SAFETY: `blank` allocated `data` with the size of `Memory`, and it lasts until `self` is
+        // dropped. Cells allow C to write it while it is borrowed.
         unsafe { &*(*self.avr).data.cast() }
     }
 
-    /// A register or a byte of RAM, with no side effect. Zero beyond RAM.
+    /// Returns a register or a byte of RAM, with no side effect. Addresses beyond RAM read as zero.
     pub fn get(&self, address: u16) -> u8 {
         self.memory()[usize::from(address)].get()
     }
 
     /// Stores a register or a byte of RAM, with no side effect. Nothing happens beyond RAM.
     pub fn set(&self, address: u16, value: u8) {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         if address <= unsafe { (*self.avr).ramend } {
             self.memory()[usize::from(address)].set(value);
         }
     }
 
-    /// Two bytes, the low one first.
+    /// Returns two bytes, the low one first.
     pub fn get_word(&self, address: u16) -> u16 {
         u16::from_le_bytes([self.get(address), self.get(address.wrapping_add(1))])
     }
@@ -164,17 +171,18 @@ impl Core {
         }
     }
 
-    /// Z, extended by RAMPZ on chips that have it.
+    /// Returns Z, extended by RAMPZ on chips that have it.
     pub fn extended_z(&self) -> u32 {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         let rampz = unsafe { (*self.avr).rampz };
         let bank = if rampz == 0 { 0 } else { self.get(rampz) };
         u32::from(bank) << 16 | u32::from(self.get_word(30))
     }
 
-    /// The word at a byte address of flash. Beyond flash it reads as erased.
+    /// Returns the word at a byte address of flash. Beyond flash it reads as erased.
     pub fn flash_word(&self, address: u32) -> u16 {
-        // SAFETY: `flash` has more than `flashend` bytes.
+        // SAFETY: simavr allocated more than `flashend` bytes of flash, and the match keeps both
+        // bytes within that.
         unsafe {
             match address < (*self.avr).flashend {
                 true => {
@@ -186,15 +194,15 @@ impl Core {
         }
     }
 
-    /// How many bytes a return address takes on the stack.
+    /// Returns how many bytes a return address takes on the stack.
     pub fn address_bytes(&self) -> u8 {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { (*self.avr).address_size }
     }
 
-    /// The flag in MCUSR that a reset sets.
+    /// Returns the flag in MCUSR that a reset sets.
     pub fn reset_flag(&self, cause: ResetCause) -> Bit {
-        // SAFETY: plain fields.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         let flags = unsafe { (*self.avr).reset_flags };
         bit_of(match cause {
             ResetCause::PowerOn => flags.porf,
@@ -205,13 +213,14 @@ impl Core {
 
     /// Resets the core and simavr's modules. RAM, MCUSR and the clock are kept.
     pub fn reset(&self) {
-        // SAFETY: no reference into the instance is held.
+        // SAFETY: `self` keeps the instance alive, this module holds no reference into it but to
+        // cells, and `blank` has given every watchdog the pool that a reset follows.
         self.preserving_cycle_count(|| unsafe { ffi::avr_reset(self.avr) });
     }
 
-    /// When one of simavr's own modules next has something to do.
+    /// Returns when one of simavr's own modules next has something to do.
     pub fn next_stock_event(&self) -> Instant {
-        // SAFETY: the list's nodes lie within the instance.
+        // SAFETY: `self` keeps the instance alive, and simavr links only nodes that lie within it.
         unsafe {
             let first = (*self.avr).cycle_timers.timer;
             match first.is_null() {
@@ -224,13 +233,15 @@ impl Core {
     /// Runs what is due in simavr's own modules, and says whether the watchdog reset the chip.
     pub fn run_stock_events(&self) -> bool {
         self.preserving_cycle_count(|| {
-            // SAFETY: no reference into the instance is held.
+            // SAFETY: `self` keeps the instance alive, this module holds no reference into it but
+            // to cells, and `blank` has given every watchdog the pool that a reset follows.
             unsafe { ffi::avr_cycle_timer_process(self.avr) };
         })
     }
 
-    /// simavr zeroes its counter at every reset, after its modules have set their timers by it.
-    /// Says whether that happened.
+    /// Runs `action`, keeps the cycle count from going back, and returns whether the chip was
+    /// reset. simavr zeroes its counter at every reset, after its modules have set their timers by
+    /// it.
     fn preserving_cycle_count(&self, action: impl FnOnce()) -> bool {
         let before = self.now();
         action();
@@ -250,8 +261,9 @@ pub(super) fn bit_of(regbit: ffi::avr_regbit_t) -> Bit {
 impl Drop for Core {
     fn drop(&mut self) {
         let avr = self.avr;
-        // SAFETY: `avr_terminate` frees only the memories and the modules' IRQs. The rest came
-        // from malloc too, and freeing an IRQ clears its place in the pool, so none is freed twice.
+        // SAFETY: `self` is the instance's only owner, and never uses it again. `avr_terminate`
+        // frees only the memories and the modules' IRQs. The rest came from malloc too, and freeing
+        // an IRQ clears its place in the pool, so none is freed twice.
         unsafe {
             (*avr).bit_io = self.stock_bit_handlers;
             ffi::avr_terminate(avr);

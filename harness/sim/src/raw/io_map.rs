@@ -1,32 +1,33 @@
-//! Which registers are plain memory, for a core that goes past simavr's handlers.
+//! Records which I/O registers are plain memory, for a core that bypasses simavr's handlers.
 
 use crate::register::IO_START;
 
-/// What reading a register does.
+/// Tells what reading a register does.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum ReadKind {
-    /// It gives what is stored.
+    /// A read gives the stored byte.
     #[default]
     Stored,
-    /// [`RegisterHandler::read_pins`].
+    /// A read calls [`RegisterHandler::read_pins`].
     Pins,
-    /// [`RegisterHandler::read_counter`].
+    /// A read calls [`RegisterHandler::read_counter`].
     Counter,
-    /// [`RegisterHandler::read`].
+    /// A read calls [`RegisterHandler::read`].
     Handled,
-    /// Whatever simavr's own module does.
+    /// A read calls simavr's own module.
     Stock,
 }
 
-/// What a write to a register does.
+/// Tells what a write to a register does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum WriteKind {
     Stored,
-    /// Nothing, if it writes what the register holds.
+    /// A write does nothing if the register already holds its value.
     OnChange,
     Handled,
 }
 
+/// Tells what reading and writing each I/O register does.
 pub(crate) struct IoMap {
     pub(super) registers: Vec<(ReadKind, WriteKind)>,
     pub rampz: Option<u16>,

@@ -9,18 +9,24 @@ use super::callbacks::CallbackFlags;
 use crate::isa::Pointers;
 use crate::register::SPL;
 
-/// The logger is the process's, so it is set once, before the first instance exists.
+/// Installs a logger that prints nothing. The logger is global to the process, so it is set once,
+/// before the first instance exists.
 pub(super) fn silence_simavr() {
     type Logger = unsafe extern "C" fn(*mut ffi::avr_t, c_int, *const c_char, *mut c_void);
     static ONCE: Once = Once::new();
-    // SAFETY: the types differ only in the `va_list`, whose Rust type depends on the platform.
-    // It is passed as a pointer, and `on_log` ignores it.
+    // SAFETY: the two function types differ only in the `va_list`, whose Rust type depends on the
+    // platform. It is passed as a pointer, and `on_log` ignores it. `Core::blank` waits for this
+    // call, so no instance reads the logger meanwhile.
     ONCE.call_once(|| unsafe {
         ffi::avr_global_logger_set(std::mem::transmute::<Logger, ffi::avr_logger_p>(on_log));
     });
 }
 
-/// Prints nothing. An access beyond RAM, which simavr wraps around, shows only here.
+/// Receives simavr's log messages, and prints nothing. An access beyond RAM, which simavr wraps
+/// around, shows only here.
+///
+/// # Safety
+/// `avr` must be null or an instance made by `Core::blank`, and `format` a C string.
 unsafe extern "C" fn on_log(
     avr: *mut ffi::avr_t,
     level: c_int,

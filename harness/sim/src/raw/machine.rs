@@ -1,4 +1,4 @@
-//! Calls from C into Rust: register accesses, and simavr's log.
+//! Hooks a core's I/O registers, so that accessing them calls into Rust.
 
 use std::cell::{Cell, RefCell};
 
@@ -13,15 +13,15 @@ use super::io_map::{IoMap, ReadKind, WriteKind};
 use crate::register::{IO_START, SREG};
 use crate::time::Frequency;
 
-/// A core whose registers can call a [`RegisterHandler`].
+/// Owns a core whose registers can call a [`RegisterHandler`].
 pub(crate) struct Machine<H> {
-    /// From `Box::into_raw`, because C keeps copies of it.
+    /// This comes from `Box::into_raw`, because C keeps copies of it.
     shared: *mut Shared<H>,
     /// Records how each I/O register is hooked.
     hooks: Vec<Cell<(ReadKind, WriteKind)>>,
 }
 
-// SAFETY: the allocation is owned like a `Box`, and C's copies of the pointer are used only
+// SAFETY: `Machine` owns the allocation as a `Box` would, and C uses its copies of the pointer only
 // during calls made through `self`.
 unsafe impl<H: Send> Send for Machine<H> {}
 
@@ -36,7 +36,7 @@ impl<H: RegisterHandler> Machine<H> {
         let (core, _) = Core::blank(name, clock.hertz());
         core.load_flash(flash);
         let avr = core.avr;
-        // SAFETY: a plain field of a live instance.
+        // SAFETY: `core` keeps the instance alive, and this only copies out of it.
         let registers = unsafe { (*avr).io };
         let shared = Box::into_raw(Box::new(Shared {
             handler: RefCell::new(handler(&core)),
@@ -46,7 +46,8 @@ impl<H: RegisterHandler> Machine<H> {
             stock_readers: registers.iter().map(|io| (io.r.c, io.r.param)).collect(),
             core,
         }));
-        // SAFETY: `shared` owns the instance, so it outlives every call that the instance makes.
+        // SAFETY: `shared` was just allocated and owns the instance, so the flags outlive every
+        // call that the instance makes to the logger.
         unsafe { (*avr).custom.data = (&raw mut (*shared).flags).cast() };
         let hooks = vec![Cell::new((ReadKind::Stored, WriteKind::Stored)); registers.len()];
         let machine = Self { shared, hooks };
@@ -59,7 +60,8 @@ impl<H: RegisterHandler> Machine<H> {
     }
 
     pub(super) fn shared(&self) -> &Shared<H> {
-        // SAFETY: it is live until `drop`, and is only ever borrowed shared.
+        // SAFETY: `new` allocated it, only `drop` frees it, and this module only ever borrows it
+        // shared.
         unsafe { &*self.shared }
     }
 
@@ -73,14 +75,14 @@ impl<H: RegisterHandler> Machine<H> {
         action(&mut shared.handler.borrow_mut(), &shared.core)
     }
 
-    /// Whether simavr does anything of its own when this register is written.
+    /// Returns whether simavr does anything of its own when this register is written.
     pub fn has_stock_writer(&self, address: u16) -> bool {
         self.shared().stock_writers[slot(address)].0.is_some()
     }
 
-    /// Whether one of simavr's modules listens to stores to this register.
+    /// Returns whether one of simavr's modules listens to stores to this register.
     pub fn has_stock_listener(&self, address: u16) -> bool {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { !(*self.core().avr).io[slot(address)].irq.is_null() }
     }
 
@@ -88,7 +90,8 @@ impl<H: RegisterHandler> Machine<H> {
         self.hooks[slot(address)].get()
     }
 
-    /// For [`ReadKind::Pins`] and [`ReadKind::Counter`].
+    /// Reads a register of kind [`ReadKind::Pins`] or [`ReadKind::Counter`], which cannot move the
+    /// next event.
     pub fn read_without_event(&self, address: u16, reading: ReadKind) -> u8 {
         self.with(|handler, core| match reading {
             ReadKind::Pins => handler.read_pins(core, address),
@@ -96,7 +99,8 @@ impl<H: RegisterHandler> Machine<H> {
         })
     }
 
-    /// With `only_changes`, a write of what the register holds need not reach the handler.
+    /// Sends writes of this register to the handler. With `only_changes`, a write of what the
+    /// register holds need not reach the handler.
     pub fn hook_write(&self, address: u16, only_changes: bool) {
         let writing = if only_changes {
             WriteKind::OnChange
@@ -104,7 +108,9 @@ impl<H: RegisterHandler> Machine<H> {
             WriteKind::Handled
         };
         self.hooks[slot(address)].update(|(reading, _)| (reading, writing));
-        // SAFETY: assigned directly, because simavr's function for this keeps the old handler too.
+        // SAFETY: `self` keeps the instance alive. `on_write::<H>` expects this parameter, which
+        // owns the instance. The fields are assigned directly, because simavr's function for this
+        // keeps the old handler too.
         unsafe {
             let writer = &raw mut (*self.core().avr).io[slot(address)].w;
             (*writer).c = Some(on_write::<H>);
@@ -123,7 +129,8 @@ impl<H: RegisterHandler> Machine<H> {
         };
         let reading = hook.map_or(ReadKind::Stored, |_| reading);
         self.hooks[slot(address)].update(|(_, writing)| (reading, writing));
-        // SAFETY: plain fields, with a handler that matches its parameter.
+        // SAFETY: `self` keeps the instance alive. Each of these hooks expects this parameter,
+        // which owns the instance.
         unsafe {
             let reader = &raw mut (*self.core().avr).io[slot(address)].r;
             (*reader).c = hook;
@@ -131,9 +138,9 @@ impl<H: RegisterHandler> Machine<H> {
         }
     }
 
-    /// Whether simavr treats SBI and CBI on this register specially.
+    /// Returns whether SBI and CBI on this register go to a handler of their own.
     fn has_bit_handler(&self, address: u16) -> bool {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         let handlers = unsafe { (*self.core().avr).bit_io };
         handlers
             .get(slot(address))
@@ -143,7 +150,8 @@ impl<H: RegisterHandler> Machine<H> {
     /// Makes SBI write only its own bit of this register, and CBI write nothing, as they do to
     /// bits that act when written with a one.
     pub fn hook_single_bits(&self, address: u16) {
-        // SAFETY: plain fields. The handler takes its parameter for a number, never a pointer.
+        // SAFETY: `self` keeps the instance alive. `on_bit_write` takes its parameter for a number,
+        // never a pointer, and `Core` puts back the handlers that simavr must free.
         unsafe {
             let mut handlers = (*self.core().avr).bit_io;
             if let Some(handler) = handlers.get_mut(slot(address)) {
@@ -157,16 +165,18 @@ impl<H: RegisterHandler> Machine<H> {
 
 impl<H> Drop for Machine<H> {
     fn drop(&mut self) {
-        // SAFETY: it came from `Box::into_raw`, and freeing a core calls no handler.
+        // SAFETY: `new` made the pointer with `Box::into_raw`, nothing else frees it, and freeing a
+        // core calls no handler.
         drop(unsafe { Box::from_raw(self.shared) });
     }
 }
 
 impl<H: RegisterHandler> Machine<H> {
-    /// As the hooks stand now.
+    /// Returns what accessing each register does, as the hooks stand now.
     pub fn io_map(&self) -> IoMap {
         let core = self.core();
-        // SAFETY: plain fields, of the instance and of a module that lies within it.
+        // SAFETY: `self` keeps the instance alive, and the flash module is null or lies within it.
+        // No C runs while the reference to that lives.
         let (last, rampz, spmcsr) = unsafe {
             (
                 (*core.avr).ioend,

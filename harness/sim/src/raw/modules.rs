@@ -1,4 +1,5 @@
-//! simavr's own kinds of chip and their peripheral modules, for chips that we have no models of.
+//! Gives access to simavr's own ("stock") peripheral modules, which run the chips that have no
+//! table.
 
 use std::cell::Cell;
 use std::ffi::CStr;
@@ -10,7 +11,7 @@ use super::core::{Core, bit_of};
 use crate::pin::Pin;
 use crate::time::Span;
 
-/// The index of a UART's input among its IRQs.
+/// This is the index of a UART's input among its IRQs.
 const UART_INPUT: usize = 0;
 
 /// Ties the struct of one of simavr's modules to the name of its kind.
@@ -60,14 +61,15 @@ impl Core {
     /// Stops simavr's modules of this kind from setting up registers at reset.
     pub fn disable_modules(&self, kind: &CStr) {
         for module in self.modules_of_kind(kind) {
-            // SAFETY: a plain field.
+            // SAFETY: `self` keeps the module alive, and simavr checks this callback for null.
             unsafe { (*module).reset = None }
         }
     }
 
     /// Stops simavr's UARTs from printing and from waiting in real time, and leaves pull-ups to us.
     pub fn configure_stock_modules(&self) {
-        // SAFETY: plain fields.
+        // SAFETY: `self` keeps the instance and its modules alive. Only numbers and flags are
+        // written.
         unsafe {
             self.modules::<ffi::avr_uart_t>()
                 .for_each(|uart| (*uart).flags = 0);
@@ -80,7 +82,7 @@ impl Core {
     /// Calls `action` with each port's letter, direction register and output register.
     pub fn for_stock_ports(&self, mut action: impl FnMut(u8, u8, u8)) {
         for port in self.modules::<ffi::avr_ioport_t>() {
-            // SAFETY: plain fields.
+            // SAFETY: `self` keeps the module alive, and this only copies out of it.
             let (letter, direction, output) =
                 unsafe { ((*port).name, (*port).r_ddr, (*port).r_port) };
             action(letter as u8, self.get(direction), self.get(output));
@@ -89,7 +91,8 @@ impl Core {
 
     pub fn set_stock_input(&self, pin: Pin, high: bool) {
         for port in self.modules::<ffi::avr_ioport_t>() {
-            // SAFETY: a port's first eight IRQs are its pins, and their listeners are simavr's own.
+            // SAFETY: `self` keeps the module alive. simavr gives a port an IRQ for each of its
+            // eight pins, `Pin` keeps its bit below eight, and the listeners are simavr's own.
             unsafe {
                 if (*port).name as u8 == pin.port() {
                     ffi::avr_raise_irq((*port).io.irq.add(pin.bit().into()), high.into());
@@ -98,30 +101,31 @@ impl Core {
         }
     }
 
-    /// The UART with the lowest number, which on some chips is 1.
+    /// Returns the UART with the lowest number, which on some chips is 1.
     fn first_stock_uart(&self) -> Option<*mut ffi::avr_uart_t> {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the module alive, and this only copies out of it.
         self.modules::<ffi::avr_uart_t>()
             .min_by_key(|&uart| unsafe { (*uart).name })
     }
 
-    /// The address of the first UART's data register.
+    /// Returns the address of the first UART's data register.
     pub fn stock_uart_data(&self) -> Option<u16> {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the module alive, and this only copies out of it.
         self.first_stock_uart().map(|uart| unsafe { (*uart).r_udr })
     }
 
-    /// `None` while the first UART's receiver is off.
+    /// Returns the time of a frame on the first UART, or `None` while its receiver is off.
     pub fn stock_uart_frame(&self) -> Option<Span> {
         let uart = self.first_stock_uart()?;
-        // SAFETY: plain fields.
+        // SAFETY: `self` keeps the module alive, and this only copies out of it.
         let (enable, cycles) = unsafe { ((*uart).rxen, (*uart).cycles_per_byte) };
         self.is_set(bit_of(enable)).then_some(Span(cycles.max(1)))
     }
 
     pub fn stock_uart_receive(&self, byte: u8) {
         if let Some(uart) = self.first_stock_uart() {
-            // SAFETY: the IRQ's only listener is simavr's own.
+            // SAFETY: `self` keeps the module alive, simavr gives every UART this IRQ, and its only
+            // listener is simavr's own.
             unsafe { ffi::avr_raise_irq((*uart).io.irq.add(UART_INPUT), byte.into()) }
         }
     }

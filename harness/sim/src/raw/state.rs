@@ -1,4 +1,4 @@
-//! The part of an `avr_t` that a running firmware changes.
+//! Saves and restores the part of an `avr_t` that running firmware changes.
 
 use std::{ptr, slice};
 
@@ -6,6 +6,7 @@ use simavr_ffi as ffi;
 
 use super::Core;
 
+/// Holds a copy of a core's data space, flags, clock and pending vectors.
 #[derive(Clone)]
 pub(crate) struct CoreState {
     data: Vec<u8>,
@@ -14,13 +15,14 @@ pub(crate) struct CoreState {
     cycle: u64,
     interrupt_state: i8,
     pending_vectors: u64,
-    /// SPM's page buffer, and which of its words are filled.
+    /// Holds SPM's page buffer, and which of its words are filled.
     page: Option<(Vec<u16>, Vec<u8>)>,
 }
 
 impl Core {
     pub fn save(&self) -> CoreState {
-        // SAFETY: each buffer is read with the length that simavr allocated, while no C runs.
+        // SAFETY: each buffer is read with at most the length that simavr allocated. Nothing writes
+        // to it before the copy ends, since no C and no caller's code runs.
         unsafe {
             let avr = self.avr;
             CoreState {
@@ -41,8 +43,10 @@ impl Core {
         }
     }
 
+    /// Returns to a saved state.
+    ///
     /// # Panics
-    /// If the state is of a chip with memories of other sizes.
+    /// Panics if the state is of a chip with memories of other sizes.
     pub fn restore(&self, state: &CoreState) {
         let mut differing = self.pending_vectors() ^ state.pending_vectors;
         while differing != 0 {
@@ -50,7 +54,9 @@ impl Core {
             self.set_pending(vector as u8, state.pending_vectors >> vector & 1 != 0);
             differing &= differing - 1;
         }
-        // SAFETY: each buffer is written with the length that simavr allocated, while no C runs.
+        // SAFETY: the length of each copy is checked against what simavr allocated. `data` may be
+        // borrowed as cells, so it is written through its pointer. The page buffer is never lent,
+        // and no C runs meanwhile. `Machine::step` checks the program counter before it is used.
         unsafe {
             let avr = self.avr;
             assert_eq!(state.data.len(), usize::from((*avr).ramend) + 1);
@@ -69,9 +75,10 @@ impl Core {
         }
     }
 
-    /// All of flash.
+    /// Returns all of flash.
     pub fn copy_flash(&self) -> Vec<u8> {
-        // SAFETY: `flash` has more than `flashend` bytes.
+        // SAFETY: simavr allocated more than `flashend` bytes of flash, and nothing writes to them
+        // before the copy ends.
         unsafe {
             slice::from_raw_parts((*self.avr).flash, (*self.avr).flashend as usize + 1).to_vec()
         }
@@ -79,7 +86,8 @@ impl Core {
 
     /// Erases flash, and programs it from address 0.
     pub fn load_flash(&self, bytes: &[u8]) {
-        // SAFETY: `flash` has more than `flashend` bytes, and the copy is checked against that.
+        // SAFETY: simavr allocated more than `flashend` bytes of flash, and the assertion keeps the
+        // copy within that. Flash is never lent, so `bytes` lies elsewhere.
         unsafe {
             let size = (*self.avr).flashend as usize + 1;
             assert!(bytes.len() <= size);
@@ -92,10 +100,11 @@ impl Core {
         (!self.flash_module.is_null()).then_some(self.flash_module)
     }
 
-    /// simavr's ATmega2560 does not know the bit of SPMCSR that selects the signature row.
+    /// Tells simavr which bit of SPMCSR selects the signature row. Its ATmega2560 does not know.
     pub fn set_signature_bit(&self, bit: u8) {
         if let Some(flash) = self.flash_module() {
-            // SAFETY: plain fields of a module that lies within the instance.
+            // SAFETY: `self` keeps the module alive. The register's address is copied from another
+            // of its bits, so it stays within data space.
             unsafe {
                 (*flash).sigrd = (*flash).selfprgen;
                 (*flash).sigrd.set_bit(bit.into());

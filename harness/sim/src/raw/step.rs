@@ -1,4 +1,4 @@
-//! The inner loop: simavr executes one instruction at a time, and none that could harm the host.
+//! Has simavr execute one instruction, after checking that it cannot harm the host.
 
 use simavr_ffi as ffi;
 
@@ -8,7 +8,8 @@ use crate::isa::{Class, classify, data_address};
 use crate::time::Span;
 
 unsafe extern "C" {
-    /// Exported by simavr, but declared in a header that the bindings leave out.
+    /// Executes one instruction and returns the next address. simavr exports it, but declares it in
+    /// a header that the bindings leave out.
     fn avr_run_one(avr: *mut ffi::avr_t) -> ffi::avr_flashaddr_t;
 }
 
@@ -48,7 +49,6 @@ impl<H: RegisterHandler> Machine<H> {
                 .map(|()| true)?,
         };
 
-        flags.touched.set(false);
         core.end_interrupt_shadow();
         // SAFETY: the program counter is within flash, or `flash_word` would have given an erased
         // word, which `check_executable` refuses. It has also checked the address of every
@@ -66,6 +66,7 @@ impl<H: RegisterHandler> Machine<H> {
 
         let touched = flags.touched.get();
         if touched {
+            flags.touched.set(false);
             self.check_ram_access(opcode, core.flash_word(address + 2))?;
         }
         if next == 0 {
@@ -82,20 +83,22 @@ impl<H: RegisterHandler> Machine<H> {
     }
 
     /// Fails if the instruction with these two words reached beyond RAM.
+    #[inline]
     pub fn check_ram_access(&self, opcode: u16, next: u16) -> Result<(), FaultKind> {
         let Some(pointers) = self.shared().flags.outside_ram.take() else {
             return Ok(());
         };
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         let last = unsafe { (*self.core().avr).ramend };
         // A return address takes several bytes, of which only a later one may be outside.
         let address = data_address(opcode, next, pointers).max(last + 1);
         Err(FaultKind::OutsideRam { address, last })
     }
 
+    #[inline(never)]
     fn check_executable(&self, class: Class, opcode: u16, address: u32) -> Result<(), FaultKind> {
         let core = self.core();
-        // SAFETY: plain fields.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         let (last, rampz, eind) =
             unsafe { ((*core.avr).flashend, (*core.avr).rampz, (*core.avr).eind) };
         let within_flash = |address| match address > last {

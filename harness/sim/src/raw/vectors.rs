@@ -1,4 +1,4 @@
-//! simavr's interrupt vectors and its queue of pending ones.
+//! Gives access to simavr's interrupt vectors and its queue of pending ones.
 
 use simavr_ffi as ffi;
 
@@ -9,7 +9,7 @@ use crate::register::Bit;
 const INTERRUPT_ENABLE_FLAG: usize = 7;
 const QUEUE_CAPACITY: u16 = 64;
 
-/// The register bits that belong to a vector. One that it lacks has an empty mask.
+/// Holds the register bits that belong to a vector. One that it lacks has an empty mask.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct VectorBits {
     pub enable: Bit,
@@ -25,7 +25,8 @@ impl Core {
     pub fn vector_bits(&self, number: u8) -> VectorBits {
         self.vector(number)
             .map_or_else(VectorBits::default, |vector| {
-                // SAFETY: vectors lie within the instance.
+                // SAFETY: `Core::vector` returns only vectors within the instance, which `self`
+                // keeps alive.
                 let (enable, flag) = unsafe { ((*vector).enable, (*vector).raised) };
                 VectorBits {
                     enable: bit_of(enable),
@@ -34,28 +35,28 @@ impl Core {
             })
     }
 
-    /// The byte address of a vector's entry in the table.
+    /// Returns the byte address of a vector's entry in the table.
     pub fn vector_address(&self, number: u8) -> u32 {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         u32::from(number) * u32::from(unsafe { (*self.avr).vector_size })
     }
 
     pub fn interrupts_enabled(&self) -> bool {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { (*self.avr).sreg[INTERRUPT_ENABLE_FLAG] != 0 }
     }
 
-    /// SREG, which simavr keeps as a byte for each flag.
+    /// Returns SREG, which simavr keeps as a byte for each flag.
     pub fn status(&self) -> u8 {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         let flags = u64::from_le_bytes(unsafe { (*self.avr).sreg });
         (flags.wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
     }
 
-    /// With `in_shadow`, one more instruction runs before any interrupt, as after SEI.
+    /// Sets SREG. With `in_shadow`, one more instruction runs before any interrupt, as after SEI.
     pub fn set_status(&self, status: u8, in_shadow: bool) {
         let flags: [u8; 8] = std::array::from_fn(|flag| status >> flag & 1);
-        // SAFETY: plain fields.
+        // SAFETY: `self` keeps the instance alive, and this writes no pointer or size.
         unsafe {
             (*self.avr).sreg = flags;
             (*self.avr).interrupt_state = -i8::from(in_shadow && flags[INTERRUPT_ENABLE_FLAG] != 0);
@@ -63,21 +64,22 @@ impl Core {
     }
 
     pub fn is_in_interrupt_shadow(&self) -> bool {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { (*self.avr).interrupt_state < 0 }
     }
 
     pub fn has_pending_vector(&self) -> bool {
-        // SAFETY: plain fields.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { (*self.avr).interrupts.pending.read != (*self.avr).interrupts.pending.write }
     }
 
-    /// Puts a vector in the queue, or takes it out. Says whether that changed anything.
+    /// Puts a vector in the queue, or takes it out. Returns whether that changed anything.
     pub fn set_pending(&self, number: u8, pending: bool) -> bool {
         let Some(vector) = self.vector(number) else {
             return false;
         };
-        // SAFETY: vectors lie within the instance.
+        // SAFETY: `Core::vector` returns only vectors within the instance, which `self` keeps
+        // alive.
         unsafe {
             let changes = ((*vector).pending() != 0) != pending;
             if changes {
@@ -96,8 +98,9 @@ impl Core {
 
     fn rebuild_queue(&self, added: Option<u8>) {
         let added = added.and_then(|number| self.vector(number));
-        // SAFETY: no C runs while the reference lives. The queue holds vectors of this instance,
-        // each kept once, and there are fewer of those than places.
+        // SAFETY: `self` keeps the instance alive, and no C runs while the reference lives. simavr
+        // and this function queue only vectors of this instance. Each is kept once, and there are
+        // fewer of them than the queue holds.
         unsafe {
             let queue = &mut (*self.avr).interrupts.pending;
             let (mut from, end) = (queue.read, queue.write);
@@ -125,9 +128,10 @@ impl Core {
         }
     }
 
-    /// One bit for each pending vector, by number.
+    /// Returns one bit for each pending vector, by number.
     pub fn pending_vectors(&self) -> u64 {
-        // SAFETY: no C runs while the reference lives, and the queue holds this instance's vectors.
+        // SAFETY: `self` keeps the instance alive, and no C runs while the reference lives. simavr
+        // and `rebuild_queue` queue only vectors of this instance.
         unsafe {
             let queue = &(*self.avr).interrupts.pending;
             let (mut index, mut pending) = (queue.read, 0);
@@ -139,9 +143,9 @@ impl Core {
         }
     }
 
-    /// The vector that is to be entered before the next instruction, if any.
+    /// Returns the vector that is to be entered before the next instruction, if any.
     pub fn due_vector(&self) -> Option<u8> {
-        // SAFETY: a plain field.
+        // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         if unsafe { (*self.avr).interrupt_state } <= 0 {
             return None;
         }
@@ -152,7 +156,8 @@ impl Core {
     /// Has simavr push the return address and jump to the due vector, in no time.
     pub fn enter_stock_interrupt(&self) {
         if self.due_vector().is_some() {
-            // SAFETY: the queue is not empty, and no reference into the instance is held.
+            // SAFETY: `due_vector` has found the queue not empty, `self` keeps the instance alive,
+            // and this module holds no reference into it but to cells.
             unsafe {
                 // The fast core does not keep this list of nested handlers, which nothing needs.
                 (*self.avr).interrupts.running_ptr = 0;
@@ -161,8 +166,10 @@ impl Core {
         }
     }
 
-    /// The same, with the stack in RAM, and unheard by simavr's modules. Its comparator listens to
-    /// the ADC's flag, and would act on what no saved chip holds.
+    /// Enters a vector in no time, without telling simavr's modules. The stack must be in RAM.
+    ///
+    /// simavr's comparator listens to the ADC's flag, and would act on state that no saved chip
+    /// holds.
     pub fn enter_interrupt(&self, number: u8) {
         let (stack, bytes) = (self.stack_pointer(), u16::from(self.address_bytes()));
         for (below, byte) in (0..bytes).zip((self.pc() / 2).to_le_bytes()) {
@@ -172,7 +179,8 @@ impl Core {
         self.set_pc_and_time(self.vector_address(number), self.now());
         self.set_status(self.status() & !(1 << INTERRUPT_ENABLE_FLAG), false);
         self.set_pending(number, false);
-        // SAFETY: vectors lie within the instance.
+        // SAFETY: `Core::vector` returns only vectors within the instance, which `self` keeps
+        // alive.
         let clears_flag = self
             .vector(number)
             .is_some_and(|vector| unsafe { (*vector).raise_sticky() == 0 });
@@ -181,10 +189,11 @@ impl Core {
         }
     }
 
-    /// After SEI and RETI one more instruction runs before any interrupt. Called as that begins.
+    /// Ends the delay after SEI and RETI, in which one more instruction runs before any interrupt.
+    /// Call it as that instruction begins.
     pub fn end_interrupt_shadow(&self) {
         if self.is_in_interrupt_shadow() {
-            // SAFETY: a plain field.
+            // SAFETY: `self` keeps the instance alive, and this writes no pointer or size.
             unsafe { (*self.avr).interrupt_state = self.has_pending_vector().into() }
         }
     }

@@ -1,4 +1,4 @@
-//! The places in an image that the fault checks must know.
+//! Finds the addresses in an image that the fault checks must know.
 
 mod startup;
 
@@ -14,6 +14,7 @@ use crate::device::Device;
 /// avr-ld gives RAM addresses from here up.
 const DATA_SPACE: u64 = 0x80_0000;
 
+/// Names a function that ends the program when execution reaches it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum KnownFunction {
     Panic,
@@ -21,17 +22,19 @@ pub(crate) enum KnownFunction {
     Exit,
 }
 
+/// Holds the layout of an image's RAM, and the addresses of its known functions.
 #[derive(Clone, Debug)]
 pub(crate) struct KnownSymbols {
     pub ram: RangeInclusive<u16>,
-    /// The first address after the variables. Within RAM, or just past it.
+    /// Holds the first address after the variables. It is within RAM, or just past it.
     pub static_end: u16,
-    /// The address of the variable in which `malloc` keeps the end of the heap.
+    /// Holds the address of the variable in which `malloc` keeps the end of the heap.
     pub brkval_address: Option<u16>,
     pub code: BTreeMap<u32, KnownFunction>,
 }
 
-/// Both of Rust's manglings spell a path's parts like this.
+/// Returns whether a symbol is one of Rust's panic functions. Both of its manglings spell a path's
+/// parts in this way.
 fn is_panic(symbol: &str) -> bool {
     symbol.contains("4core9panicking") || symbol.ends_with("rust_begin_unwind")
 }
@@ -55,7 +58,8 @@ impl KnownSymbols {
         }
     }
 
-    /// Symbols that cannot be read are done without: they do not change how the image runs.
+    /// Adds what an ELF file's symbols tell. Symbols that cannot be read are ignored, since they do
+    /// not change how the image runs.
     pub fn add_symbols(&mut self, elf: &[u8], device: &Device) {
         let Ok(elf) = ElfFile32::<LittleEndian>::parse(elf) else {
             return;

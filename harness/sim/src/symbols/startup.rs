@@ -1,11 +1,11 @@
-//! What avr-libc's start-up code gives away about an image that has no symbols.
+//! Reads what avr-libc's start-up code gives away about an image that has no symbols.
 
 use crate::isa::{CLI, is_call, jump_target, length};
 
 /// Start-up code, with the loops that fill RAM and run constructors, is shorter than this.
 const MAX_WORDS: u32 = 96;
 
-/// The words from where the reset vector leads.
+/// Holds the start-up code, which the reset vector leads to.
 pub(crate) struct Startup<'a> {
     flash: &'a [u8],
     address: u32,
@@ -26,7 +26,7 @@ fn jump_at(flash: &[u8], address: u32) -> Option<u32> {
     )
 }
 
-/// The constant of an LDI or a CPI.
+/// Returns the constant of an LDI or a CPI.
 fn constant(opcode: u16) -> u16 {
     (opcode >> 4) & 0xF0 | opcode & 0x0F
 }
@@ -46,7 +46,8 @@ impl<'a> Startup<'a> {
         startup
     }
 
-    /// From `ldi r28, low; ldi r29, high; out SPH, r29; out SPL, r28`.
+    /// Returns the first stack pointer, from `ldi r28, low; ldi r29, high; out SPH, r29; out SPL,
+    /// r28`.
     pub fn initial_stack(&self) -> Option<u16> {
         self.words.windows(4).take(16).find_map(|code| match *code {
             [low, high, 0xBFDE, 0xBFCD] if low & 0xF0F0 == 0xE0C0 && high & 0xF0F0 == 0xE0D0 => {
@@ -56,8 +57,8 @@ impl<'a> Startup<'a> {
         })
     }
 
-    /// From the loops that copy `.data` and clear `.bss`. Each ends in `st X+; cpi r26, low;
-    /// cpc r27, rN`, and loads `rN` before it begins.
+    /// Returns the end of static data, from the loops that copy `.data` and clear `.bss`. Each ends
+    /// in `st X+; cpi r26, low; cpc r27, rN`, and loads `rN` before it begins.
     pub fn static_end(&self) -> Option<u16> {
         let ends = self
             .words
@@ -79,12 +80,12 @@ impl<'a> Startup<'a> {
         ends.max()
     }
 
-    /// Where `main` returns to.
+    /// Returns where `main` returns to.
     pub fn exit(&self) -> Option<u32> {
         self.jump_to_exit().map(|(_, exit)| exit)
     }
 
-    /// The index of the jump in `call main; jmp exit`, and the `_exit` that it leads to.
+    /// Returns the index of the jump in `call main; jmp exit`, and the `_exit` that it leads to.
     fn jump_to_exit(&self) -> Option<(usize, u32)> {
         let calls = self
             .words

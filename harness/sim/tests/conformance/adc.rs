@@ -1,4 +1,4 @@
-//! "Analog to Digital Converter": results, conversion times and triggers. AREF is at 5 V.
+//! Tests "Analog to Digital Converter": results, conversion times and triggers. AREF is at 5 V.
 
 use avrig_sim::Level;
 
@@ -11,10 +11,10 @@ const MUX5: u16 = 0x08;
 const CONVERT: &str =
     "#define CONVERT() do { ADCSRA |= _BV(ADSC); while (BIT(ADCSRA, ADSC)); } while (0)";
 const ENABLE: &str = "ADMUX = _BV(REFS0) | 1; ADCSRA = _BV(ADEN) | 7;";
-/// Cycles in one period of the ADC's clock, with that setting.
+/// Gives the cycles in one period of the ADC's clock, as `ENABLE` sets it.
 const TICK: u64 = 128;
 
-/// A conversion with these values of ADMUX and ADCSRB, and these microvolts on some channels.
+/// Runs a conversion with these values of ADMUX and ADCSRB, and these microvolts on some channels.
 fn convert(mcu: &Mcu, registers: [u16; 2], inputs: &[(usize, u32)]) -> u16 {
     let body = "ADMUX = ARG(0); ADCSRB = ARG(1); ADCSRA = _BV(ADEN) | 7; CONVERT(); CONVERT(); report(ADC);";
     let mut board = Board::load(&firmware(mcu, CONVERT, body), &registers);
@@ -24,12 +24,13 @@ fn convert(mcu: &Mcu, registers: [u16; 2], inputs: &[(usize, u32)]) -> u16 {
     board.finish()[0]
 }
 
-/// A voltage a quarter of a step above where the formula gives `code`, which no rounding moves.
+/// Returns a voltage a quarter of a step above where the formula gives `code`, which no rounding
+/// moves.
 fn microvolts_for(code: u16, reference: u32) -> u32 {
     ((u64::from(code) * 4 + 1) * u64::from(reference) / 4096) as u32
 }
 
-/// A board with channel 1 at the voltage for 300.
+/// Builds a board with channel 1 at the voltage for 300.
 fn measuring(mcu: &Mcu, globals: &str, body: &str) -> Board {
     let mut board = Board::with_globals(mcu, &format!("{CONVERT}\n{globals}"), body);
     set_code(&mut board, mcu, 1, 300);
@@ -105,13 +106,13 @@ fn the_bandgap_and_ground_can_be_measured() {
     }
 }
 
-/// "Temperature Measurement": 314 mV at 25 degrees, and about 1 mV for each degree.
+/// Follows "Temperature Measurement": 314 mV at 25 degrees, and about 1 mV for each degree.
 #[test]
 fn the_328p_measures_room_temperature() {
     assert_within(convert(&UNO, [0xC8, 0], &[]), 280..=360);
 }
 
-/// 512 times the gain times the difference over the reference, in two's complement.
+/// The result is 512 times the gain times the difference over the reference, in two's complement.
 #[test]
 fn the_2560_measures_differences_with_gain() {
     for (registers, inputs, code) in [
@@ -226,7 +227,7 @@ fn a_converter_that_is_off_or_unpowered_finishes_nothing() {
     }
 }
 
-/// A board that marks each result, with ADCSRB selecting `source`.
+/// Builds a board that marks each result, with ADCSRB selecting `source`.
 fn triggered(mcu: &Mcu, source: u8, set_up: &str, handler: &str) -> Board {
     let body = format!(
         "{ENABLE} CONVERT(); ADCSRB = {source}; ADCSRA |= _BV(ADATE) | _BV(ADIE); {set_up}

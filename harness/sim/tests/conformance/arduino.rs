@@ -1,4 +1,4 @@
-//! The real Arduino core, as Debian installs it, keeps time on the Mega and the Uno.
+//! Tests that the real Arduino core, as Debian installs it, keeps time on the Mega and the Uno.
 
 use std::fs;
 use std::process::Command;
@@ -12,10 +12,10 @@ use crate::toolchain::{PRELUDE, cached, run};
 use crate::trace::{Wave, assert_within, gaps};
 
 const SKETCH: &str = include_str!("experiments.ino");
-/// The most that the core's `millis` handler delays anything else.
+/// This is the most that the core's `millis` handler delays anything else.
 const TICK_HANDLER: u64 = 120;
 
-/// In the order of the sketch's `enum`.
+/// Names the sketch's experiments, in the order of its `enum`.
 enum Experiment {
     AnalogWrite,
     Clocks,
@@ -62,7 +62,8 @@ fn start(mcu: &Mcu, experiment: Experiment, arguments: &[u16]) -> Board {
     Board::load(image, &[&[experiment as u16], arguments].concat())
 }
 
-/// The core runs timer 0 in fast PWM and the others phase correct, all at a 64th of the clock.
+/// Checks the PWM that `analogWrite` gives on these pins. The core runs timer 0 in fast PWM and the
+/// others phase correct, all at a 64th of the clock.
 fn check_analog_write(mcu: &Mcu, numbers: &[u16], names: &str, on_timer_0: [u16; 2]) {
     assert_eq!(numbers.len(), pins(names).len());
     for (&number, output) in numbers.iter().zip(pins(names)) {

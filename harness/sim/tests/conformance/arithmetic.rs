@@ -1,4 +1,4 @@
-//! The results and flags of the arithmetic instructions, worked out again in wider integers.
+//! Tests the results and flags of the arithmetic instructions, worked out again in wider integers.
 
 use crate::board::Board;
 use crate::mcu::MCUS;
@@ -10,13 +10,14 @@ const V: u8 = 1 << 3;
 const S: u8 = 1 << 4;
 const H: u8 = 1 << 5;
 
-/// The first operand takes every value, the second these, and SREG those before the instruction.
+/// Lists the second operands. The first takes every value, and SREG before the instruction takes
+/// those of `FLAGS_BEFORE`.
 const SECOND_OPERANDS: [u8; 12] = [
     0, 1, 8, 0x0F, 0x10, 0x55, 0x7F, 0x80, 0x81, 0xAA, 0xF0, 0xFF,
 ];
 const FLAGS_BEFORE: [u8; 4] = [0, C, Z, 0x7F];
 
-/// What an instruction leaves in r25:r24, and in SREG. r24 and r25 hold its operands before.
+/// Holds what an instruction leaves in r25:r24, and in SREG. r24 and r25 hold its operands before.
 type Outcome = (u8, u8, u8);
 
 fn with(flags: u8, flag: u8, set: bool) -> u8 {
@@ -37,7 +38,7 @@ fn logic(result: u8, second: u8, flags: u8, overflow: bool) -> Outcome {
     )
 }
 
-/// `first + sign * (second + carry)`.
+/// Computes `first + sign * (second + carry)`.
 fn sum(first: u8, sign: i32, second: u8, carry: u8, flags: u8) -> Outcome {
     let of = |view: fn(u8) -> i32| view(first) + sign * (view(second) + i32::from(carry));
     let (unsigned, signed) = (of(i32::from), of(|byte| byte.cast_signed().into()));
@@ -46,7 +47,8 @@ fn sum(first: u8, sign: i32, second: u8, carry: u8, flags: u8) -> Outcome {
     logic(unsigned as u8, second, flags, i8::try_from(signed).is_err())
 }
 
-/// A zero byte of a longer number keeps Z as the bytes before left it.
+/// Models SBC and its relatives. A zero byte of a longer number keeps Z as the bytes before left
+/// it.
 fn subtract_with_carry(first: u8, second: u8, flags: u8) -> Outcome {
     let (result, _, after) = sum(first, -1, second, flags & C, flags);
     (result, second, after & (flags | !Z))
@@ -82,7 +84,7 @@ fn add_to_word(low: u8, high: u8, amount: i32, flags: u8) -> Outcome {
     )
 }
 
-/// The fractional forms shift the product left, after C is taken from it.
+/// Models a multiplication. The fractional forms shift the product left, after C is taken from it.
 fn product(first: impl Into<i32>, second: impl Into<i32>, shift: u32, flags: u8) -> Outcome {
     let product = (first.into() * second.into()) as u16;
     let [low, high] = (product << shift).to_le_bytes();
@@ -93,7 +95,7 @@ fn product(first: impl Into<i32>, second: impl Into<i32>, shift: u32, flags: u8)
     )
 }
 
-/// A checksum of all outcomes, as the chip finds them and as `model` does.
+/// Compares the chip's checksum of all outcomes of `code` with the checksum of `model`.
 fn check(code: &str, model: fn(u8, u8, u8) -> Outcome) {
     let list = |values: &[u8]| format!("{values:?}").replace('[', "{").replace(']', "}");
     let body = format!(

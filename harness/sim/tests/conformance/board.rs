@@ -1,4 +1,4 @@
-//! A chip on a bare board: each pin follows the chip's own drive, unless a test holds it.
+//! Puts a chip on a bare board: each pin follows the chip's own drive, unless a test holds it.
 
 use avrig_sim::{
     Chip, Drive, Drives, Engine, FaultKind, Frequency, Image, Instant, Level, Output, Pin, PinSet,
@@ -10,7 +10,7 @@ use crate::trace::Trace;
 
 pub const MILLISECOND: u64 = 16_000;
 pub const SECOND: u64 = 1000 * MILLISECOND;
-/// No firmware here needs longer to finish.
+/// Limits how long a firmware may take to finish. None here needs longer.
 const TIMEOUT: u64 = 20 * SECOND;
 
 pub struct Board {
@@ -19,7 +19,7 @@ pub struct Board {
     pub trace: Trace,
 }
 
-/// What decides the level of each pin.
+/// Holds what decides the level of each pin.
 #[derive(Clone)]
 pub struct Wiring {
     pub drives: Drives,
@@ -27,7 +27,7 @@ pub struct Wiring {
     resistors: PinSet,
 }
 
-/// A program that runs `body` and then sends its reports. `prelude.h` has its vocabulary.
+/// Builds a program that runs `body` and then sends its reports. `prelude.h` has its vocabulary.
 pub fn firmware(mcu: &Mcu, globals: &str, body: &str) -> Image {
     // Shown only for a test that fails, where the last such line names the case.
     println!("on the {}", mcu.device.name());
@@ -43,7 +43,7 @@ impl Board {
         Self::load(&firmware(mcu, globals, body), &[])
     }
 
-    /// The firmware reads `arguments` with `ARG`.
+    /// Powers up a chip with this image. The firmware reads `arguments` with `ARG`.
     pub fn load(image: &Image, arguments: &[u16]) -> Self {
         let mut chip = Chip::new(image, Frequency::MHZ_16, 1);
         let bytes: Vec<u8> = arguments
@@ -54,7 +54,7 @@ impl Board {
         Self::from_chip(chip)
     }
 
-    /// With `AVRIG_CORE=simavr`, on that core.
+    /// Puts a chip on a board. With `AVRIG_CORE=simavr`, it runs on that core.
     pub fn from_chip(mut chip: Chip) -> Self {
         if std::env::var_os("AVRIG_CORE").is_some_and(|core| core == "simavr") {
             chip.set_engine(Engine::Simavr);
@@ -170,7 +170,7 @@ impl Board {
         self.trace.laps()
     }
 
-    /// The fault that stops the firmware within a second, if one does.
+    /// Returns the fault that stops the firmware within a second, if one does.
     pub fn run_to_fault(&mut self) -> Option<FaultKind> {
         let deadline = self.now() + SECOND;
         while self.now() < deadline && self.chip.fault().is_none() {

@@ -1,4 +1,4 @@
-//! "Analog Comparator": its output, its choice of inputs, and what it can trigger.
+//! Tests "Analog Comparator": its output, its choice of inputs, and what it can trigger.
 
 use avrig_sim::{Level, Pin};
 

@@ -1,4 +1,4 @@
-//! "Output Compare Unit": when a match happens, double buffering, and who owns the pin.
+//! Tests "Output Compare Unit": when a match happens, double buffering, and who owns the pin.
 
 use avrig_sim::{Drive, Pin};
 
@@ -29,7 +29,7 @@ fn periods_on_channel_b(mcu: &Mcu, timer: &Timer, body: &str) -> Vec<Wave> {
     board.trace.periods(output)
 }
 
-/// The timing diagrams: the flag rises as the counter leaves the matching value.
+/// Follows the timing diagrams: the flag rises as the counter leaves the matching value.
 #[test]
 fn each_channel_interrupts_one_tick_after_the_count_equals_it() {
     for_each_channel(
@@ -243,7 +243,8 @@ fn in_ctc_a_top_below_the_count_is_missed_until_the_counter_wraps() {
     }
 }
 
-/// "Output Compare Modulator": OC0A and OC1C share PB7, and PORTB7 chooses between AND and OR.
+/// Follows "Output Compare Modulator": OC0A and OC1C share PB7, and PORTB7 chooses between AND and
+/// OR.
 #[test]
 fn two_channels_on_one_pin_are_modulated() {
     for (port, high) in [(0, 64), (0x80, 192)] {

@@ -1,4 +1,4 @@
-//! "Counter Unit" and "Accessing 16-bit Registers": counting, stopping, clocks and capture.
+//! Tests "Counter Unit" and "Accessing 16-bit Registers": counting, stopping, clocks and capture.
 
 use crate::board::{Board, SECOND};
 use crate::mcu::{MCUS, MEGA, Timer, all_timers, pin, set_bit, wide_timers};
@@ -63,7 +63,7 @@ fn power_reduction_freezes_a_timer() {
     }
 }
 
-/// "Prescaler Reset": the prescaler runs freely, whichever clock a timer selects.
+/// Follows "Prescaler Reset": the prescaler runs freely, whichever clock a timer selects.
 #[test]
 fn the_first_count_comes_a_whole_tick_after_a_prescaler_reset() {
     for (mcu, timer) in all_timers() {
@@ -266,7 +266,7 @@ fn while_icr_is_top_it_flags_top_and_captures_nothing() {
     }
 }
 
-/// "System Clock Prescaler". The board's time stays that of the crystal.
+/// Follows "System Clock Prescaler". The board's time stays that of the crystal.
 #[test]
 #[ignore = "CLKPR has no effect"]
 fn the_system_clock_prescaler_slows_everything() {

@@ -1,4 +1,5 @@
-//! "EEPROM Data Memory": programming modes and times, stalls, and writes that are interrupted.
+//! Tests "EEPROM Data Memory": programming modes and times, stalls, and writes that are
+//! interrupted.
 
 use avrig_sim::InterruptedWrite;
 
@@ -6,13 +7,14 @@ use crate::board::{Board, MILLISECOND};
 use crate::mcu::{MCUS, Mcu, pin};
 use crate::trace::assert_within;
 
-/// "EEPROM Mode Bits": 3.4 ms to erase and write, and 1.8 ms for either alone.
+/// These follow "EEPROM Mode Bits": 3.4 ms to erase and write, and 1.8 ms for either alone.
 const ATOMIC: u64 = 54_400;
 const SPLIT: u64 = 28_800;
 const STROBE: &str = "SBI(EECR, EEMPE); SBI(EECR, EEPE);";
 const AWAIT: &str = "while (BIT(EECR, EEPE));";
 
-/// A board whose EEPROM starts with 0x0F, and whose firmware is ready to write 0xF3 over that.
+/// Builds a board whose EEPROM starts with 0x0F, and whose firmware is ready to write 0xF3 over
+/// that.
 fn about_to_write(mcu: &Mcu, globals: &str, body: &str) -> Board {
     let mut board = Board::with_globals(mcu, globals, &format!("EEAR = 0; EEDR = 0xF3; {body}"));
     board.chip.load_eeprom(&[0x0F]);
@@ -117,7 +119,7 @@ fn the_address_has_only_the_bits_that_the_memory_needs() {
     }
 }
 
-/// "Preventing EEPROM Corruption": with a good supply, a write outlasts a reset.
+/// Follows "Preventing EEPROM Corruption": with a good supply, a write outlasts a reset.
 #[test]
 fn a_reset_lets_a_write_finish() {
     for mcu in MCUS {

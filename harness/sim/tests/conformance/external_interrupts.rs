@@ -1,4 +1,4 @@
-//! "External Interrupts": INTn and pin changes.
+//! Tests "External Interrupts": INTn and pin changes.
 
 use avrig_sim::Pin;
 
@@ -25,7 +25,7 @@ fn for_each_line(handler: &str, body: &str, check: impl Fn(Pin, &dyn Fn(&[u16]) 
     }
 }
 
-/// Makes so many changes on a pin that starts low.
+/// Toggles a pin that starts low, `changes` times.
 fn toggle(board: &mut Board, input: Pin, changes: usize) {
     for change in 0..changes {
         board.hold(input, change % 2 == 0);
@@ -99,7 +99,7 @@ fn an_output_left_low_on_a_line_costs_nothing() {
     });
 }
 
-/// Every pin of every group, with the number of its group and its bit there.
+/// Returns every pin of every group, with the number of its group and its bit there.
 fn pin_change_sources(mcu: &Mcu) -> Vec<(u16, u16, Pin)> {
     let of_group = |(group, names)| {
         (0..)

@@ -1,4 +1,5 @@
-//! Firmware that goes astray ends in a fault or does no harm. It never takes the host with it.
+//! Tests that firmware which goes astray ends in a fault or does no harm, and never takes the host
+//! with it.
 
 use avrig_sim::{FaultKind, Instant, Output};
 
@@ -136,7 +137,7 @@ fn a_read_past_flash_is_a_fault() {
     }
 }
 
-/// "Boot Loader Support": SPM is disabled when executed from the application section.
+/// Follows "Boot Loader Support": SPM is disabled when executed from the application section.
 #[test]
 fn spm_from_the_application_section_changes_nothing() {
     for mcu in MCUS {

@@ -1,4 +1,5 @@
-//! A firmware file that is damaged, or meant for another chip, is refused with the reason.
+//! Tests that a firmware file which is damaged, or meant for another chip, is refused with the
+//! reason.
 
 use avrig_sim::{Image, ImageError};
 
@@ -7,7 +8,7 @@ use crate::mcu::{MCUS, MEGA, Mcu, UNO};
 use crate::toolchain::compile;
 
 const END: &str = ":00000001FF\n";
-/// An RJMP to itself.
+/// This is an RJMP to itself.
 const SPIN: [u8; 2] = [0xFF, 0xCF];
 
 fn elf(mcu: &Mcu) -> Vec<u8> {
@@ -18,7 +19,7 @@ fn elf(mcu: &Mcu) -> Vec<u8> {
     )
 }
 
-/// One line of an Intel HEX file, with a right checksum whatever `length` claims.
+/// Writes one line of an Intel HEX file, with a right checksum whatever `length` claims.
 fn record(length: u8, address: u16, kind: u8, data: &[u8]) -> String {
     let bytes = [&[length][..], &address.to_be_bytes(), &[kind], data].concat();
     let checksum = bytes

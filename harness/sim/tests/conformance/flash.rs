@@ -1,10 +1,10 @@
-//! "Program Memory" and "Boot Loader Support": code far from address 0, and self-programming.
+//! Tests "Program Memory" and "Boot Loader Support": code far from address 0, and self-programming.
 
 use crate::board::{Board, MILLISECOND};
 use crate::mcu::{MCUS, MEGA, Mcu};
 use crate::trace::assert_within;
 
-/// Assembly that pushes the code after it to a little past this byte address.
+/// Returns assembly that pushes the code after it to a little past this byte address.
 fn skip_to(address: u32) -> String {
     format!(r#"asm(".section .text.far, \"ax\", @progbits\n.org {address}, 0xFF\n.text");"#)
 }
@@ -62,7 +62,7 @@ fn the_boot_section_can_write_and_erase_a_page() {
     }
 }
 
-/// "SPM Programming Time": from 3.7 to 4.5 ms.
+/// Follows "SPM Programming Time": from 3.7 to 4.5 ms.
 #[test]
 #[ignore = "self-programming takes no time"]
 fn erasing_a_page_takes_about_4_ms() {

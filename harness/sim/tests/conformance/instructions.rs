@@ -1,9 +1,10 @@
-//! "Instruction Set Summary": the cycles of each form of instruction.
+//! Tests "Instruction Set Summary": the cycles of each form of instruction.
 
 use crate::board::Board;
 use crate::mcu::{MCUS, MEGA, Mcu};
 
-/// Before each case: X, Y and Z point into free RAM, r18 is 0, r19 is 1, and Z and C are clear.
+/// Runs before each case, so that X, Y and Z point into free RAM, r18 is 0, r19 is 1, and Z and C
+/// are clear.
 const SET_UP: &str = "ldi r26, 0 $ ldi r27, 7 $ movw r28, r26 $ movw r30, r26 $ \
     ldi r18, 0 $ ldi r19, 1 $ clz $ clc";
 const Z_TO_LABEL: &str = "ldi r30, pm_lo8(1f) $ ldi r31, pm_hi8(1f)";

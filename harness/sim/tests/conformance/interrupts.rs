@@ -1,4 +1,4 @@
-//! "Reset and Interrupt Handling": response times, priority, and what flags do.
+//! Tests "Reset and Interrupt Handling": response times, priority, and what flags do.
 
 use crate::board::Board;
 use crate::mcu::MCUS;
@@ -94,7 +94,7 @@ fn clearing_the_flag_or_the_enable_bit_cancels_a_waiting_interrupt() {
     }
 }
 
-/// The notes under "Register Summary": on these chips SBI and CBI touch only the bit named.
+/// Follows the notes under "Register Summary": on these chips SBI and CBI touch only the bit named.
 #[test]
 fn only_a_one_written_to_a_flag_clears_it() {
     for mcu in MCUS {

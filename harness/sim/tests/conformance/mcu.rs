@@ -1,4 +1,4 @@
-//! The datasheets' facts about each chip: sizes, and which pin has which function.
+//! Holds the datasheets' facts about each chip: sizes, and which pin has which function.
 
 use avrig_sim::{Device, Pin};
 
@@ -8,35 +8,35 @@ pub const MCUS: [&Mcu; 2] = [&MEGA, &UNO];
 
 pub struct Mcu {
     pub device: &'static Device,
-    /// The size of a return address.
+    /// Gives the size of a return address.
     pub address_bytes: u64,
     pub ram_end: u16,
     pub flash_end: u32,
     pub eeprom_bytes: u16,
     pub signature: [u16; 3],
-    /// Each port's letter, and how many pins it has.
+    /// Gives each port's letter, and how many pins it has.
     pub ports: &'static [(char, u8)],
-    /// From INT0 on.
+    /// Names the pins of the external interrupts, from INT0 on.
     pub external_interrupts: &'static str,
-    /// The pins of each pin-change mask register, from bit 0.
+    /// Gives the pins of each pin-change mask register, from bit 0.
     pub pin_change_groups: [&'static str; 3],
     pub timers: &'static [Timer],
-    /// RXD and TXD.
+    /// Names RXD and TXD.
     pub uarts: &'static [&'static str],
-    /// SS, SCK, MOSI and MISO.
+    /// Names SS, SCK, MOSI and MISO.
     pub spi: &'static str,
-    /// SCL and SDA.
+    /// Names SCL and SDA.
     pub twi: &'static str,
-    /// AIN0 and AIN1.
+    /// Names AIN0 and AIN1.
     pub comparator: &'static str,
-    /// The ADC channels that are port pins.
+    /// Names the ADC channels that are port pins.
     pub analog: &'static str,
 }
 
 pub struct Timer {
     pub number: usize,
     pub bits: u32,
-    /// OCnA, OCnB and OCnC.
+    /// Names OCnA, OCnB and OCnC.
     pub outputs: &'static str,
     pub clock_input: Option<&'static str>,
     pub capture_input: Option<&'static str>,
@@ -119,10 +119,10 @@ impl Timer {
         u16::MAX >> (16 - self.bits)
     }
 
-    /// A board whose firmware uses this timer as `@`.
+    /// Builds a board whose firmware uses this timer as `@`.
     ///
-    /// It may also use `BY_64`, a clock selection, and `CTC()` and `FAST_PWM()`, which select
-    /// those modes with a TOP of OCRnA and of 255.
+    /// It may also use `BY_64`, a clock selection, and `CTC()` and `FAST_PWM()`, which select those
+    /// modes with a TOP of OCRnA and of 255.
     pub fn board(&self, mcu: &Mcu, globals: &str, body: &str) -> Board {
         println!("timer {}", self.number);
         let by_64 = if self.number == 2 { 4 } else { 3 };
@@ -146,7 +146,7 @@ impl Mcu {
         self.device.name() == MEGA.device.name()
     }
 
-    /// "Interrupt Response Time". RET and RETI take as long.
+    /// Returns the cycles of "Interrupt Response Time". RET and RETI take as long.
     pub fn response(&self) -> u64 {
         if self.is_mega() { 5 } else { 4 }
     }
@@ -165,23 +165,23 @@ pub fn wide_timers() -> impl Iterator<Item = (&'static Mcu, &'static Timer)> {
     all_timers().filter(|(_, timer)| timer.bits == 16)
 }
 
-/// `pin("B7")`.
+/// Parses a pin's name, as in `pin("B7")`.
 pub const fn pin(name: &str) -> Pin {
     Pin::new(name.as_bytes()[0], name.as_bytes()[1] - b'0')
 }
 
-/// `pins("B7 G5")`.
+/// Parses a list of pins, as in `pins("B7 G5")`.
 pub fn pins(names: &str) -> Vec<Pin> {
     names.split(' ').map(pin).collect()
 }
 
-/// C that sets this pin's bit in its `DDR` or `PORT` register.
+/// Returns C that sets this pin's bit in its `DDR` or `PORT` register.
 pub fn set_bit(register: &str, pin: Pin) -> String {
     let name = pin.to_string();
     format!("{register}{} |= _BV({});", &name[1..2], &name[2..])
 }
 
-/// Source for one of several like units, whose number or letter is written `@`.
+/// Fills in the source for one of several like units, whose number or letter is written `@`.
 pub fn for_unit(source: &str, unit: impl ToString) -> String {
     source.replace('@', &unit.to_string())
 }

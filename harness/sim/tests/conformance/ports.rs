@@ -1,4 +1,4 @@
-//! "I/O-Ports": what each pin drives and reads.
+//! Tests "I/O-Ports": what each pin drives and reads.
 
 use avrig_sim::{Drive, Level, Pin};
 
@@ -118,7 +118,7 @@ fn a_one_written_to_pinx_toggles_that_bit_alone() {
     }
 }
 
-/// "DC Characteristics": low up to 0.3 of the supply, and high from 0.6.
+/// Follows "DC Characteristics": low up to 0.3 of the supply, and high from 0.6.
 #[test]
 fn inputs_switch_within_the_guaranteed_thresholds() {
     for mcu in MCUS {
@@ -146,7 +146,7 @@ fn a_disabled_input_buffer_reads_zero() {
     }
 }
 
-/// "Reading the Pin Value": the synchroniser needs a NOP between the OUT and the IN.
+/// Follows "Reading the Pin Value": the synchroniser needs a NOP between the OUT and the IN.
 #[test]
 fn a_level_just_written_is_read_back_one_cycle_later() {
     let body = r#"DDRB = 1; WAIT(2);

@@ -1,4 +1,5 @@
-//! A trace depends on the inputs alone, not on where the run was paused, saved or restored.
+//! Tests that a trace depends on the inputs alone, not on where the run was paused, saved or
+//! restored.
 
 use avrig_sim::{Chip, Engine, Frequency, Image, InterruptedWrite, Level, Pin, ResetCause};
 use fastrand::Rng;
@@ -9,7 +10,8 @@ use crate::mcu::{MCUS, Mcu, pin, pins, set_bit};
 const SEEDS: u64 = 8;
 const LENGTH: u64 = 80 * MILLISECOND;
 
-/// Each handler stirs the time into `state`, so that one cycle's difference grows and shows.
+/// Defines the interrupt handlers. Each handler stirs the time into `state`, so that one cycle's
+/// difference grows and shows.
 const HANDLERS: &str = "
     volatile uint16_t state;
     static void stir(uint16_t value) { state = state * 31 + value + TCNT1; }
@@ -36,7 +38,7 @@ const SET_UP: &str = "
     SPCR = _BV(SPE) | _BV(MSTR) | _BV(SPIE) | 2; TWBR = 20;
     PCMSK0 = 0x80; PCICR = 1; sei();
 ";
-/// The watchdog is never fed, so it interrupts and then resets.
+/// Holds the firmware's main loop. The watchdog is never fed, so it interrupts and then resets.
 const LOOP: &str = "
     for (;;) {
         if (BIT(UCSR0A, UDRE0)) UDR0 = state;
@@ -77,7 +79,7 @@ fn busy_board(mcu: &Mcu) -> Board {
     board
 }
 
-/// Inputs at random instants within a stretch of time.
+/// Generates inputs at random instants within a stretch of time.
 fn script(mcu: &Mcu, random: &mut Rng, mut at: u64, end: u64) -> Vec<(u64, Input)> {
     let capture = pin(mcu.timers[1].capture_input.unwrap());
     let digital = [pin("B7"), pin("B7"), mcu.int0(), capture, pins(mcu.spi)[3]];
@@ -175,12 +177,19 @@ fn pausing_at_every_cycle_changes_nothing() {
 
 #[test]
 fn changing_the_core_at_random_changes_nothing() {
+    let threaded = std::cell::Cell::new(0);
     check(|_, random, board, to| {
         board
             .chip
             .set_engine(random.choice([Engine::Fast, Engine::Simavr]).unwrap());
         straight(board, to.min(board.now() + random.u64(1..4000)));
+        threaded.set(threaded.get().max(board.chip.fast_core_stats().threaded.0));
     });
+    // The fast core has about half of each run, and the firmware does not always compute.
+    assert!(
+        (LENGTH / 100..LENGTH * 3 / 4).contains(&threaded.get()),
+        "{threaded:?}"
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! "System Control and Reset": what a reset clears, what it keeps, and how its cause shows.
+//! Tests "System Control and Reset": what a reset clears, what it keeps, and how its cause shows.
 
 use avrig_sim::{Chip, Drive, Frequency, InterruptedWrite, ResetCause};
 

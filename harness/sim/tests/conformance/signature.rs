@@ -1,4 +1,4 @@
-//! "Reading the Signature Row from Software".
+//! Tests "Reading the Signature Row from Software".
 
 use crate::board::{Board, firmware};
 use crate::mcu::MCUS;

@@ -1,4 +1,4 @@
-//! "Power Management and Sleep Modes": what wakes the chip from each mode, and how soon.
+//! Tests "Power Management and Sleep Modes": what wakes the chip from each mode, and how soon.
 
 use avrig_sim::ResetCause;
 
@@ -12,7 +12,7 @@ const POWER_DOWN: u16 = 2;
 const POWER_SAVE: u16 = 3;
 const STANDBY: u16 = 6;
 const EXTENDED_STANDBY: u16 = 7;
-/// Each mode with its start-up time. The Arduino boards' fuses give the crystal 16K cycles.
+/// Gives each mode with its start-up time. The Arduino boards' fuses give the crystal 16K cycles.
 const MODES: [(u16, u64); 6] = [
     (IDLE, 0),
     (NOISE_REDUCTION, 0),
@@ -23,7 +23,7 @@ const MODES: [(u16, u64); 6] = [
 ];
 const SLEEP: &str = "SMCR = ARG(0) << 1 | _BV(SE); sei(); sleep_cpu();";
 
-/// The modes in which `vector` ends the sleep, given what the board does meanwhile.
+/// Returns the modes in which `vector` ends the sleep, given what the board does meanwhile.
 fn modes_woken(mcu: &Mcu, vector: &str, set_up: &str, stimulus: impl Fn(&mut Board)) -> Vec<u16> {
     let handler = format!("ISR({vector}_vect) {{ MARK(); HALT(); }}");
     let image = firmware(mcu, &handler, &format!("{set_up} {SLEEP} cli(); HALT();"));
@@ -180,7 +180,7 @@ fn pin_changes_and_the_watchdog_wake_from_every_mode() {
     }
 }
 
-/// "External Interrupts": only INT3:0 of the ATmega2560 see an edge without the I/O clock.
+/// Follows "External Interrupts": only INT3:0 of the ATmega2560 see an edge without the I/O clock.
 #[test]
 fn an_edge_wakes_from_deep_sleep_only_where_it_is_detected_asynchronously() {
     for mcu in MCUS {
@@ -231,7 +231,7 @@ fn with_interrupts_off_only_a_reset_ends_the_sleep() {
     }
 }
 
-/// The note under "External Interrupts".
+/// Follows the note under "External Interrupts".
 #[test]
 fn a_level_that_ends_during_start_up_wakes_without_an_interrupt() {
     for mcu in MCUS {

@@ -1,4 +1,4 @@
-//! "SPI", as master: byte times, the four modes on the pins, and the flags.
+//! Tests "SPI", as master: byte times, the four modes on the pins, and the flags.
 
 use avrig_sim::{Drive, Pin};
 
@@ -6,7 +6,7 @@ use crate::board::{Board, firmware};
 use crate::mcu::{MCUS, Mcu, pins, set_bit};
 use crate::trace::{assert_within, gaps};
 
-/// The slowest clock, at which a byte takes 1,024 cycles.
+/// Enables the SPI on the slowest clock, at which a byte takes 1,024 cycles.
 const ENABLE: &str = "SPCR = _BV(SPE) | _BV(MSTR) | 3;";
 
 struct Bus {
@@ -28,7 +28,7 @@ fn bus(mcu: &Mcu) -> Bus {
     }
 }
 
-/// `body`, after SS, SCK and MOSI are made outputs.
+/// Returns `body`, preceded by code that makes SS, SCK and MOSI outputs.
 fn as_master(mcu: &Mcu, body: &str) -> String {
     let Bus {
         select,
@@ -42,7 +42,7 @@ fn as_master(mcu: &Mcu, body: &str) -> String {
         + body
 }
 
-/// When SCK changed, after the first mark.
+/// Returns when SCK changed, after the first mark.
 fn clock_edges(board: &Board, mcu: &Mcu) -> Vec<u64> {
     let start = board.trace.marks()[0];
     let times = board
@@ -180,7 +180,7 @@ fn nothing_is_shifted_while_it_is_disabled_or_unpowered() {
     }
 }
 
-/// "SPI Pin Overrides".
+/// Follows "SPI Pin Overrides".
 #[test]
 fn a_master_forces_miso_to_an_input_and_leaves_other_directions_to_the_port() {
     for mcu in MCUS {
@@ -204,7 +204,7 @@ fn a_master_forces_miso_to_an_input_and_leaves_other_directions_to_the_port() {
     }
 }
 
-/// "SS Pin Functionality".
+/// Follows "SS Pin Functionality".
 #[test]
 fn a_low_ss_input_turns_a_master_into_a_slave() {
     for mcu in MCUS {

@@ -1,4 +1,4 @@
-//! All that a chip put out, and the measurements that tests take from it.
+//! Records all that a chip put out, and the measurements that tests take from it.
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +12,7 @@ const END_MARKER: &[u8] = b"DONE";
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Trace(pub Vec<(u64, Output)>);
 
-/// One period of a steady wave.
+/// Describes one period of a steady wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wave {
     pub period: u64,
@@ -20,7 +20,7 @@ pub struct Wave {
 }
 
 impl Trace {
-    /// Each change in what the chip does to a pin.
+    /// Returns each change in what the chip does to a pin.
     pub fn drives(&self, pin: Pin) -> Vec<(u64, Drive)> {
         let mut last = Drive::None;
         let mut changes = Vec::new();
@@ -35,7 +35,7 @@ impl Trace {
         changes
     }
 
-    /// When the chip began to drive a pin in this way.
+    /// Returns when the chip began to drive a pin in this way.
     pub fn times_of(&self, pin: Pin, drive: Drive) -> Vec<u64> {
         let matching = self
             .drives(pin)
@@ -48,12 +48,12 @@ impl Trace {
         self.drives(MARK_PIN).iter().map(|&(at, _)| at).collect()
     }
 
-    /// The time from each mark to the next, which includes the two cycles of one `MARK`.
+    /// Returns the time from each mark to the next, which includes the two cycles of one `MARK`.
     pub fn laps(&self) -> Vec<u64> {
         gaps(&self.marks())
     }
 
-    /// Each whole period on a pin, from one rising edge to the next.
+    /// Returns each whole period on a pin, from one rising edge to the next.
     pub fn periods(&self, pin: Pin) -> Vec<Wave> {
         let changes = self.drives(pin);
         let period = |edges: &[(u64, Drive)]| match *edges {
@@ -66,7 +66,7 @@ impl Trace {
         changes.windows(3).filter_map(period).collect()
     }
 
-    /// The wave that a pin has settled to. Fails unless its last three periods are alike.
+    /// Returns the wave that a pin has settled to. Fails unless its last three periods are alike.
     #[track_caller]
     pub fn wave(&self, pin: Pin) -> Wave {
         let periods = self.periods(pin);
@@ -76,7 +76,7 @@ impl Trace {
         }
     }
 
-    /// Each byte that left a serial port, with the end of its frame.
+    /// Returns each byte that left a serial port, with the end of its frame.
     pub fn serial(&self, wanted: usize) -> Vec<(u64, u8)> {
         let sent = |&(at, output): &(u64, Output)| match output {
             Output::Serial { port, byte } if usize::from(port) == wanted => Some((at, byte)),

@@ -1,4 +1,4 @@
-//! "2-wire Serial Interface", as master of a bus that has its resistors and no slave.
+//! Tests "2-wire Serial Interface", as master of a bus that has its resistors and no slave.
 
 use avrig_sim::{Drive, Output, Pin};
 
@@ -18,7 +18,7 @@ fn lines(mcu: &Mcu) -> (Pin, Pin) {
     (lines[0], lines[1])
 }
 
-/// At 100 kHz, unless the body chooses otherwise.
+/// Builds a board whose TWI runs at 100 kHz, unless the body chooses otherwise.
 fn master(mcu: &Mcu, globals: &str, body: &str, arguments: &[u16]) -> Board {
     let image = firmware(
         mcu,
@@ -32,7 +32,7 @@ fn master(mcu: &Mcu, globals: &str, body: &str, arguments: &[u16]) -> Board {
     board
 }
 
-/// What an analyser would see: `S` for a start, `P` for a stop, and each bit.
+/// Returns what an analyser would see: `S` for a start, `P` for a stop, and each bit.
 fn decode(trace: &Trace, (clock, data): (Pin, Pin)) -> String {
     let mut symbols = String::new();
     let (mut was, mut bit) = ((true, true), None);
@@ -86,7 +86,7 @@ fn the_pins_carry_the_conversation_and_are_never_driven_high() {
     }
 }
 
-/// "Bit Rate Generator Unit": a bit takes 16 + 2 * TWBR * 4^TWPS cycles.
+/// Follows "Bit Rate Generator Unit": a bit takes 16 + 2 * TWBR * 4^TWPS cycles.
 #[test]
 fn a_byte_takes_nine_bit_times() {
     let body = "TWBR = ARG(0); TWSR = ARG(1); START(); MARK(); SEND(0xA0); MARK(); report(TWSR);";

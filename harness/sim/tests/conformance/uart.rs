@@ -1,4 +1,4 @@
-//! "USART": frame times, the wave on TXD, buffering and overrun, on every port.
+//! Tests "USART": frame times, the wave on TXD, buffering and overrun, on every port.
 
 use avrig_sim::{Drive, Image, Pin, Span};
 
@@ -6,7 +6,7 @@ use crate::board::{Board, firmware};
 use crate::mcu::{MCUS, for_unit, pins};
 use crate::trace::{assert_within, gaps};
 
-/// 8N1 with UBRR 9.
+/// Gives the cycles of a bit and of a frame, for 8N1 with UBRR 9.
 const BIT: u64 = 160;
 const FRAME: u64 = 10 * BIT;
 const TRANSMIT: &str = "UBRR@ = 9; UCSR@B = _BV(TXEN@);";
@@ -38,7 +38,8 @@ impl Uart<'_> {
     }
 }
 
-/// The firmware writes the port's number as `@`, and may use `SEND(byte)` and `POWER`.
+/// Checks each USART. The firmware writes the port's number as `@`, and may use `SEND(byte)` and
+/// `POWER`.
 fn for_each_uart(globals: &str, body: &str, check: impl Fn(&Uart)) {
     for mcu in MCUS {
         for (number, names) in mcu.uarts.iter().enumerate() {
@@ -62,7 +63,7 @@ fn for_each_uart(globals: &str, body: &str, check: impl Fn(&Uart)) {
     }
 }
 
-/// The levels of one frame, from its start bit. `parity` is the value of the UPM bits.
+/// Returns the levels of one frame, from its start bit. `parity` is the value of the UPM bits.
 fn frame_bits(data: u16, size: u16, parity: u16, stop_bits: u16) -> Vec<bool> {
     let mut bits = vec![false];
     bits.extend((0..size).map(|bit| data >> bit & 1 == 1));
@@ -313,7 +314,7 @@ fn a_reset_cuts_a_frame_short() {
     });
 }
 
-/// "USART in SPI Mode": eight bits a byte, at the clock over 2 (UBRR + 1).
+/// Follows "USART in SPI Mode": eight bits a byte, at the clock over 2 (UBRR + 1).
 #[test]
 #[ignore = "UMSELn has no effect: an asynchronous frame is sent"]
 fn master_spi_mode_has_no_start_or_stop_bits() {

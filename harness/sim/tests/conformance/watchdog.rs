@@ -1,4 +1,4 @@
-//! "Watchdog Timer", whose oscillator the model takes to run at exactly 128 kHz.
+//! Tests "Watchdog Timer", whose oscillator the model takes to run at exactly 128 kHz.
 
 use avrig_sim::ResetCause;
 
@@ -6,13 +6,14 @@ use crate::board::{Board, MILLISECOND, SECOND, firmware};
 use crate::mcu::MCUS;
 use crate::trace::{assert_within, gaps};
 
-/// One cycle of the watchdog's oscillator, which is also how far off a first timeout may be.
+/// This is one cycle of the watchdog's oscillator, which is also how far off a first timeout may
+/// be.
 const TICK: u64 = 125;
 const MIN_TIMEOUT: u64 = 2048 * TICK;
 const UNLOCK: &str = "SET(WDTCSR, _BV(WDCE) | _BV(WDE));";
 const WDE: u16 = 0x08;
 
-/// The WDP bits for a timeout of `MIN_TIMEOUT << step`.
+/// Returns the WDP bits for a timeout of `MIN_TIMEOUT << step`.
 fn prescaler(step: u16) -> u16 {
     (step & 8) << 2 | step & 7
 }

@@ -1,4 +1,5 @@
-//! "Modes of Operation" of the timers: the wave on each compare pin, from the datasheet's formulas.
+//! Tests "Modes of Operation" of the timers: the wave on each compare pin, from the datasheet's
+//! formulas.
 
 use avrig_sim::{Drive, Image, Pin};
 
@@ -14,7 +15,7 @@ enum Shape {
     Normal,
     Ctc,
     Fast,
-    /// Phase correct, and phase and frequency correct.
+    /// This covers the phase correct modes, and the phase and frequency correct ones.
     DualSlope,
 }
 
@@ -25,7 +26,7 @@ enum Top {
     Icr,
 }
 
-/// A row of "Waveform Generation Mode Bit Description".
+/// Describes a row of "Waveform Generation Mode Bit Description".
 #[derive(Clone, Copy, Debug)]
 struct Mode(u16, Shape, Top);
 
@@ -43,14 +44,14 @@ const WIDE_MODES: &[Mode] = &[
     Mode(11, DualSlope, OcrA), Mode(12, Ctc, Icr), Mode(14, Fast, Icr), Mode(15, Fast, OcrA),
 ];
 
-/// The values of a channel's COM bits.
+/// These are the values of a channel's COM bits.
 const TOGGLE: u16 = 1;
 const CLEAR: u16 = 2;
 const SET: u16 = 3;
-/// The first two prescaler settings of every timer.
+/// Gives the first two prescaler settings of every timer.
 const CLOCKS: [(u16, u64); 2] = [(1, 1), (2, 8)];
 
-/// One timer in one mode.
+/// Describes one timer in one mode.
 struct Generator<'a> {
     mcu: &'a Mcu,
     image: &'a Image,
@@ -113,7 +114,7 @@ fn for_each_mode(shapes: &[Shape], check: impl Fn(&Generator)) {
 }
 
 impl Generator<'_> {
-    /// The ticks in which the counter goes round once.
+    /// Returns the ticks in which the counter goes round once.
     fn ticks(&self) -> u64 {
         let top = u64::from(self.top);
         if self.mode.1 == DualSlope {
@@ -123,7 +124,7 @@ impl Generator<'_> {
         }
     }
 
-    /// The ticks for which a non-inverted PWM output is high.
+    /// Returns the ticks for which a non-inverted PWM output is high.
     fn high_ticks(&self, compare: u16) -> u64 {
         let compare = u64::from(compare);
         if self.mode.1 == DualSlope {
@@ -133,7 +134,7 @@ impl Generator<'_> {
         }
     }
 
-    /// Each channel whose compare register is free to set a duty cycle.
+    /// Returns each channel whose compare register is free to set a duty cycle.
     fn pwm_channels(&self) -> impl Iterator<Item = (usize, Pin)> {
         pins(self.timer.outputs)
             .into_iter()
@@ -158,7 +159,7 @@ impl Generator<'_> {
         board
     }
 
-    /// Different for each channel, and above 255 where there is room.
+    /// Returns compare values that differ for each channel, and are above 255 where there is room.
     fn compare_values(&self) -> [u16; 3] {
         [self.top / 4, self.top / 3, self.top / 5 * 4]
     }
@@ -261,7 +262,7 @@ fn toggling_gives_a_square_wave_of_two_rounds() {
     });
 }
 
-/// The "Compare Output Mode" tables. They are silent or at odds on mode 8 and mode 10.
+/// Follows the "Compare Output Mode" tables. They are silent or at odds on mode 8 and mode 10.
 #[test]
 fn in_pwm_modes_only_channel_a_toggles_and_only_with_a_variable_top() {
     for_each_mode(&[Fast, DualSlope], |generator| {

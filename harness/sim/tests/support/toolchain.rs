@@ -11,7 +11,7 @@ use avrig_sim::Device;
 pub const PRELUDE: &str = include_str!("prelude.h");
 const FLAGS: [&str; 4] = ["-Os", "-std=gnu11", "-Wall", "-Werror"];
 
-/// The ELF file of a C program that runs `body` and then sends what it reported.
+/// Returns the ELF file of a C program that runs `body` and then sends what it reported.
 pub fn compile(device: &Device, globals: &str, body: &str) -> Vec<u8> {
     let source = format!("{PRELUDE}\n{globals}\nint main(void) {{\n{body}\nfinish();\n}}\n");
     cached((device.name(), FLAGS, &source), |folder| {
@@ -25,7 +25,7 @@ pub fn compile(device: &Device, globals: &str, body: &str) -> Vec<u8> {
     })
 }
 
-/// What `build` returned for this key before, or returns now when given an empty folder.
+/// Returns what `build` returned for this key before, or returns now when given an empty folder.
 pub fn cached(key: impl Hash, build: impl FnOnce(&Path) -> Vec<u8>) -> Vec<u8> {
     static BUILDS: AtomicU32 = AtomicU32::new(0);
 

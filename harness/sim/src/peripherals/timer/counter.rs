@@ -1,25 +1,26 @@
-//! Datasheet, "Modes of Operation" and "Timer/Counter Timing Diagrams": a counter and its compare
-//! units, in ticks of the timer's clock.
+//! Models a counter and its compare units in ticks of the timer's clock, from the datasheet's
+//! "Modes of Operation" and "Timer/Counter Timing Diagrams".
 //!
-//! [`Counter::tick`] is the whole model. The rest only leaps over ticks that just move the count.
+//! [`Counter::tick`] is the whole model. The rest only skips ticks that just move the count.
 
 use super::waveform::{Slope, Top, Waveform};
 
-/// In TIFRn the overflow flag is bit 0, the compare flags follow it, and then comes this.
+/// This is the input capture flag in TIFRn. The overflow flag is bit 0, and the compare flags
+/// follow it.
 pub(super) const ICF: u8 = 1 << 5;
 
-/// Values of the COM bits.
+/// These are values of the COM bits.
 const TOGGLE: u8 = 1;
 const SET_ON_MATCH: u8 = 3;
 
-/// Buffered values settle within two periods, and by the end of the third nothing is new.
+/// Buffered values settle within two periods, so the counter repeats itself after this many.
 const PERIODS_TO_SETTLE: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Channel {
-    /// What the firmware wrote.
+    /// Holds what the firmware wrote.
     pub buffer: u16,
-    /// What the counter is compared with.
+    /// Holds what the counter is compared with.
     pub compare: u16,
     pub output_mode: u8,
     pub output: bool,
@@ -30,7 +31,7 @@ pub(super) struct Counter {
     pub count: u16,
     pub capture: u16,
     pub waveform: Waveform,
-    /// A write to the count blocks compare matches for one tick.
+    /// This is true after a write to the count, which blocks compare matches for one tick.
     pub blocked: bool,
     falling: bool,
     max: u16,
@@ -78,7 +79,8 @@ impl Counter {
         }
     }
 
-    /// The level that a channel puts on its pin. `None` if it leaves the pin to the port.
+    /// Returns the level that a channel puts on its pin, or `None` if it leaves the pin to the
+    /// port.
     pub fn pin_level(&self, channel: usize) -> Option<bool> {
         let can_toggle = !self.waveform.is_pwm() || (channel == 0 && !self.has_fixed_top());
         match self.all_channels[channel].output_mode {
@@ -88,7 +90,7 @@ impl Counter {
         }
     }
 
-    /// What a match does to an output while counting up. FOCnx does the same.
+    /// Changes an output as a match does while counting up. FOCnx does the same.
     pub fn match_output(&mut self, channel: usize) {
         self.drive(channel, true);
         self.toggle(channel);
@@ -126,7 +128,7 @@ impl Counter {
         }
     }
 
-    /// One tick, which acts on the count that it leaves. Returns the flags that it sets.
+    /// Runs one tick, which acts on the count that it leaves. Returns the flags that it sets.
     pub fn tick(&mut self) -> u8 {
         let blocked = std::mem::take(&mut self.blocked);
         let at_top =
@@ -153,7 +155,7 @@ impl Counter {
         flags | u8::from(overflowed)
     }
 
-    /// Says whether the overflow flag is set.
+    /// Moves the count in a single-slope mode, and returns whether that sets the overflow flag.
     fn step_single_slope(&mut self, at_top: bool) -> bool {
         let at_max = self.count == self.max;
         self.count = if at_top || at_max { 0 } else { self.count + 1 };
@@ -167,7 +169,7 @@ impl Counter {
         at_top
     }
 
-    /// Says whether the overflow flag is set.
+    /// Moves the count in a dual-slope mode, and returns whether that sets the overflow flag.
     fn step_dual_slope(&mut self, at_top: bool) -> bool {
         if at_top {
             if self.waveform.slope == Slope::PhaseCorrect {
@@ -194,7 +196,7 @@ impl Counter {
         }
     }
 
-    /// How many of the coming ticks only move the count.
+    /// Returns how many of the coming ticks only move the count.
     pub fn quiet_ticks(&self) -> u16 {
         if self.blocked || (self.count == 0 && self.waveform.is_dual_slope()) {
             return 0;
@@ -211,7 +213,7 @@ impl Counter {
         }
     }
 
-    /// What each of those adds to its low byte, wrapping.
+    /// Returns what each quiet tick adds to the count's low byte, wrapping.
     pub fn step(&self) -> u8 {
         if self.falling { u8::MAX } else { 1 }
     }
@@ -224,7 +226,7 @@ impl Counter {
         };
     }
 
-    /// Like [`Counter::advance`], but `None` if the ticks only moved the count.
+    /// Runs ticks as [`Counter::advance`] does, but returns `None` if they only moved the count.
     pub fn advance_if_eventful(&mut self, ticks: u64) -> Option<u8> {
         if ticks > self.quiet_ticks().into() {
             return Some(self.advance(ticks));
@@ -233,7 +235,7 @@ impl Counter {
         None
     }
 
-    /// Any number of ticks, in bounded time. Returns the flags that they set.
+    /// Runs any number of ticks, in bounded time. Returns the flags that they set.
     pub fn advance(&mut self, mut ticks: u64) -> u8 {
         let (mut flags, mut periods, mut left_at_bottom) = (0, 0, ticks);
         loop {
@@ -248,7 +250,8 @@ impl Counter {
             if self.count == 0 {
                 periods += 1;
                 if periods == PERIODS_TO_SETTLE + 1 {
-                    // Two periods, so that an output that toggles keeps its phase.
+                    // Whole pairs of periods are dropped, so that an output that toggles keeps its
+                    // phase.
                     ticks %= 2 * (left_at_bottom - ticks);
                 }
                 left_at_bottom = ticks;
@@ -256,7 +259,8 @@ impl Counter {
         }
     }
 
-    /// The number of ticks until one of `flags` is set or a pin changes. `None` for never.
+    /// Returns the number of ticks until one of `flags` is set or a pin changes, or `None` if that
+    /// never happens.
     pub fn ticks_until_visible(&self, flags: u8) -> Option<u64> {
         if flags == 0
             && self

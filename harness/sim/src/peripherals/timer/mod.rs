@@ -1,4 +1,4 @@
-//! Datasheet, the "Timer/Counter" chapters: a timer's registers and pins.
+//! Models a timer's registers and pins, from the datasheet's "Timer/Counter" chapters.
 //!
 //! simavr has no dual-slope counting, no double buffering and no count while stopped. Here the
 //! counter is brought up to date only when it is looked at, or when a pin or an interrupt is due.
@@ -28,14 +28,15 @@ use crate::time::{Frequency, Instant, Span};
 const TSM: u8 = 1 << 7;
 /// This bit of ASSR clocks the timer from its watch crystal.
 const AS2: u8 = 1 << 5;
-/// The rest of ASSR says that an update is under way, which here none ever is.
+/// These bits of ASSR can be written. The rest say that an update is under way, which here none
+/// ever is.
 const ASSR_WRITABLE: u8 = 0b0110_0000;
 /// This bit of TCCRnB turns on the noise canceler.
 const ICNC: u8 = 1 << 7;
 const NOISE_CANCELER_DELAY: Span = Span(4);
 /// This bit of TCCRnB selects the rising edge for input capture.
 const ICES: u8 = 1 << 6;
-/// The names of the vectors, by their bits in TIFRn.
+/// Lists the names of the vectors, by their bits in TIFRn.
 const VECTOR_NAMES: [&str; 6] = ["OVF", "COMPA", "COMPB", "COMPC", "", "CAPT"];
 
 #[derive(Clone)]
@@ -49,11 +50,12 @@ pub(super) struct Timer {
     counter: Counter,
     source: Source,
     prescaler_origin: Instant,
-    /// The counter is as it was at this instant.
+    /// Gives the instant up to which the counter has been run.
     updated: Instant,
-    /// "Accessing 16-bit Registers": the high byte passes through here.
+    /// Holds the TEMP register of "Accessing 16-bit Registers", through which a high byte passes.
     temp: u8,
-    /// A level on its way through the noise canceler, and when it will have lasted long enough.
+    /// Holds a level on its way through the noise canceler, and when it will have lasted long
+    /// enough.
     filtering: Option<(Instant, bool)>,
 }
 
@@ -150,7 +152,7 @@ impl Timer {
         }
     }
 
-    /// The FOC bits, from the top of `value` down.
+    /// Applies the FOC bits, which lie from the top of `value` down.
     fn force_outputs(&mut self, value: u8) {
         for channel in 0..self.spec.compare_pins.len() {
             if value << channel & 0x80 != 0 && !self.counter.waveform.is_pwm() {
@@ -184,7 +186,8 @@ impl Timer {
     fn write_shared(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         match address {
             _ if address == self.spec.psr.address => {
-                // Every timer hears of this write, so none can learn from GTCCR that it was held.
+                // Every timer is notified of this write, so none can learn from GTCCR that it was
+                // held.
                 if value & self.spec.psr.mask != 0 || self.is_held(io.core) {
                     self.prescaler_origin = io.now;
                 }
@@ -207,7 +210,7 @@ impl Timer {
         core.is_set(self.spec.acic)
     }
 
-    /// The input of the capture unit has gone to this level.
+    /// Handles a change of the capture unit's input to this level.
     fn capture_on(&mut self, io: &mut Io<'_>, high: bool) {
         if io.core.get(self.spec.registers.tccrb) & ICNC == 0 {
             self.capture_filtered(io, high);
@@ -241,7 +244,7 @@ impl Timer {
             })
     }
 
-    /// Whether it has a clock selected, which a held prescaler keeps from it.
+    /// Returns whether it has a clock selected, but its prescaler is held in reset.
     fn is_held(&self, core: &Core) -> bool {
         self.source == Source::Stopped && core.get(self.spec.registers.tccrb) & 7 != 0
     }

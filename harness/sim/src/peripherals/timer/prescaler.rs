@@ -1,4 +1,4 @@
-//! Datasheet, "Timer/Counter Prescalers": where a timer's ticks come from.
+//! Models the datasheet's "Timer/Counter Prescalers": where a timer's ticks come from.
 //!
 //! The prescaler runs freely, so the first tick after a timer starts comes within one period.
 
@@ -10,18 +10,19 @@ const WATCH_CRYSTAL_HERTZ: u64 = 32_768;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Source {
     Stopped,
-    /// The chip's clock, divided by two to this power.
+    /// Ticks come from the chip's clock, divided by two to this power.
     Divided(u32),
-    /// The watch crystal, divided likewise. It needs the chip's clock to tell the time.
+    /// Ticks come from the watch crystal, divided by two to this power. The chip's clock is needed
+    /// to tell their times.
     Crystal(u32, Frequency),
-    /// The clock pin's edges, rising or else falling.
+    /// Ticks come from the clock pin's rising edges, or else from its falling ones.
     Pin {
         rising: bool,
     },
 }
 
 impl Source {
-    /// For the CS bits of timers 0, 1, 3, 4 and 5.
+    /// Decodes the CS bits of a timer on the shared prescaler: 0, 1, 3, 4 and 5.
     pub fn shared(select: u8) -> Self {
         match select {
             0 => Self::Stopped,
@@ -32,7 +33,7 @@ impl Source {
         }
     }
 
-    /// For the CS bits of timer 2.
+    /// Decodes the CS bits of a timer with its own prescaler, which is timer 2.
     pub fn own(select: u8, crystal: Option<Frequency>) -> Self {
         let Some(index) = usize::from(select).checked_sub(1) else {
             return Self::Stopped;
@@ -41,12 +42,12 @@ impl Source {
         crystal.map_or(Self::Divided(power), |clock| Self::Crystal(power, clock))
     }
 
-    /// Whether holding the prescaler in reset stops this source.
+    /// Returns whether holding the prescaler in reset stops this source.
     pub fn is_prescaled(self) -> bool {
         matches!(self, Self::Divided(1..) | Self::Crystal(1.., _))
     }
 
-    /// How many ticks there have been when the prescaler has run for `span`.
+    /// Returns how many ticks there have been when the prescaler has run for `span`.
     pub fn ticks_in(self, span: Span) -> u64 {
         match self {
             Self::Stopped | Self::Pin { .. } => 0,
@@ -59,7 +60,7 @@ impl Source {
         }
     }
 
-    /// When the tick with this number comes, for a prescaler that began at `origin`.
+    /// Returns when the tick with this number comes, for a prescaler that began at `origin`.
     pub fn time_of(self, tick: u64, origin: Instant) -> Instant {
         match self {
             Self::Stopped | Self::Pin { .. } => Instant::NEVER,

@@ -1,14 +1,15 @@
-//! Datasheet, the tables "Waveform Generation Mode Bit Description".
+//! Decodes the datasheet's tables "Waveform Generation Mode Bit Description".
 
-/// How the counter moves, and so what the compare outputs do.
+/// Tells how the counter moves, and so what the compare outputs do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Slope {
-    /// Up to the top and over to zero, with no buffering: the normal and CTC modes.
+    /// It counts up to TOP and wraps to zero, with no buffering. These are the normal and CTC
+    /// modes.
     Plain,
     FastPwm,
-    /// Up and down, taking new compare values at the top.
+    /// It counts up and down, and takes new compare values at TOP.
     PhaseCorrect,
-    /// Up and down, taking new compare values at the bottom.
+    /// It counts up and down, and takes new compare values at BOTTOM.
     PhaseAndFrequencyCorrect,
 }
 
@@ -26,7 +27,7 @@ pub(super) struct Waveform {
 }
 
 impl Waveform {
-    /// The waveform for a value of the WGM bits. Reserved values count normally.
+    /// Returns the waveform for a value of the WGM bits. Reserved values count normally.
     pub fn decode(mode: u8, sixteen_bit: bool) -> Self {
         use Slope::{FastPwm, PhaseAndFrequencyCorrect, PhaseCorrect, Plain};
         use Top::{Capture, CompareA, Fixed};

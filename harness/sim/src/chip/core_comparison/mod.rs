@@ -1,0 +1,228 @@
+//! Compares the fast core with simavr's on random code from random states, and checks that the fast
+//! core's own paths were taken.
+
+mod code;
+mod pair;
+
+use std::collections::HashSet;
+
+use fastrand::Rng;
+
+use self::code::*;
+use self::pair::{CorePair, FIRST_FREE_WORD};
+use super::Chip;
+use crate::device::Device;
+use crate::fast::{NORMAL, SINGLE_STEP, TRACING, superinstructions};
+use crate::isa::decode::Mnemonic;
+use crate::observer::Detail;
+use crate::pin::{Level, Pin};
+use crate::time::Span;
+
+#[test]
+fn every_opcode_does_the_same() {
+    const SLOTS: usize = 2048;
+    for device in Device::VERIFIED {
+        let (mut random, mut ran) = (Rng::with_seed(1), HashSet::new());
+        for opcodes in (0..=u16::MAX).collect::<Vec<_>>().chunks(SLOTS) {
+            let slot = |&opcode: &u16| {
+                [
+                    opcode,
+                    second_word(opcode, device, 4 * SLOTS, &mut random),
+                    NOP,
+                    SPIN,
+                ]
+            };
+            let code: Vec<u16> = opcodes.iter().flat_map(slot).collect();
+            let mut pair = CorePair::new(device, &[], &code);
+            for (slot, &opcode) in opcodes.iter().enumerate() {
+                // These are each one opcode, and are fast only if their random target is in the program.
+                let rounds = if [JMP, CALL, IJMP, ICALL, RET, RETI].contains(&opcode) {
+                    100
+                } else {
+                    1
+                };
+                // One cycle is single-stepped, and forty go to the threaded interpreter.
+                for span in [1, 40].repeat(rounds) {
+                    pair.randomize(FIRST_FREE_WORD + 4 * slot, &mut random);
+                    pair.run_and_compare(span, None, &|| {
+                        format!("{opcode:#06x} on the {}", device.name)
+                    });
+                }
+            }
+            ran.extend(pair.chips[0].fast.coverage.instructions.drain());
+        }
+        let instructions = superinstructions().filter(|parts| parts.len() == 1);
+        for mnemonic in instructions.map(|parts| parts[0]) {
+            let exists = match mnemonic {
+                Mnemonic::Slow | Mnemonic::CountDown => false,
+                Mnemonic::Elpm => device.flash_bytes > 0x1_0000,
+                _ => true,
+            };
+            for mode in [NORMAL, SINGLE_STEP] {
+                assert_eq!(
+                    ran.contains(&(mnemonic, mode)),
+                    exists,
+                    "whether the fast core ran {mnemonic:?} in mode {mode} on the {}",
+                    device.name
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_superinstruction_does_the_same() {
+    const INSTANCES: usize = 40;
+    let opcodes = opcodes_by_mnemonic();
+    // Those that begin with `CountDown` need a loop, and have a test of their own.
+    let sequences =
+        || superinstructions().filter(|parts| parts.len() > 1 && parts[0] != Mnemonic::CountDown);
+    for device in Device::VERIFIED {
+        let mut random = Rng::with_seed(2);
+        for parts in sequences() {
+            let (mut code, mut starts) = (Vec::new(), Vec::new());
+            for _ in 0..INSTANCES {
+                starts.push(FIRST_FREE_WORD + code.len());
+                code.extend(random_instance(
+                    parts,
+                    device,
+                    &opcodes,
+                    FIRST_FREE_WORD,
+                    &mut random,
+                ));
+                code.extend([NOP, NOP, SPIN]);
+            }
+            let mut pair = CorePair::new(device, &[], &code);
+            for (mode, detail) in [(NORMAL, None), (TRACING, Some(Detail::Flow))] {
+                let case = || format!("{parts:?} in mode {mode} on the {}", device.name);
+                for &start in &starts {
+                    pair.randomize(start, &mut random);
+                    pair.run_and_compare(60, detail, &case);
+                }
+                let ran = &pair.chips[0].fast.coverage.superinstructions;
+                assert!(ran.contains(&(parts, mode)), "{} never ran", case());
+            }
+        }
+    }
+}
+
+/// Runs `code` on both cores for `span` cycles after `set_up`, and returns the fast core's chip.
+fn run_loop(device: &'static Device, set_up: &[u16], code: &[u16], span: u64) -> Chip {
+    let mut pair = CorePair::new(device, set_up, code);
+    for chip in &mut pair.chips {
+        chip.restore(&pair.start);
+        chip.set_pc(2 * FIRST_FREE_WORD as u32);
+    }
+    let cycles = pair.run_and_compare(span, None, &|| format!("{code:x?} on the {}", device.name));
+    assert!(cycles >= span);
+    let [fast, _] = pair.chips;
+    fast
+}
+
+#[test]
+fn each_form_of_delay_loop_is_skipped_and_does_the_same() {
+    const SPAN: u64 = 1_000_000;
+    // These count r24, or r25:r24, down: with DEC, with SBIW, and with SUBI and SBCI.
+    let bodies: [&[u16]; 3] = [&[0x958A], &[0x9701], &[0x5081, 0x4090]];
+    for device in Device::VERIFIED {
+        for body in bodies {
+            // Reading TCNT0 between two delays keeps the outer loop from being skipped as idle.
+            let again = [0xB506, 0xCFFD - body.len() as u16];
+            let code = [body, &[brne_back(body.len())], &again].concat();
+            let skipped = run_loop(device, &[], &code, SPAN)
+                .fast
+                .coverage
+                .delay_cycles;
+            assert!(
+                skipped > SPAN as i64 / 2,
+                "{skipped} cycles of {body:x?} were skipped"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_polling_loop_is_skipped_between_interrupts_and_does_the_same() {
+    const SPAN: u64 = 1_000_000;
+    // Timer 0 overflows every 256 * 256 cycles, while the loop waits for PD2 to go high.
+    let set_up = [store(0x45, 4), store(0x6E, 1)];
+    for device in Device::VERIFIED {
+        let chip = run_loop(
+            device,
+            set_up.as_flattened(),
+            &[SEI, 0x9B4A, 0xCFFE, SPIN],
+            SPAN,
+        );
+        let skipped = chip.fast_core_stats().idle_skipped.0;
+        assert!(skipped > SPAN / 10 * 9, "{skipped} cycles were skipped");
+    }
+}
+
+#[test]
+fn a_loop_that_reads_a_counter_is_forecast_but_never_skipped() {
+    const SPAN: u64 = 100_000;
+    // With timer 0 at a 64th of the clock: `in r16, TCNT0`, `cpi r16, 0`, and back to the IN.
+    for device in Device::VERIFIED {
+        let chip = run_loop(device, &store(0x45, 3), &[0xB506, 0x3000, 0xCFFD], SPAN);
+        assert_eq!(chip.fast_core_stats().idle_skipped, Span::ZERO);
+        // An iteration takes four cycles.
+        let reads = chip.fast.coverage.forecast_reads;
+        assert!(reads > SPAN / 4 / 2, "{reads} reads were forecast");
+    }
+}
+
+#[test]
+fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
+    let opcodes = opcodes_by_mnemonic();
+    let (mut threaded, mut idle_skipped, mut delay_cycles, mut forecast_reads) = (0, 0, 0, 0);
+    let mut cycles = 0;
+    for (seed, device) in (0..40).zip(Device::VERIFIED.into_iter().cycle()) {
+        let mut random = Rng::with_seed(seed);
+        // Port B is an output, and timers 0 and 2 interrupt.
+        let set_up = [
+            store(0x24, 0xFF),
+            store(0x45, random.u16(1..=3)),
+            store(0x6E, 1),
+            store(0xB1, random.u16(2..=4)),
+            store(0x70, 1),
+        ];
+        let mut pair = CorePair::new(
+            device,
+            set_up.as_flattened(),
+            &random_program(device, &opcodes, &mut random),
+        );
+        for case in 0..600 {
+            pair.randomize(FIRST_FREE_WORD + random.usize(..3000), &mut random);
+            let detail = [None, None, Some(Detail::Flow), Some(Detail::Instructions)][case / 150];
+            for _ in 0..3 {
+                let span = if random.bool() {
+                    random.u64(1..60)
+                } else {
+                    random.u64(1..5000)
+                };
+                cycles +=
+                    pair.run_and_compare(span, detail, &|| format!("seed {seed}, case {case}"));
+                let level = random.choice([Level::LOW, Level::HIGH]).unwrap();
+                pair.chips
+                    .iter_mut()
+                    .for_each(|chip| chip.set_level(Pin::new(b'D', 2), level));
+            }
+        }
+        let fast = &pair.chips[0].fast;
+        threaded += fast.stats.threaded.0;
+        idle_skipped += fast.stats.idle_skipped.0;
+        delay_cycles += fast.coverage.delay_cycles;
+        forecast_reads += fast.coverage.forecast_reads;
+    }
+    assert!(
+        cycles > 10_000_000,
+        "the programs crashed too soon, after {cycles} cycles in all"
+    );
+    assert!(
+        threaded > cycles / 4,
+        "the threaded interpreter ran only {threaded} of {cycles} cycles"
+    );
+    assert!(idle_skipped > 0, "no polling loop was skipped");
+    assert!(delay_cycles > 0, "no delay loop was skipped");
+    assert!(forecast_reads > 0, "no counter was forecast");
+}
