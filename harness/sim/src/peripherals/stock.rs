@@ -1,4 +1,4 @@
-//! Connects simavr's own peripherals to our pins and serial port, on chips that we have no models of.
+//! Connects simavr's own peripherals to the pins and the serial port, on chips that have no table.
 
 use super::pads::Pads;
 use super::{Peripherals, SharedState};

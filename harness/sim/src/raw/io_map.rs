@@ -8,11 +8,11 @@ pub(crate) enum ReadKind {
     /// A read gives the stored byte.
     #[default]
     Stored,
-    /// A read calls [`RegisterHandler::read_pins`].
+    /// A read calls [`read_pins`](super::RegisterHandler::read_pins).
     Pins,
-    /// A read calls [`RegisterHandler::read_counter`].
+    /// A read calls [`read_counter`](super::RegisterHandler::read_counter).
     Counter,
-    /// A read calls [`RegisterHandler::read`].
+    /// A read calls [`read`](super::RegisterHandler::read).
     Handled,
     /// A read calls simavr's own module.
     Stock,

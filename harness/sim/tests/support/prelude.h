@@ -1,4 +1,4 @@
-/* What every test firmware starts with. */
+/* Declares what every test firmware starts with. */
 #include <avr/boot.h>
 #include <avr/eeprom.h>
 #include <avr/interrupt.h>
@@ -18,17 +18,17 @@
 /* These take a known number of cycles, which plain C does not promise. */
 #define ASM(code) asm volatile(code ::: "memory")
 #define WAIT(cycles) __builtin_avr_delay_cycles(cycles)
-/* Two cycles each. */
+/* Each of these takes two cycles. */
 #define SBI(reg, bit) asm volatile("sbi %0, %1" ::"I"(_SFR_IO_ADDR(reg)), "I"(bit))
 #define CBI(reg, bit) asm volatile("cbi %0, %1" ::"I"(_SFR_IO_ADDR(reg)), "I"(bit))
 #define GET(reg) ({ \
     uint8_t got; \
     asm volatile("lds %0, %1" : "=r"(got) : "n"(_SFR_MEM_ADDR(reg))); \
     got; })
-/* Three cycles, of which the store is the last two. */
+/* This takes three cycles, of which the store is the last two. */
 #define SET(reg, value) \
     asm volatile("ldi r18, lo8(%1) $ sts %0, r18" ::"n"(_SFR_MEM_ADDR(reg)), "n"(value) : "r18")
-/* Shows the board this instant, by toggling the pull-up of PC0. Two cycles. */
+/* Shows the board this instant, by toggling the pull-up of PC0. It takes two cycles. */
 #define MARK() SBI(PINC, 0)
 
 #define UNTIL(reg, bit) loop_until_bit_is_set(reg, bit)
