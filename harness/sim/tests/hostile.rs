@@ -1,4 +1,5 @@
-//! Whatever is in the flash or in a firmware file, the host neither crashes, hangs nor exits.
+//! Tests that, whatever is in the flash or in a firmware file, the host neither crashes, hangs nor
+//! exits.
 //!
 //! Each case follows from its seed. `AVRIG_HOSTILE_CASES` says how many of each kind to try, and
 //! `AVRIG_HOSTILE_FIRST` the seed to begin with. The cases run in a child process, because a C
@@ -20,11 +21,11 @@ use fastrand::Rng;
 
 const DEFAULT_CASES: u64 = 200;
 const IN_PROCESS: &str = "AVRIG_HOSTILE_IN_PROCESS";
-/// A run is so many slices, with something done to the chip between them.
+/// A run has this many slices, with something done to the chip between them.
 const SLICES: u32 = 40;
-const LONGEST_SLICE: u64 = 2000;
+const MAX_SLICE_CYCLES: u64 = 2000;
 
-/// A program with code, initialised data and EEPROM contents, for each verified chip.
+/// Holds a program with code, initialised data and EEPROM contents, for each verified chip.
 static ELF_FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     Device::VERIFIED.map(|device| {
         toolchain::compile(
@@ -35,7 +36,7 @@ static ELF_FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     })
 });
 
-/// How far the cases got, which shows that they were not all turned away at the door.
+/// Counts how far the cases got, which shows that they were not all turned away at the door.
 #[derive(Debug, Default)]
 struct Tally {
     refused: u64,
@@ -50,7 +51,7 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// Runs the cases of the calling test, in a child process, and has `reached` judge their tally.
-fn survive(case: impl Fn(&mut Rng, usize, &mut Tally), reached: impl Fn(&Tally) -> bool) {
+fn run_cases(case: impl Fn(&mut Rng, usize, &mut Tally), reached: impl Fn(&Tally) -> bool) {
     if env::var_os(IN_PROCESS).is_none() {
         return rerun_in_child();
     }
@@ -107,15 +108,15 @@ fn exercise(
     let mut drives = Drives::default();
     let mut outputs = Vec::new();
     for _ in 0..SLICES {
-        if step < LONGEST_SLICE {
+        if step < MAX_SLICE_CYCLES {
             let saved = chip.save();
-            chip.run_until(chip.now() + Span(LONGEST_SLICE));
+            chip.run_until(chip.now() + Span(MAX_SLICE_CYCLES));
             chip.power_cycle(InterruptedWrite::Torn);
             chip.restore(&saved);
         }
-        let deadline = chip.now() + Span(random.u64(1..=LONGEST_SLICE));
+        let deadline = chip.now() + Span(random.u64(1..=MAX_SLICE_CYCLES));
         // A bound on work rather than on the host's time, so that standing still is a failure.
-        let mut calls = 0..10 * LONGEST_SLICE;
+        let mut calls = 0..10 * MAX_SLICE_CYCLES;
         while chip.now() < deadline && chip.fault().is_none() {
             calls.next().expect("emulated time stands still");
             chip.run_until(deadline.min(chip.now() + Span(step)));
@@ -164,7 +165,7 @@ fn bytes_of(words: &[u16]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-/// A few valid instructions that keep to the program, and mostly use I/O registers.
+/// Generates a few valid instructions that keep to the program, and mostly use I/O registers.
 fn plausible_instructions(random: &mut Rng, mega: bool) -> Vec<u16> {
     let load_r16 = |value: u16| 0xE000 | (value & 0xF0) << 4 | value & 0x0F;
     let value = match random.u8(..4) {
@@ -204,7 +205,8 @@ fn plausible_instructions(random: &mut Rng, mega: bool) -> Vec<u16> {
     }
 }
 
-/// A loop of such instructions, with a RETI at every vector. Half of them lie in the boot section.
+/// Generates a loop of such instructions, with a RETI at every vector. Half of them lie in the boot
+/// section.
 fn plausible_program(random: &mut Rng, mega: bool) -> Vec<u8> {
     let start: u32 = match (random.bool(), mega) {
         (true, _) => 0x80,
@@ -243,7 +245,7 @@ fn damage(file: &mut Vec<u8>, random: &mut Rng, mut new_byte: impl FnMut(&mut Rn
     }
 }
 
-/// A record with a right checksum, so that its other fields are looked at.
+/// Makes a record with a right checksum, so that its other fields are looked at.
 fn forged_record(random: &mut Rng) -> String {
     let length = [0, 2, 2, 4, 16, 255][random.usize(..6)];
     let claimed = if random.u8(..8) == 0 {
@@ -265,7 +267,7 @@ fn forged_record(random: &mut Rng) -> String {
 
 fn load_and_exercise(file: &[u8], device: &'static Device, random: &mut Rng, tally: &mut Tally) {
     match Image::parse(file, device) {
-        Ok(image) => drop(exercise(&image, random, LONGEST_SLICE, tally)),
+        Ok(image) => drop(exercise(&image, random, MAX_SLICE_CYCLES, tally)),
         Err(error) => {
             assert_ne!(error.to_string(), "");
             tally.refused += 1;
@@ -275,14 +277,14 @@ fn load_and_exercise(file: &[u8], device: &'static Device, random: &mut Rng, tal
 
 #[test]
 fn random_flash() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let whole = [256 * 1024, 32 * 1024][chip];
             let mut flash =
                 vec![0; [random.usize(..64), random.usize(..4096), whole][random.usize(..3)]];
             random.fill(&mut flash);
             let image = Image::from_flash(&flash, Device::VERIFIED[chip]).unwrap();
-            exercise(&image, random, LONGEST_SLICE, tally);
+            exercise(&image, random, MAX_SLICE_CYCLES, tally);
         },
         |tally| tally.faults > tally.ran,
     );
@@ -290,14 +292,14 @@ fn random_flash() {
 
 #[test]
 fn random_use_of_the_peripherals() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let device = Device::VERIFIED[chip];
             let flash = plausible_program(random, device.name() == "atmega2560");
             let image = Image::from_flash(&flash, device).unwrap();
             let step = random.u64(1..20);
             let paused = exercise(&image, &mut random.clone(), step, &mut Tally::default());
-            let plain = exercise(&image, random, LONGEST_SLICE, tally);
+            let plain = exercise(&image, random, MAX_SLICE_CYCLES, tally);
             let difference = plain.iter().zip(&paused).find(|(one, other)| one != other);
             assert_eq!(
                 (difference, plain.len()),
@@ -311,7 +313,7 @@ fn random_use_of_the_peripherals() {
 
 #[test]
 fn damaged_elf_files() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let mut file = ELF_FILES[chip].clone();
             damage(&mut file, random, |random| random.u8(..));
@@ -323,7 +325,7 @@ fn damaged_elf_files() {
 
 #[test]
 fn damaged_hex_files() {
-    survive(
+    run_cases(
         |random, chip, tally| {
             let device = Device::VERIFIED[chip];
             let text = Image::parse(&ELF_FILES[chip], device).unwrap().to_hex();

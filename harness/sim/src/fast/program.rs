@@ -1,52 +1,75 @@
-//! Flash, decoded once: an operation for each word, so that any address can be entered.
+//! Decodes flash once, into an operation for each word, so that any address can be entered.
 //!
-//! A *run* is the way from an instruction to the next jump, call or return, with no branch taken.
-//! Each operation knows the cycles of its run, so the deadline is checked only where a run begins.
+//! A *superblock* is the path from an instruction to the next jump, call or return, with no branch
+//! taken. Each operation knows the cycles to the end of its superblock, so the deadline is checked
+//! only where one is entered.
 
 use std::iter;
 use std::sync::{Arc, LazyLock};
 
-use super::decode::{Instruction, Mnemonic, Operands, decode};
-use super::threaded::{HANDLERS, Handler, Idiom};
+use super::delay_loop::delay_loop;
+use super::threaded::{HANDLERS, Handler, Superinstruction};
+use crate::isa::decode::{Instruction, Mnemonic, Operands, decode};
 use crate::observer::Breakpoints;
 
-/// In cycles. It must fit into a chain.
-const LONGEST_RUN: u16 = 2000;
+/// Limits a superblock, which must fit into a slice.
+const MAX_SUPERBLOCK_CYCLES: u16 = 2000;
 const ERASED: u16 = 0xFFFF;
 
+/// Holds one decoded instruction.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Op {
-    /// That of the longest idiom that begins here.
+    /// Runs the longest superinstruction that begins here.
     pub handler: Handler,
     pub mnemonic: Mnemonic,
     pub operands: Operands,
-    /// The cycles from the start of this instruction to the end of its run.
-    pub rest: u16,
+    /// Counts the cycles from the start of this instruction to the end of its superblock.
+    pub cycles_to_end: u16,
 }
 
-/// By their first instruction, longest first.
-static BY_FIRST: LazyLock<Vec<Vec<Idiom>>> = LazyLock::new(|| {
+/// Lists the superinstructions by their first instruction, longest first.
+static BY_FIRST: LazyLock<Vec<Vec<Superinstruction>>> = LazyLock::new(|| {
     let mut by_first = vec![Vec::new(); Mnemonic::CountDown as usize + 1];
-    for &idiom in HANDLERS {
-        by_first[idiom.0[0] as usize].push(idiom);
+    for &superinstruction in HANDLERS {
+        by_first[superinstruction.0[0] as usize].push(superinstruction);
     }
-    for idioms in &mut by_first {
-        idioms.sort_by_key(|idiom: &Idiom| std::cmp::Reverse(idiom.0.len()));
+    for superinstructions in &mut by_first {
+        superinstructions.sort_by_key(|superinstruction: &Superinstruction| {
+            std::cmp::Reverse(superinstruction.0.len())
+        });
     }
     by_first
 });
 
+/// Holds the decoded flash.
+///
 /// No operation but a slow one leads to address 0, to erased flash or to a breakpoint, so faults
 /// and breakpoints are found in one place for both cores. None leads out of the program either,
 /// which [`Cursor`](super::cursor::Cursor) relies on.
 #[derive(Debug)]
 pub(crate) struct Program {
     pub flash: Arc<[u8]>,
-    pub(super) ops: Box<[Op]>,
+    ops: Box<[Op]>,
     pub(super) is_tracing: bool,
 }
 
+/// Borrows all operations of a [`Program`]. Holding one proves that they are as `Program::new`
+/// made them: none leads out of the program, and each has a handler that matches it.
+#[derive(Clone, Copy)]
+pub(super) struct Ops<'a>(&'a [Op]);
+
+impl<'a> Ops<'a> {
+    #[inline(always)]
+    pub fn as_slice(self) -> &'a [Op] {
+        self.0
+    }
+}
+
 impl Program {
+    pub(super) fn ops(&self) -> Ops<'_> {
+        Ops(&self.ops)
+    }
+
     pub fn new(
         flash: &Arc<[u8]>,
         breakpoints: &Breakpoints,
@@ -66,7 +89,7 @@ impl Program {
             }
             None => ERASED,
         };
-        let is_checked = |index: usize| {
+        let needs_simavr = |index: usize| {
             index == 0
                 || index >= length
                 || word(index) == ERASED
@@ -77,26 +100,30 @@ impl Program {
             handler: HANDLERS[Mnemonic::Slow as usize].1[0],
             mnemonic: Mnemonic::Slow,
             operands: Operands::default(),
-            rest: 0,
+            cycles_to_end: 0,
         };
         let mut ops = vec![slow; length + 1];
-        for index in (0..length).rev().filter(|&index| !is_checked(index)) {
+        for index in (0..length).rev().filter(|&index| !needs_simavr(index)) {
             let Instruction {
                 mnemonic,
                 operands,
                 target,
             } = decode(index, word);
             let next = mnemonic.falls_through().then(|| index + mnemonic.words());
-            if next.into_iter().chain(target).any(is_checked) {
+            // A cursor goes to `next` and `relative` without a check of its own.
+            let relative = mnemonic
+                .is_relative()
+                .then(|| index.wrapping_add_signed(operands.k.cast_signed().into()));
+            if next.is_some_and(needs_simavr) || relative.or(target).is_some_and(needs_simavr) {
                 continue;
             }
-            let rest =
-                u16::from(mnemonic.cycles(address_bytes)) + next.map_or(0, |next| ops[next].rest);
-            if rest <= LONGEST_RUN {
+            let cycles_to_end = u16::from(mnemonic.cycles(address_bytes))
+                + next.map_or(0, |next| ops[next].cycles_to_end);
+            if cycles_to_end <= MAX_SUPERBLOCK_CYCLES {
                 ops[index] = Op {
                     mnemonic,
                     operands,
-                    rest,
+                    cycles_to_end,
                     ..slow
                 };
                 ops[index].handler = handlers_at(&ops[index..])[usize::from(is_tracing)];
@@ -110,6 +137,7 @@ impl Program {
     }
 }
 
+/// Returns the handlers of the longest superinstruction that matches the start of `ops`.
 fn handlers_at(ops: &[Op]) -> [Handler; 2] {
     let counts_down = delay_loop(ops).map(|_| Mnemonic::CountDown);
     let run = || {
@@ -120,56 +148,12 @@ fn handlers_at(ops: &[Op]) -> [Handler; 2] {
             .into_iter()
             .chain(iter::successors(Some(0), next).map(|index| ops[index].mnemonic))
     };
-    let matches = |(parts, _): &&Idiom| run().take(parts.len()).eq(parts.iter().copied());
-    let idiom = BY_FIRST[counts_down.unwrap_or(ops[0].mnemonic) as usize]
+    let matches =
+        |(parts, _): &&Superinstruction| run().take(parts.len()).eq(parts.iter().copied());
+    let superinstruction = BY_FIRST[counts_down.unwrap_or(ops[0].mnemonic) as usize]
         .iter()
         .find(matches);
-    idiom.expect("every instruction is an idiom by itself").1
-}
-
-/// A loop that only counts down to zero.
-pub(super) struct DelayLoop {
-    /// The counter's registers, lowest first.
-    registers: [u8; 4],
-    bytes: usize,
-    pub cycles_a_turn: u64,
-}
-
-impl DelayLoop {
-    pub fn registers(&self) -> &[u8] {
-        &self.registers[..self.bytes]
-    }
-}
-
-/// The loop that begins at the first of `ops`, in the forms that avr-gcc, avr-libc and LLVM emit.
-pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
-    let Operands { d, r, .. } = ops[0].operands;
-    let mut found = DelayLoop {
-        registers: [d, d + 1, 0, 0],
-        bytes: 1,
-        cycles_a_turn: 3,
-    };
-    let mut words = 1;
-    match (ops[0].mnemonic, r) {
-        (Mnemonic::Dec, _) => {}
-        (Mnemonic::Sbiw, 1) => (found.bytes, found.cycles_a_turn) = (2, 4),
-        (Mnemonic::Subi, 1) => {
-            while let Some(Op {
-                mnemonic: Mnemonic::Sbci,
-                operands: Operands { d, r: 0, .. },
-                ..
-            }) = ops.get(words)
-                && words < found.registers.len()
-                && !found.registers().contains(d)
-            {
-                found.registers[words] = *d;
-                words += 1;
-                (found.bytes, found.cycles_a_turn) = (words, words as u64 + 2);
-            }
-        }
-        _ => return None,
-    }
-    let branch = ops.get(words)?;
-    (branch.mnemonic == Mnemonic::Brne && branch.operands.k.cast_signed() == -(words as i16))
-        .then_some(found)
+    superinstruction
+        .expect("every instruction is a superinstruction by itself")
+        .1
 }

@@ -1,98 +1,29 @@
-//! Firmware files. simavr's own loaders crash or exit on damaged ones, so they are never called.
+//! Loads firmware files. simavr's own loaders crash or exit on damaged ones, so they are never
+//! called.
 
 mod elf;
+mod error;
 mod hex;
-mod landmarks;
-mod startup;
+mod memory;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use self::landmarks::{Landmark, Landmarks};
-use self::startup::Startup;
-use crate::Device;
+pub use self::error::ImageError;
+use self::memory::{ERASED, Memory};
+use crate::device::Device;
 use crate::fast::Program;
+use crate::isa::decode::measure;
+use crate::symbols::{KnownSymbols, Startup};
 
-const ERASED: u8 = 0xFF;
-
-/// Flash contents that fit one kind of chip, and show no sign of being built for another.
+/// Holds flash contents that fit one kind of chip, and show no sign of being built for another.
 #[derive(Clone, Debug)]
 pub struct Image {
     device: &'static Device,
     pub(crate) flash: Arc<[u8]>,
-    pub(crate) landmarks: Arc<Landmarks>,
-    /// Decoded for the first chip, and shared by all.
+    pub(crate) symbols: Arc<KnownSymbols>,
+    /// Caches the program that was decoded for the first chip, so that all share it.
     pub(crate) program: OnceLock<Arc<Program>>,
     elf: Option<Arc<[u8]>>,
-}
-
-/// Why a file is no image for the chip.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[allow(missing_docs)]
-pub enum ImageError {
-    #[error("is empty")]
-    Empty,
-    #[error("is neither an ELF nor an Intel HEX file")]
-    UnknownFormat,
-    #[error("is a truncated or damaged ELF file: {0}")]
-    DamagedElf(String),
-    #[error("is an ELF file for {0}, not for AVR")]
-    NotAvr(String),
-    #[error("is an object file or library, not a linked program")]
-    NotLinked,
-    #[error("is damaged at line {line}: {reason}")]
-    DamagedHex { line: usize, reason: String },
-    #[error("is truncated: it has no end-of-file record")]
-    UnfinishedHex,
-    #[error("was built for {built_for}, not for the {wanted}")]
-    OtherChip {
-        built_for: String,
-        wanted: &'static str,
-    },
-    #[error("needs {needed} bytes of {memory}, but the {chip} has {available}")]
-    TooLarge {
-        memory: &'static str,
-        needed: u64,
-        available: u32,
-        chip: &'static str,
-    },
-    #[error("has no code at address 0, where the chip starts")]
-    NoResetVector,
-}
-
-/// One of a chip's memories, being filled from a file.
-struct Memory {
-    name: &'static str,
-    size: u32,
-    device: &'static Device,
-    bytes: Vec<u8>,
-}
-
-impl Memory {
-    fn new(name: &'static str, size: u32, device: &'static Device) -> Self {
-        let bytes = Vec::new();
-        Self {
-            name,
-            size,
-            device,
-            bytes,
-        }
-    }
-
-    fn place(&mut self, address: u32, bytes: &[u8]) -> Result<(), ImageError> {
-        let end = u64::from(address) + bytes.len() as u64;
-        if end > u64::from(self.size) {
-            return Err(ImageError::TooLarge {
-                memory: self.name,
-                needed: end,
-                available: self.size,
-                chip: self.device.name,
-            });
-        }
-        let end = end as usize;
-        self.bytes.resize(self.bytes.len().max(end), ERASED);
-        self.bytes[address as usize..end].copy_from_slice(bytes);
-        Ok(())
-    }
 }
 
 impl Image {
@@ -114,26 +45,26 @@ impl Image {
         let mut image = Self::from_flash(&flash.bytes, device)?;
         image.check_initial_stack()?;
         if is_elf(file) {
-            Arc::make_mut(&mut image.landmarks).add_symbols(file, device);
+            Arc::make_mut(&mut image.symbols).add_symbols(file, device);
             image.elf = Some(file.into());
         }
         Ok(image)
     }
 
-    /// Takes raw flash contents, whatever they are.
+    /// Makes an image of raw flash contents, checking only that they fit.
     pub fn from_flash(bytes: &[u8], device: &'static Device) -> Result<Self, ImageError> {
         let mut flash = Memory::new("flash", device.flash_bytes, device);
         flash.place(0, bytes)?;
         Ok(Self {
             device,
-            landmarks: Arc::new(Landmarks::of_flash(bytes, device)),
+            symbols: Arc::new(KnownSymbols::of_flash(bytes, device)),
             flash: flash.bytes.into(),
             elf: None,
             program: OnceLock::new(),
         })
     }
 
-    /// The name of the chip that a file was built for, as far as the file tells.
+    /// Returns the name of the chip that a file was built for, as far as the file tells.
     pub fn built_for(file: &[u8]) -> Option<&str> {
         if is_elf(file) {
             return elf::named_chip(file);
@@ -155,23 +86,24 @@ impl Image {
         Ok(eeprom.bytes)
     }
 
-    /// The text of a file that [`Image::parse_eeprom`] reads.
+    /// Returns the text of a file that [`Image::parse_eeprom`] reads.
     pub fn eeprom_to_hex(bytes: &[u8]) -> String {
         hex::write(bytes)
     }
 
-    /// The chip that it is for.
+    /// Returns the chip that it is for.
     pub fn device(&self) -> &'static Device {
         self.device
     }
 
-    /// The flash contents, up to the last byte that the file sets.
+    /// Returns the flash contents, up to the last byte that the file sets.
     pub fn flash(&self) -> &[u8] {
         &self.flash
     }
 
-    /// The bytes and the cycles of the instruction at a byte address. In an
-    /// [`Event::Executed`](crate::Event::Executed), all instructions but the last took these cycles.
+    /// Returns the bytes and the cycles of the instruction at a byte address. In an
+    /// [`Event::Executed`](crate::Event::Executed), all instructions but the last took these
+    /// cycles.
     pub fn instruction_at(&self, address: u32) -> (u32, u8) {
         let word = |index: usize| {
             self.flash
@@ -179,7 +111,7 @@ impl Image {
                 .and_then(<[u8]>::first_chunk)
                 .map_or(0xFFFF, |&bytes| u16::from_le_bytes(bytes))
         };
-        crate::fast::measure(
+        measure(
             address,
             word,
             if self.device.flash_bytes > 0x2_0000 {
@@ -190,22 +122,23 @@ impl Image {
         )
     }
 
-    /// The bytes of RAM that its variables take.
+    /// Returns the bytes of RAM that its variables take.
     pub fn static_bytes(&self) -> u16 {
-        self.landmarks.static_end - self.device.ram_start
+        self.symbols.static_end - self.device.ram_start
     }
 
-    /// The flash contents as the text of an Intel HEX file.
+    /// Returns the flash contents as the text of an Intel HEX file.
     pub fn to_hex(&self) -> String {
         hex::write(&self.flash)
     }
 
-    /// The ELF file that it was read from, if it was.
+    /// Returns the ELF file that it was read from, if it was.
     pub fn elf(&self) -> Option<&[u8]> {
         self.elf.as_deref()
     }
 
-    /// A HEX file names no chip, but avr-libc's start-up code gives away the end of its RAM.
+    /// Fails if the start-up code puts the stack where another chip's RAM ends. A HEX file names no
+    /// chip, but avr-libc's start-up code gives away the end of its RAM.
     fn check_initial_stack(&self) -> Result<(), ImageError> {
         let Some(stack) = Startup::of(&self.flash).initial_stack() else {
             return Ok(());

@@ -3,16 +3,17 @@
 //! PINx is read whole, and most ports have some open pin, so the next few instructions must tell
 //! which bits matter. Where they do not, only a port that floats entirely is reported.
 
-use super::Wires;
-use crate::device::PortSpec;
-use crate::instruction::length;
+use super::SharedState;
+use crate::device::spec::PortSpec;
+use crate::isa::length;
+use crate::pin::Pin;
 use crate::raw::Core;
-use crate::{Pin, WarningKind};
+use crate::warning::WarningKind;
 
-const INSTRUCTIONS_FOLLOWED: usize = 6;
+const MAX_LOOKAHEAD: usize = 6;
 
-pub(super) fn check_read(core: &Core, port: &PortSpec, wires: &mut Wires) {
-    let floating = wires.pads.floating_of_port(port.letter) & port.bits;
+pub(super) fn check_read(core: &Core, port: &PortSpec, shared: &mut SharedState) {
+    let floating = shared.pads.floating_of_port(port.letter) & port.bits;
     if floating == 0 {
         return;
     }
@@ -23,7 +24,7 @@ pub(super) fn check_read(core: &Core, port: &PortSpec, wires: &mut Wires) {
     };
     while tested != 0 {
         let pin = Pin::new(port.letter, tested.trailing_zeros() as u8);
-        wires.warn(core, WarningKind::FloatingInput(pin));
+        shared.warn(core, WarningKind::FloatingInput(pin));
         tested &= tested - 1;
     }
 }
@@ -32,7 +33,7 @@ fn destination(opcode: u16) -> u16 {
     opcode >> 4 & 0x1F
 }
 
-/// Of the byte that the running instruction reads.
+/// Returns which bits of the byte being read are tested next, if the code shows that.
 fn bits_tested(core: &Core) -> Option<u8> {
     let mut address = core.pc();
     let mut opcode = core.flash_word(address);
@@ -41,9 +42,10 @@ fn bits_tested(core: &Core) -> Option<u8> {
         return Some(1 << (opcode & 7));
     }
     let loaded = destination(opcode);
-    // Registers that have changed since, so that what they hold now is no guide.
+    // This marks registers that have changed since the read, so that what they hold now is no
+    // guide.
     let mut stale = 0u32;
-    for _ in 0..INSTRUCTIONS_FOLLOWED {
+    for _ in 0..MAX_LOOKAHEAD {
         address += length(opcode);
         opcode = core.flash_word(address);
         let (first, second) = (destination(opcode), opcode >> 5 & 0x10 | opcode & 0xF);

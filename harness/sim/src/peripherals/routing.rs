@@ -1,13 +1,11 @@
-//! Which peripherals hear of each register and pin.
+//! Records which peripherals subscribe to each register and pin.
 
-use super::{Peripherals, reserved, unmodelled};
-use crate::device::{PRR0, PRR1};
-use crate::raw::{Core, Hooked, Reading};
-use crate::{Device, Pin};
+use super::{Peripherals, reserved};
+use crate::device::Device;
+use crate::pin::Pin;
+use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
 
-pub(super) const REGISTERS: std::ops::RangeInclusive<u16> = 0x20..=0x136;
-
-/// A set of small numbers, which iterates upwards.
+/// Holds a set of small numbers, which iterates upwards.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Indices(u64);
 
@@ -31,19 +29,23 @@ impl Iterator for Indices {
     }
 }
 
+/// Tells what an access to one register must reach.
 #[derive(Clone, Copy, Default)]
 struct Route {
     writers: Indices,
     reader: Option<usize>,
-    /// The vectors with a flag or an enable bit here.
+    /// Lists the vectors with a flag or an enable bit here.
     vectors: Indices,
     single_bits: bool,
-    reading: Reading,
+    reading: ReadKind,
     only_changes: bool,
     reserved_bits: u8,
     has_unmodelled_bits: bool,
+    /// This is true of a power reduction register.
+    gates_clocks: bool,
 }
 
+/// Maps each register, pin and vector to the indices of its subscribers.
 pub(super) struct Routes {
     registers: Vec<Route>,
     pins: [Indices; Pin::COUNT],
@@ -51,61 +53,63 @@ pub(super) struct Routes {
     entries: [Option<usize>; 64],
 }
 
-/// One peripheral's way of adding to the routes.
-pub(super) struct Claims<'a> {
+/// Lets one peripheral add itself to the routes.
+pub(super) struct Subscriptions<'a> {
     routes: &'a mut Routes,
     unit: usize,
 }
 
-impl Claims<'_> {
-    /// Writes go to the peripheral, which stores what is to be read back.
+impl Subscriptions<'_> {
+    /// Subscribes to writes. The peripheral must store what is to be read back.
     pub fn write(&mut self, address: u16) {
         self.routes.registers[usize::from(address)]
             .writers
             .insert(self.unit);
     }
 
-    /// Reads go to the peripheral too.
+    /// Subscribes to reads and writes.
     pub fn read_write(&mut self, address: u16) {
         self.write(address);
         let route = &mut self.routes.registers[usize::from(address)];
-        (route.reader, route.reading) = (Some(self.unit), Reading::Handled);
+        (route.reader, route.reading) = (Some(self.unit), ReadKind::Handled);
     }
 
-    /// Likewise, where a read cannot move the peripheral's next event.
+    /// Subscribes to reads and writes, of a register whose reads cannot move the peripheral's next
+    /// event.
     pub fn counter(&mut self, address: u16) {
         self.read_write(address);
-        self.routes.registers[usize::from(address)].reading = Reading::Counter;
+        self.routes.registers[usize::from(address)].reading = ReadKind::Counter;
     }
 
-    /// Like [`Claims::write`], where writing what the register holds does nothing.
-    pub fn setting(&mut self, address: u16) {
+    /// Subscribes to writes, of a register in which writing the value that it holds does nothing.
+    pub fn write_on_change(&mut self, address: u16) {
         self.write(address);
         self.routes.registers[usize::from(address)].only_changes = true;
     }
 
-    /// The register's bits act when written with a one, so SBI and CBI must not write it whole.
+    /// Subscribes to writes, of a register whose bits act when written with a one. SBI and CBI then
+    /// do not write it whole.
     pub fn single_bits(&mut self, address: u16) {
         self.write(address);
         self.routes.registers[usize::from(address)].single_bits = true;
     }
 
-    /// It is a PINx, whose reads need no model.
+    /// Marks the register as a PINx, whose reads need no model.
     pub fn pin_reads(&mut self, address: u16) {
-        self.routes.registers[usize::from(address)].reading = Reading::Pins;
+        self.routes.registers[usize::from(address)].reading = ReadKind::Pins;
     }
 
-    /// It hears when the core enters this vector.
-    pub fn entry(&mut self, vector: u8) {
+    /// Subscribes to the core's entry into this vector.
+    pub fn interrupt_entry(&mut self, vector: u8) {
         self.routes.entries[usize::from(vector)] = Some(self.unit);
     }
 
-    /// It hears of any change of the voltage on this pin.
+    /// Subscribes to every change of the voltage on this pin.
     pub fn voltage(&mut self, pin: Pin) {
         self.routes.voltages[pin.index()].insert(self.unit);
     }
 
-    /// It hears when this pin goes high or low.
+    /// Subscribes to this pin's going high or low.
     pub fn pin(&mut self, pin: Pin) {
         self.routes.pins[pin.index()].insert(self.unit);
     }
@@ -113,23 +117,28 @@ impl Claims<'_> {
 
 impl Routes {
     pub fn new(core: &Core, device: &Device) -> Self {
-        let mut registers = vec![Route::default(); usize::from(*REGISTERS.end()) + 1];
+        let mut registers = vec![Route::default(); usize::from(*IO_REGISTERS.end()) + 1];
         for vector in 1..64 {
             let bits = core.vector_bits(vector);
             for bit in [bits.enable, bits.flag]
                 .into_iter()
-                .filter(|bit| REGISTERS.contains(&bit.address))
+                .filter(|bit| IO_REGISTERS.contains(&bit.address))
             {
                 registers[usize::from(bit.address)]
                     .vectors
                     .insert(vector.into());
             }
         }
-        for (address, bits) in device.models.into_iter().flat_map(reserved::existing_bits) {
-            registers[usize::from(address)].reserved_bits = !bits;
-        }
-        for address in unmodelled::registers() {
-            registers[usize::from(address)].has_unmodelled_bits = true;
+        if let Some(specs) = device.peripherals {
+            for (address, bits) in reserved::existing_bits(specs) {
+                registers[usize::from(address)].reserved_bits = !bits;
+            }
+            for &(_, address, _) in specs.unmodelled {
+                registers[usize::from(address)].has_unmodelled_bits = true;
+            }
+            for &address in specs.power_reduction {
+                registers[usize::from(address)].gates_clocks = true;
+            }
         }
         let pins = [Indices::default(); Pin::COUNT];
         Self {
@@ -140,12 +149,12 @@ impl Routes {
         }
     }
 
-    pub fn claims(&mut self, unit: usize) -> Claims<'_> {
-        Claims { routes: self, unit }
+    pub fn subscriptions(&mut self, unit: usize) -> Subscriptions<'_> {
+        Subscriptions { routes: self, unit }
     }
 
-    pub fn install(&self, machine: &Hooked<Peripherals>) {
-        for address in REGISTERS {
+    pub fn install(&self, machine: &Machine<Peripherals>) {
+        for address in IO_REGISTERS {
             let route = self.registers[usize::from(address)];
             machine.hook_read(address, route.reading);
             // No write may reach a module of simavr's that has been replaced.
@@ -153,7 +162,7 @@ impl Routes {
                 || !route.vectors.is_empty()
                 || route.reserved_bits != 0
                 || route.has_unmodelled_bits
-                || matches!(address, PRR0 | PRR1)
+                || route.gates_clocks
                 || machine.has_stock_writer(address)
                 || machine.has_stock_listener(address)
             {
@@ -183,6 +192,10 @@ impl Routes {
 
     pub fn has_unmodelled_bits(&self, address: u16) -> bool {
         self.registers[usize::from(address)].has_unmodelled_bits
+    }
+
+    pub fn gates_clocks(&self, address: u16) -> bool {
+        self.registers[usize::from(address)].gates_clocks
     }
 
     pub fn entry_listener(&self, vector: u8) -> Option<usize> {

@@ -1,59 +1,62 @@
-//! Datasheet, "Boot Loader Support": the register SPMCSR. simavr's own module still does what SPM
-//! and LPM are asked, but it clears the request from a timer that cannot be saved.
+//! Models SPMCSR, from the datasheet's "Boot Loader Support". simavr's own module still does what
+//! SPM and LPM are asked, but it clears the request from a timer that cannot be saved.
 
-use super::{Claims, Io, Peripheral};
+use super::{Io, Peripheral, Subscriptions};
+use crate::device::spec::SelfProgrammingSpec;
 use crate::raw::Core;
-use crate::{Device, Instant, Span};
+use crate::time::{Instant, Span};
 
-const SPMCSR: u16 = 0x57;
-const INTERRUPT_ENABLE: u8 = 1 << 7;
-const BUSY: u8 = 1 << 6;
-const ENABLE: u8 = 1 << 0;
-/// The number of the bit SIGRD.
-pub(super) const READ_SIGNATURE: u8 = 5;
-/// Four cycles, from the end of the one in which the request is made.
+// These are bits of SPMCSR.
+const SPMIE: u8 = 1 << 7;
+const RWWSB: u8 = 1 << 6;
+const SPMEN: u8 = 1 << 0;
+/// This is the number of the bit SIGRD.
+pub(super) const SIGRD: u8 = 5;
+/// A request lapses four cycles after the end of the one in which it is made.
 const WINDOW: Span = Span(5);
 
 #[derive(Clone)]
 pub(super) struct SelfProgramming {
-    vector: u8,
-    lapses: Instant,
+    spec: &'static SelfProgrammingSpec,
+    expires: Instant,
 }
 
 impl SelfProgramming {
-    pub fn new(device: &Device) -> Self {
+    pub fn new(spec: &'static SelfProgrammingSpec) -> Self {
         Self {
-            vector: device.vector("SPM_READY").unwrap_or_default(),
-            lapses: Instant::NEVER,
+            spec,
+            expires: Instant::NEVER,
         }
     }
 }
 
 impl Peripheral for SelfProgramming {
-    fn claim(&self, claims: &mut Claims) {
-        claims.write(SPMCSR);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        subscriptions.write(self.spec.spmcsr);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
-        self.write(io, SPMCSR, 0);
+        self.write(io, self.spec.spmcsr, 0);
     }
 
     fn write(&mut self, io: &mut Io<'_>, _: u16, value: u8) {
-        let is_request = value & ENABLE != 0;
-        self.lapses = if is_request {
+        let is_request = value & SPMEN != 0;
+        self.expires = if is_request {
             io.now + WINDOW
         } else {
             Instant::NEVER
         };
-        io.core.set(SPMCSR, value & !BUSY);
-        io.hold_request(self.vector, !is_request);
+        io.core.set(self.spec.spmcsr, value & !RWWSB);
+        if let Some(vector) = self.spec.vector {
+            io.hold_request(vector, !is_request);
+        }
     }
 
     fn next_event(&self, _: &Core) -> Instant {
-        self.lapses
+        self.expires
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
-        self.write(io, SPMCSR, io.core.get(SPMCSR) & INTERRUPT_ENABLE);
+        self.write(io, self.spec.spmcsr, io.core.get(self.spec.spmcsr) & SPMIE);
     }
 }

@@ -1,42 +1,42 @@
-//! Datasheet, "2-wire Serial Interface", as a master, bit by bit on its open-drain pins. Whatever is
-//! on the bus answers and stretches the clock through them, and a bus with no pull-ups hangs.
+//! Models the datasheet's "2-wire Serial Interface", as a master, bit by bit on its open-drain
+//! pins. Whatever is on the bus answers and stretches the clock through them, and a bus with no
+//! pull-ups hangs.
 //!
 //! simavr's sends a byte in 14 cycles at any bit rate, and never touches the pins.
 
 use super::pads::{Function, Override};
-use super::{Claims, Io, Peripheral};
-use crate::device::{Bit, PRR0, TwiSpec};
+use super::sleep::ClockDomain;
+use super::{Io, Peripheral, Subscriptions};
+use crate::device::spec::TwiSpec;
+use crate::pin::Pin;
 use crate::raw::Core;
-use crate::sleep::ClockDomain;
-use crate::{Device, Instant, Pin, Span};
+use crate::register::Bit;
+use crate::time::{Instant, Span};
 
-const TWBR: u16 = 0xB8;
-const TWSR: u16 = 0xB9;
-const TWAR: u16 = 0xBA;
-const TWDR: u16 = 0xBB;
-const TWCR: u16 = 0xBC;
+// These are bits of TWCR.
+const TWINT: u8 = 1 << 7;
+const TWEA: u8 = 1 << 6;
+const TWSTA: u8 = 1 << 5;
+const TWSTO: u8 = 1 << 4;
+const TWWC: u8 = 1 << 3;
+const TWEN: u8 = 1 << 2;
+/// These bits of TWSR set the prescaler.
+const TWPS: u8 = 0b11;
 
-const FLAG: Bit = Bit::new(TWCR, 7);
-const ACKNOWLEDGE: Bit = Bit::new(TWCR, 6);
-const START: Bit = Bit::new(TWCR, 5);
-const STOP: Bit = Bit::new(TWCR, 4);
-const COLLISION: Bit = Bit::new(TWCR, 3);
-const ENABLE: Bit = Bit::new(TWCR, 2);
-const PRESCALER: u8 = 0b11;
-
-/// Status codes. That of a byte which is not acknowledged is 8 more than the one given.
-const STARTED: u8 = 0x08;
-const RESTARTED: u8 = 0x10;
-const WRITE_ADDRESS_SENT: u8 = 0x18;
+/// These are status codes. The code for a byte that is not acknowledged is 8 more than the one
+/// given.
+const START_SENT: u8 = 0x08;
+const REPEATED_START_SENT: u8 = 0x10;
+const SLA_W_SENT: u8 = 0x18;
 const DATA_SENT: u8 = 0x28;
 const ARBITRATION_LOST: u8 = 0x38;
-const READ_ADDRESS_SENT: u8 = 0x40;
+const SLA_R_SENT: u8 = 0x40;
 const DATA_RECEIVED: u8 = 0x50;
-const NOTHING_TO_REPORT: u8 = 0xF8;
+const NO_INFO: u8 = 0xF8;
 
-/// What the next byte is, while this master has the bus.
+/// Names what the next byte is, while this master has the bus.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Next {
+enum NextByte {
     Address,
     Transmit,
     Receive,
@@ -45,236 +45,256 @@ enum Next {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Action {
     Start,
-    Byte(Next),
+    Byte(NextByte),
     Stop,
 }
 
-/// An action in progress. It moves on every half period of the clock.
+/// Describes an action in progress. It moves on every half period of the clock.
 #[derive(Clone, Copy)]
-struct Job {
+struct Transfer {
     action: Action,
     half: u8,
-    /// `None` while it waits for a line to rise.
+    /// Gives the time of its next step, or `None` while it waits for a line to rise.
     due: Option<Instant>,
 }
 
 #[derive(Clone)]
 pub(super) struct Twi {
     spec: &'static TwiSpec,
-    vector: u8,
-    next: Option<Next>,
-    job: Option<Job>,
-    clock_released: bool,
-    data_released: bool,
+    next: Option<NextByte>,
+    transfer: Option<Transfer>,
+    scl_released: bool,
+    sda_released: bool,
 }
 
 impl Twi {
-    pub fn new(device: &Device, spec: &'static TwiSpec) -> Self {
-        let vector = device.vector("TWI").unwrap_or_default();
+    pub fn new(spec: &'static TwiSpec) -> Self {
         Self {
             spec,
-            vector,
             next: None,
-            job: None,
-            clock_released: true,
-            data_released: true,
+            transfer: None,
+            scl_released: true,
+            sda_released: true,
         }
     }
 
-    /// "Bit Rate Generator Unit": a period is 16 + 2 · TWBR · 4^TWPS cycles.
-    fn half_period(core: &Core) -> Span {
-        Span(8 + (u64::from(core.get(TWBR)) << (2 * (core.get(TWSR) & PRESCALER))))
+    /// Returns half a period of SCL. "Bit Rate Generator Unit": a period is 16 + 2 · TWBR · 4^TWPS
+    /// cycles.
+    fn half_period(&self, core: &Core) -> Span {
+        Span(8 + (u64::from(core.get(self.spec.twbr)) << (2 * (core.get(self.spec.twsr) & TWPS))))
     }
 
-    fn set_status(core: &Core, status: u8) {
-        core.set(TWSR, core.get(TWSR) & PRESCALER | status);
+    fn set_status(&self, core: &Core, status: u8) {
+        core.set(self.spec.twsr, core.get(self.spec.twsr) & TWPS | status);
     }
 
-    fn report(&mut self, io: &mut Io<'_>, status: u8) {
-        self.job = None;
-        Self::set_status(io.core, status);
-        io.set_flag(self.vector, true);
+    fn complete(&mut self, io: &mut Io<'_>, status: u8) {
+        self.transfer = None;
+        self.set_status(io.core, status);
+        io.set_flag(self.spec.vector, true);
     }
 
-    fn leave_bus(&mut self) {
-        (self.next, self.job, self.clock_released, self.data_released) = (None, None, true, true);
+    fn release_bus(&mut self) {
+        (
+            self.next,
+            self.transfer,
+            self.scl_released,
+            self.sda_released,
+        ) = (None, None, true, true);
     }
 
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
-        let was_waiting = io.core.is_set(FLAG);
-        let kept = io.core.get(TWCR) & (FLAG.mask & !value | COLLISION.mask);
-        io.core
-            .set(TWCR, value & !(FLAG.mask | COLLISION.mask) | kept);
-        if !io.core.is_set(ENABLE) {
-            self.leave_bus();
-        } else if io.core.is_set(FLAG) || self.job.is_some() {
+        let was_waiting = io.core.any_set(self.spec.twcr, TWINT);
+        let kept = io.core.get(self.spec.twcr) & (TWINT & !value | TWWC);
+        io.core.set(self.spec.twcr, value & !(TWINT | TWWC) | kept);
+        if !io.core.any_set(self.spec.twcr, TWEN) {
+            self.release_bus();
+        } else if io.core.any_set(self.spec.twcr, TWINT) || self.transfer.is_some() {
             return;
         } else {
             self.begin(io, was_waiting);
         }
-        Self::set_status(io.core, NOTHING_TO_REPORT);
+        self.set_status(io.core, NO_INFO);
     }
 
     fn begin(&mut self, io: &Io<'_>, was_waiting: bool) {
         let (action, half) = match self.next {
-            Some(_) if io.core.is_set(STOP) => (Action::Stop, 0),
-            Some(_) if io.core.is_set(START) => (Action::Start, 0),
+            Some(_) if io.core.any_set(self.spec.twcr, TWSTO) => (Action::Stop, 0),
+            Some(_) if io.core.any_set(self.spec.twcr, TWSTA) => (Action::Start, 0),
             Some(next) if was_waiting => (Action::Byte(next), 0),
             _ => {
-                io.core.set_bit(STOP, false);
-                if !io.core.is_set(START) {
+                io.core.set_bits(self.spec.twcr, TWSTO, false);
+                if !io.core.any_set(self.spec.twcr, TWSTA) {
                     return;
                 }
                 // Both lines are already released.
                 (Action::Start, 2)
             }
         };
-        self.job = Some(Job {
+        self.transfer = Some(Transfer {
             action,
             half,
             due: Some(io.now + Span::CYCLE),
         });
     }
 
-    fn step(&mut self, io: &mut Io<'_>, Job { action, half, .. }: Job) {
+    fn step(&mut self, io: &mut Io<'_>, Transfer { action, half, .. }: Transfer) {
         match (action, half) {
-            (Action::Start, 0) | (Action::Stop, 2) => self.data_released = true,
-            (Action::Start, 2) | (Action::Stop, 0) => self.data_released = false,
+            (Action::Start, 0) | (Action::Stop, 2) => self.sda_released = true,
+            (Action::Start, 2) | (Action::Stop, 0) => self.sda_released = false,
             (Action::Start, 3) => {
-                self.clock_released = false;
+                self.scl_released = false;
                 let status = self
                     .next
-                    .replace(Next::Address)
-                    .map_or(STARTED, |_| RESTARTED);
-                self.report(io, status);
+                    .replace(NextByte::Address)
+                    .map_or(START_SENT, |_| REPEATED_START_SENT);
+                self.complete(io, status);
             }
             (Action::Stop, 3) => {
-                self.leave_bus();
+                self.release_bus();
                 self.begin(io, false);
             }
             (Action::Byte(next), _) if half.is_multiple_of(2) => {
                 self.clock_falls(io, next, half / 2)
             }
-            _ => self.clock_released = true,
+            _ => self.scl_released = true,
         }
     }
 
     /// Ends the bit before `bit`, and puts `bit` on the line. Bit 8 is the acknowledgement.
-    fn clock_falls(&mut self, io: &mut Io<'_>, next: Next, bit: u8) {
-        let (high, receives) = (io.wires.pads.is_high(self.spec.data), next == Next::Receive);
-        self.clock_released = false;
+    fn clock_falls(&mut self, io: &mut Io<'_>, next: NextByte, bit: u8) {
+        let (high, receives) = (
+            io.shared.pads.is_high(self.spec.sda),
+            next == NextByte::Receive,
+        );
+        self.scl_released = false;
         if (1..=8).contains(&bit) {
-            io.core.set(TWDR, io.core.get(TWDR) << 1 | u8::from(high));
-            if !receives && self.data_released && !high {
-                self.leave_bus();
-                return self.report(io, ARBITRATION_LOST);
+            io.core.set(
+                self.spec.twdr,
+                io.core.get(self.spec.twdr) << 1 | u8::from(high),
+            );
+            if !receives && self.sda_released && !high {
+                self.release_bus();
+                return self.complete(io, ARBITRATION_LOST);
             }
         }
-        self.data_released = match bit {
-            0..8 => receives || io.core.get(TWDR) & 0x80 != 0,
-            8 => !(receives && io.core.is_set(ACKNOWLEDGE)),
+        self.sda_released = match bit {
+            0..8 => receives || io.core.get(self.spec.twdr) & 0x80 != 0,
+            8 => !(receives && io.core.any_set(self.spec.twcr, TWEA)),
             _ => true,
         };
         if bit == 9 {
             let (status, following) = match next {
-                Next::Address if io.core.get(TWDR) & 1 == 0 => (WRITE_ADDRESS_SENT, Next::Transmit),
-                Next::Address => (READ_ADDRESS_SENT, Next::Receive),
-                Next::Transmit => (DATA_SENT, next),
-                Next::Receive => (DATA_RECEIVED, next),
+                NextByte::Address if io.core.get(self.spec.twdr) & 1 == 0 => {
+                    (SLA_W_SENT, NextByte::Transmit)
+                }
+                NextByte::Address => (SLA_R_SENT, NextByte::Receive),
+                NextByte::Transmit => (DATA_SENT, next),
+                NextByte::Receive => (DATA_RECEIVED, next),
             };
             self.next = Some(following);
-            self.report(io, status + 8 * u8::from(high));
+            self.complete(io, status + 8 * u8::from(high));
         }
     }
 
-    /// Whether a line that must be high for the next step is still low.
-    fn is_held_up(&self, io: &Io<'_>, job: Job) -> bool {
-        let needs_free_bus = job.action == Action::Start && job.half == 2;
-        (self.clock_released && !io.wires.pads.is_high(self.spec.clock))
-            || (needs_free_bus && !io.wires.pads.is_high(self.spec.data))
+    /// Returns whether a line that must be high for the next step is still low.
+    fn is_stalled(&self, io: &Io<'_>, transfer: Transfer) -> bool {
+        let needs_free_bus = transfer.action == Action::Start && transfer.half == 2;
+        (self.scl_released && !io.shared.pads.is_high(self.spec.scl))
+            || (needs_free_bus && !io.shared.pads.is_high(self.spec.sda))
     }
 
-    fn show(&self, io: &mut Io<'_>) {
+    fn update_pins(&self, io: &mut Io<'_>) {
         for (pin, released) in [
-            (self.spec.clock, self.clock_released),
-            (self.spec.data, self.data_released),
+            (self.spec.scl, self.scl_released),
+            (self.spec.sda, self.sda_released),
         ] {
-            let with = match (io.core.is_set(ENABLE), released) {
+            let with = match (io.core.any_set(self.spec.twcr, TWEN), released) {
                 (false, _) => Override::None,
                 (true, true) => Override::Input,
                 (true, false) => Override::Output(false),
             };
-            io.wires.pads.set_override(Function::Serial, pin, with);
+            io.shared.pads.set_override(Function::Serial, pin, with);
         }
     }
 }
 
 impl Peripheral for Twi {
-    fn claim(&self, claims: &mut Claims) {
-        for address in [TWSR, TWDR, TWCR] {
-            claims.write(address);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        for address in [self.spec.twsr, self.spec.twdr, self.spec.twcr] {
+            subscriptions.write(address);
         }
-        claims.pin(self.spec.clock);
-        claims.pin(self.spec.data);
+        subscriptions.pin(self.spec.scl);
+        subscriptions.pin(self.spec.sda);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
-        self.leave_bus();
-        io.core.set(TWSR, NOTHING_TO_REPORT);
-        io.core.set(TWAR, 0xFE);
-        io.core.set(TWDR, 0xFF);
+        self.release_bus();
+        io.core.set(self.spec.twsr, NO_INFO);
+        io.core.set(self.spec.twar, 0xFE);
+        io.core.set(self.spec.twdr, 0xFF);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
         match address {
-            TWSR => io
-                .core
-                .set(TWSR, io.core.get(TWSR) & !PRESCALER | value & PRESCALER),
-            TWDR => {
-                io.core.set_bit(COLLISION, !io.core.is_set(FLAG));
-                if io.core.is_set(FLAG) {
-                    io.core.set(TWDR, value);
+            _ if address == self.spec.twsr => io.core.set(
+                self.spec.twsr,
+                io.core.get(self.spec.twsr) & !TWPS | value & TWPS,
+            ),
+            _ if address == self.spec.twdr => {
+                io.core.set_bits(
+                    self.spec.twcr,
+                    TWWC,
+                    !io.core.any_set(self.spec.twcr, TWINT),
+                );
+                if io.core.any_set(self.spec.twcr, TWINT) {
+                    io.core.set(self.spec.twdr, value);
                 }
             }
             _ => self.write_control(io, value),
         }
-        self.show(io);
+        self.update_pins(io);
     }
 
     fn pin_changed(&mut self, io: &mut Io<'_>, _: Pin, _: bool) {
-        if let Some(job) = self
-            .job
-            .filter(|&job| job.due.is_none() && !self.is_held_up(io, job))
+        if let Some(transfer) = self
+            .transfer
+            .filter(|&transfer| transfer.due.is_none() && !self.is_stalled(io, transfer))
         {
-            self.job = Some(Job {
-                due: Some(io.now + Self::half_period(io.core)),
-                ..job
+            self.transfer = Some(Transfer {
+                due: Some(io.now + self.half_period(io.core)),
+                ..transfer
             });
         }
     }
 
     fn next_event(&self, _: &Core) -> Instant {
-        self.job.and_then(|job| job.due).unwrap_or(Instant::NEVER)
+        self.transfer
+            .and_then(|transfer| transfer.due)
+            .unwrap_or(Instant::NEVER)
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
-        let Some(job) = self.job else {
+        let Some(transfer) = self.transfer else {
             return;
         };
-        if self.is_held_up(io, job) {
-            self.job = Some(Job { due: None, ..job });
+        if self.is_stalled(io, transfer) {
+            self.transfer = Some(Transfer {
+                due: None,
+                ..transfer
+            });
             return;
         }
-        self.job = Some(Job {
-            half: job.half + 1,
-            due: Some(io.now + Self::half_period(io.core)),
-            ..job
+        self.transfer = Some(Transfer {
+            half: transfer.half + 1,
+            due: Some(io.now + self.half_period(io.core)),
+            ..transfer
         });
-        self.step(io, job);
-        self.show(io);
+        self.step(io, transfer);
+        self.update_pins(io);
     }
 
     fn clock(&self, _: &Core) -> (ClockDomain, Bit) {
-        (ClockDomain::Io, Bit::new(PRR0, 7))
+        (ClockDomain::Io, self.spec.power)
     }
 }

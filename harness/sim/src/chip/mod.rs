@@ -1,87 +1,80 @@
-//! A chip, as its owner sees it.
+//! Provides [`Chip`], which joins a core, its peripherals and its observers.
+
+#[cfg(test)]
+mod core_comparison;
+mod inspect;
+mod interrupts;
+mod run;
+mod saved;
+mod sleep;
 
 use std::sync::Arc;
 
-use crate::fast::{FastCore, Program};
-use crate::guard::Guard;
-use crate::observer::Breakpoints;
-use crate::peripherals::Peripherals;
-use crate::raw::Hooked;
-use crate::run::Activity;
-use crate::{
-    Device, Drives, Engine, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level, Pin,
-    Span, Warning,
-};
+pub use self::saved::SavedChip;
 
-/// A powered chip with a program in its flash.
-///
-/// Given the same inputs at the same instants, it does the same, wherever a run is paused.
-pub struct Chip {
-    pub(crate) machine: Hooked<Peripherals>,
-    pub(crate) device: &'static Device,
-    pub(crate) breakpoints: Breakpoints,
-    pub(crate) engine: Engine,
-    pub(crate) fast: FastCore,
-    pub(crate) state: State,
+use self::run::Activity;
+use crate::device::Device;
+use crate::fast::{FastCore, FastCoreStats, Program};
+use crate::fault::{Fault, Frame};
+use crate::image::Image;
+use crate::observer::{Breakpoints, FaultMonitor};
+use crate::output::{Output, ResetCause};
+use crate::peripherals::{InterruptedWrite, Peripherals};
+use crate::pin::{Level, Pin};
+use crate::raw::Machine;
+use crate::time::{Frequency, Instant, Span};
+use crate::warning::Warning;
+
+/// Selects the core that executes a chip's instructions. Both give the same results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// This is avrig's own interpreter.
+    #[default]
+    Fast,
+    /// This is simavr's core, which serves as the reference.
+    Simavr,
 }
 
-/// What changes as a chip runs, apart from its core and its peripherals.
+/// Emulates a powered chip with a program in its flash.
+///
+/// Given the same inputs at the same instants, it gives the same results, wherever a run is paused.
+pub struct Chip {
+    machine: Machine<Peripherals>,
+    device: &'static Device,
+    breakpoints: Breakpoints,
+    engine: Engine,
+    fast: FastCore,
+    state: State,
+}
+
+/// Holds what changes as a chip runs, apart from its core and its peripherals.
 #[derive(Clone)]
-pub(crate) struct State {
-    pub activity: Activity,
-    pub fault: Option<Fault>,
-    pub guard: Guard,
-    /// As the image or the last SPM left it.
-    pub flash: Arc<[u8]>,
-    pub before_watchdog: Vec<Frame>,
-    /// Addresses in RAM, in order, each with its value as last reported.
-    pub watched: Vec<(u16, u8)>,
-    /// Whether an observer has yet to be told of a reset.
-    pub was_reset: bool,
+struct State {
+    activity: Activity,
+    fault: Option<Fault>,
+    monitor: FaultMonitor,
+    /// Holds flash as the image or the last SPM left it.
+    flash: Arc<[u8]>,
+    watchdog_backtrace: Vec<Frame>,
+    /// Holds addresses in RAM, in order, each with its value as last reported.
+    watched: Vec<(u16, u8)>,
+    /// This is true until observers have been told of the last reset.
+    reset_unreported: bool,
     ram_noise: fastrand::Rng,
 }
 
-/// Something that the chip did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Output {
-    /// It now drives its pins so.
-    Pins(Drives),
-    /// The last stop bit of a byte left this serial port.
-    #[allow(missing_docs)]
-    Serial { port: u8, byte: u8 },
-    /// It was reset.
-    Reset(ResetCause),
-    /// A write to the EEPROM began, and ends at this instant.
-    EepromWrite(Instant),
-    /// The program ended with this status, by returning from `main` or through `exit`. The
-    /// peripherals run on.
-    Exit(i16),
-    /// A [watched](Chip::watch_data) byte changed.
-    #[allow(missing_docs)]
-    Data { address: u16, value: u8 },
-}
-
-/// What reset the chip.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum ResetCause {
-    PowerOn,
-    Pin,
-    Watchdog,
-}
-
 impl Chip {
-    /// A chip at power-on, with a blank EEPROM.
+    /// Makes a chip at power-on, with a blank EEPROM.
     ///
     /// `seed` decides all that a real chip leaves to chance: RAM contents and analog noise.
     pub fn new(image: &Image, clock: Frequency, seed: u64) -> Self {
         let device = image.device();
         let mut random = fastrand::Rng::with_seed(seed);
-        let machine = Hooked::new(image, clock, |core| {
+        let machine = Machine::new(device.name, &image.flash, clock, |core| {
             Peripherals::new(core, device, clock, &mut random)
         });
         Peripherals::install(&machine);
-        let breakpoints = image.landmarks.code.keys().copied().collect();
+        let breakpoints = image.symbols.code.keys().copied().collect();
         let decode = || {
             Arc::new(Program::new(
                 &image.flash,
@@ -98,11 +91,11 @@ impl Chip {
         let state = State {
             activity: Activity::Running,
             fault: None,
-            guard: Guard::new(Arc::clone(&image.landmarks)),
+            monitor: FaultMonitor::new(Arc::clone(&image.symbols)),
             flash: Arc::clone(&image.flash),
-            before_watchdog: Vec::new(),
+            watchdog_backtrace: Vec::new(),
             watched: Vec::new(),
-            was_reset: false,
+            reset_unreported: false,
             ram_noise: random,
         };
         let mut chip = Self {
@@ -118,45 +111,52 @@ impl Chip {
         chip
     }
 
-    /// It can be changed at any time.
+    /// Selects the core that executes instructions. It may be changed in mid-run.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine;
     }
 
-    /// The time that it has run to.
+    /// Returns how much of its time the fast core has covered, for tests that compare the cores.
+    pub fn fast_core_stats(&self) -> FastCoreStats {
+        self.fast.stats
+    }
+
+    /// Returns the time that the chip has run to.
     pub fn now(&self) -> Instant {
         self.machine.core().now()
     }
 
-    /// The fault that stopped it, if one has. Only a reset starts it again.
+    /// Returns the fault that stopped the chip, if any. Only a reset starts it again.
     pub fn fault(&self) -> Option<&Fault> {
         self.state.fault.as_ref()
     }
 
-    /// Where the firmware was when the watchdog last reset it, as in [`Fault::backtrace`].
+    /// Returns where the firmware was when the watchdog last reset it, as in [`Fault::backtrace`].
     pub fn before_watchdog_reset(&self) -> &[Frame] {
-        &self.state.before_watchdog
+        &self.state.watchdog_backtrace
     }
 
-    /// Where the firmware is, as in [`Fault::backtrace`].
+    /// Returns where the firmware is, as in [`Fault::backtrace`].
     pub fn backtrace(&self) -> Vec<Frame> {
-        self.state.guard.backtrace(self.machine.core().pc())
+        self.state.monitor.backtrace(self.machine.core().pc())
     }
 
-    /// Each doubtful thing that it has done since it was made, once, oldest first.
+    /// Returns every warning since the chip was made, oldest first. Each kind appears once.
     pub fn warnings(&self) -> Vec<Warning> {
         self.machine
             .with(|peripherals, _| peripherals.warnings().to_vec())
     }
 
-    /// Has observers told when execution arrives at this byte address of flash.
+    /// Makes observers get [`Event::Breakpoint`](crate::Event::Breakpoint) when execution arrives
+    /// at this byte address of flash.
     pub fn add_breakpoint(&mut self, address: u32) {
         self.breakpoints
             .insert(address.min(self.device.flash_bytes));
-        self.fast.forget_program();
+        self.fast.invalidate_program();
     }
 
-    /// When the oldest output that is not yet taken happened. Never later than [`Chip::now`].
+    /// Returns the time of the oldest output that is not yet taken. It is never later than
+    /// [`Chip::now`].
     pub fn next_output(&self) -> Option<Instant> {
         self.machine
             .with(|peripherals, _| peripherals.outputs().front().map(|&(at, _)| at))
@@ -168,13 +168,13 @@ impl Chip {
             .with(|peripherals, _| peripherals.outputs().pop_front_if(|(at, _)| *at <= until))
     }
 
-    /// Tells it the level on a pin from now on, also on one that it drives itself.
+    /// Sets the level that the chip sees on a pin from now on, even on one that it drives itself.
     pub fn set_level(&mut self, pin: Pin, level: Level) {
         self.machine
             .with(|peripherals, core| peripherals.set_level(core, pin, level));
     }
 
-    /// How long one frame takes on a serial port. `None` while its receiver is off.
+    /// Returns how long one frame takes on a serial port, or `None` while its receiver is off.
     pub fn serial_frame(&self, port: u8) -> Option<Span> {
         self.machine
             .with(|peripherals, core| peripherals.serial_frame(core, port))
@@ -186,7 +186,7 @@ impl Chip {
             .with(|peripherals, core| peripherals.serial_receive(core, port, byte));
     }
 
-    /// The EEPROM's contents. A byte that is being written still has its old value.
+    /// Returns the EEPROM's contents. A byte that is being written still has its old value.
     pub fn eeprom(&self) -> Vec<u8> {
         self.machine
             .with(|peripherals, core| peripherals.eeprom(core))
@@ -220,7 +220,7 @@ impl Chip {
         self.reset_by(ResetCause::PowerOn);
     }
 
-    pub(crate) fn reset_by(&mut self, cause: ResetCause) {
+    fn reset_by(&mut self, cause: ResetCause) {
         let core = self.machine.core();
         let interrupted = core.pc();
         core.set_bit(core.reset_flag(cause), true);
@@ -228,14 +228,14 @@ impl Chip {
         self.after_reset(cause, interrupted);
     }
 
-    pub(crate) fn after_reset(&mut self, cause: ResetCause, interrupted: u32) {
+    fn after_reset(&mut self, cause: ResetCause, interrupted: u32) {
         if cause == ResetCause::Watchdog {
-            self.state.before_watchdog = self.state.guard.backtrace(interrupted);
+            self.state.watchdog_backtrace = self.state.monitor.backtrace(interrupted);
         }
         self.state.activity = Activity::Running;
         self.state.fault = None;
-        self.state.guard.reset();
-        self.state.was_reset = true;
+        self.state.monitor.reset();
+        self.state.reset_unreported = true;
         self.machine
             .with(|peripherals, core| peripherals.reset(core, cause));
         self.report_watched(self.now());

@@ -1,0 +1,242 @@
+//! Implements the run loop, which alternates between events, sleep, interrupt entry and
+//! instructions.
+//!
+//! simavr's own loop waits in real time, enters interrupts for free, and gives different results
+//! depending on where it is stopped. Here each pass does one indivisible thing, and a pause can
+//! only fall between two passes.
+
+use super::{Chip, Engine, State};
+use crate::device::spec::SleepMode;
+use crate::fault::{Crash, Fault};
+use crate::isa::{Class, SPIN};
+use crate::observer::{Event, Observer, Observers};
+use crate::output::{Output, ResetCause};
+use crate::peripherals::Signal;
+use crate::reference::{self, Stop};
+use crate::time::{Instant, Span};
+
+pub(super) type ExternalObserver<'a, 'o> = Option<&'a mut (dyn Observer + 'o)>;
+
+/// Tells whether the core runs or sleeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Activity {
+    Running,
+    Asleep(SleepMode),
+    /// The core has been woken, and is halted until its clocks run at this instant.
+    Waking(Instant),
+}
+
+impl Chip {
+    /// Runs until there is an output to take, a fault, or the deadline has come.
+    ///
+    /// Instructions are indivisible, so it may pass the deadline by a few cycles.
+    pub fn run_until(&mut self, deadline: Instant) {
+        self.run_observed(deadline, None);
+    }
+
+    /// Runs as [`Chip::run_until`] does, and notifies an observer of what the core does.
+    pub fn run_observed(&mut self, deadline: Instant, mut observer: ExternalObserver<'_, '_>) {
+        while let Some(horizon) = self.horizon(deadline) {
+            self.advance(horizon, observer.as_deref_mut());
+        }
+    }
+
+    /// Runs the events that are due, and says whether [`Chip::run_until`] would go on from here.
+    pub fn is_ready(&mut self, deadline: Instant) -> bool {
+        self.horizon(deadline).is_some()
+    }
+
+    /// Does one instruction, one interrupt's entry or one stretch of sleep, if it is ready to.
+    pub fn step(&mut self, deadline: Instant, observer: ExternalObserver<'_, '_>) {
+        let Some(horizon) = self.horizon(deadline) else {
+            return;
+        };
+        let is_spinning = self.machine.core().flash_word(self.pc()) == SPIN;
+        let horizon = if self.is_executing() && !is_spinning {
+            self.now() + Span::CYCLE
+        } else {
+            horizon
+        };
+        self.advance(horizon, observer);
+    }
+
+    /// Runs the events that are due, and returns how far the core may run before the next. Returns
+    /// `None` if the chip must stop.
+    #[inline]
+    fn horizon(&mut self, deadline: Instant) -> Option<Instant> {
+        if self.state.fault.is_some() {
+            return None;
+        }
+        let next_event = self.run_due_events();
+        if !self.state.watched.is_empty() {
+            self.report_watched(self.now());
+        }
+        (self.now() < deadline && self.next_output().is_none()).then(|| deadline.min(next_event))
+    }
+
+    /// Returns whether the chip will do nothing more unless its pins or its serial input change.
+    pub fn is_at_rest(&self) -> bool {
+        let core = self.machine.core();
+        let waits = match self.state.activity {
+            Activity::Running => core.flash_word(core.pc()) == SPIN && self.requests() == 0,
+            Activity::Asleep(mode) => !self.is_woken(mode),
+            Activity::Waking(_) => false,
+        };
+        waits
+            && self.state.monitor.exit_status.is_none()
+            && core.next_stock_event() == Instant::NEVER
+            && self.machine.with(|peripherals, _| peripherals.is_at_rest())
+    }
+
+    fn advance(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) {
+        if let Err((kind, address)) = self.try_to_advance(horizon, observer) {
+            let (at, backtrace) = (self.now(), self.state.monitor.backtrace(address));
+            self.state.fault = Some(Fault {
+                kind,
+                at,
+                address,
+                backtrace,
+            });
+        }
+    }
+
+    fn try_to_advance(
+        &mut self,
+        horizon: Instant,
+        mut observer: ExternalObserver<'_, '_>,
+    ) -> Result<(), Crash> {
+        if std::mem::take(&mut self.state.reset_unreported) {
+            self.notify(&Event::Reset, observer.as_deref_mut())?;
+        }
+        let began = self.now();
+        match self.state.activity {
+            Activity::Running => {
+                return match self.machine.core().due_vector() {
+                    Some(vector) => self.enter_interrupt(vector, observer),
+                    None => self.execute(horizon, observer),
+                };
+            }
+            Activity::Asleep(mode) => self.sleep(mode, horizon),
+            Activity::Waking(at) => self.wake(at, horizon),
+        }
+        match self.now() - began {
+            time if time == Span::ZERO || observer.is_none() => Ok(()),
+            time => self.notify(&Event::Slept { time }, observer),
+        }
+    }
+
+    fn notify(&mut self, event: &Event, observer: ExternalObserver<'_, '_>) -> Result<(), Crash> {
+        let core = self.machine.core();
+        Observers::new(&mut self.state.monitor, observer)
+            .notify(event, core)
+            .map_err(|kind| (kind, core.pc()))
+    }
+
+    /// Runs the peripherals' events that are due, and returns when the next one is.
+    fn run_due_events(&mut self) -> Instant {
+        let catch_up = |chip: &Self| {
+            chip.machine
+                .with(|peripherals, core| peripherals.catch_up(core))
+        };
+        loop {
+            let interrupted = self.machine.core().pc();
+            let Some(next) = catch_up(self) else {
+                self.reset_by(ResetCause::Watchdog);
+                continue;
+            };
+            let next_stock = self.machine.core().next_stock_event();
+            if next_stock > self.now() {
+                return next.min(next_stock);
+            }
+            if self.machine.core().run_stock_events() {
+                self.after_reset(ResetCause::Watchdog, interrupted);
+            }
+            catch_up(self);
+            return self.machine.core().next_stock_event();
+        }
+    }
+
+    fn execute(
+        &mut self,
+        horizon: Instant,
+        mut observer: ExternalObserver<'_, '_>,
+    ) -> Result<(), Crash> {
+        let State {
+            monitor,
+            flash,
+            watched,
+            ..
+        } = &mut self.state;
+        let core = self.machine.core();
+        if self.engine == Engine::Fast {
+            let observers = Observers::new(monitor, observer.as_deref_mut());
+            self.fast.prepare(
+                flash,
+                &self.breakpoints,
+                core.address_bytes(),
+                observers.detail,
+            );
+            self.fast.run(&self.machine, horizon, watched, observers)?;
+            if core.now() >= horizon {
+                return Ok(());
+            }
+        }
+        let only_one = self.engine == Engine::Fast || !watched.is_empty();
+        let limit = if only_one {
+            core.now() + Span::CYCLE
+        } else {
+            horizon
+        };
+        let observers = &mut Observers::new(monitor, observer.as_deref_mut());
+        match reference::execute(
+            &self.machine,
+            limit,
+            self.device,
+            &self.breakpoints,
+            observers,
+        )? {
+            Stop::Boundary => {}
+            Stop::Spinning => return self.spin(horizon, observer),
+            Stop::After(Class::Sleep) => self.fall_asleep(),
+            Stop::After(Class::WatchdogReset) => self.signal(Signal::WatchdogReset),
+            Stop::After(_) => self.after_store_program(),
+        }
+        Ok(())
+    }
+
+    /// Handles a jump to itself. Only an interrupt leaves one, so the time until one could come is
+    /// skipped.
+    fn spin(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) -> Result<(), Crash> {
+        if let Some(status) = self.state.monitor.exit_status.take() {
+            let exit = (self.now(), Output::Exit(status));
+            self.machine
+                .with(|peripherals, _| peripherals.outputs().push_back(exit));
+            return Ok(());
+        }
+        let iterations = if self.requests() == 0 {
+            (horizon - self.now()).0.div_ceil(2)
+        } else {
+            1
+        };
+        reference::spin(
+            self.machine.core(),
+            iterations,
+            &mut Observers::new(&mut self.state.monitor, observer),
+        )
+    }
+
+    fn after_store_program(&mut self) {
+        let core = self.machine.core();
+        if core.pc() > self.device.boot_start
+            && let flash = core.copy_flash()
+            && *flash != *self.state.flash
+        {
+            self.state.flash = flash.into();
+        }
+    }
+
+    fn signal(&self, signal: Signal) {
+        self.machine
+            .with(|peripherals, core| peripherals.signal(core, core.now(), signal));
+    }
+}
