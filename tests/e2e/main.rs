@@ -6,6 +6,7 @@ mod commands;
 mod cores;
 mod failures;
 mod faults;
+mod layers;
 mod leds;
 mod nets;
 mod other_chips;

@@ -224,3 +224,23 @@ fn names_stay_text_on_the_terminal_in_reports_and_in_file_names() {
         assert_eq!(project.path(folder).read_dir().unwrap().count(), 1);
     }
 }
+
+#[test]
+fn wide_files_are_read_in_their_rarer_forms() {
+    let project = project();
+    let clean = report(&project);
+    let (hex, scenario) = (project.read("app.hex"), project.read("s.yaml"));
+    let marked = format!("\u{FEFF}{hex}");
+    let utf32 = marked.chars().flat_map(|c| u32::from(c).to_le_bytes());
+    // `copy /a` ends a file with one byte of Ctrl-Z, whatever its encoding.
+    let odd_length = [utf16(&marked, u16::to_le_bytes), vec![0x1A]].concat();
+    for (name, bytes) in [
+        ("app.hex", utf32.collect()),
+        ("app.hex", odd_length),
+        ("s.yaml", utf16(&scenario, u16::to_le_bytes)),
+        ("s.yaml", utf16(&scenario, u16::to_be_bytes)),
+    ] {
+        project.write(name, bytes);
+        assert_eq!(report(&project), clean, "{name}");
+    }
+}

@@ -3,6 +3,8 @@
 //! A verified chip is one table in a file of its own, and one line in `devices!` below. Addresses
 //! are in data space, as in the datasheets' "Register Summary".
 
+mod atmega2560;
+mod atmega328p;
 pub(crate) mod spec;
 mod unverified;
 
@@ -10,11 +12,9 @@ use self::spec::{PeripheralSpecs, PortSpec};
 use crate::pin::{Pin, PinSet};
 use crate::raw::chip_names;
 
-/// Declares each chip's file, and gives its `DEVICE` a name and a place in [`Device::VERIFIED`].
+/// Gives the `DEVICE` in each chip's file a name and a place in [`Device::VERIFIED`].
 macro_rules! devices {
     ($($(#[$doc:meta])+ $file:ident => $constant:ident,)+) => {
-        $(mod $file;)+
-
         impl Device {
             $($(#[$doc])+ pub const $constant: &'static Self = &$file::DEVICE;)+
             /// Lists the chips whose peripherals are corrected against their datasheets.
@@ -25,9 +25,9 @@ macro_rules! devices {
 }
 
 devices! {
-    /// This is the chip of the Arduino Mega 2560.
+    /// The chip of the Arduino Mega 2560.
     atmega2560 => ATMEGA2560,
-    /// This is the chip of the Arduino Uno and Nano.
+    /// The chip of the Arduino Uno and Nano.
     atmega328p => ATMEGA328P,
 }
 

@@ -1,5 +1,6 @@
 //! Reads and writes Intel HEX.
 
+use encoding_rs::UTF_8;
 use ihex::Record;
 
 use super::{ImageError, Memory};
@@ -8,7 +9,12 @@ const BYTES_PER_RECORD: usize = 16;
 const BYTES_PER_BANK: usize = 0x1_0000;
 
 pub(super) fn load(file: &[u8], memory: &mut Memory) -> Result<(), ImageError> {
-    let text = decode(file);
+    let (text, encoding, _) = UTF_8.decode(file);
+    // The format is ASCII. What a wide file has beyond that is padding: the zeros of UTF-32, which
+    // has the mark of UTF-16, or a lone byte at the end.
+    let is_padding =
+        |letter| encoding != UTF_8 && matches!(letter, '\0' | char::REPLACEMENT_CHARACTER);
+    let text = text.replace(is_padding, "");
     match text.trim_start().chars().next() {
         None => return Err(ImageError::Empty),
         Some(':') => {}
@@ -43,17 +49,6 @@ pub(super) fn load(file: &[u8], memory: &mut Memory) -> Result<(), ImageError> {
         }
     }
     ended.then_some(()).ok_or(ImageError::UnfinishedHex)
-}
-
-/// Decodes the file as text. The format is ASCII, so dropping the zero bytes is all that UTF-16
-/// needs.
-fn decode(file: &[u8]) -> String {
-    match file {
-        [0xFF, 0xFE, rest @ ..] | [0xFE, 0xFF, rest @ ..] => {
-            String::from_utf8_lossy(rest).replace('\0', "")
-        }
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
 }
 
 pub(super) fn write(bytes: &[u8]) -> String {
