@@ -1,40 +1,185 @@
-// What the Rust side sends: `Look` of parts/look.rs, and `Stage` of page/mod.rs.
+// Generated from the Rust types by `UPDATE_EXPECT=1 cargo test --lib declarations`. Do not edit.
 
-type Light = [number, number, number];
+type Widget = { "kind": "lamp", 
+/**
+ * What it gives out.
+ */
+light: [number, number, number], 
+/**
+ * Whether only its brightness is known, so that the page chooses its colour.
+ */
+plain: boolean, } | { "kind": "lamps", 
+/**
+ * What each gives out, from the left.
+ */
+lights: Array<[number, number, number]>, } | { "kind": "grid", 
+/**
+ * The names of those parts.
+ */
+rows: Array<Array<string>>, } | { "kind": "text", 
+/**
+ * The text, which may have several lines.
+ */
+text: string, 
+/**
+ * The surface that it is drawn on.
+ */
+style: TextStyle, } | { "kind": "segments", 
+/**
+ * The digits from the left. Bits 0 to 6 are the segments a to g, and bit 7 is the point.
+ */
+digits: Array<number>, } | { "kind": "bitmap", 
+/**
+ * The width in pixels.
+ */
+width: number, 
+/**
+ * The height in pixels.
+ */
+height: number, 
+/**
+ * Hex digits, row by row from the top left. Each is four pixels, its highest bit leftmost.
+ */
+pixels: string, 
+/**
+ * Whether it is drawn faintly, as for a module that is unplugged.
+ */
+faded: boolean, } | { "kind": "gauge", 
+/**
+ * The needle's angle, clockwise from the left. With `None` it stays where it was.
+ */
+degrees: number | null, 
+/**
+ * The text beneath it.
+ */
+reading: string, } | { "kind": "speaker", 
+/**
+ * The pitch, or `None` while it is silent.
+ */
+hertz: number | null, } | { "kind": "key", 
+/**
+ * Whether it is pressed.
+ */
+down: boolean, } | { "kind": "keys", 
+/**
+ * The keys, row by row.
+ */
+rows: Array<Array<KeyCap>>, } | { "kind": "pad", 
+/**
+ * The name of the grid whose lamps light the keys.
+ */
+grid: string, 
+/**
+ * A key for each lamp, row by row.
+ */
+cells: Array<PadCell>, 
+/**
+ * The symbols that a key shows when it is lit in their colours.
+ */
+symbols: Array<PadSymbol>, 
+/**
+ * Keyboard shortcuts for buttons beside the pad, each as the button's name and a key.
+ */
+shortcuts: Array<[string, string]>, } | { "kind": "slider", 
+/**
+ * The quantity's name, which is empty for the part's own.
+ */
+quantity: string, 
+/**
+ * Where it stands, from 0 to 1.
+ */
+position: number, } | { "kind": "toggle", 
+/**
+ * The quantity's name, which is empty for the part's own.
+ */
+quantity: string, 
+/**
+ * Where it stands.
+ */
+on: boolean, };
 
-type Look =
-  | { kind: "led"; light: Light; plain: boolean }
-  | { kind: "strip"; pixels: Light[] }
-  | { kind: "button"; down: boolean }
-  | { kind: "knob"; position: number }
-  | { kind: "switch"; on: boolean }
-  | { kind: "buzzer"; hertz: number | null }
-  | { kind: "screen"; width: number; height: number; pixels: string; plugged: boolean }
-  | { kind: "lcd"; rows: string[]; backlight: boolean }
-  | { kind: "segments"; digits: number[] }
-  | { kind: "shift-register"; outputs: (boolean | null)[] }
-  | { kind: "servo"; degrees: number | null }
-  | { kind: "keypad"; rows: { label: string; name: string }[][] }
-  | { kind: "grid"; rows: string[][]; legend: [string, string][] }
-  | { kind: "text"; text: string };
+type TextStyle = "label" | "backlit" | "unlit";
 
-type LookOf<Kind extends Look["kind"]> = Extract<Look, { kind: Kind }>;
+type KeyCap = { 
+/**
+ * The text on the key.
+ */
+label: string, 
+/**
+ * The name of the button that it presses.
+ */
+button: string, };
 
-/** Parts by their places in `Stage.parts`. */
-type Changes = [number, Look][];
+type PadCell = { 
+/**
+ * The name of the button that it presses.
+ */
+button: string, 
+/**
+ * The key of the keyboard that presses it, if that is free.
+ */
+shortcut: string, };
 
-interface Stage {
-  parts: { name: string; member: boolean }[];
-  games: { grid: string; buttons: string[]; start: string | null }[];
-}
+type PadSymbol = { 
+/**
+ * The colour's name, such as `green`.
+ */
+colour: string, 
+/**
+ * The letter that a screen reader says.
+ */
+letter: string, 
+/**
+ * The outline as an SVG path in a square of 100 by 100. It may be empty.
+ */
+path: string, };
 
-/** What a person can do to the board. A report has none. */
-interface Hands {
-  press(name: string, down: boolean): void;
-  set(name: string, value: string): void;
-}
+type Stage = { parts: Array<DrawnPart>, };
 
-interface Widget<Kind extends Look["kind"]> {
-  node: Element;
-  show(look: LookOf<Kind>): void;
-}
+type DrawnPart = { name: string, 
+/**
+ * Whether another part draws it, as a strip does its pixels.
+ */
+member: boolean, };
+
+type Command = { "type": "button", name: string, down: boolean, } | { "type": "set", name: string, value: string, } | { "type": "send", text: string, } | { "type": "pause", paused: boolean, } | { "type": "speed", factor: number, } | { "type": "back" } | { "type": "reset" } | { "type": "cut-power" } | { "type": "start-over" } | { "type": "record" };
+
+type Update = { "type": "hello", title: string, stage: Stage, can_rewind: boolean, } | { "type": "frame", seconds: number, latency: number | null, paused: boolean, speed: number, fault: string | null, changes: Array<[number, Array<Widget>]>, serial: string, clears_serial: boolean, } | { "type": "recorded", yaml: string | null, eeprom: string | null, advice: string, };
+
+type ReportData = { summary: string, scenarios: Array<ScenarioData>, };
+
+type ScenarioData = { name: string, file: string, status: "passed" | "failed" | "error", failure: string | null, 
+/**
+ * The latencies and the budget's figures.
+ */
+measured: string, warnings: Array<string>, searches: Array<SearchData>, 
+/**
+ * The flame graph, as SVG.
+ */
+flame: string | null, timeline: TimelineData | null, };
+
+type SearchData = { lines: Array<string>, replies: Histogram | null, };
+
+type Histogram = { from: number, to: number, counts: Array<number>, };
+
+type TimelineData = { stage: Stage, 
+/**
+ * Each frame's time, and how it differs from the one before.
+ */
+frames: Array<[number, Array<[number, Array<Widget>]>]>, 
+/**
+ * Each step's start, its end if it came to one, and its text.
+ */
+steps: Array<[number, number | null, string]>, 
+/**
+ * How many earlier steps were left out.
+ */
+steps_dropped: number, 
+/**
+ * Each line of serial text, with the time of its last byte.
+ */
+serial: Array<[number, string]>, 
+/**
+ * Whether frames were left out to save room.
+ */
+thinned: boolean, end: number, failed_at: number | null, };
