@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::tools::{CYCLES_A_SECOND, avrig, best, peak_megabytes, run, scratch, seconds, write};
+use crate::tools::{CLOCK_HZ, avrig, minimum_of, peak_megabytes, run, scratch, seconds, write};
 
 const RIG: &str = "scenarios/avrig.yaml";
 const GAME: &str = "[press: start, wait: 200ms, { play: [1, 9, 8, 3, 4], firmware-plays: O }, wait: 4500ms, press: cell1]";
@@ -22,11 +22,11 @@ impl Console {
 
     fn times_real_time(&self, rig: &str, steps: &str) -> f64 {
         let mut command = self.test(rig, "console.yaml", steps);
-        let time = best(3, |_| seconds(&mut command));
+        let time = minimum_of(3, |_| seconds(&mut command));
         run(command.arg("--json").arg(scratch("report.json")));
         let report: serde_json::Value =
             serde_json::from_slice(&std::fs::read(scratch("report.json")).unwrap()).unwrap();
-        report["scenarios"][0]["cycles"].as_f64().unwrap() / CYCLES_A_SECOND / time
+        report["scenarios"][0]["cycles"].as_f64().unwrap() / CLOCK_HZ / time
     }
 
     fn suite(&self, scenarios: usize, jobs: &str) -> Command {
@@ -111,7 +111,7 @@ pub fn report() {
     println!("| 100 scenarios against 10 | {:.1}x the time |", many / few);
     println!(
         "| start to verdict, for one press on a built image | {:.1} ms |",
-        1e3 * best(20, |_| seconds(&mut small))
+        1e3 * minimum_of(20, |_| seconds(&mut small))
     );
     println!("| peak memory over an emulated minute, and an hour | {minute:.1} MB, {hour:.1} MB |");
     println!(
@@ -120,7 +120,7 @@ pub fn report() {
     );
     println!(
         "| the expert's proofs, on two jobs | {:.1} s, {:.0} MB |",
-        best(2, |_| seconds(&mut proof())),
+        minimum_of(2, |_| seconds(&mut proof())),
         peak_megabytes(&mut proof())
     );
 }

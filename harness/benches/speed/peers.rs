@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::tools::{attempt, run, scratch, source};
+use crate::tools::{run, scratch, source, try_run};
 
 const AVR8JS: &str = "avr8js@0.21";
 
@@ -32,7 +32,7 @@ fn simavr(name: &'static str, headers: &Path, library: &Path) -> Option<Peer> {
         .arg(headers)
         .arg(source("harness/benches/speed/peers/simavr.c"))
         .arg(library);
-    attempt(cc.args(["-lelf", "-lm", "-o"]).arg(&host))?;
+    try_run(cc.args(["-lelf", "-lm", "-o"]).arg(&host))?;
     Some(Peer {
         name,
         command: vec![host],
@@ -70,7 +70,7 @@ fn bundled() -> Option<Peer> {
 }
 
 fn debian() -> Option<Peer> {
-    let library = attempt(Command::new("cc").arg("-print-file-name=libsimavr.a"))?;
+    let library = try_run(Command::new("cc").arg("-print-file-name=libsimavr.a"))?;
     simavr(
         "Debian's simavr",
         Path::new("/usr/include/simavr"),
@@ -81,7 +81,7 @@ fn debian() -> Option<Peer> {
 fn avr8js() -> Option<Peer> {
     let script = scratch("avr8js/avr8js.mjs");
     fs::copy(source("harness/benches/speed/peers/avr8js.mjs"), &script).unwrap();
-    attempt(
+    try_run(
         Command::new("npm")
             .args(["install", "--no-save", "--prefix", ".", AVR8JS])
             .current_dir(script.parent()?),

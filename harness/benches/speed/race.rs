@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::peers::{self, Peer};
-use crate::tools::{CYCLES_A_SECOND, avrig, run, scratch, seconds, source, write};
+use crate::tools::{CLOCK_HZ, avrig, run, scratch, seconds, source, write};
 
-const COMPUTING: [&str; 4] = ["minimax", "sorting", "crc", "float"];
+const CPU_BOUND: [&str; 4] = ["minimax", "sorting", "crc", "float"];
 const SKETCHES: [&str; 2] = ["waits", "polls"];
 const ROUNDS: usize = 5;
 /// Each runs for about this long in a round.
-const SECONDS: f64 = 0.4;
+const ROUND_SECONDS: f64 = 0.4;
 
 fn build(name: &str) -> PathBuf {
     if SKETCHES.contains(&name) {
@@ -70,10 +70,10 @@ fn rates(name: &str, peers: &[Peer]) -> Vec<f64> {
     };
     let mut rates = vec![0.0; 2 + peers.len()];
     for _ in 0..ROUNDS {
-        for (entrant, rate) in rates.iter_mut().enumerate() {
-            let cycles = CYCLES_A_SECOND.max(*rate * SECONDS) as u64;
-            let time = entrant.checked_sub(2).map_or_else(
-                || own(cycles, entrant == 1),
+        for (column, rate) in rates.iter_mut().enumerate() {
+            let cycles = CLOCK_HZ.max(*rate * ROUND_SECONDS) as u64;
+            let time = column.checked_sub(2).map_or_else(
+                || own(cycles, column == 1),
                 |peer| peers[peer].seconds(&flash, cycles),
             );
             *rate = rate.max(cycles as f64 / time);
@@ -109,12 +109,12 @@ pub fn report() {
         );
     };
     let mut mean = vec![1.0; 2 + peers.len()];
-    for name in COMPUTING {
+    for name in CPU_BOUND {
         let rates = rates(name, &peers);
         row(name, &rates);
         mean.iter_mut()
             .zip(rates)
-            .for_each(|(mean, rate)| *mean *= rate.powf(1.0 / COMPUTING.len() as f64));
+            .for_each(|(mean, rate)| *mean *= rate.powf(1.0 / CPU_BOUND.len() as f64));
     }
     row("geometric mean", &mean);
     SKETCHES

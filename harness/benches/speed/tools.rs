@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-pub const CYCLES_A_SECOND: f64 = 16e6;
+pub const CLOCK_HZ: f64 = 16e6;
 
 pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -32,7 +32,7 @@ pub fn avrig(arguments: &[&str]) -> Command {
 }
 
 /// What it printed, or `None` if it could not start or failed.
-pub fn attempt(command: &mut Command) -> Option<String> {
+pub fn try_run(command: &mut Command) -> Option<String> {
     let output = command
         .output()
         .ok()
@@ -41,7 +41,7 @@ pub fn attempt(command: &mut Command) -> Option<String> {
 }
 
 pub fn run(command: &mut Command) -> String {
-    attempt(command).unwrap_or_else(|| panic!("{command:?} failed: {:?}", command.output()))
+    try_run(command).unwrap_or_else(|| panic!("{command:?} failed: {:?}", command.output()))
 }
 
 /// From its start to its exit.
@@ -52,7 +52,7 @@ pub fn seconds(command: &mut Command) -> f64 {
 }
 
 /// The least of several measurements, since all that disturbs one makes it larger.
-pub fn best(rounds: usize, measure: impl FnMut(usize) -> f64) -> f64 {
+pub fn minimum_of(rounds: usize, measure: impl FnMut(usize) -> f64) -> f64 {
     (0..rounds).map(measure).fold(f64::INFINITY, f64::min)
 }
 

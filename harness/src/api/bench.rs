@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::plain;
-use avrig_config::yaml;
-use avrig_config::yaml::Node;
+use avrig_config::yaml::{self, Node};
 use avrig_engine::session::{SavedSession, Session, Snapshots, StepResult};
 use avrig_engine::step::{Step, StepReader};
 use avrig_engine::steps::{read_never, shown_parts};

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use avrig_config::diagnostic::Result;
-use avrig_config::yaml;
-use avrig_config::yaml::Node;
+use avrig_config::yaml::{self, Node};
 use avrig_engine::write::{self, Options};
 
 /// What [`Bench::expect`](crate::Bench::expect) waits for.

@@ -13,7 +13,7 @@ const TOOLS: &str = "/usr/share/arduino";
 const BUILT_IN_LIBRARIES: &str = "/usr/share/arduino/libraries";
 /// The last IDE that used arduino-builder. Libraries test `ARDUINO` against such numbers.
 const IDE_VERSION: &str = "10819";
-pub(super) const INSTALL: &str = "install arduino-cli and run `arduino-cli core install arduino:avr`; or on Debian or Ubuntu, `apt-get install arduino-builder arduino-core-avr`";
+pub(super) const INSTALL_HELP: &str = "install arduino-cli and run `arduino-cli core install arduino:avr`; or on Debian or Ubuntu, `apt-get install arduino-builder arduino-core-avr`";
 
 #[derive(Hash)]
 pub(super) enum Builder {
@@ -35,7 +35,7 @@ impl Builder {
         let classic = || on_path("arduino-builder").map(Self::Classic);
         on_path("arduino-cli").map(Self::Cli).or_else(classic).ok_or_else(|| {
             Diagnostic::new("building a sketch needs `arduino-cli` or `arduino-builder`, and neither is on the PATH")
-                .help(INSTALL)
+                .help(INSTALL_HELP)
         })
     }
 
@@ -115,7 +115,7 @@ impl Builder {
     }
 
     /// Debian's avr-gcc lacks a macro that the core's String class needs.
-    pub fn own_flags(&self) -> &'static str {
+    pub fn workaround_flags(&self) -> &'static str {
         match self {
             Self::Cli(_) => "",
             Self::Classic(_) => "-DDECIMAL_DIG=__DECIMAL_DIG__",

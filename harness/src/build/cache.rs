@@ -14,12 +14,18 @@ use avrig_config::files;
 use avrig_config::text::display_path;
 use serde::{Deserialize, Serialize};
 
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Locked during a build, and written to at its start.
-const LOCK: &str = "lock";
-const RECORD: &str = "record.json";
+const LOCK_FILE: &str = "lock";
+const RECORD_FILE: &str = "record.json";
 /// A shell changes these by itself.
-const PASSING_VARIABLES: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
+const VOLATILE_VARIABLES: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
+
+/// One build's folder in the cache. No other process has it while this is held.
+pub(super) struct CacheEntry {
+    pub folder: PathBuf,
+    lock: File,
+}
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -30,19 +36,13 @@ struct Record {
 }
 
 /// What a build made, and the inputs that it turned out to have.
-pub(super) struct Product {
+pub(super) struct BuildOutput {
     pub image: PathBuf,
     /// `None` if they could not be found out.
     pub inputs: Option<Vec<Dependency>>,
 }
 
-/// One build's folder in the cache. No other process has it while this is held.
-pub(super) struct Entry {
-    pub folder: PathBuf,
-    lock: File,
-}
-
-impl Entry {
+impl CacheEntry {
     pub fn open(key: impl Hash) -> Result<Self> {
         let cache = std::env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
@@ -55,7 +55,7 @@ impl Entry {
             let lock = File::options()
                 .create(true)
                 .append(true)
-                .open(folder.join(LOCK))?;
+                .open(folder.join(LOCK_FILE))?;
             lock.lock()?;
             let folder = folder.canonicalize()?;
             Ok(Self { folder, lock })
@@ -68,17 +68,17 @@ impl Entry {
         &self,
         settings: impl Hash,
         known: Vec<Dependency>,
-        build: impl FnOnce() -> Result<Product>,
+        build: impl FnOnce() -> Result<BuildOutput>,
     ) -> Result<PathBuf> {
         let settings = hash((env!("CARGO_PKG_VERSION"), settings));
-        let mut inputs: Vec<_> = known.into_iter().map(look_at).collect();
-        let path = self.folder.join(RECORD);
+        let mut inputs: Vec<_> = known.into_iter().map(fingerprint).collect();
+        let path = self.folder.join(RECORD_FILE);
         let last = fs::read(&path)
             .ok()
             .and_then(|json| serde_json::from_slice::<Record>(&json).ok());
         if let Some(last) = last {
             let found = last.inputs.iter().skip(inputs.len());
-            let found: Vec<_> = found.map(|(input, _)| look_at(input.clone())).collect();
+            let found: Vec<_> = found.map(|(input, _)| fingerprint(input.clone())).collect();
             if last.settings == settings
                 && last.inputs.iter().eq(inputs.iter().chain(&found))
                 && last.image_state == Dependency::Path(last.image.clone()).state()
@@ -93,8 +93,8 @@ impl Entry {
             .set_len(0)
             .and_then(|()| (&self.lock).write_all(b"\n"))
             .is_ok();
-        self.forget_old_builds();
-        let Product {
+        self.evict_old_builds();
+        let BuildOutput {
             image,
             inputs: found,
         } = build()?;
@@ -103,8 +103,8 @@ impl Entry {
         };
         found.sort();
         found.dedup();
-        inputs.extend(found.iter().cloned().map(look_at));
-        let start = self.folder.join(LOCK);
+        inputs.extend(found.iter().cloned().map(fingerprint));
+        let start = self.folder.join(LOCK_FILE);
         if is_marked && !found.iter().any(|input| input.is_newer_than(&start)) {
             let record = Record {
                 settings,
@@ -120,11 +120,11 @@ impl Entry {
         Ok(image)
     }
 
-    fn forget_old_builds(&self) {
+    fn evict_old_builds(&self) {
         let entries = files::folder_of(&self.folder).read_dir();
         for entry in entries.into_iter().flatten().flatten() {
-            let built = fs::metadata(entry.path().join(LOCK)).and_then(|lock| lock.modified());
-            let is_old = built.is_ok_and(|built| built.elapsed().is_ok_and(|age| age > KEPT_FOR));
+            let built = fs::metadata(entry.path().join(LOCK_FILE)).and_then(|lock| lock.modified());
+            let is_old = built.is_ok_and(|built| built.elapsed().is_ok_and(|age| age > MAX_AGE));
             if is_old && entry.path() != self.folder {
                 _ = fs::remove_dir_all(entry.path());
             }
@@ -132,7 +132,7 @@ impl Entry {
     }
 }
 
-fn look_at(input: Dependency) -> (Dependency, u64) {
+fn fingerprint(input: Dependency) -> (Dependency, u64) {
     input.clone().note();
     let state = input.state();
     (input, state)
@@ -149,7 +149,7 @@ pub(super) fn environment(prefix: &str) -> impl Hash + use<> {
     let mut variables: Vec<_> = std::env::vars_os().collect();
     variables.retain(|(name, _)| {
         let name = name.to_string_lossy();
-        name.starts_with(prefix) && !PASSING_VARIABLES.contains(&&*name)
+        name.starts_with(prefix) && !VOLATILE_VARIABLES.contains(&&*name)
     });
     variables.sort();
     variables

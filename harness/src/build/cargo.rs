@@ -13,7 +13,7 @@ use avrig_config::files::folder_of;
 use avrig_config::text::{counted, display_path};
 use serde_json::Value;
 
-use super::cache::{self, Entry, Product};
+use super::cache::{self, BuildOutput, CacheEntry};
 use super::{depfile, tool};
 
 /// Each of these, inherited from an outer cargo or a shell, would defeat the crate's own config.
@@ -38,11 +38,11 @@ const SETTINGS_FILES: [&str; 7] = [
 /// Returns the ELF's path, as cargo reports it.
 pub(crate) fn build(manifest: &Path) -> Result<PathBuf> {
     let folder = cache::absolute(folder_of(manifest));
-    match Entry::open(&folder) {
+    match CacheEntry::open(&folder) {
         Ok(entry) => entry.image(cache::environment(""), toolchain(), || {
             make(manifest, &folder)
         }),
-        Err(_) => make(manifest, &folder).map(|product| product.image),
+        Err(_) => make(manifest, &folder).map(|built| built.image),
     }
 }
 
@@ -74,22 +74,22 @@ fn toolchain() -> Vec<Dependency> {
         .collect()
 }
 
-fn make(manifest: &Path, folder: &Path) -> Result<Product> {
+fn make(manifest: &Path, folder: &Path) -> Result<BuildOutput> {
     // A build that fails lists no inputs.
     Dependency::SourceTree(folder.to_owned()).note();
     if !folder.join("target").exists() {
         tool::announce(manifest, "; the first time takes a minute or two");
     }
-    let (product, packages) = run(manifest, folder)?;
+    let (built, packages) = run(manifest, folder)?;
     // Cargo goes by dates, and so misses a file that came back from an archive or a backup.
     let is_missed = |input: &Dependency| match input {
-        Dependency::Tree(source) => source.is_file() && input.is_newer_than(&product.image),
+        Dependency::Tree(source) => source.is_file() && input.is_newer_than(&built.image),
         _ => false,
     };
-    if !product.inputs.iter().flatten().any(is_missed) {
-        return Ok(product);
+    if !built.inputs.iter().flatten().any(is_missed) {
+        return Ok(built);
     }
-    let target = target_of(&product.image, folder).display().to_string();
+    let target = target_of(&built.image, folder).display().to_string();
     let mut clean = vec!["clean", "--release", "--target", &target];
     clean.extend(packages.iter().flat_map(|id| ["--package", id]));
     cargo(folder, &clean)?;
@@ -122,7 +122,7 @@ fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
 }
 
 /// Also returns the ids of the packages that are the user's own.
-fn run(manifest: &Path, folder: &Path) -> Result<(Product, BTreeSet<String>)> {
+fn run(manifest: &Path, folder: &Path) -> Result<(BuildOutput, BTreeSet<String>)> {
     let messages: Vec<Value> = cargo(
         folder,
         &[
@@ -138,19 +138,27 @@ fn run(manifest: &Path, folder: &Path) -> Result<(Product, BTreeSet<String>)> {
         .iter()
         .filter_map(|message| message["executable"].as_str())
         .collect();
-    match programs[..] {
-[program] => {
-let inputs = inputs_of(program.as_ref(), folder, &messages);
-let packages = messages.iter().filter_map(local_package).map(str::to_owned).collect();
-Ok((Product { image: program.into(), inputs }, packages))
-}
-        _ => Err(Diagnostic::new(format!(
+    let [program] = programs[..] else {
+        let error = Diagnostic::new(format!(
             "{} builds {}, not one",
             display_path(manifest),
             counted(programs.len(), "program")
-        ))
-        .help("name the ELF and its command: `firmware: { path: ..., build: cargo build --release --bin ... }`")),
-    }
+        ));
+        return Err(error.help("name the ELF and its command: `firmware: { path: ..., build: cargo build --release --bin ... }`"));
+    };
+    let inputs = inputs_of(program.as_ref(), folder, &messages);
+    let packages = messages
+        .iter()
+        .filter_map(local_package)
+        .map(str::to_owned)
+        .collect();
+    Ok((
+        BuildOutput {
+            image: program.into(),
+            inputs,
+        },
+        packages,
+    ))
 }
 
 /// The standard library is built from a path too, but changes only with the toolchain.

@@ -9,7 +9,7 @@ use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
 use avrig_config::yaml::Node;
 
-use super::cache::{self, Entry, Product};
+use super::cache::{self, BuildOutput, CacheEntry};
 use super::tool;
 
 /// The shell's exit status for a command that it cannot find.
@@ -60,13 +60,13 @@ impl Recipe {
             inputs.push(Dependency::Tree(cache::absolute(path)));
         }
         let image = std::path::absolute(image).unwrap_or_else(|_| image.to_owned());
-        let Ok(entry) = Entry::open((cache::absolute(&self.folder), &image)) else {
+        let Ok(entry) = CacheEntry::open((cache::absolute(&self.folder), &image)) else {
             return self.run();
         };
         let build = || {
             self.run()?;
             let inputs = image.exists().then(Vec::new);
-            Ok(Product { image, inputs })
+            Ok(BuildOutput { image, inputs })
         };
         entry
             .image((&self.command, cache::environment("")), inputs, build)
@@ -77,7 +77,7 @@ impl Recipe {
         let mut shell = Command::new("sh");
         shell.args(["-c", &self.command]).current_dir(&self.folder);
         let output = tool::run(&mut shell, "install a POSIX shell")?;
-        let otherwise = match output.status.code() {
+        let default_help = match output.status.code() {
             Some(0) => return Ok(()),
             Some(COMMAND_NOT_FOUND) => "install the missing tool, or put it on the PATH",
             _ => "mend what the build reports",
@@ -87,7 +87,7 @@ impl Recipe {
             &what,
             output.status,
             &tool::combined_output(&output),
-            otherwise,
+            default_help,
         ))
     }
 }

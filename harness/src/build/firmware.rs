@@ -12,10 +12,10 @@ use avrig_sim::{Device, Image, ImageError};
 
 use super::cargo;
 use super::command::Recipe;
-use super::sketch::{self, Sketch};
+use super::sketch::{self, SketchOptions};
 
 /// Debug information can be many times the size of the code.
-const LARGEST_IMAGE: u64 = 64 * files::MEBIBYTE;
+const MAX_IMAGE_BYTES: u64 = 64 * files::MEBIBYTE;
 
 #[derive(Clone)]
 pub(crate) struct Firmware {
@@ -23,14 +23,14 @@ pub(crate) struct Firmware {
     /// A command that makes `path`.
     recipe: Option<Recipe>,
     /// Set if the rig has any of a sketch's keys.
-    sketch: Option<Sketch>,
+    sketch: Option<SketchOptions>,
     /// Set if wokwi.toml names it, with the ELF that is named beside it.
     wokwi: Option<Option<PathBuf>>,
     place: Option<Place>,
 }
 
 /// An image that suits the rig's chip, and the file that it came from.
-pub(crate) struct Built {
+pub(crate) struct BuiltFirmware {
     pub path: PathBuf,
     pub image: Image,
 }
@@ -65,18 +65,22 @@ impl Firmware {
                 error.help("remove it: avrig finds the sources of a sketch or a crate by itself")
             );
         }
-        let has_sketch_key = Sketch::KEYS.iter().any(|key| fields.get(key).is_some());
+        let has_sketch_key = SketchOptions::KEYS
+            .iter()
+            .any(|key| fields.get(key).is_some());
         Ok(Self {
             path: fields.require("path")?.path("a path")?,
             recipe,
-            sketch: has_sketch_key.then(|| Sketch::read(&fields)).transpose()?,
+            sketch: has_sketch_key
+                .then(|| SketchOptions::read(&fields))
+                .transpose()?,
             wokwi: None,
             place,
         })
     }
 
     /// As wokwi.toml names it.
-    pub fn built_elsewhere(image: &Node, elf: Option<&Node>) -> Result<Self> {
+    pub fn from_wokwi(image: &Node, elf: Option<&Node>) -> Result<Self> {
         let wokwi = Some(elf.map(|elf| elf.path("a path")).transpose()?);
         Ok(Self {
             wokwi,
@@ -94,17 +98,17 @@ impl Firmware {
         }
     }
 
-    pub fn build(&self, target: &Target) -> Result<Built> {
+    pub fn build(&self, target: &Target) -> Result<BuiltFirmware> {
         self.make(target)
             .and_then(|path| load(path, target))
-            .map(|built| self.twin_of(&built, target).unwrap_or(built))
+            .map(|built| self.matching_elf(&built, target).unwrap_or(built))
             .map_err(|error| error.at(self.place.as_ref()))
     }
 
     /// The ELF of a HEX file, for its symbols. One from another build must not stand in for it.
-    fn twin_of(&self, built: &Built, target: &Target) -> Option<Built> {
-        let twin = load(self.wokwi.clone()??, target).ok()?;
-        (twin.image.flash() == built.image.flash()).then_some(twin)
+    fn matching_elf(&self, built: &BuiltFirmware, target: &Target) -> Option<BuiltFirmware> {
+        let elf = load(self.wokwi.clone()??, target).ok()?;
+        (elf.image.flash() == built.image.flash()).then_some(elf)
     }
 
     /// Runs a build command in the working directory.
@@ -126,7 +130,7 @@ impl Firmware {
             return Err(error.help(match self.recipe {
                 Some(_) => "the build succeeded, so set `path` to the file that it writes",
                 None if self.wokwi.is_some() => "build it first, or have avrig build the source: `--firmware sketch.ino`",
-None => "check the path, or build it first; `firmware: { path: ..., build: make }` does that",
+                None => "check the path, or build it first; `firmware: { path: ..., build: make }` does that",
             }));
         }
         let file = main_file(&self.path)?;
@@ -163,13 +167,13 @@ fn main_file(path: &Path) -> Result<PathBuf> {
 }
 
 pub(crate) fn read_firmware(path: &Path) -> Result<Vec<u8>> {
-    files::read(&main_file(path)?, "the firmware", LARGEST_IMAGE)
+    files::read(&main_file(path)?, "the firmware", MAX_IMAGE_BYTES)
 }
 
-fn load(path: PathBuf, target: &Target) -> Result<Built> {
+fn load(path: PathBuf, target: &Target) -> Result<BuiltFirmware> {
     let image = Image::parse(&read_firmware(&path)?, target.device);
-    let image = image.map_err(|error| refuse(&path, &error, target.device.name()))?;
-    Ok(Built { path, image })
+    let image = image.map_err(|error| image_error(&path, &error, target.device.name()))?;
+    Ok(BuiltFirmware { path, image })
 }
 
 /// Fails if the file is no image for any chip.
@@ -179,15 +183,16 @@ pub(crate) fn check_format(path: &Path, file: &[u8]) -> Result<()> {
         Err(_) if path.is_dir() || path.ends_with("Cargo.toml") || sketch::is_sketch(path) => {
             Ok(())
         }
-        Err(error) => Err(refuse(path, &error, "AVR")),
+        Err(error) => Err(image_error(path, &error, "AVR")),
     }
 }
 
-fn refuse(path: &Path, error: &ImageError, chip: &str) -> Diagnostic {
-    Diagnostic::new(format!("the firmware {} {error}", display_path(path))).help(mend(error, chip))
+fn image_error(path: &Path, error: &ImageError, chip: &str) -> Diagnostic {
+    Diagnostic::new(format!("the firmware {} {error}", display_path(path)))
+        .help(help_for(error, chip))
 }
 
-fn mend(error: &ImageError, chip: &str) -> String {
+fn help_for(error: &ImageError, chip: &str) -> String {
     match error {
         ImageError::Empty
         | ImageError::DamagedElf(_)

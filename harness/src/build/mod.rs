@@ -9,5 +9,5 @@ mod firmware;
 mod sketch;
 mod tool;
 
-pub(crate) use self::firmware::{Built, Firmware, check_format, read_firmware};
+pub(crate) use self::firmware::{BuiltFirmware, Firmware, check_format, read_firmware};
 pub(crate) use self::sketch::{is_sketch, main_file as sketch_in};

@@ -14,7 +14,7 @@ use avrig_config::yaml::{Fields, Node};
 use avrig_parts::target::Target;
 
 use super::arduino::{self, Builder, Job};
-use super::cache::{self, Entry, Product};
+use super::cache::{self, BuildOutput, CacheEntry};
 use super::{depfile, tool};
 
 /// A core's or a library's settings, which no compiler lists among what it read.
@@ -28,30 +28,13 @@ const SETTINGS_FILES: [&str; 5] = [
 
 /// How a sketch is to be built.
 #[derive(Clone, Default, Hash)]
-pub(crate) struct Sketch {
+pub(crate) struct SketchOptions {
     defines: Vec<String>,
     libraries: Vec<PathBuf>,
     fqbn: Option<String>,
 }
 
-pub(crate) fn is_sketch(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension == "ino" || extension == "pde")
-}
-
-/// The file that a sketch's folder is built from, if that is clear.
-pub(crate) fn main_file(folder: &Path) -> Option<PathBuf> {
-    let mut files = sources_in(folder, false);
-    files.retain(|file| is_sketch(file));
-    let named = |name| files.iter().find(|file| file.file_stem() == name);
-    let absolute = cache::absolute(folder);
-    named(absolute.file_name())
-        .or_else(|| named(Some("sketch".as_ref())))
-        .or(files.first().filter(|_| files.len() == 1))
-        .cloned()
-}
-
-impl Sketch {
+impl SketchOptions {
     pub const KEYS: [&str; 3] = ["defines", "libraries", "fqbn"];
 
     pub fn read(fields: &Fields<'_>) -> Result<Self> {
@@ -89,7 +72,7 @@ impl Sketch {
             .help("name the board to build for: `firmware: { path: ..., fqbn: vendor:avr:board }`")
         })?;
         let builder = Builder::find()?;
-        let entry = Entry::open((&main_file, self, fqbn, target.clock.hertz()))?;
+        let entry = CacheEntry::open((&main_file, self, fqbn, target.clock.hertz()))?;
 
         let mut inputs = vec![
             Dependency::Sources(folder.clone()),
@@ -106,11 +89,28 @@ impl Sketch {
                 scratch: entry.folder.join("scratch"),
             };
             _ = fs::remove_dir_all(&build.scratch);
-            let product = build.run(fqbn, target);
+            let built = build.run(fqbn, target);
             _ = fs::remove_dir_all(&build.scratch);
-            product
+            built
         })
     }
+}
+
+pub(crate) fn is_sketch(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension == "ino" || extension == "pde")
+}
+
+/// The file that a sketch's folder is built from, if that is clear.
+pub(crate) fn main_file(folder: &Path) -> Option<PathBuf> {
+    let mut files = sources_in(folder, false);
+    files.retain(|file| is_sketch(file));
+    let named = |name| files.iter().find(|file| file.file_stem() == name);
+    let absolute = cache::absolute(folder);
+    named(absolute.file_name())
+        .or_else(|| named(Some("sketch".as_ref())))
+        .or(files.first().filter(|_| files.len() == 1))
+        .cloned()
 }
 
 fn read_define(node: &Node) -> Result<String> {
@@ -145,18 +145,18 @@ fn read_folder(node: &Node) -> Result<PathBuf> {
 }
 
 struct Build<'a> {
-    sketch: &'a Sketch,
+    sketch: &'a SketchOptions,
     builder: &'a Builder,
     main_file: &'a Path,
     scratch: PathBuf,
 }
 
 impl Build<'_> {
-    fn run(&self, fqbn: &str, target: &Target) -> Result<Product> {
+    fn run(&self, fqbn: &str, target: &Target) -> Result<BuildOutput> {
         let unwritable = |error| cache::unwritable(&self.scratch, &error);
         let build_folder = self.scratch.join("build");
         fs::create_dir_all(&build_folder).map_err(unwritable)?;
-        let main_file = self.staged().map_err(unwritable)?;
+        let main_file = self.stage_if_needed().map_err(unwritable)?;
         let folder = folder_of(self.main_file);
         // The compiler sees copies of the sketch's files, but people and reports want the originals.
         let copies = [
@@ -171,7 +171,7 @@ impl Build<'_> {
             libraries: &self.sketch.libraries,
             properties: &self.properties(target, &copies),
         });
-        let output = tool::run(&mut command, arduino::INSTALL)?;
+        let output = tool::run(&mut command, arduino::INSTALL_HELP)?;
         if !output.status.success() {
             let log = copies
                 .iter()
@@ -198,12 +198,12 @@ impl Build<'_> {
         })?;
         _ = keep("eep");
         let inputs = inputs_of(&build_folder, &copies, folder);
-        Ok(Product { image, inputs })
+        Ok(BuildOutput { image, inputs })
     }
 
     /// arduino-cli takes a sketch only from a folder of the same name, and arduino-builder none
     /// from a hidden folder. For those it is copied.
-    fn staged(&self) -> io::Result<PathBuf> {
+    fn stage_if_needed(&self) -> io::Result<PathBuf> {
         let (folder, stem) = (folder_of(self.main_file), self.main_file.file_stem());
         let is_hidden = lower_case_name(folder).starts_with('.');
         if folder.file_name() == stem || matches!(self.builder, Builder::Classic(_)) && !is_hidden {
@@ -231,7 +231,7 @@ impl Build<'_> {
         vec![
             format!(
                 "compiler.cpp.extra_flags={flags} {}",
-                self.builder.own_flags()
+                self.builder.workaround_flags()
             ),
             format!("compiler.c.extra_flags={flags}"),
             format!("compiler.S.extra_flags={flags}"),

@@ -8,7 +8,7 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::{display_path, plain};
 
 /// Words in a tool's output, and the mend that they call for.
-const MENDS: [(&[&str], &str); 3] = [
+const HINTS: [(&[&str], &str); 3] = [
     (
         &[
             "`avr-gcc` not found",
@@ -57,7 +57,7 @@ pub(super) fn combined_output(output: &Output) -> String {
     String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
 }
 
-pub(super) fn failed(what: &str, status: ExitStatus, log: &str, otherwise: &str) -> Diagnostic {
+pub(super) fn failed(what: &str, status: ExitStatus, log: &str, default_help: &str) -> Diagnostic {
     let is_progress = |line: &&str| {
         ["Compiling ", "Download", "Updating ", "Blocking "]
             .iter()
@@ -66,10 +66,10 @@ pub(super) fn failed(what: &str, status: ExitStatus, log: &str, otherwise: &str)
     let log = plain(log);
     let lines: Vec<&str> = log.lines().filter(|line| !is_progress(line)).collect();
     let log = lines.join("\n");
-    let help = MENDS
+    let help = HINTS
         .iter()
-        .find(|(signs, _)| signs.iter().any(|sign| log.contains(sign)))
-        .map_or(otherwise, |mend| mend.1);
+        .find(|(patterns, _)| patterns.iter().any(|pattern| log.contains(pattern)))
+        .map_or(default_help, |hint| hint.1);
     let error = Diagnostic::new(format!(
         "the firmware's build failed: {what} ended with {status}"
     ));

@@ -17,8 +17,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::project::{self, Project};
 use crate::report::terminal;
-use crate::suite;
-use crate::suite::Options;
+use crate::suite::{self, Options};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;

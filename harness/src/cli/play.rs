@@ -9,7 +9,7 @@ use avrig_engine::bench::Bench;
 use clap::Args;
 
 use super::Shared;
-use crate::play::{self, Gate, Table};
+use crate::play::{self, AccessControl, Runner};
 use crate::report::terminal;
 
 #[derive(Args)]
@@ -35,7 +35,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     let options = arguments.shared.options();
-    let gate = Gate::new(
+    let access = AccessControl::new(
         arguments.host,
         &arguments.allow_host,
         arguments.token.as_deref(),
@@ -44,7 +44,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     let image = Arc::new(project.build_firmware(options.firmware.as_deref())?.image);
     let mut bench = Bench::new(project.rig, image, options.seed.unwrap_or(0), &[]);
     bench.set_engine(options.engine);
-    let (table, seat) = Table::new(bench, arguments.eeprom.clone())?;
+    let (runner, handle) = Runner::new(bench, arguments.eeprom.clone())?;
 
     let wanted = SocketAddr::new(arguments.host, arguments.port);
     let refuse = |error| {
@@ -53,7 +53,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     };
     let listener = TcpListener::bind(wanted).map_err(refuse)?;
     let address = listener.local_addr().map_err(refuse)?;
-    let query = gate
+    let query = access
         .token
         .as_ref()
         .map_or(String::new(), |token| format!("?token={token}"));
@@ -64,6 +64,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         ),
         false => format!("Play at http://{address}/{query}\n"),
     });
-    std::thread::spawn(move || play::serve(listener, gate, seat));
-    table.run()
+    std::thread::spawn(move || play::serve(listener, access, handle));
+    runner.run()
 }

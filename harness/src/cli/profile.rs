@@ -12,10 +12,9 @@ use avrig_engine::verdict::Status;
 use clap::Args;
 
 use super::{FAILED, Shared, exit_status};
-use crate::report::terminal::Terminal;
-use crate::report::{baseline, flame, profile, terminal};
-use crate::suite;
-use crate::suite::Options;
+use crate::report::terminal::{self, Terminal};
+use crate::report::{baseline, flame, profile};
+use crate::suite::{self, Options};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -81,7 +80,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         &options,
         &terminal::print_warning,
     )?;
-    let verdict = suite::only(&cases, "a profile")?.run(&options);
+    let verdict = suite::single_case(&cases, "a profile")?.run(&options);
     Terminal::new(true).report(&verdict);
     let Some(measured) = verdict
         .run
@@ -112,11 +111,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         .filter(|change| threshold.is_some_and(|threshold| change.growth() > threshold))
         .count();
     // A second run must not pass against the regression itself.
-    let real = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
+    let canonical = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
     let json_path = arguments
         .json
         .clone()
-        .filter(|_| grown == 0 || real(&arguments.json) != real(&arguments.baseline));
+        .filter(|_| grown == 0 || canonical(&arguments.json) != canonical(&arguments.baseline));
     let outputs: [(_, &dyn Fn() -> String); 3] = [
         (&json_path, &json),
         (&arguments.svg, &|| flame::render(stacks, &verdict.name)),

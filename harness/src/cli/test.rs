@@ -12,10 +12,9 @@ use avrig_engine::verdict::Verdict;
 use clap::Args;
 
 use super::{BAD_INPUT, Shared, exit_status, watch};
-use crate::report::terminal::Terminal;
-use crate::report::{html, json, junit, lcov, terminal};
-use crate::suite;
-use crate::suite::{Case, Options};
+use crate::report::terminal::{self, Terminal};
+use crate::report::{html, json, junit, lcov};
+use crate::suite::{self, Case, Options};
 
 #[derive(Args)]
 pub(super) struct Arguments {
@@ -105,20 +104,20 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
     for text in &arguments.exclude {
         filter(&mut cases, text, false)?;
     }
-    if let Some((own, shards)) = arguments.shard {
-        cases = take_shard(cases, own, shards);
+    if let Some((shard, shards)) = arguments.shard {
+        cases = take_shard(cases, shard, shards);
     }
     let mut terminal = Terminal::new(arguments.quiet);
     if arguments.list {
         return Ok(list(&cases, &mut terminal));
     }
 
-    options.recording = arguments
+    options.recording_bytes = arguments
         .html
         .as_ref()
         .map(|_| html::bytes_per_recording(cases.len()));
     if arguments.gdb.is_some() {
-        suite::only(&cases, "--gdb")?;
+        suite::single_case(&cases, "--gdb")?;
     }
     let jobs = arguments.jobs.unwrap_or_else(ThreadBudget::of_host);
     let verdicts = suite::run_all(&cases, &options, jobs, |verdict| terminal.report(verdict));
@@ -159,16 +158,16 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
 fn read_shard(text: &str) -> std::result::Result<(usize, usize), &'static str> {
     let numbers = text
         .split_once('/')
-        .and_then(|(own, shards)| Some((own.parse().ok()?, shards.parse().ok()?)));
+        .and_then(|(shard, shards)| Some((shard.parse().ok()?, shards.parse().ok()?)));
     numbers
-        .filter(|&(own, shards)| (1..=shards).contains(&own))
+        .filter(|&(shard, shards)| (1..=shards).contains(&shard))
         .ok_or("write I/N with I from 1 to N, as in 2/5")
 }
 
 /// Dealt out by path, so that machines which name the same files in another order still agree.
-fn take_shard(mut cases: Vec<Case>, own: usize, shards: usize) -> Vec<Case> {
+fn take_shard(mut cases: Vec<Case>, shard: usize, shards: usize) -> Vec<Case> {
     cases.sort_by_cached_key(|case| display_path(&case.path));
-    cases.into_iter().skip(own - 1).step_by(shards).collect()
+    cases.into_iter().skip(shard - 1).step_by(shards).collect()
 }
 
 fn filter(cases: &mut Vec<Case>, text: &str, keep: bool) -> Result<()> {
@@ -190,7 +189,7 @@ fn list(cases: &[Case], terminal: &mut Terminal) -> u8 {
     for case in cases {
         terminal::print(&format!("{}: {}\n", display_path(&case.path), case.name));
         if let Some(error) = case.error() {
-            terminal.explain(error);
+            terminal.report_error(error);
             status = BAD_INPUT;
         }
     }

@@ -7,8 +7,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use avrig_config::dependencies;
-use avrig_config::dependencies::{Dependency, States};
+use avrig_config::dependencies::{self, Dependency, States};
 use avrig_config::diagnostic::Result;
 use avrig_config::text::display_path;
 use clap::Args;
@@ -16,9 +15,9 @@ use clap::Args;
 use crate::report::terminal;
 use crate::suite;
 
-const PAUSE: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// Saving can take an editor several steps.
-const SETTLE: Duration = Duration::from_millis(50);
+const DEBOUNCE: Duration = Duration::from_millis(50);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 #[derive(Args)]
@@ -44,7 +43,7 @@ impl Arguments {
             });
             terminal::print("\nWatching for changes; Ctrl-C ends it\n");
             let change = loop {
-                std::thread::sleep(PAUSE);
+                std::thread::sleep(POLL_INTERVAL);
                 if suite::scenario_files(paths) != scenarios {
                     break "The scenarios".to_owned();
                 }
@@ -52,7 +51,7 @@ impl Arguments {
                     break display_path(input.path());
                 }
             };
-            std::thread::sleep(SETTLE);
+            std::thread::sleep(DEBOUNCE);
             if std::io::stdout().is_terminal() {
                 terminal::print(CLEAR_SCREEN);
             }

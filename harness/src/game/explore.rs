@@ -67,7 +67,10 @@ const POSITIONS: &str = "positions";
 /// The counters of the games, in the order of [`Outcome`].
 const OUTCOME_KEYS: [&str; 3] = ["x_wins", "o_wins", "draws"];
 
-struct Games {
+/// How long a firmware that has lost gets to move all the same.
+const MAX_WAIT_AFTER_END_MS: u64 = 1000;
+
+struct ExploreGames {
     /// Strict, and with no cells.
     play: Play,
     /// As they were written, for a `play` that does the same.
@@ -87,7 +90,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
     let rig = &Arc::clone(&reader.rig);
     let play = Play {
         strict: true,
-        ..Play::read_rules(value, fields, rig)?
+        ..Play::read_shared_keys(value, fields, rig)?
     };
     let then = match fields.get("then") {
         Some(by_outcome) if by_outcome.is_map() => {
@@ -99,7 +102,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
         }
         _ => vec![(None, reader.read_then(fields)?)],
     };
-    Ok(Box::new(Games {
+    Ok(Box::new(ExploreGames {
         merge: fields
             .read("merge", Node::boolean)?
             .unwrap_or(play.firmware_plays.is_none()),
@@ -116,7 +119,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
     }))
 }
 
-impl Action for Games {
+impl Action for ExploreGames {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         search::run(session, step.place(), |pool, root| search(self, pool, root))
     }
@@ -126,12 +129,9 @@ impl Action for Games {
     }
 }
 
-/// How long a firmware that has lost gets to move all the same.
-const LONGEST_WATCH_MS: u64 = 1000;
-
 /// A game so far.
 #[derive(Clone, Default)]
-struct Line {
+struct GameLine {
     /// The cells that were pressed.
     cells: Vec<usize>,
     /// The moves of both sides, as in `X5 O1`.
@@ -140,17 +140,17 @@ struct Line {
 }
 
 #[derive(Clone, Copy)]
-enum Try {
+enum Attempt {
     Begin,
     Move(usize),
     TakenCell(usize),
     /// The console must know that the game is over.
-    GoingOn(usize),
+    MoveAfterEnd(usize),
     Ending,
 }
 
 struct Explorer<'a> {
-    games: &'a Games,
+    games: &'a ExploreGames,
     /// Every position seen, and those at which the explorer has stood.
     positions: HashSet<Position>,
     visited: HashSet<Position>,
@@ -160,7 +160,7 @@ struct Explorer<'a> {
     presses: u64,
 }
 
-fn search(games: &Games, pool: &mut Pool<'_>, root: SavedSession) -> SearchResult {
+fn search(games: &ExploreGames, pool: &mut Pool<'_>, root: SavedSession) -> SearchResult {
     let mut explorer = Explorer {
         games,
         positions: HashSet::new(),
@@ -171,7 +171,7 @@ fn search(games: &Games, pool: &mut Pool<'_>, root: SavedSession) -> SearchResul
     };
     let first = Task {
         from: Arc::new(root),
-        action: (Arc::default(), Try::Begin),
+        action: (Arc::default(), Attempt::Begin),
         length: 0,
     };
     let is_complete = tree::walk(&mut explorer, pool, first, games.limit)?;
@@ -287,7 +287,8 @@ impl Explorer<'_> {
     ) -> StepResult {
         let (press, length) = self.press_step(worker, cell);
         let referee = worker.bench.parts.get(self.games.play.referee);
-        let picture = referee.picture_now(position, &worker.bench.parts, worker.instant());
+        let picture =
+            referee.picture_ignoring_hints(position, &worker.bench.parts, worker.instant());
         let lasting = Node::of_text(&write::span(length, worker.bench.clock()));
         let stays = Node::of_entries([
             ("expect", self.board_shows(worker, &picture.on_one_line())),
@@ -297,7 +298,7 @@ impl Explorer<'_> {
     }
 
     /// The boards that would show the loser moving on.
-    fn further_moves(&self, worker: &Session, position: Position) -> Vec<Node> {
+    fn extra_move_conditions(&self, worker: &Session, position: Position) -> Vec<Node> {
         let parts = &worker.bench.parts;
         let picture = |cells| {
             parts
@@ -306,23 +307,28 @@ impl Explorer<'_> {
                 .on_one_line()
         };
         position
-            .with_a_move_too_many()
+            .boards_with_extra_move()
             .map(|cells| self.board_shows(worker, &picture(cells)))
             .collect()
     }
 
-    fn press_after_the_end(&self, worker: &mut Session, line: &Line, cell: usize) -> StepResult {
+    fn press_after_the_end(
+        &self,
+        worker: &mut Session,
+        line: &GameLine,
+        cell: usize,
+    ) -> StepResult {
         let (play, clock) = (&self.games.play, worker.bench.clock());
         let never = Node::of_entries([(
             "never",
-            Node::of_list(self.further_moves(worker, line.position)),
+            Node::of_list(self.extra_move_conditions(worker, line.position)),
         )]);
         let mut steps = vec![never, self.press_step(worker, cell).0];
         if play.firmware_plays == line.position.to_move() {
-            let watch = play
+            let wait = play
                 .reply_within
-                .min(units::millis(LONGEST_WATCH_MS, clock));
-            steps.push(write::step([("wait", &write::span(watch, clock))]));
+                .min(units::millis(MAX_WAIT_AFTER_END_MS, clock));
+            steps.push(write::step([("wait", &write::span(wait, clock))]));
         }
         run_nodes(worker, &steps)?;
         worker.end_run()
@@ -341,8 +347,8 @@ impl Explorer<'_> {
     fn finding(
         &self,
         worker: &mut Session,
-        line: &Line,
-        action: Try,
+        line: &GameLine,
+        action: Attempt,
         failure: Box<Failure>,
     ) -> Finding {
         let mut cells = line.cells.clone();
@@ -352,26 +358,26 @@ impl Explorer<'_> {
             format!("after {}", line.moves)
         };
         let note = match action {
-            Try::Begin => "before the first press".to_owned(),
-            Try::Move(cell) => {
+            Attempt::Begin => "before the first press".to_owned(),
+            Attempt::Move(cell) => {
                 cells.push(cell);
                 format!("on pressing cell {} {after}", cell + 1)
             }
-            Try::TakenCell(cell) => format!(
+            Attempt::TakenCell(cell) => format!(
                 "a press on a taken cell must change nothing, and cell {} was pressed {after}",
                 cell + 1
             ),
-            Try::GoingOn(_) => {
+            Attempt::MoveAfterEnd(_) => {
                 format!("no move may follow the end of a game, and this one was over {after}")
             }
-            Try::Ending => format!("at the end of the game {}", line.moves),
+            Attempt::Ending => format!("at the end of the game {}", line.moves),
         };
         Finding::after([self.play_step(&cells)], worker, failure).note(note)
     }
 }
 
 impl Tree for Explorer<'_> {
-    type Action = (Arc<Line>, Try);
+    type Action = (Arc<GameLine>, Attempt);
     type Outcome = Option<(Turn, SavedSession)>;
 
     fn attempt(
@@ -381,19 +387,21 @@ impl Tree for Explorer<'_> {
     ) -> std::result::Result<Self::Outcome, Finding> {
         let play = &self.games.play;
         worker.bench.set_label(|| match action {
-            Try::Move(cell) | Try::TakenCell(cell) => {
+            Attempt::Move(cell) | Attempt::TakenCell(cell) => {
                 format!("{} {}{}", line.moves, play.side_in(line.position), cell + 1)
             }
             _ => line.moves.clone(),
         });
         let turn = match *action {
-            Try::Begin => turns::begin_play(worker, play).map(Some),
-            Try::Move(cell) => turns::play_cell(worker, play, line.position, cell).map(Some),
-            Try::TakenCell(cell) => self
+            Attempt::Begin => turns::begin_play(worker, play).map(Some),
+            Attempt::Move(cell) => turns::play_cell(worker, play, line.position, cell).map(Some),
+            Attempt::TakenCell(cell) => self
                 .press_taken_cell(worker, line.position, cell)
                 .map(|()| None),
-            Try::GoingOn(cell) => self.press_after_the_end(worker, line, cell).map(|()| None),
-            Try::Ending => self.end_game(worker, line.position).map(|()| None),
+            Attempt::MoveAfterEnd(cell) => {
+                self.press_after_the_end(worker, line, cell).map(|()| None)
+            }
+            Attempt::Ending => self.end_game(worker, line.position).map(|()| None),
         };
         let saved = turn.and_then(|turn| turn.map(|turn| Ok((turn, worker.save()?))).transpose());
         saved.map_err(|failure| self.finding(worker, line, *action, failure))
@@ -405,15 +413,15 @@ impl Tree for Explorer<'_> {
         outcome: Self::Outcome,
     ) -> Vec<Task<Self::Action>> {
         let (before, action) = &task.action;
-        self.presses += u64::from(!matches!(action, Try::Begin | Try::Ending));
-        if let (Try::Ending, Some(outcome)) = (action, before.position.outcome()) {
+        self.presses += u64::from(!matches!(action, Attempt::Begin | Attempt::Ending));
+        if let (Attempt::Ending, Some(outcome)) = (action, before.position.outcome()) {
             self.outcomes[outcome as usize] += 1;
         }
         let Some((turn, saved)) = outcome else {
             return Vec::new();
         };
-        let mut line = Line::clone(before);
-        if let Try::Move(cell) = action {
+        let mut line = GameLine::clone(before);
+        if let Attempt::Move(cell) = action {
             line.cells.push(*cell);
         }
         for position in [turn.before_reply, turn.position] {
@@ -434,24 +442,24 @@ impl Tree for Explorer<'_> {
         let is_new = self.visited.insert(turn.position);
         let (free, taken): (Vec<usize>, Vec<usize>) =
             (0..9).partition(|&cell| turn.position.cells()[cell].is_none());
-        let mut tries = Vec::new();
+        let mut attempts = Vec::new();
         if turn.position.is_finished() {
-            tries.extend((is_new || !self.games.merge).then_some(Try::Ending));
-            tries.extend(
+            attempts.extend((is_new || !self.games.merge).then_some(Attempt::Ending));
+            attempts.extend(
                 free.first()
                     .filter(|_| is_new)
-                    .map(|&cell| Try::GoingOn(cell)),
+                    .map(|&cell| Attempt::MoveAfterEnd(cell)),
             );
         } else if is_new || !self.games.merge {
-            tries.extend(free.into_iter().map(Try::Move));
-            tries.extend(taken.into_iter().filter(|_| is_new).map(Try::TakenCell));
+            attempts.extend(free.into_iter().map(Attempt::Move));
+            attempts.extend(taken.into_iter().filter(|_| is_new).map(Attempt::TakenCell));
         }
         let (from, line) = (Arc::new(saved), Arc::new(line));
         let next = |action| Task {
             from: Arc::clone(&from),
-            length: task.length + usize::from(!matches!(action, Try::Ending)),
+            length: task.length + usize::from(!matches!(action, Attempt::Ending)),
             action: (Arc::clone(&line), action),
         };
-        tries.into_iter().map(next).collect()
+        attempts.into_iter().map(next).collect()
     }
 }

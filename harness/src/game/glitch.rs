@@ -7,12 +7,12 @@ use avrig_sim::Instant;
 use super::rules::Mark;
 
 #[derive(Clone, Default)]
-pub(crate) struct Blemishes {
+pub(crate) struct GlitchDetector {
     watched_from: Option<Instant>,
     first: Option<Change<String>>,
 }
 
-impl Blemishes {
+impl GlitchDetector {
     pub fn watch_from(&mut self, at: Instant) {
         (self.watched_from, self.first) = (Some(at), None);
     }

@@ -91,7 +91,7 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
     Ok(Box::new(Play {
         cells,
         strict,
-        ..Play::read_rules(value, fields, &reader.rig)?
+        ..Play::read_shared_keys(value, fields, &reader.rig)?
     }))
 }
 
@@ -107,7 +107,7 @@ impl Action for Play {
 
 impl Play {
     /// The keys that it shares with `explore`.
-    pub(super) fn read_rules(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<Self> {
+    pub(super) fn read_shared_keys(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<Self> {
         let side = |key| fields.read(key, |node| node.choice("a side", &Mark::NAMED));
         let (firmware_plays, clock) = (side("firmware-plays")?, rig.target.clock);
         let reply_within = fields.read("reply-within", |node| units::positive_span(node, clock))?;

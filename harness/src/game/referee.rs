@@ -17,7 +17,7 @@ use avrig_parts::{Context, Illustration, Kind, Matcher, Part, PartId, Parts, Rep
 use avrig_sim::{Instant, ResetCause, Span};
 
 use super::drawing;
-use super::glitch::Blemishes;
+use super::glitch::GlitchDetector;
 use super::rules::{Mark, Position, Status};
 
 pub(crate) const KIND: Kind = Kind::new(
@@ -40,7 +40,7 @@ pub(crate) const KIND: Kind = Kind::new(
 );
 
 /// When each cell's button was last pressed.
-type Contacts = [Option<Instant>; 9];
+type ContactTimes = [Option<Instant>; 9];
 
 #[derive(Clone)]
 pub(crate) struct Referee {
@@ -51,13 +51,13 @@ pub(crate) struct Referee {
     /// The colours of X and of O.
     colours: [Colour; 2],
     followed: Vec<usize>,
-    /// The board as it was at `judged`.
+    /// The board as it was at `judged_at`.
     board: [Colour; 9],
-    judged: Instant,
+    judged_at: Instant,
     /// When each cell last changed.
-    changed: [Instant; 9],
+    changed_at: [Instant; 9],
     /// The longest that a scan of the board can take and still look steady.
-    pub scan: Span,
+    pub max_scan_period: Span,
     last_start: Option<Instant>,
     /// Instants not yet reached at which to begin afresh, and whether a lone mark then counts.
     restarts: VecDeque<(Instant, bool)>,
@@ -65,7 +65,7 @@ pub(crate) struct Referee {
     /// animation, or a press of start that the console did not take.
     interrupted: Option<Position>,
     positions: Timeline<Position>,
-    pub blemishes: Blemishes,
+    pub glitches: GlitchDetector,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
@@ -115,13 +115,13 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
             .chain(start.map(PartId::index))
             .collect(),
         board: [Colour::DARK; 9],
-        judged: Instant::ZERO,
-        changed: [Instant::ZERO; 9],
-        scan: units::millis(VISIBLE_GAP_MS, wiring.target.clock),
+        judged_at: Instant::ZERO,
+        changed_at: [Instant::ZERO; 9],
+        max_scan_period: units::millis(VISIBLE_GAP_MS, wiring.target.clock),
         last_start: None,
         restarts: VecDeque::new(),
         interrupted: None,
-        blemishes: Blemishes::default(),
+        glitches: GlitchDetector::default(),
         positions: Timeline::new(Position::default()),
         grid,
         buttons,
@@ -156,7 +156,12 @@ impl Referee {
     }
 
     /// The same, but a free cell that is lit at `at`, as a hint or a cursor is, may show anything.
-    pub fn picture_now(&self, position: Position, parts: &Parts, at: Instant) -> Picture {
+    pub fn picture_ignoring_hints(
+        &self,
+        position: Position,
+        parts: &Parts,
+        at: Instant,
+    ) -> Picture {
         let mut picture = self.picture_of(position, parts);
         for (cell, glyph) in picture.rows.iter_mut().flatten().enumerate() {
             let shown = parts.get(self.leds[cell]).seen().value_at(at);
@@ -202,16 +207,16 @@ impl Referee {
     }
 
     /// The position that the board shows, if that follows legally from `position`.
-    fn read_move(&self, position: Position, contacts: &Contacts) -> Option<Position> {
+    fn read_move(&self, position: Position, contacts: &ContactTimes) -> Option<Position> {
         let cells = self.marks_shown()?;
-        let is_new = |cell: usize| self.judged - self.changed[cell] < self.scan;
+        let is_new = |cell: usize| self.judged_at - self.changed_at[cell] < self.max_scan_period;
         let marked: Vec<usize> = (0..9).filter(|&cell| cells[cell].is_some()).collect();
-        if let (&[a, b], 0 | 1) = (&marked[..], position.marks())
+        if let (&[a, b], 0 | 1) = (&marked[..], position.mark_count())
             && is_new(a)
             && is_new(b)
         {
             // Either side may open, so only the buttons tell which of the two came first.
-            let appeared = self.changed[a].min(self.changed[b]);
+            let appeared = self.changed_at[a].min(self.changed_at[b]);
             let pressed = |cell: usize| contacts[cell].filter(|&contact| contact <= appeared);
             if pressed(a) != pressed(b) {
                 let [first, second] = if pressed(a) > pressed(b) {
@@ -230,7 +235,13 @@ impl Referee {
         (next.follows(position) || (0..9).all(is_legal)).then_some(next)
     }
 
-    fn judge(&mut self, at: Instant, board: [Colour; 9], contacts: &Contacts, keep_from: Instant) {
+    fn judge(
+        &mut self,
+        at: Instant,
+        board: [Colour; 9],
+        contacts: &ContactTimes,
+        keep_from: Instant,
+    ) {
         let mut position = self.positions.latest();
         // The last mark to go out as a board is cleared is no first move.
         let mut may_be_move = false;
@@ -238,23 +249,23 @@ impl Referee {
             may_be_move |= board[cell].is_lit();
             if !position.is_finished() && self.restarts.front().is_none_or(|restart| restart.0 > at)
             {
-                let (old, new) = ((self.changed[cell], self.board[cell]), (at, board[cell]));
-                self.blemishes
+                let (old, new) = ((self.changed_at[cell], self.board[cell]), (at, board[cell]));
+                self.glitches
                     .check(cell, position.cells()[cell], old, new, self.colours);
             }
-            self.changed[cell] = at;
+            self.changed_at[cell] = at;
         }
-        (self.board, self.judged) = (board, at);
-        let mut begins_afresh = board == [Colour::DARK; 9] && !position.is_finished();
+        (self.board, self.judged_at) = (board, at);
+        let mut is_new_game = board == [Colour::DARK; 9] && !position.is_finished();
         while let Some((_, lone_mark_counts)) =
             self.restarts.pop_front_if(|restart| restart.0 <= at)
         {
-            (begins_afresh, may_be_move) = (true, may_be_move || lone_mark_counts);
+            (is_new_game, may_be_move) = (true, may_be_move || lone_mark_counts);
         }
-        if begins_afresh {
+        if is_new_game {
             if self
                 .interrupted
-                .is_none_or(|interrupted| !position.is_part_of(interrupted))
+                .is_none_or(|interrupted| !position.is_subset_of(interrupted))
             {
                 self.interrupted = Some(position).filter(|position| !position.is_finished());
             }
@@ -265,7 +276,7 @@ impl Referee {
         {
             position = next;
             self.interrupted
-                .take_if(|interrupted| !position.is_part_of(*interrupted));
+                .take_if(|interrupted| !position.is_subset_of(*interrupted));
         }
         self.positions.record(at, position, keep_from);
     }
@@ -292,12 +303,12 @@ impl Part for Referee {
         let undecided = leds.iter().map(|led| led.undecided_from());
         let undecided = undecided.fold(context.moment.now + Span::CYCLE, Instant::min);
         // The instant last judged is looked at again, since an input can add to it.
-        let mut at = self.judged;
+        let mut at = self.judged_at;
         while at < undecided {
-            let stretches = leds.map(|led| led.seen().value_and_next_change(at));
+            let segments = leds.map(|led| led.seen().value_and_next_change(at));
             self.judge(
                 at,
-                stretches.map(|stretch| stretch.0),
+                segments.map(|segment| segment.0),
                 &contacts,
                 context.moment.keep_from,
             );
@@ -305,9 +316,9 @@ impl Part for Referee {
                 .restarts
                 .front()
                 .map_or(Instant::NEVER, |restart| restart.0);
-            at = stretches
+            at = segments
                 .iter()
-                .map(|stretch| stretch.1)
+                .map(|segment| segment.1)
                 .fold(restart, Instant::min);
         }
     }
@@ -320,7 +331,7 @@ impl Part for Referee {
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
         let referee = PartId::own(self, index);
         let status = value.choice("a state of a game", &Status::NAMED);
-        Some(status.map(|status| Box::new(Stands { referee, status }) as _))
+        Some(status.map(|status| Box::new(StatusMatcher { referee, status }) as _))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
@@ -336,7 +347,7 @@ impl Part for Referee {
         let moves = self
             .positions
             .after(contact)
-            .take_while(|change| change.1.marks() > 0);
+            .take_while(|change| change.1.mark_count() > 0);
         Some(
             moves
                 .take(2)
@@ -351,12 +362,12 @@ impl Part for Referee {
 }
 
 #[derive(Clone)]
-struct Stands {
+struct StatusMatcher {
     referee: PartId<Referee>,
     status: Status,
 }
 
-impl Matcher for Stands {
+impl Matcher for StatusMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         let referee = view.parts.get(self.referee);
         Probe::of(

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 #[rustfmt::skip]
-const LINES: [[usize; 3]; 8] = [
+const WINNING_LINES: [[usize; 3]; 8] = [
     [0, 1, 2], [3, 4, 5], [6, 7, 8],
     [0, 3, 6], [1, 4, 7], [2, 5, 8],
     [0, 4, 8], [2, 4, 6],
@@ -72,41 +72,10 @@ impl Outcome {
     ];
 
     /// 1 for a win, 0 for a draw and -1 for a loss.
-    pub fn worth_to(self, side: Mark) -> i8 {
+    pub fn score_for(self, side: Mark) -> i8 {
         let to_x = [1, -1, 0][self as usize];
         if side == Mark::X { to_x } else { -to_x }
     }
-}
-
-/// How each position with a mark in it ends under best play.
-static SOLVED: LazyLock<HashMap<Position, Outcome>> = LazyLock::new(|| {
-    let mut solved = HashMap::new();
-    for side in [Mark::X, Mark::O] {
-        solve(
-            Position {
-                to_move: Some(side),
-                ..Position::default()
-            },
-            &mut solved,
-        );
-    }
-    solved
-});
-
-fn solve(position: Position, solved: &mut HashMap<Position, Outcome>) -> Outcome {
-    if let Some(&known) = solved.get(&position) {
-        return known;
-    }
-    let side = position.to_move.unwrap_or(Mark::X);
-    let options = (0..9)
-        .filter_map(|cell| position.after(cell, side))
-        .map(|next| solve(next, solved));
-    let outcome = options
-        .max_by_key(|outcome| outcome.worth_to(side))
-        .or(position.outcome())
-        .unwrap_or(Outcome::Draw);
-    solved.insert(position, outcome);
-    outcome
 }
 
 /// A position that was reached by legal moves.
@@ -129,7 +98,7 @@ impl Position {
     /// `None` on the empty board.
     pub fn opener(self) -> Option<Mark> {
         let to_move = self.to_move?;
-        Some(if self.marks().is_multiple_of(2) {
+        Some(if self.mark_count().is_multiple_of(2) {
             to_move
         } else {
             to_move.other()
@@ -137,17 +106,18 @@ impl Position {
     }
 
     /// Whether each of its marks is in the other too.
-    pub fn is_part_of(self, other: Self) -> bool {
+    pub fn is_subset_of(self, other: Self) -> bool {
         (0..9).all(|cell| self.cells[cell].is_none() || self.cells[cell] == other.cells[cell])
     }
 
-    pub fn marks(self) -> usize {
+    pub fn mark_count(self) -> usize {
         self.cells.iter().flatten().count()
     }
 
     /// Whether exactly one move leads here from `earlier`.
     pub fn follows(self, earlier: Self) -> bool {
-        self.marks() == earlier.marks() + 1 && earlier.leading_to(self.cells) == Some(self)
+        self.mark_count() == earlier.mark_count() + 1
+            && earlier.leading_to(self.cells) == Some(self)
     }
 
     pub fn status(self) -> Status {
@@ -155,7 +125,7 @@ impl Position {
             self.cells[line[0]]
                 .filter(|&mark| line.iter().all(|&cell| self.cells[cell] == Some(mark)))
         };
-        match LINES.into_iter().find_map(owner) {
+        match WINNING_LINES.into_iter().find_map(owner) {
             Some(mark) => Status::Won(mark),
             None if self.cells.contains(&None) => Status::Playing,
             None => Status::Drawn,
@@ -188,7 +158,7 @@ impl Position {
     }
 
     /// Each board that a move after the end of this game would make.
-    pub fn with_a_move_too_many(self) -> impl Iterator<Item = [Option<Mark>; 9]> {
+    pub fn boards_with_extra_move(self) -> impl Iterator<Item = [Option<Mark>; 9]> {
         (0..9)
             .filter(move |&cell| self.cells[cell].is_none())
             .map(move |cell| {
@@ -234,6 +204,37 @@ impl Position {
             _ => None,
         }
     }
+}
+
+/// How each position with a mark in it ends under best play.
+static SOLVED: LazyLock<HashMap<Position, Outcome>> = LazyLock::new(|| {
+    let mut solved = HashMap::new();
+    for side in [Mark::X, Mark::O] {
+        solve(
+            Position {
+                to_move: Some(side),
+                ..Position::default()
+            },
+            &mut solved,
+        );
+    }
+    solved
+});
+
+fn solve(position: Position, solved: &mut HashMap<Position, Outcome>) -> Outcome {
+    if let Some(&known) = solved.get(&position) {
+        return known;
+    }
+    let side = position.to_move.unwrap_or(Mark::X);
+    let options = (0..9)
+        .filter_map(|cell| position.after(cell, side))
+        .map(|next| solve(next, solved));
+    let outcome = options
+        .max_by_key(|outcome| outcome.score_for(side))
+        .or(position.outcome())
+        .unwrap_or(Outcome::Draw);
+    solved.insert(position, outcome);
+    outcome
 }
 
 #[cfg(test)]

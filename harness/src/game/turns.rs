@@ -12,18 +12,6 @@ use super::play::Play;
 use super::referee::Referee;
 use super::rules::{Mark, Outcome, Position};
 
-fn differs_from(play: &Play, from: Position) -> impl Fn(&Bench, Instant) -> Probe + Copy {
-    move |bench, at| {
-        let referee = bench.parts.get(play.referee);
-        Probe::of(
-            referee.positions(),
-            at,
-            referee.unknown_from(bench.view()),
-            |position| position != from,
-        )
-    }
-}
-
 /// What came of a press, or of the wait for an opening.
 pub(super) struct Turn {
     pub before_reply: Position,
@@ -72,16 +60,18 @@ pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn>
     };
     if play.strict {
         let from = session.instant();
-        session.bench.operate(play.referee, |referee, _| {
-            referee.blemishes.watch_from(from)
-        });
+        session
+            .bench
+            .operate(play.referee, |referee, _| referee.glitches.watch_from(from));
     }
     if play.firmware_plays == Some(play.side_in(position)) {
         turn.position = await_answer(session, play, position)?;
         turn.reply = Some(session.instant() - session.last_contact());
-    } else if position.marks() == 1 && position.opener() == play.firmware_plays {
-        (turn.before_reply, turn.reply) =
-            (Position::default(), time_opening(session, play, position)?);
+    } else if position.mark_count() == 1 && position.opener() == play.firmware_plays {
+        (turn.before_reply, turn.reply) = (
+            Position::default(),
+            opening_latency(session, play, position)?,
+        );
     }
     if play.strict {
         check_for_stray_marks(session, play, turn.position)?;
@@ -102,9 +92,8 @@ pub(super) fn play_cell(
         .as_ref()
         .err()
         .and_then(|failure| Some(failure.context.as_ref()?.at));
-    let blemish = session.bench.parts.get(play.referee).blemishes.first();
-    match blemish.filter(|blemish| play.strict && blemish.0 <= failed_at.unwrap_or(Instant::NEVER))
-    {
+    let glitch = session.bench.parts.get(play.referee).glitches.first();
+    match glitch.filter(|glitch| play.strict && glitch.0 <= failed_at.unwrap_or(Instant::NEVER)) {
         Some((at, what)) => Err(game_failure(
             session,
             play,
@@ -163,9 +152,9 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
         .filter(|_| play.optimal)
     {
         let (before, after) = (turn.before_reply.value(), turn.position.value());
-        if after.worth_to(side) < before.worth_to(side) {
+        if after.score_for(side) < before.score_for(side) {
             let word =
-                |value: Outcome| ["lost", "drawn", "won"][(value.worth_to(side) + 1) as usize];
+                |value: Outcome| ["lost", "drawn", "won"][(value.score_for(side) + 1) as usize];
             let keeps = |&cell: &usize| {
                 turn.before_reply
                     .after(cell, side)
@@ -226,11 +215,11 @@ fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position)
     if position.is_finished() {
         return Ok(());
     }
-    let scan = session.bench.parts.get(play.referee).scan;
-    session.await_known_for(scan, |bench| {
+    let scan_period = session.bench.parts.get(play.referee).max_scan_period;
+    session.await_known_for(scan_period, |bench| {
         bench.parts.get(play.referee).unknown_from(bench.view())
     })?;
-    let (parts, at) = (&session.bench.parts, session.instant() + scan);
+    let (parts, at) = (&session.bench.parts, session.instant() + scan_period);
     match parts.get(play.referee).stray_mark(parts, at) {
         Some((cell, mark)) => {
             let diagnostic = Diagnostic::new(format!(
@@ -259,6 +248,18 @@ fn position_now(session: &mut Session, play: &Play) -> StepResult<Position> {
         .get(play.referee)
         .positions()
         .value_at(session.instant()))
+}
+
+fn differs_from(play: &Play, from: Position) -> impl Fn(&Bench, Instant) -> Probe + Copy {
+    move |bench, at| {
+        let referee = bench.parts.get(play.referee);
+        Probe::of(
+            referee.positions(),
+            at,
+            referee.unknown_from(bench.view()),
+            |position| position != from,
+        )
+    }
 }
 
 /// Waits, from the last contact on, for any other position, and makes that moment the instant.
@@ -310,7 +311,7 @@ fn await_mark(
         Some(expected),
         &format!("cell {number} was pressed, but no legal move appeared"),
     )?;
-    if shown != expected && before.marks() == 0 {
+    if shown != expected && before.mark_count() == 0 {
         shown = after_one_scan(session, play, shown)?;
     }
     let is_answered = play.firmware_plays.is_some() && shown.follows(expected);
@@ -320,9 +321,9 @@ fn await_mark(
     let mut diagnostic = Diagnostic::new(format!(
         "cell {number} was pressed, but the next move was not {mark} on cell {number}"
     ));
-    if shown.marks() == 1 && shown.to_move() == Some(mark) {
+    if shown.mark_count() == 1 && shown.to_move() == Some(mark) {
         diagnostic = diagnostic.help("if the other side is meant to start, say so with `first`");
-    } else if play.firmware_plays.is_none() && shown.marks() > 1 {
+    } else if play.firmware_plays.is_none() && shown.mark_count() > 1 {
         diagnostic =
             diagnostic.help("if the firmware is meant to answer, say so with `firmware-plays`");
     }
@@ -338,7 +339,8 @@ fn await_mark(
 
 /// What looks like the wrong side's opening may be an answer that was scanned first.
 fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> StepResult<Position> {
-    let last = session.instant() + session.bench.parts.get(play.referee).scan - Span::CYCLE;
+    let last =
+        session.instant() + session.bench.parts.get(play.referee).max_scan_period - Span::CYCLE;
     if let Some(at) = session.scan(session.instant(), last, true, differs_from(play, shown))? {
         session.set_instant(at);
         return position_now(session, play);
@@ -370,7 +372,7 @@ fn await_answer(session: &mut Session, play: &Play, before: Position) -> StepRes
 }
 
 /// An opening that is already on the board must have been in time too.
-fn time_opening(
+fn opening_latency(
     session: &mut Session,
     play: &Play,
     position: Position,

@@ -21,6 +21,15 @@ use gdbstub::target::ext::breakpoints::WatchKind;
 /// Where avr-gdb has data memory.
 const DATA_SPACE: u32 = 0x80_0000;
 
+pub(crate) struct GdbServer {
+    requests: Receiver<Request>,
+    stops: Sender<StopReason>,
+    protocol: JoinHandle<()>,
+    mode: Mode,
+    traps: Traps,
+    has_shown_fault: bool,
+}
+
 type StopReason = SingleThreadStopReason<u32>;
 
 /// What the debugger has set.
@@ -30,10 +39,10 @@ struct Traps {
     watchpoints: Vec<(Range<u32>, WatchKind)>,
 }
 
-type Errand = Box<dyn FnOnce(&mut Chip, &mut Traps) + Send>;
+type ChipCallback = Box<dyn FnOnce(&mut Chip, &mut Traps) + Send>;
 
-enum Order {
-    Run(Errand),
+enum Request {
+    Call(ChipCallback),
     Continue,
     Step,
     Halt,
@@ -49,15 +58,6 @@ enum Mode {
     Detached,
 }
 
-pub(crate) struct GdbServer {
-    orders: Receiver<Order>,
-    stops: Sender<StopReason>,
-    protocol: JoinHandle<()>,
-    mode: Mode,
-    traps: Traps,
-    has_shown_fault: bool,
-}
-
 impl GdbServer {
     /// Waits for the debugger to connect, and first passes `announce` the address. Port 0 is any free one.
     pub fn listen(port: u16, announce: fn(SocketAddr)) -> Result<Box<dyn Debugger>> {
@@ -69,13 +69,14 @@ impl GdbServer {
         let address = listener.local_addr().map_err(refuse)?;
         announce(address);
         let (connection, _) = listener.accept().map_err(refuse)?;
-        let ((give, orders), (stops, heard)) = (
+        let ((request_sender, requests), (stops, stop_receiver)) = (
             crossbeam_channel::unbounded(),
             crossbeam_channel::unbounded(),
         );
-        let protocol = std::thread::spawn(move || stub::serve(connection, give, heard));
+        let protocol =
+            std::thread::spawn(move || stub::serve(connection, request_sender, stop_receiver));
         Ok(Box::new(Self {
-            orders,
+            requests,
             stops,
             protocol,
             mode: Mode::Halted,
@@ -89,18 +90,18 @@ impl GdbServer {
         _ = self.stops.send(reason);
     }
 
-    fn obey(&mut self, chip: &mut Chip) {
+    fn handle_requests(&mut self, chip: &mut Chip) {
         while self.mode == Mode::Halted
             || (self.mode != Mode::Detached
-                && (!self.orders.is_empty() || self.protocol.is_finished()))
+                && (!self.requests.is_empty() || self.protocol.is_finished()))
         {
-            match self.orders.recv() {
-                Ok(Order::Run(errand)) => errand(chip, &mut self.traps),
-                Ok(Order::Continue) => self.mode = Mode::Running,
-                Ok(Order::Step) => self.mode = Mode::Stepping(None),
-                Ok(Order::Halt) if self.mode == Mode::Halted => {}
-                Ok(Order::Halt) => self.halt(StopReason::Signal(Signal::SIGINT)),
-                Ok(Order::Kill) => chip.stop(),
+            match self.requests.recv() {
+                Ok(Request::Call(callback)) => callback(chip, &mut self.traps),
+                Ok(Request::Continue) => self.mode = Mode::Running,
+                Ok(Request::Step) => self.mode = Mode::Stepping(None),
+                Ok(Request::Halt) if self.mode == Mode::Halted => {}
+                Ok(Request::Halt) => self.halt(StopReason::Signal(Signal::SIGINT)),
+                Ok(Request::Kill) => chip.stop(),
                 Err(_) => self.mode = Mode::Detached,
             }
         }
@@ -162,7 +163,7 @@ impl GdbServer {
 impl Debugger for GdbServer {
     fn run(&mut self, chip: &mut Chip, deadline: Instant, mut observer: Option<&mut dyn Observer>) {
         loop {
-            self.obey(chip);
+            self.handle_requests(chip);
             if self.mode == Mode::Detached {
                 return chip.run_observed(deadline, observer);
             }
@@ -184,7 +185,7 @@ impl Debugger for GdbServer {
 
     fn finish(self: Box<Self>, status: u8) {
         _ = self.stops.send(StopReason::Exited(status));
-        drop(self.orders);
+        drop(self.requests);
         _ = self.protocol.join();
     }
 }

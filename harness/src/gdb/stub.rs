@@ -21,14 +21,26 @@ use gdbstub::target::ext::breakpoints::{
 };
 use gdbstub::target::{Target, TargetError, TargetResult};
 
-use super::{DATA_SPACE, Order, StopReason, Traps};
+use super::{DATA_SPACE, Request, StopReason, Traps};
 
 const EEPROM_SPACE: u32 = 0x81_0000;
+const SPL: u16 = 0x5D;
+const SPH: u16 = 0x5E;
+const SREG: u16 = 0x5F;
 /// How often a running chip's debugger is listened to.
-const POLL: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+pub(super) fn serve(connection: TcpStream, requests: Sender<Request>, stops: Receiver<StopReason>) {
+    let mut remote = RemoteChip { requests, stops };
+    if let Ok(DisconnectReason::Kill) =
+        GdbStub::new(connection).run_blocking::<RemoteChip>(&mut remote)
+    {
+        _ = remote.request(Request::Kill);
+    }
+}
 
 /// The bench's thread has ended.
-struct Gone;
+struct BenchEnded;
 
 /// r0 to r31, SREG and SP, all by their data addresses, and then the PC.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,7 +50,7 @@ struct RegisterFile {
 }
 
 fn register_addresses() -> impl Iterator<Item = u16> {
-    (0..32).chain([0x5F, 0x5D, 0x5E])
+    (0..32).chain([SREG, SPL, SPH])
 }
 
 impl Registers for RegisterFile {
@@ -76,38 +88,30 @@ impl Arch for Avr {
     type RegId = ();
 }
 
-struct Remote {
-    orders: Sender<Order>,
+struct RemoteChip {
+    requests: Sender<Request>,
     stops: Receiver<StopReason>,
 }
 
-pub(super) fn serve(connection: TcpStream, orders: Sender<Order>, stops: Receiver<StopReason>) {
-    let mut remote = Remote { orders, stops };
-    if let Ok(DisconnectReason::Kill) = GdbStub::new(connection).run_blocking::<Remote>(&mut remote)
-    {
-        _ = remote.order(Order::Kill);
-    }
-}
-
-impl Remote {
-    fn order(&self, order: Order) -> Result<(), Gone> {
-        self.orders.send(order).map_err(|_| Gone)
+impl RemoteChip {
+    fn request(&self, request: Request) -> Result<(), BenchEnded> {
+        self.requests.send(request).map_err(|_| BenchEnded)
     }
 
-    fn ask<T: Send + 'static>(
+    fn call<T: Send + 'static>(
         &self,
-        errand: impl FnOnce(&mut Chip, &mut Traps) -> T + Send + 'static,
+        callback: impl FnOnce(&mut Chip, &mut Traps) -> T + Send + 'static,
     ) -> TargetResult<T, Self> {
-        let (answer, answered) = crossbeam_channel::bounded(1);
-        self.order(Order::Run(Box::new(move |chip, traps| {
-            _ = answer.send(errand(chip, traps))
+        let (result_sender, result) = crossbeam_channel::bounded(1);
+        self.request(Request::Call(Box::new(move |chip, traps| {
+            _ = result_sender.send(callback(chip, traps))
         })))
         .map_err(TargetError::Fatal)?;
-        answered.recv().map_err(|_| TargetError::Fatal(Gone))
+        result.recv().map_err(|_| TargetError::Fatal(BenchEnded))
     }
 }
 
-impl BlockingEventLoop for Remote {
+impl BlockingEventLoop for RemoteChip {
     type Target = Self;
     type Connection = TcpStream;
     type StopReason = StopReason;
@@ -115,12 +119,12 @@ impl BlockingEventLoop for Remote {
     fn wait_for_stop_reason(
         remote: &mut Self,
         connection: &mut TcpStream,
-    ) -> Result<Event<StopReason>, WaitForStopReasonError<Gone, std::io::Error>> {
+    ) -> Result<Event<StopReason>, WaitForStopReasonError<BenchEnded, std::io::Error>> {
         loop {
-            match remote.stops.recv_timeout(POLL) {
+            match remote.stops.recv_timeout(POLL_INTERVAL) {
                 Ok(reason) => return Ok(Event::TargetStopped(reason)),
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(WaitForStopReasonError::Target(Gone));
+                    return Err(WaitForStopReasonError::Target(BenchEnded));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
             }
@@ -135,16 +139,16 @@ impl BlockingEventLoop for Remote {
         }
     }
 
-    fn on_interrupt(remote: &mut Self) -> Result<Option<StopReason>, Gone> {
-        remote.order(Order::Halt).map(|()| None)
+    fn on_interrupt(remote: &mut Self) -> Result<Option<StopReason>, BenchEnded> {
+        remote.request(Request::Halt).map(|()| None)
     }
 }
 
-impl Target for Remote {
+impl Target for RemoteChip {
     type Arch = Avr;
-    type Error = Gone;
+    type Error = BenchEnded;
 
-    fn base_ops(&mut self) -> BaseOps<'_, Avr, Gone> {
+    fn base_ops(&mut self) -> BaseOps<'_, Avr, BenchEnded> {
         BaseOps::SingleThread(self)
     }
 
@@ -153,9 +157,9 @@ impl Target for Remote {
     }
 }
 
-impl SingleThreadBase for Remote {
+impl SingleThreadBase for RemoteChip {
     fn read_registers(&mut self, registers: &mut RegisterFile) -> TargetResult<(), Self> {
-        *registers = self.ask(|chip, _| RegisterFile {
+        *registers = self.call(|chip, _| RegisterFile {
             bytes: register_addresses()
                 .filter_map(|address| chip.data(address))
                 .collect(),
@@ -166,7 +170,7 @@ impl SingleThreadBase for Remote {
 
     fn write_registers(&mut self, registers: &RegisterFile) -> TargetResult<(), Self> {
         let RegisterFile { bytes, pc } = registers.clone();
-        self.ask(move |chip, _| {
+        self.call(move |chip, _| {
             for (address, byte) in register_addresses().zip(bytes) {
                 if chip.data(address) != Some(byte) {
                     chip.set_data(address, byte);
@@ -178,7 +182,7 @@ impl SingleThreadBase for Remote {
 
     fn read_addrs(&mut self, start: u32, buffer: &mut [u8]) -> TargetResult<usize, Self> {
         let addresses = start..start.saturating_add(buffer.len() as u32);
-        let bytes: Vec<u8> = self.ask(move |chip, _| {
+        let bytes: Vec<u8> = self.call(move |chip, _| {
             let eeprom = chip.eeprom();
             let read = |address| match address {
                 EEPROM_SPACE.. => eeprom.get((address - EEPROM_SPACE) as usize).copied(),
@@ -198,7 +202,7 @@ impl SingleThreadBase for Remote {
     /// Flash is the image under test, and stays as it is.
     fn write_addrs(&mut self, start: u32, bytes: &[u8]) -> TargetResult<(), Self> {
         let bytes = bytes.to_vec();
-        let written = self.ask(move |chip, _| {
+        let written = self.call(move |chip, _| {
             if let Some(offset) = start.checked_sub(EEPROM_SPACE) {
                 let mut eeprom = chip.eeprom();
                 eeprom
@@ -223,9 +227,9 @@ impl SingleThreadBase for Remote {
     }
 }
 
-impl SingleThreadResume for Remote {
-    fn resume(&mut self, _: Option<Signal>) -> Result<(), Gone> {
-        self.order(Order::Continue)
+impl SingleThreadResume for RemoteChip {
+    fn resume(&mut self, _: Option<Signal>) -> Result<(), BenchEnded> {
+        self.request(Request::Continue)
     }
 
     fn support_single_step(&mut self) -> Option<SingleThreadSingleStepOps<'_, Self>> {
@@ -233,13 +237,13 @@ impl SingleThreadResume for Remote {
     }
 }
 
-impl SingleThreadSingleStep for Remote {
-    fn step(&mut self, _: Option<Signal>) -> Result<(), Gone> {
-        self.order(Order::Step)
+impl SingleThreadSingleStep for RemoteChip {
+    fn step(&mut self, _: Option<Signal>) -> Result<(), BenchEnded> {
+        self.request(Request::Step)
     }
 }
 
-impl Breakpoints for Remote {
+impl Breakpoints for RemoteChip {
     fn support_sw_breakpoint(&mut self) -> Option<SwBreakpointOps<'_, Self>> {
         Some(self)
     }
@@ -254,23 +258,23 @@ impl Breakpoints for Remote {
 }
 
 /// avr-gdb puts some code addresses, such as `break *0x100`, into data space.
-fn in_flash(address: u32) -> u32 {
+fn flash_address(address: u32) -> u32 {
     address % DATA_SPACE
 }
 
-impl SwBreakpoint for Remote {
+impl SwBreakpoint for RemoteChip {
     fn add_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
-        self.ask(move |_, traps| traps.breakpoints.insert(in_flash(address)))
+        self.call(move |_, traps| traps.breakpoints.insert(flash_address(address)))
             .map(|_| true)
     }
 
     fn remove_sw_breakpoint(&mut self, address: u32, _: usize) -> TargetResult<bool, Self> {
-        self.ask(move |_, traps| traps.breakpoints.remove(&in_flash(address)))
+        self.call(move |_, traps| traps.breakpoints.remove(&flash_address(address)))
             .map(|_| true)
     }
 }
 
-impl HwBreakpoint for Remote {
+impl HwBreakpoint for RemoteChip {
     fn add_hw_breakpoint(&mut self, address: u32, kind: usize) -> TargetResult<bool, Self> {
         self.add_sw_breakpoint(address, kind)
     }
@@ -280,14 +284,14 @@ impl HwBreakpoint for Remote {
     }
 }
 
-impl HwWatchpoint for Remote {
+impl HwWatchpoint for RemoteChip {
     fn add_hw_watchpoint(
         &mut self,
         address: u32,
         length: u32,
         kind: WatchKind,
     ) -> TargetResult<bool, Self> {
-        self.ask(move |_, traps| {
+        self.call(move |_, traps| {
             traps
                 .watchpoints
                 .push((address..address.saturating_add(length), kind))
@@ -302,7 +306,7 @@ impl HwWatchpoint for Remote {
         kind: WatchKind,
     ) -> TargetResult<bool, Self> {
         let removed = (address..address.saturating_add(length), kind);
-        self.ask(move |_, traps| {
+        self.call(move |_, traps| {
             traps
                 .watchpoints
                 .retain(|watchpoint| *watchpoint != removed)

@@ -9,50 +9,22 @@ use avrig_parts::stage;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
-use super::{Command, LiveFrame, Request, Seat};
-use crate::page::live::Update;
+use super::{LiveFrame, Request, RunnerHandle};
+use crate::page::live::{Command, Update};
 
-const LONGEST_MESSAGE: usize = 4096;
-const FRAME: Duration = Duration::from_millis(10);
-const PING: Duration = Duration::from_secs(1);
+const MAX_MESSAGE_BYTES: usize = 4096;
+const FRAME_INTERVAL: Duration = Duration::from_millis(10);
+const PING_INTERVAL: Duration = Duration::from_secs(1);
 /// A browser that has not answered a ping for this long has vanished.
-const SILENCE: Duration = Duration::from_secs(5);
-
-/// Gives up reading at a deadline, however the bytes trickle in.
-struct Timed {
-    stream: TcpStream,
-    deadline: Instant,
-}
-
-impl Read for Timed {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self
-            .deadline
-            .checked_duration_since(Instant::now())
-            .filter(|left| !left.is_zero());
-        self.stream
-            .set_read_timeout(Some(left.ok_or(ErrorKind::WouldBlock)?))?;
-        self.stream.read(buffer)
-    }
-}
-
-impl Write for Timed {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush()
-    }
-}
+const PONG_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Until it leaves, falls silent or sends what is no command. Its buttons are then let go.
-pub(super) fn attend(stream: TcpStream, client: u64, seat: &Seat) -> io::Result<()> {
+pub(super) fn serve(stream: TcpStream, client: u64, handle: &RunnerHandle) -> io::Result<()> {
     let limits = WebSocketConfig::default()
-        .max_message_size(Some(LONGEST_MESSAGE))
-        .max_frame_size(Some(LONGEST_MESSAGE));
+        .max_message_size(Some(MAX_MESSAGE_BYTES))
+        .max_frame_size(Some(MAX_MESSAGE_BYTES));
     let mut socket = WebSocket::from_raw_socket(
-        Timed {
+        DeadlineStream {
             stream,
             deadline: Instant::now(),
         },
@@ -60,40 +32,40 @@ pub(super) fn attend(stream: TcpStream, client: u64, seat: &Seat) -> io::Result<
         Some(limits),
     );
     let (reply, replies) = crossbeam_channel::bounded(1);
-    let ask = |command| {
-        _ = seat.requests.send(Request {
+    let send_request = |command| {
+        _ = handle.requests.send(Request {
             client,
             command,
             reply: reply.clone(),
         })
     };
 
-    let mut converse = || {
-        socket.send(Message::text(&seat.hello))?;
-        let (mut shown, mut heard, mut pinged): (Option<Arc<LiveFrame>>, _, _) =
+    let mut exchange_messages = || {
+        socket.send(Message::text(&handle.hello))?;
+        let (mut shown, mut last_pong, mut last_ping): (Option<Arc<LiveFrame>>, _, _) =
             (None, Instant::now(), Instant::now());
-        while heard.elapsed() < SILENCE {
-            let latest = Arc::clone(&seat.latest.lock().unwrap_or_else(PoisonError::into_inner));
+        while last_pong.elapsed() < PONG_TIMEOUT {
+            let latest = Arc::clone(&handle.latest.lock().unwrap_or_else(PoisonError::into_inner));
             if shown
                 .as_ref()
                 .is_none_or(|shown| !Arc::ptr_eq(shown, &latest))
             {
-                socket.send(Message::text(news(shown.as_deref(), &latest)))?;
+                socket.send(Message::text(encode_frame(shown.as_deref(), &latest)))?;
                 shown = Some(latest);
             }
             replies
                 .try_iter()
                 .try_for_each(|text: String| socket.send(Message::text(text)))?;
-            if pinged.elapsed() >= PING {
+            if last_ping.elapsed() >= PING_INTERVAL {
                 socket.send(Message::Ping(Default::default()))?;
-                pinged = Instant::now();
+                last_ping = Instant::now();
             }
-            socket.get_mut().deadline = Instant::now() + FRAME;
+            socket.get_mut().deadline = Instant::now() + FRAME_INTERVAL;
             match socket.read() {
                 Ok(Message::Text(text)) => {
-                    ask(serde_json::from_str(&text).map_err(io::Error::other)?)
+                    send_request(serde_json::from_str(&text).map_err(io::Error::other)?)
                 }
-                Ok(Message::Pong(_)) => heard = Instant::now(),
+                Ok(Message::Pong(_)) => last_pong = Instant::now(),
                 Ok(Message::Ping(_)) => {}
                 Ok(_) => break,
                 Err(Error::Io(error))
@@ -103,13 +75,13 @@ pub(super) fn attend(stream: TcpStream, client: u64, seat: &Seat) -> io::Result<
         }
         Ok(())
     };
-    let ending = converse();
-    ask(Command::Leave);
-    ending.map_err(io::Error::other)
+    let result = exchange_messages();
+    send_request(Command::Leave);
+    result.map_err(io::Error::other)
 }
 
 /// A frame, less what the browser already shows.
-fn news(shown: Option<&LiveFrame>, frame: &LiveFrame) -> String {
+fn encode_frame(shown: Option<&LiveFrame>, frame: &LiveFrame) -> String {
     let added = shown.and_then(|shown| frame.serial.strip_prefix(&*shown.serial));
     Update::Frame {
         seconds: frame.seconds,
@@ -125,4 +97,32 @@ fn news(shown: Option<&LiveFrame>, frame: &LiveFrame) -> String {
         clears_serial: added.is_none(),
     }
     .to_json()
+}
+
+/// Gives up reading at a deadline, however the bytes trickle in.
+struct DeadlineStream {
+    stream: TcpStream,
+    deadline: Instant,
+}
+
+impl Read for DeadlineStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self
+            .deadline
+            .checked_duration_since(Instant::now())
+            .filter(|left| !left.is_zero());
+        self.stream
+            .set_read_timeout(Some(left.ok_or(ErrorKind::WouldBlock)?))?;
+        self.stream.read(buffer)
+    }
+}
+
+impl Write for DeadlineStream {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
 }

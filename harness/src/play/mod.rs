@@ -3,23 +3,23 @@
 //! One thread runs the board and never waits for a browser. Each browser has a thread of its own,
 //! which passes on its commands and sends it the latest frame, skipping those that it is too slow for.
 
+mod access;
+mod button_queue;
 mod client;
-mod diary;
-mod gate;
-mod hands;
-mod live;
-mod recording;
+mod event_log;
+mod live_bench;
+mod recorder;
+mod runner;
 mod server;
-mod table;
 
 use std::sync::{Arc, Mutex};
 
 use avrig_parts::stage::RenderState;
 use crossbeam_channel::Sender;
 
-pub(crate) use self::gate::Gate;
+pub(crate) use self::access::AccessControl;
+pub(crate) use self::runner::Runner;
 pub(crate) use self::server::serve;
-pub(crate) use self::table::Table;
 use crate::page::live::Command;
 
 struct Request {
@@ -43,7 +43,7 @@ struct LiveFrame {
 }
 
 /// A browser's way to the board.
-pub(crate) struct Seat {
+pub(crate) struct RunnerHandle {
     requests: Sender<Request>,
     latest: Arc<Mutex<Arc<LiveFrame>>>,
     hello: String,

@@ -16,7 +16,7 @@ use avrig_parts::target::Target;
 use avrig_parts::wokwi::Circuit;
 
 pub(crate) use self::find::{FILE_NAMES, find, find_diagram, in_folder};
-use crate::build::{Built, Firmware};
+use crate::build::{BuiltFirmware, Firmware};
 use crate::wokwi;
 
 /// The keys of a rig file.
@@ -71,7 +71,7 @@ impl Project {
     }
 
     /// Builds the firmware if it has a recipe, and reads it. `replacement` stands in for the rig's.
-    pub fn build_firmware(&self, replacement: Option<&Path>) -> Result<Built> {
+    pub fn build_firmware(&self, replacement: Option<&Path>) -> Result<BuiltFirmware> {
         let firmware = match (&self.firmware, replacement) {
             (Some(own), Some(path)) => Some(own.replaced_by(path)),
             (own, _) => replacement.map(Firmware::at).or_else(|| own.clone()),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
-use avrig_config::text::{decode, display_path, grouped};
+use avrig_config::text::{decode, display_path, grouped, printable};
 use avrig_engine::profile::{FunctionRow, Profile};
 
 use super::profile::table;
@@ -41,8 +41,8 @@ pub(crate) fn read(path: &Path) -> Result<Profile> {
 /// The greatest growth first. A function is compared by its calls, since how many there are, and
 /// what is inlined where, can change without anything getting slower.
 pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
-    type Measure<T> = (&'static str, fn(&T) -> Option<u64>);
-    let wholes: [Measure<Profile>; 6] = [
+    type Metric<T> = (&'static str, fn(&T) -> Option<u64>);
+    let totals: [Metric<Profile>; 6] = [
         ("cycles awake", |profile| {
             Some(profile.cycles.saturating_sub(profile.asleep_cycles))
         }),
@@ -62,7 +62,7 @@ pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
                 .max()
         }),
     ];
-    let calls: [Measure<FunctionRow>; 2] = [
+    let calls: [Metric<FunctionRow>; 2] = [
         ("slowest", |row| row.slowest_cycles),
         ("mean", |row| Some(row.mean_cycles?.round() as u64)),
     ];
@@ -74,14 +74,18 @@ pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
         })
     };
 
-    let mut changes: Vec<Change> = wholes
+    let mut changes: Vec<Change> = totals
         .iter()
-        .filter_map(|(what, of)| change((*what).to_owned(), of(before), of(after)))
+        .filter_map(|(what, metric)| change((*what).to_owned(), metric(before), metric(after)))
         .collect();
     for row in &after.functions {
         if let Some(old) = before.functions.iter().find(|old| old.name == row.name) {
-            changes.extend(calls.iter().filter_map(|(what, of)| {
-                change(format!("{what} call of {}", row.name), of(old), of(row))
+            changes.extend(calls.iter().filter_map(|(what, metric)| {
+                change(
+                    format!("{what} call of {}", row.name),
+                    metric(old),
+                    metric(row),
+                )
             }));
         }
     }
@@ -106,7 +110,7 @@ pub(crate) fn render(changes: &[Change], before: &Profile, after: &Profile) -> S
             changes.iter().map(row),
         ),
     };
-    for (one, other, words) in [(after, before, "new"), (before, after, "no longer called")] {
+    for (one, other, label) in [(after, before, "new"), (before, after, "no longer called")] {
         let is_called = |profile: &Profile, name: &str| {
             profile
                 .functions
@@ -122,8 +126,8 @@ pub(crate) fn render(changes: &[Change], before: &Profile, after: &Profile) -> S
             && !names.is_empty()
         {
             text += &format!(
-                "{words}, so not compared: {}\n",
-                avrig_config::text::printable(&names.join(", "))
+                "{label}, so not compared: {}\n",
+                printable(&names.join(", "))
             );
         }
     }

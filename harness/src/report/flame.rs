@@ -11,12 +11,12 @@ use super::markup::escape;
 
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;
-const ROW: f64 = 18.0;
-const HEADER: f64 = 34.0;
-const LETTER: f64 = 7.3;
+const ROW_HEIGHT: f64 = 18.0;
+const HEADER_HEIGHT: f64 = 34.0;
+const CHAR_WIDTH: f64 = 7.3;
 /// In pixels. It bounds the file's size.
-const NARROWEST: f64 = 0.5;
-const DEEPEST: usize = 200;
+const MIN_BAR_WIDTH: f64 = 0.5;
+const MAX_DEPTH: usize = 200;
 
 struct Bar<'a> {
     name: &'a str,
@@ -26,12 +26,69 @@ struct Bar<'a> {
     length: u64,
 }
 
+pub(crate) fn render(profile: &Profile, title: &str) -> String {
+    let awake: u64 = profile.stacks.values().sum();
+    let scale = (WIDTH - 2.0 * MARGIN) / awake.max(1) as f64;
+    let mut bars = Vec::new();
+    lay_out(
+        &profile.stacks.iter().collect::<Vec<_>>(),
+        0,
+        0,
+        MIN_BAR_WIDTH / scale,
+        &mut bars,
+    );
+    let height = HEADER_HEIGHT
+        + MARGIN
+        + ROW_HEIGHT * bars.iter().map(|bar| bar.depth + 1).max().unwrap_or(0) as f64;
+
+    let time = |cycles| {
+        format!(
+            "{} cycles, {}",
+            grouped(cycles),
+            show_span(Span(cycles), profile.clock())
+        )
+    };
+    let mut svg = format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {height}\" font-family=\"monospace\" font-size=\"12\">\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#161a22\"/>\n\
+         <text x=\"{MARGIN}\" y=\"22\" font-size=\"14\" fill=\"#e6e9ef\">{}: {}, sleep left out</text>\n",
+        escape(title),
+        time(awake),
+    );
+    for Bar {
+        name,
+        depth,
+        start,
+        length,
+    } in bars
+    {
+        let (x, y, width) = (
+            MARGIN + start as f64 * scale,
+            height - MARGIN - ROW_HEIGHT * (depth + 1) as f64,
+            length as f64 * scale,
+        );
+        _ = writeln!(
+            svg,
+            "<g><title>{}: {}, {:.2}%</title><rect x=\"{x:.1}\" y=\"{y}\" width=\"{width:.1}\" height=\"{}\" rx=\"2\" fill=\"{}\"/><text x=\"{:.1}\" y=\"{}\">{}</text></g>",
+            escape(name),
+            time(length),
+            100.0 * length as f64 / awake as f64,
+            ROW_HEIGHT - 1.0,
+            colour(name),
+            x + 3.0,
+            y + 13.0,
+            escape(&label(name, width)),
+        );
+    }
+    svg + "</svg>\n"
+}
+
 /// `stacks` are sorted, and agree on their first `depth` names.
 fn lay_out<'a>(
     stacks: &[(&'a Vec<String>, &u64)],
     depth: usize,
     mut start: u64,
-    least: f64,
+    min_cycles: f64,
     bars: &mut Vec<Bar<'a>>,
 ) {
     for group in stacks.chunk_by(|a, b| a.0.get(depth) == b.0.get(depth)) {
@@ -39,7 +96,7 @@ fn lay_out<'a>(
         if let Some(name) = group[0]
             .0
             .get(depth)
-            .filter(|_| length as f64 >= least && depth < DEEPEST)
+            .filter(|_| length as f64 >= min_cycles && depth < MAX_DEPTH)
         {
             bars.push(Bar {
                 name,
@@ -47,7 +104,7 @@ fn lay_out<'a>(
                 start,
                 length,
             });
-            lay_out(group, depth + 1, start, least, bars);
+            lay_out(group, depth + 1, start, min_cycles, bars);
         }
         start += length;
     }
@@ -82,76 +139,20 @@ fn without_generics(name: &str) -> &str {
 /// As much of the end of a path as fits, since that is where the function's own name is.
 fn label(name: &str, width: f64) -> String {
     let name = without_generics(name);
-    let room = ((width - 6.0) / LETTER) as usize;
+    let max_chars = ((width - 6.0) / CHAR_WIDTH) as usize;
     let tails = [name]
         .into_iter()
         .chain(name.match_indices("::").map(|(at, _)| &name[at + 2..]));
     let tails = tails.filter(|tail| tail.matches('<').count() == tail.matches('>').count());
-    match tails.clone().find(|tail| tail.chars().count() <= room) {
+    match tails.clone().find(|tail| tail.chars().count() <= max_chars) {
         Some(tail) => tail.to_owned(),
-        None if room >= 4 => tails
+        None if max_chars >= 4 => tails
             .last()
             .unwrap_or(name)
             .chars()
-            .take(room - 1)
+            .take(max_chars - 1)
             .chain(['…'])
             .collect(),
         None => String::new(),
     }
-}
-
-pub(crate) fn render(profile: &Profile, title: &str) -> String {
-    let awake: u64 = profile.stacks.values().sum();
-    let scale = (WIDTH - 2.0 * MARGIN) / awake.max(1) as f64;
-    let mut bars = Vec::new();
-    lay_out(
-        &profile.stacks.iter().collect::<Vec<_>>(),
-        0,
-        0,
-        NARROWEST / scale,
-        &mut bars,
-    );
-    let height =
-        HEADER + MARGIN + ROW * bars.iter().map(|bar| bar.depth + 1).max().unwrap_or(0) as f64;
-
-    let time = |cycles| {
-        format!(
-            "{} cycles, {}",
-            grouped(cycles),
-            show_span(Span(cycles), profile.clock())
-        )
-    };
-    let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {height}\" font-family=\"monospace\" font-size=\"12\">\n\
-         <rect width=\"100%\" height=\"100%\" fill=\"#161a22\"/>\n\
-         <text x=\"{MARGIN}\" y=\"22\" font-size=\"14\" fill=\"#e6e9ef\">{}: {}, sleep left out</text>\n",
-        escape(title),
-        time(awake),
-    );
-    for Bar {
-        name,
-        depth,
-        start,
-        length,
-    } in bars
-    {
-        let (x, y, width) = (
-            MARGIN + start as f64 * scale,
-            height - MARGIN - ROW * (depth + 1) as f64,
-            length as f64 * scale,
-        );
-        _ = writeln!(
-            svg,
-            "<g><title>{}: {}, {:.2}%</title><rect x=\"{x:.1}\" y=\"{y}\" width=\"{width:.1}\" height=\"{}\" rx=\"2\" fill=\"{}\"/><text x=\"{:.1}\" y=\"{}\">{}</text></g>",
-            escape(name),
-            time(length),
-            100.0 * length as f64 / awake as f64,
-            ROW - 1.0,
-            colour(name),
-            x + 3.0,
-            y + 13.0,
-            escape(&label(name, width)),
-        );
-    }
-    svg + "</svg>\n"
 }

@@ -10,13 +10,13 @@ use super::{failure, flame, search, terminal};
 use crate::page;
 use crate::page::report::{Histogram, ReportData, ScenarioData, SearchData, TimelineData};
 
-const BARS: u64 = 30;
+const HISTOGRAM_BINS: u64 = 30;
 /// For all films together, and the most and the least for one.
-const ALL_RECORDINGS_BYTES: usize = 8 << 20;
+const TOTAL_RECORDING_BYTES: usize = 8 << 20;
 const RECORDING_BYTES: std::ops::RangeInclusive<usize> = (8 << 10)..=(400 << 10);
 
 pub(crate) fn bytes_per_recording(scenarios: usize) -> usize {
-    (ALL_RECORDINGS_BYTES / scenarios.max(1))
+    (TOTAL_RECORDING_BYTES / scenarios.max(1))
         .clamp(*RECORDING_BYTES.start(), *RECORDING_BYTES.end())
 }
 
@@ -85,9 +85,10 @@ fn seconds(span: Span, run: &Run) -> f64 {
 
 fn histogram(replies: &Replies, run: &Run) -> Histogram {
     let (fastest, slowest) = (replies.quantile(0.0), replies.quantile(1.0));
-    let mut counts = vec![0; BARS as usize];
+    let mut counts = vec![0; HISTOGRAM_BINS as usize];
     for (time, count) in &replies.times {
-        counts[((time.0 - fastest.0) * BARS / (slowest.0 - fastest.0 + 1)) as usize] += count;
+        counts[((time.0 - fastest.0) * HISTOGRAM_BINS / (slowest.0 - fastest.0 + 1)) as usize] +=
+            count;
     }
     Histogram {
         from: seconds(fastest, run),
@@ -102,10 +103,10 @@ fn timeline<'a>(
     failed_at: Option<Instant>,
 ) -> TimelineData<'a> {
     let time = |at: Instant| seconds(at - Instant::ZERO, run);
-    let befores = [&[][..]]
+    let previous_states = [&[][..]]
         .into_iter()
         .chain(recording.frames.iter().map(|frame| &*frame.render_states));
-    let frames = befores
+    let frames = previous_states
         .zip(&recording.frames)
         .map(|(before, frame)| (time(frame.at), stage::changes(before, &frame.render_states)));
     let serial: Vec<_> = recording.serial.iter().collect();

@@ -2,8 +2,7 @@
 
 use avrig_config::diagnostic::Place;
 use avrig_config::text::{display_path, plain};
-use avrig_engine::verdict;
-use avrig_engine::verdict::{Status, Verdict};
+use avrig_engine::verdict::{self, Status, Verdict};
 use serde::{Serialize, Serializer};
 
 use super::{count, failure};
@@ -132,12 +131,12 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
         budget: run
             .iter()
             .flat_map(|run| &run.usage)
-            .map(|spent| BudgetUsage {
-                what: &spent.what,
-                most: spent.most,
-                limit: spent.limit,
-                calls: spent.calls(),
-                after: &spent.after,
+            .map(|usage| BudgetUsage {
+                what: &usage.what,
+                most: usage.most,
+                limit: usage.limit,
+                calls: usage.calls(),
+                after: &usage.after,
             })
             .collect(),
         searches: run

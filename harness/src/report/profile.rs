@@ -8,53 +8,21 @@ use avrig_sim::Span;
 
 const HEADING: Style = Style::new().bold();
 
-/// The last column is text, and the others are set flush right.
-pub(super) fn table<const N: usize>(
-    heading: [&str; N],
-    rows: impl Iterator<Item = [String; N]>,
-) -> String {
-    let rows: Vec<[String; N]> = [heading.map(str::to_owned)]
-        .into_iter()
-        .chain(rows)
-        .collect();
-    if rows.len() == 1 {
-        return String::new();
-    }
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    });
-    let line = |row: &[String; N]| {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .take(N - 1)
-            .map(|(cell, width)| format!("{cell:>width$}  "));
-        cells.collect::<String>() + &printable(&row[N - 1])
-    };
-    rows[1..].iter().fold(
-        format!("\n{HEADING}{}{HEADING:#}\n", line(&rows[0])),
-        |text, row| text + &line(row) + "\n",
-    )
-}
-
 /// With at most `top` functions and lines.
 pub(crate) fn render(profile: &Profile, top: usize) -> String {
     let time = |cycles: u64| show_span(Span(cycles), profile.clock());
-    let both = |cycles: u64| format!("{} cycles ({})", grouped(cycles), time(cycles));
+    let cycles_and_time = |cycles: u64| format!("{} cycles ({})", grouped(cycles), time(cycles));
     let share = |cycles: u64| {
         format!(
             "{:.2}%",
             100.0 * cycles as f64 / profile.cycles.max(1) as f64
         )
     };
-    let maybe = |cycles: Option<u64>| cycles.map_or("-".to_owned(), grouped);
+    let or_dash = |cycles: Option<u64>| cycles.map_or("-".to_owned(), grouped);
     let in_interrupts: u64 = profile.interrupts.iter().map(|row| row.total_cycles).sum();
     let mut text = format!(
         "\n{}: {} asleep, {} in interrupts\nflash {} bytes; RAM {} bytes static and {} of stack\n",
-        both(profile.cycles),
+        cycles_and_time(profile.cycles),
         share(profile.asleep_cycles),
         share(in_interrupts),
         grouped(profile.flash_bytes),
@@ -74,11 +42,11 @@ pub(crate) fn render(profile: &Profile, top: usize) -> String {
             printable(&chain.collect::<Vec<_>>().join(" > "))
         );
     }
-    if let Some(place) = &profile.interrupts_off_in {
+    if let Some(location) = &profile.interrupts_off_in {
         text += &format!(
             "longest with interrupts off: {}, from {}\n",
-            both(profile.interrupts_off_cycles),
-            printable(place)
+            cycles_and_time(profile.interrupts_off_cycles),
+            printable(location)
         );
     }
 
@@ -95,9 +63,9 @@ pub(crate) fn render(profile: &Profile, top: usize) -> String {
                 grouped(row.total_cycles),
                 share(row.total_cycles),
                 time(row.total_cycles),
-                maybe(row.fastest_cycles),
-                maybe(row.mean_cycles.map(|mean| mean.round() as u64)),
-                maybe(row.slowest_cycles),
+                or_dash(row.fastest_cycles),
+                or_dash(row.mean_cycles.map(|mean| mean.round() as u64)),
+                or_dash(row.slowest_cycles),
                 row.slowest_cycles.map_or("-".to_owned(), time),
                 row.name.clone(),
             ]
@@ -137,8 +105,8 @@ pub(crate) fn render(profile: &Profile, top: usize) -> String {
                 grouped(row.count),
                 grouped(row.total_cycles),
                 share(row.total_cycles),
-                maybe(row.slowest_cycles),
-                both(row.worst_latency_cycles),
+                or_dash(row.slowest_cycles),
+                cycles_and_time(row.worst_latency_cycles),
                 row.name.clone(),
             ]
         }),
@@ -172,4 +140,36 @@ pub(crate) fn folded(profile: &Profile) -> String {
     let asleep =
         (profile.asleep_cycles > 0).then(|| format!("(asleep) {}\n", profile.asleep_cycles));
     profile.stacks.iter().map(line).chain(asleep).collect()
+}
+
+/// The last column is text, and the others are set flush right.
+pub(super) fn table<const N: usize>(
+    heading: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let rows: Vec<[String; N]> = [heading.map(str::to_owned)]
+        .into_iter()
+        .chain(rows)
+        .collect();
+    if rows.len() == 1 {
+        return String::new();
+    }
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    });
+    let line = |row: &[String; N]| {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .take(N - 1)
+            .map(|(cell, width)| format!("{cell:>width$}  "));
+        cells.collect::<String>() + &printable(&row[N - 1])
+    };
+    rows[1..].iter().fold(
+        format!("\n{HEADING}{}{HEADING:#}\n", line(&rows[0])),
+        |text, row| text + &line(row) + "\n",
+    )
 }

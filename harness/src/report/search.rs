@@ -32,10 +32,10 @@ pub(crate) fn lines(search: &SearchReport, clock: Frequency) -> Vec<String> {
         lines.push("NOT A PROOF: it stopped at its limit".to_owned());
     }
     if let Some(replies) = &search.replies {
-        let [fastest, median, most, slowest] =
+        let [fastest, median, p99, slowest] =
             [0.0, 0.5, 0.99, 1.0].map(|share| show_span(replies.quantile(share), clock));
         lines.push(format!(
-            "{} replies: fastest {fastest}, median {median}, 99% within {most}",
+            "{} replies: fastest {fastest}, median {median}, 99% within {p99}",
             grouped(replies.count())
         ));
         lines.push(format!(

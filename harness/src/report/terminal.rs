@@ -15,7 +15,7 @@ use avrig_sim::Span;
 
 use super::{count, failure, search};
 
-const FAINT: Style = Style::new().dimmed();
+const DIM: Style = Style::new().dimmed();
 
 /// A closed pipe is no reason to stop, or to change the exit status.
 pub(crate) fn print(text: &str) {
@@ -55,14 +55,14 @@ fn style(status: Status) -> Style {
 pub(crate) struct Terminal {
     quiet: bool,
     /// A broken rig breaks all of its scenarios, and is explained once. So is a warning.
-    explained: Vec<Diagnostic>,
+    reported: Vec<Diagnostic>,
 }
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
         Self {
             quiet,
-            explained: Vec::new(),
+            reported: Vec::new(),
         }
     }
 
@@ -71,7 +71,7 @@ impl Terminal {
         let word = ["PASS", "FAIL", "ERROR"][status as usize];
         let style = style(status);
         let mut text = format!(
-            "{style}{word}{style:#} {} {FAINT}({}){FAINT:#}\n",
+            "{style}{word}{style:#} {} {DIM}({}){DIM:#}\n",
             verdict.name,
             display_path(&verdict.path)
         );
@@ -95,27 +95,28 @@ impl Terminal {
             }
             Some(failure) => {
                 print(&text);
-                self.explain(&failure.diagnostic);
+                self.report_error(&failure.diagnostic);
             }
             None => print(&text),
         }
         for warning in verdict.run.iter().flat_map(|run| &run.warnings) {
-            if self.is_news(&warning.diagnostic) {
+            if self.is_first_report(&warning.diagnostic) {
                 print_warning(warning);
             }
         }
     }
 
-    pub fn explain(&mut self, error: &Diagnostic) {
-        if self.is_news(error) {
+    pub fn report_error(&mut self, error: &Diagnostic) {
+        if self.is_first_report(error) {
             print_error(error);
         }
     }
 
-    fn is_news(&mut self, diagnostic: &Diagnostic) -> bool {
-        let is_news = !self.explained.contains(diagnostic);
-        self.explained.extend(is_news.then(|| diagnostic.clone()));
-        is_news
+    fn is_first_report(&mut self, diagnostic: &Diagnostic) -> bool {
+        let is_first_report = !self.reported.contains(diagnostic);
+        self.reported
+            .extend(is_first_report.then(|| diagnostic.clone()));
+        is_first_report
     }
 }
 
@@ -137,7 +138,7 @@ pub(super) fn latencies(verdict: &Verdict, run: &Run) -> String {
             (latency.count > 1).then(|| format!("slowest of {}, fastest {fastest}", latency.count)),
         );
         format!(
-            "  {slowest:>12}  {} {FAINT}({}){FAINT:#}\n",
+            "  {slowest:>12}  {} {DIM}({}){DIM:#}\n",
             latency.what,
             remarks.join(", ")
         )
@@ -172,10 +173,7 @@ pub(super) fn usage(run: &Run) -> String {
         if !usage.after.is_empty() {
             remarks += &format!(", after {}", usage.after);
         }
-        format!(
-            "  {amount:>12}  {} {FAINT}({remarks}){FAINT:#}\n",
-            usage.what
-        )
+        format!("  {amount:>12}  {} {DIM}({remarks}){DIM:#}\n", usage.what)
     };
     run.usage.iter().map(line).collect()
 }

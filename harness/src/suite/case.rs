@@ -3,21 +3,55 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
 use avrig_engine::bench::{Bench, Recording, Waveforms};
 use avrig_engine::profile::{BudgetMonitor, Profiler, RunCounts};
 use avrig_engine::scenario::Scenario;
-use avrig_engine::session::{Session, Snapshots};
+use avrig_engine::session::{Session, Snapshots, StepRange};
 use avrig_engine::verdict::{FailureKind, Run, Verdict};
-use avrig_sim::Instant;
+use avrig_sim::{Image, Instant};
 
-use super::{Case, Options, StepRange, replay};
+use super::{Options, replay};
 use crate::gdb::GdbServer;
+use crate::project::Project;
 
 const FRAME_INTERVAL_MS: u64 = 20;
+
+/// One scenario file, which may be broken.
+pub(crate) struct Case {
+    pub path: PathBuf,
+    pub name: String,
+    pub(super) loaded: Result<(Arc<Setup>, Scenario)>,
+}
+
+/// A rig, and its firmware once a scenario has needed it.
+pub(super) struct Setup {
+    pub project: Project,
+    replacement: Option<PathBuf>,
+    image: OnceLock<Result<Arc<Image>>>,
+}
+
+impl Setup {
+    pub fn new(project: Project, replacement: Option<PathBuf>) -> Self {
+        Self {
+            project,
+            replacement,
+            image: OnceLock::new(),
+        }
+    }
+
+    pub fn image(&self) -> Result<Arc<Image>> {
+        let build = || {
+            self.project
+                .build_firmware(self.replacement.as_deref())
+                .map(|built| Arc::new(built.image))
+        };
+        self.image.get_or_init(build).clone()
+    }
+}
 
 impl Case {
     pub fn error(&self) -> Option<&Diagnostic> {
@@ -72,8 +106,8 @@ impl Case {
     }
 
     /// The instant of a step is known only in hindsight, so this takes a run of its own.
-    fn window(&self, stretch: &StepRange, options: &Options) -> Result<Range<Instant>> {
-        if stretch.from.is_none() && stretch.to.is_none() {
+    fn window(&self, range: &StepRange, options: &Options) -> Result<Range<Instant>> {
+        if range.from.is_none() && range.to.is_none() {
             return Ok(Instant::ZERO..Instant::NEVER);
         }
         let (mut session, scenario) = self.session(options)?;
@@ -88,7 +122,7 @@ impl Case {
             }),
             None => Ok(otherwise),
         };
-        match instant(&stretch.from, Instant::ZERO)?..instant(&stretch.to, Instant::NEVER)? {
+        match instant(&range.from, Instant::ZERO)?..instant(&range.to, Instant::NEVER)? {
             window if window.start > window.end => Err(Diagnostic::new(
                 "the step of --to comes before that of --from",
             )
@@ -100,12 +134,12 @@ impl Case {
     fn run_into(&self, verdict: &mut Verdict, options: &Options) -> Result<()> {
         let (mut session, scenario) = self.session(options)?;
         let (image, clock) = (Arc::clone(&session.bench.image), session.bench.clock());
-        if let Some(stretch) = &options.profile {
+        if let Some(range) = &options.profile {
             session.bench.instruments.profiler = Some(Box::new(Profiler::new(
                 &image,
-                self.window(stretch, options)?,
+                self.window(range, options)?,
             )));
-            session.profiled = stretch.clone();
+            session.profiled = range.clone();
         }
         let bench = &mut session.bench;
         bench.instruments.coverage = options.coverage.as_ref().map(|_| RunCounts::new(&image));
@@ -116,7 +150,7 @@ impl Case {
                     bench.pin(pin).latest()
                 })?));
         }
-        bench.recorders.recording = options.recording.map(|bytes| {
+        bench.recorders.recording = options.recording_bytes.map(|bytes| {
             Box::new(Recording::new(
                 &bench.parts,
                 units::millis(FRAME_INTERVAL_MS, clock),
@@ -220,7 +254,7 @@ impl Case {
 fn recording_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Recording>> {
     let options = Options {
         firmware: options.firmware.clone(),
-        recording: options.recording,
+        recording_bytes: options.recording_bytes,
         ..Options::default()
     };
     super::load(std::slice::from_ref(path), &options, &|_| {})

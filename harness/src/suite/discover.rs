@@ -25,28 +25,28 @@ pub(crate) fn default_path() -> PathBuf {
 
 /// Each once: in the order of `paths`, and within a folder by name.
 pub(crate) fn scenario_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut search = Search::default();
+    let mut walker = Walker::default();
     for path in paths {
         if path.is_dir() {
-            search.folder(path)?;
+            walker.folder(path)?;
         } else if !path.exists() {
             let error = Diagnostic::new(format!("{} does not exist", display_path(path)));
             return Err(error.help("name a scenario file, or a folder of them"));
-        } else if !is_only_for_others(path) {
-            search.file(path);
+        } else if !is_support_file(path) {
+            walker.file(path);
         }
     }
-    Ok(search.files)
+    Ok(walker.files)
 }
 
 #[derive(Default)]
-struct Search {
+struct Walker {
     files: Vec<PathBuf>,
     /// Links can lead to the same place twice, or in a circle.
     visited: HashSet<PathBuf>,
 }
 
-impl Search {
+impl Walker {
     fn is_new(&mut self, path: &Path) -> bool {
         self.visited
             .insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
@@ -82,8 +82,7 @@ impl Search {
                 if !SKIPPED_FOLDERS.contains(&&*name) {
                     self.folder(&path)?;
                 }
-            } else if (name.ends_with(".yaml") || name.ends_with(".yml"))
-                && !is_only_for_others(&path)
+            } else if (name.ends_with(".yaml") || name.ends_with(".yml")) && !is_support_file(&path)
             {
                 self.file(&path);
             }
@@ -93,7 +92,7 @@ impl Search {
 }
 
 /// A rig, steps to be included, or the settings that arduino-cli keeps beside a sketch.
-fn is_only_for_others(path: &Path) -> bool {
+fn is_support_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('_')
         || project::FILE_NAMES.contains(&&*name)

@@ -2,46 +2,20 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
+use avrig_config::dependencies::lower_case_name;
 use avrig_config::diagnostic::{Diagnostic, Result, nearest};
 use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
 use avrig_config::warning::WarningSink;
-use avrig_config::yaml;
-use avrig_config::yaml::Node;
-use avrig_engine::scenario;
-use avrig_engine::scenario::Scenario;
-use avrig_sim::Image;
+use avrig_config::yaml::{self, Node};
+use avrig_engine::scenario::{self, Scenario};
 
+use super::case::{Case, Setup};
 use super::{Options, discover};
 use crate::project::{self, Project, registry};
 use crate::wokwi;
-
-/// A rig, and its firmware once a scenario has needed it.
-pub(super) struct Setup {
-    pub project: Project,
-    replacement: Option<PathBuf>,
-    image: OnceLock<Result<Arc<Image>>>,
-}
-
-impl Setup {
-    pub fn image(&self) -> Result<Arc<Image>> {
-        let build = || {
-            self.project
-                .build_firmware(self.replacement.as_deref())
-                .map(|built| Arc::new(built.image))
-        };
-        self.image.get_or_init(build).clone()
-    }
-}
-
-/// One scenario file, which may be broken.
-pub(crate) struct Case {
-    pub path: PathBuf,
-    pub name: String,
-    pub(super) loaded: Result<(Arc<Setup>, Scenario)>,
-}
 
 /// Reads every scenario under `paths`. It is an error if there is none.
 pub(crate) fn load(
@@ -56,7 +30,7 @@ pub(crate) fn load(
         let is_named = paths.contains(&path);
         if root
             .as_ref()
-            .is_ok_and(|root| is_a_rig(root) || !is_named && is_foreign(&path, root))
+            .is_ok_and(|root| is_rig(root) || !is_named && belongs_to_other_tool(&path, root))
         {
             continue;
         }
@@ -73,9 +47,9 @@ pub(crate) fn load(
         cases.push(Case { path, name, loaded });
     }
     if cases.is_empty() {
-        let places: Vec<String> = paths.iter().map(|path| display_path(path)).collect();
+        let searched: Vec<String> = paths.iter().map(|path| display_path(path)).collect();
         return Err(
-            Diagnostic::new(format!("there is no scenario in {}", places.join(", "))).help(
+            Diagnostic::new(format!("there is no scenario in {}", searched.join(", "))).help(
                 "a scenario is a .yaml file with `steps`, whose name does not start with `_`",
             ),
         );
@@ -84,7 +58,7 @@ pub(crate) fn load(
 }
 
 /// A second rig, for `--rig`, may lie among the scenarios.
-fn is_a_rig(root: &Node) -> bool {
+fn is_rig(root: &Node) -> bool {
     let entries = root.entries("").unwrap_or_default();
     root.get("target").is_some()
         && entries
@@ -94,13 +68,13 @@ fn is_a_rig(root: &Node) -> bool {
 
 /// A Wokwi project was not laid out for avrig, and may hold YAML files of other tools. One that
 /// has the name of a test, or a key that could be a slip for `steps`, is still read.
-fn is_foreign(path: &Path, root: &Node) -> bool {
+fn belongs_to_other_tool(path: &Path, root: &Node) -> bool {
     let Ok(entries) = root.entries("") else {
         return false;
     };
     let keys: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
     nearest("steps", &keys).is_none()
-        && !avrig_config::dependencies::lower_case_name(path).contains(".test.")
+        && !lower_case_name(path).contains(".test.")
         && project::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
 }
 
@@ -108,7 +82,7 @@ fn setup_for(
     scenario: &Path,
     root: &Node,
     options: &Options,
-    known: &mut HashMap<PathBuf, Result<Arc<Setup>>>,
+    setups: &mut HashMap<PathBuf, Result<Arc<Setup>>>,
     warn: WarningSink<'_>,
 ) -> Result<Arc<Setup>> {
     let path = match (&options.rig, root.get("rig")) {
@@ -118,11 +92,8 @@ fn setup_for(
         (None, None) => project::find(folder_of(scenario))?,
     };
     let load = |path: &PathBuf| {
-        Ok(Arc::new(Setup {
-            project: Project::load(path, warn)?,
-            replacement: options.firmware.clone(),
-            image: OnceLock::new(),
-        }))
+        let project = Project::load(path, warn)?;
+        Ok(Arc::new(Setup::new(project, options.firmware.clone())))
     };
-    known.entry(path).or_insert_with_key(load).clone()
+    setups.entry(path).or_insert_with_key(load).clone()
 }

@@ -17,8 +17,9 @@ use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use avrig_sim::Engine;
 
+pub(crate) use self::case::Case;
 pub(crate) use self::discover::{default_path, scenario_files};
-pub(crate) use self::load::{Case, load};
+pub(crate) use self::load::load;
 
 /// What replaces the files' own settings.
 #[derive(Clone, Default)]
@@ -34,7 +35,7 @@ pub(crate) struct Options {
     pub thread_budget: ThreadBudget,
     pub profile: Option<StepRange>,
     /// The bytes that the film of a scenario may take.
-    pub recording: Option<usize>,
+    pub recording_bytes: Option<usize>,
     pub coverage: Option<Arc<Coverage>>,
     /// The folder for waveforms.
     pub vcd: Option<PathBuf>,
@@ -43,7 +44,7 @@ pub(crate) struct Options {
 }
 
 /// `what` is such as "a profile".
-pub(crate) fn only<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case> {
+pub(crate) fn single_case<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case> {
     match cases {
         [case] => Ok(case),
         _ => Err(Diagnostic::new(format!(
@@ -66,30 +67,31 @@ pub(crate) fn run_all(
         thread_budget: ThreadBudget::spare(jobs.get() - threads),
         ..options.clone()
     };
-    let (offer, work) = crossbeam_channel::unbounded();
-    let (deliver, results) = crossbeam_channel::unbounded();
+    let (job_sender, job_receiver) = crossbeam_channel::unbounded();
+    let (result_sender, results) = crossbeam_channel::unbounded();
     for job in cases.iter().enumerate() {
-        offer.send(job).expect("the receiver is still here");
+        job_sender.send(job).expect("the receiver is still here");
     }
-    drop(offer);
+    drop(job_sender);
 
     std::thread::scope(|scope| {
         for _ in 0..threads {
-            let (work, deliver) = (work.clone(), deliver.clone());
+            let (job_receiver, result_sender) = (job_receiver.clone(), result_sender.clone());
             scope.spawn(move || {
-                work.iter()
-                    .try_for_each(|(index, case)| deliver.send((index, case.run(options))).ok());
+                job_receiver.iter().try_for_each(|(index, case)| {
+                    result_sender.send((index, case.run(options))).ok()
+                });
                 // Searches that are still running can use this core.
                 options.thread_budget.give(1);
             });
         }
-        drop(deliver);
+        drop(result_sender);
 
         let mut verdicts = Vec::with_capacity(cases.len());
-        let mut early = BTreeMap::new();
+        let mut out_of_order = BTreeMap::new();
         for (index, verdict) in results {
-            early.insert(index, verdict);
-            while let Some(verdict) = early.remove(&verdicts.len()) {
+            out_of_order.insert(index, verdict);
+            while let Some(verdict) = out_of_order.remove(&verdicts.len()) {
                 report(&verdict);
                 verdicts.push(verdict);
             }

@@ -18,13 +18,13 @@ use crate::project::registry;
 /// No search for scenarios enters a folder named `target`.
 const DEFAULT_FOLDER: &str = "target/avrig-failures";
 /// File systems allow 255 bytes.
-const LONGEST_NAME: usize = 100;
+const MAX_NAME_BYTES: usize = 100;
 
 /// Made from the scenario's whole path, so that those of one name in two folders differ.
 pub(super) fn file_stem(scenario: &Path) -> String {
     let path = display_path(&scenario.with_extension(""));
     let name = path.trim_start_matches(['.', '/', '_']).replace('/', "__");
-    if name.len() <= LONGEST_NAME {
+    if name.len() <= MAX_NAME_BYTES {
         return name;
     }
     let mut hasher = DefaultHasher::new();
@@ -32,7 +32,7 @@ pub(super) fn file_stem(scenario: &Path) -> String {
     format!(
         "{:08x}-{}",
         hasher.finish() as u32,
-        &name[name.ceil_char_boundary(name.len() - LONGEST_NAME)..]
+        &name[name.ceil_char_boundary(name.len() - MAX_NAME_BYTES)..]
     )
 }
 

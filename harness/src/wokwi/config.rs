@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
-use avrig_config::yaml;
-use avrig_config::yaml::Node;
+use avrig_config::yaml::{self, Node};
 use avrig_parts::wokwi::check_version;
 use toml::de::{DeTable, DeValue};
 
@@ -50,5 +49,5 @@ pub(crate) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
             .at(place(0..0).as_ref())
             .help("add `firmware = 'build/sketch.ino.hex'` under `[wokwi]`")
     })?;
-    Firmware::built_elsewhere(&firmware, setting("elf").as_ref()).map(Some)
+    Firmware::from_wokwi(&firmware, setting("elf").as_ref()).map(Some)
 }

@@ -21,7 +21,7 @@ pub(crate) fn is_diagram(path: &Path) -> bool {
 }
 
 /// Lists parts for a message, each once, as in "an SSD1306 or an SH1107".
-fn titles<'a>(titles: impl Iterator<Item = &'a str>) -> String {
+fn join_titles<'a>(titles: impl Iterator<Item = &'a str>) -> String {
     let mut titles: Vec<&str> = titles.collect();
     titles.dedup();
     titles.join(" or ")

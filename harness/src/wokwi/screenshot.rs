@@ -10,7 +10,7 @@ use avrig_config::yaml::Node;
 use avrig_parts::wokwi::{At, Circuit};
 use png::{Decoder, Transformations};
 
-use super::titles;
+use super::join_titles;
 
 /// An `expect` for each row, so that a failure shows one row and not thousands of pixels.
 pub(super) fn translate(
@@ -22,7 +22,7 @@ pub(super) fn translate(
     let id = fields.require("part-id")?;
     let part = circuit.part(id)?;
     let Some(screen) = part.model.screen else {
-        let screens = titles(
+        let screens = join_titles(
             circuit
                 .models
                 .iter()
@@ -87,7 +87,7 @@ fn read_rows(node: &Node, size: (u32, u32)) -> Result<Vec<String>> {
     let samples = frame.color_type.samples();
     // Grey and RGB may each be followed by alpha.
     let colours = if samples < 3 { 1 } else { 3 };
-    let spell = |pixel: &[u8]| {
+    let to_char = |pixel: &[u8]| {
         let is_bright = |sample: &u8| *sample >= 0x80;
         let is_lit =
             pixel[..colours].iter().any(is_bright) && pixel[colours..].iter().all(is_bright);
@@ -95,6 +95,6 @@ fn read_rows(node: &Node, size: (u32, u32)) -> Result<Vec<String>> {
     };
     Ok(bytes
         .chunks(frame.line_size)
-        .map(|row| row.chunks(samples).map(spell).collect())
+        .map(|row| row.chunks(samples).map(to_char).collect())
         .collect())
 }

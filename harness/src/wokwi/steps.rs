@@ -7,7 +7,7 @@ use avrig_config::warning::WarningSink;
 use avrig_config::yaml::{Entry, Fields, Node};
 use avrig_parts::wokwi::{At, Circuit, Control, Point, check_version};
 
-use super::{screenshot, titles};
+use super::{join_titles, screenshot};
 
 const STEPS: [&str; 6] = [
     "delay",
@@ -17,7 +17,7 @@ const STEPS: [&str; 6] = [
     "set-control",
     "take-screenshot",
 ];
-const LACKING: [&str; 5] = [
+const UNSUPPORTED_STEPS: [&str; 5] = [
     "expect-chip-output",
     "touch",
     "touch-press",
@@ -25,20 +25,20 @@ const LACKING: [&str; 5] = [
     "touch-release",
 ];
 /// What Wokwi's command line allows a whole scenario by default.
-const PATIENCE: &str = "30s";
+const SERIAL_TIMEOUT: &str = "30s";
 
 /// No scenario of avrig's own has `version`, or any of these steps.
 pub(crate) fn is_scenario(root: &Node) -> bool {
     let Some(steps) = root.get("steps") else {
         return false;
     };
-    let is_wokwis = |step: &Node| STEPS.iter().any(|name| step.get(name).is_some());
+    let is_wokwi_step = |step: &Node| STEPS.iter().any(|name| step.get(name).is_some());
     root.get("version").is_some()
         || steps
             .list("")
             .unwrap_or_default()
             .first()
-            .is_some_and(is_wokwis)
+            .is_some_and(is_wokwi_step)
 }
 
 /// `circuit` is the rig's, if that is a diagram.
@@ -97,7 +97,7 @@ struct Translation<'a> {
 
 impl Translation<'_> {
     fn add(&mut self, step: &Node) -> Result<()> {
-        let Entry { name, value, .. } = identify(step)?;
+        let Entry { name, value, .. } = command_of(step)?;
         let at = At(step);
         match &**name {
             "delay" => {
@@ -120,7 +120,7 @@ impl Translation<'_> {
                 };
                 let mut keys = vec![
                     ("expect", at.map([(subject, value.clone())])),
-                    ("within", at.text(PATIENCE)),
+                    ("within", at.text(SERIAL_TIMEOUT)),
                 ];
                 keys.extend(self.writing_since.iter().map(|id| ("since", at.text(id))));
                 self.steps.push(at.map(keys));
@@ -150,9 +150,9 @@ impl Translation<'_> {
             "`expect-pin`",
             &["part-id", "name", "pin", "value", "expected"],
         )?;
-        let leg = either(&fields, "name", "pin")?;
+        let leg = require_either(&fields, "name", "pin")?;
         let point = self.circuit.point(fields.require("part-id")?, leg)?;
-        let is_high = either(&fields, "value", "expected")?
+        let is_high = require_either(&fields, "value", "expected")?
             .choice("a level", &[("0", false), ("1", true)])?;
         let joined = self.circuit.joined(&point);
         let chip_pin = joined.iter().find_map(|point| match point {
@@ -169,10 +169,19 @@ impl Translation<'_> {
             let outputs = self.circuit.part_with_id(id)?.model.outputs?;
             Some((self.circuit.name(id), (outputs.expectation)(leg, is_high)?))
         };
-        let (subject, state) = chip_pin.or_else(|| joined.iter().find_map(part_output)).ok_or_else(|| {
-let parts = titles(self.circuit.models.iter().filter_map(|model| Some(model.outputs?.title)));
-    leg.error(format!("no wire joins this to a pin of the board or an output of {parts}, which are all that `expect-pin` reads here")).help("name one of those, or check the part with `expect` in a scenario of avrig's own")
-})?;
+        let Some((subject, state)) = chip_pin.or_else(|| joined.iter().find_map(part_output))
+        else {
+            let parts = join_titles(
+                self.circuit
+                    .models
+                    .iter()
+                    .filter_map(|model| Some(model.outputs?.title)),
+            );
+            let error = leg.error(format!("no wire joins this to a pin of the board or an output of {parts}, which are all that `expect-pin` reads here"));
+            return Err(error.help(
+                "name one of those, or check the part with `expect` in a scenario of avrig's own",
+            ));
+        };
         self.steps.push(at.map([
             ("expect", at.map([(subject, at.text(state))])),
             ("within", at.text("0ms")),
@@ -184,7 +193,7 @@ let parts = titles(self.circuit.models.iter().filter_map(|model| Some(model.outp
         let fields = value.fields("`set-control`", &["part-id", "name", "control", "value"])?;
         let part = self.circuit.part(fields.require("part-id")?)?;
         let (name, value) = (
-            either(&fields, "name", "control")?,
+            require_either(&fields, "name", "control")?,
             fields.require("value")?,
         );
         let wanted = name.text("a control")?;
@@ -238,7 +247,7 @@ let parts = titles(self.circuit.models.iter().filter_map(|model| Some(model.outp
 }
 
 /// Wokwi would run only one of two commands, and say nothing.
-fn identify(step: &Node) -> Result<&Entry> {
+fn command_of(step: &Node) -> Result<&Entry> {
     let mut commands = step
         .entries("a step, such as `delay: 1s`")?
         .iter()
@@ -247,7 +256,7 @@ fn identify(step: &Node) -> Result<&Entry> {
         return Err(step.error("this step does nothing").suggest("", STEPS));
     };
     let Entry { name, key, .. } = command;
-    if LACKING.contains(&&**name) {
+    if UNSUPPORTED_STEPS.contains(&&**name) {
         Err(key
             .error(format!("avrig does not have Wokwi's step `{name}`"))
             .suggest("", STEPS))
@@ -268,7 +277,7 @@ fn identify(step: &Node) -> Result<&Entry> {
 }
 
 /// A key that has an older name too.
-fn either<'a>(fields: &Fields<'a>, key: &str, older: &str) -> Result<&'a Node> {
+fn require_either<'a>(fields: &Fields<'a>, key: &str, older: &str) -> Result<&'a Node> {
     match (fields.get(key), fields.get(older)) {
         (Some(_), Some(twice)) => Err(twice
             .error(format!("`{older}` means the same as `{key}`"))

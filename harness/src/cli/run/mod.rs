@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::display_path;
-use avrig_config::units;
-use avrig_config::units::show_instant;
+use avrig_config::units::{self, show_instant};
 use avrig_config::yaml::Node;
 use avrig_engine::bench::{Bench, backtrace};
 use avrig_parts::target::Target;

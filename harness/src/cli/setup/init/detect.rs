@@ -24,7 +24,7 @@ const BOARDS: [(&str, &str); 6] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct Detected {
     /// The value of `firmware`, as YAML.
     pub firmware: String,
     /// A sketch can be built for any board, so only its settings can tell which is meant.
@@ -33,7 +33,7 @@ pub(super) struct Found {
     pub hertz: Option<u32>,
 }
 
-pub(super) fn project() -> Result<Found> {
+pub(super) fn project() -> Result<Detected> {
     if let Ok(settings) = fs::read("platformio.ini") {
         return platformio(&decode(&settings).0);
     }
@@ -69,16 +69,16 @@ pub(super) fn project() -> Result<Found> {
     } else {
         sources
     };
-    only(&candidates).map(named)
+    single_candidate(&candidates).map(named)
 }
 
-pub(super) fn named(path: &Path) -> Found {
+pub(super) fn named(path: &Path) -> Detected {
     let folder = if path.is_dir() { path } else { folder_of(path) };
     let settings = yaml::load(&folder.join("sketch.yaml"), "").ok();
     let fqbn = settings
         .as_ref()
         .and_then(|settings| settings.get("default_fqbn")?.text("").ok());
-    Found {
+    Detected {
         firmware: scalar(&display_path(path)),
         is_sketch: build::is_sketch(path) || path.is_dir() && build::sketch_in(path).is_some(),
         board: fqbn.and_then(|fqbn| board(fqbn.split(':').nth(2)?)),
@@ -86,7 +86,7 @@ pub(super) fn named(path: &Path) -> Found {
     }
 }
 
-fn only(candidates: &[PathBuf]) -> Result<&Path> {
+fn single_candidate(candidates: &[PathBuf]) -> Result<&Path> {
     let names: Vec<String> = candidates
         .iter()
         .take(10)
@@ -143,19 +143,19 @@ fn images() -> Vec<PathBuf> {
 }
 
 /// Only running a Makefile tells what it writes.
-fn make(makefile: &str) -> Result<Found> {
+fn make(makefile: &str) -> Result<Detected> {
     Firmware::run_command("make")?;
-    Ok(Found {
+    Ok(Detected {
         firmware: format!(
             "{{ path: {}, build: make }}",
-            scalar(&display_path(only(&images())?))
+            scalar(&display_path(single_candidate(&images())?))
         ),
         hertz: clock_in(makefile),
-        ..Found::default()
+        ..Detected::default()
     })
 }
 
-fn platformio(settings: &str) -> Result<Found> {
+fn platformio(settings: &str) -> Result<Detected> {
     let value = |section: &str, key: &str| {
         section.lines().find_map(|line| {
             let (name, value) = line.split(';').next()?.split_once('=')?;
@@ -178,7 +178,7 @@ fn platformio(settings: &str) -> Result<Found> {
         let is_avr =
             board.is_some() || setting("platform").is_some_and(|name| name.contains("atmelavr"));
         let path = scalar(&format!(".pio/build/{name}/firmware.elf"));
-        is_avr.then(|| Found {
+        is_avr.then(|| Detected {
             firmware: format!(
                 "{{ path: {path}, build: {} }}",
                 scalar(&format!("pio run -e {name}"))

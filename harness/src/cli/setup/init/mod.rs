@@ -14,14 +14,13 @@ use avrig_parts::target::Target;
 use avrig_sim::Image;
 use clap::Args;
 
-use self::detect::Found;
-use self::observe::Start;
+use self::detect::Detected;
+use self::observe::Startup;
 use super::schema::File;
 use crate::build::{self, Firmware};
 use crate::cli::FAILED;
 use crate::project::{self, Project};
-use crate::report::terminal;
-use crate::report::terminal::Terminal;
+use crate::report::terminal::{self, Terminal};
 use crate::suite::{self, Options};
 
 const RIG: &str = project::FILE_NAMES[0];
@@ -54,17 +53,17 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         }
         terminal::print(&format!("Kept {}\n", display_path(path)));
     } else {
-        text = describe(arguments)?;
+        text = rig_without_parts(arguments)?;
     }
     let project = match &existing {
         Some(path) => Project::load(path, &terminal::print_warning)?,
         None => Project::read(&yaml::of_text(RIG, &text)?, Path::new(RIG))?,
     };
     let (image, rig) = (project.build_firmware(None)?.image, project.rig);
-    let start = Start::of(&image, &rig.target);
+    let startup = Startup::of(&image, &rig.target);
 
-    let pin = start.busiest_pin();
-    let has_led = existing.is_none() && start.drives_high(rig.target.find_pin("D13"));
+    let pin = startup.busiest_pin();
+    let has_led = existing.is_none() && startup.drives_high(rig.target.find_pin("D13"));
     if existing.is_none() {
         create(RIG, &(text + &parts(&rig.target, has_led)))?;
         create(RIG_SCHEMA, &File::Rig.text())?;
@@ -76,53 +75,55 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         &terminal::print_warning,
     )
     .unwrap_or_default();
-    if is_there(SCENARIO) || cases.iter().any(|case| case.error().is_none()) {
+    if exists_or_is_link(SCENARIO) || cases.iter().any(|case| case.error().is_none()) {
         terminal::print("Kept the scenarios. Run them with `avrig test`.\n");
         return Ok(0);
     }
     let name = pin.map_or_else(String::new, |pin| rig.target.short_name_of(pin));
     let candidates = match has_led {
-        true => start.candidates(LED, ["off", "on"]),
-        false => start.candidates(&name, ["low", "high"]),
+        true => startup.candidates(LED, ["off", "on"]),
+        false => startup.candidates(&name, ["low", "high"]),
     };
     write_scenario(&candidates)
 }
 
 /// The rig's text, without its parts. It builds the firmware, to learn which chip that is for.
-fn describe(arguments: &Arguments) -> Result<String> {
-    let found = arguments
+fn rig_without_parts(arguments: &Arguments) -> Result<String> {
+    let detected = arguments
         .firmware
         .as_deref()
         .map_or_else(detect::project, |path| Ok(detect::named(path)))?;
-    let name = match arguments.target.as_deref().or(found.board) {
+    let name = match arguments.target.as_deref().or(detected.board) {
         Some(name) => name.to_lowercase(),
-        None => guess_target(&found)?,
+        None => guess_target(&detected)?,
     };
     let mut text = format!("{SCHEMA_LINE}{RIG_SCHEMA}\ntarget: {}\n", scalar(&name));
     let is_board = target(&name)?.find_pin("D13").is_some();
-    match found.hertz {
+    match detected.hertz {
         Some(16_000_000) | None if is_board => {}
         Some(hertz) => text += &format!("clock: {}MHz\n", f64::from(hertz) / 1e6),
         None => text += "clock: 16MHz # a guess: set it to your chip's\n",
     }
-    Ok(format!("{text}firmware: {}\n", found.firmware))
+    Ok(format!("{text}firmware: {}\n", detected.firmware))
 }
 
 fn target(name: &str) -> Result<Target> {
     Target::read(&Node::of_text(name), Some(&Node::of_text("16MHz")))
 }
 
-fn guess_target(found: &Found) -> Result<String> {
-    let firmware = Firmware::read(&yaml::of_text(RIG, &found.firmware)?)?;
+fn guess_target(detected: &Detected) -> Result<String> {
+    let firmware = Firmware::read(&yaml::of_text(RIG, &detected.firmware)?)?;
     let path = match firmware.make(&target("uno")?) {
         // It may need the Mega's memory, or its further serial ports.
-        Err(error) if found.is_sketch => firmware.make(&target("mega2560")?).map_err(|_| error)?,
+        Err(error) if detected.is_sketch => {
+            firmware.make(&target("mega2560")?).map_err(|_| error)?
+        }
         made => made?,
     };
     let file = build::read_firmware(&path)?;
     build::check_format(&path, &file)?;
     Ok(match Image::built_for(&file) {
-        Some("atmega328p") if found.is_sketch => {
+        Some("atmega328p") if detected.is_sketch => {
             terminal::print("Taking the sketch to be for an Uno; for another board, change `target` in the rig\n");
             "uno"
         }
@@ -142,9 +143,9 @@ fn parts(target: &Target, has_led: bool) -> String {
         Some(_) => ("D13", "D2"),
         None => ("PB0", "PB1"),
     };
-    let unsure = if has_led { "" } else { "# " };
+    let comment_mark = if has_led { "" } else { "# " };
     format!(
-        "parts:\n  {unsure}{LED}: {{ type: led, anode: {led} }}\n  # button: {{ type: button, pin: {button} }}\n"
+        "parts:\n  {comment_mark}{LED}: {{ type: led, anode: {led} }}\n  # button: {{ type: button, pin: {button} }}\n"
     )
 }
 
@@ -183,12 +184,12 @@ fn write_scenario(candidates: &[String]) -> Result<u8> {
 }
 
 /// Also true of a link that leads nowhere.
-fn is_there(path: &str) -> bool {
+fn exists_or_is_link(path: &str) -> bool {
     Path::new(path).symlink_metadata().is_ok()
 }
 
 fn create(path: &str, contents: &str) -> Result<()> {
-    if !is_there(path) {
+    if !exists_or_is_link(path) {
         files::write(Path::new(path), contents)?;
         terminal::print(&format!("Wrote {path}\n"));
     }

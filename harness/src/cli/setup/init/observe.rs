@@ -6,23 +6,23 @@ use avrig_sim::{Chip, Drive, Drives, Image, Instant, Level, Output, Pin};
 
 use super::scalar;
 
-const WATCHED_MS: u64 = 5000;
+const OBSERVATION_MS: u64 = 5000;
 /// On, off and on again show a blink's whole period.
 const MAX_LEVELS: usize = 3;
-const LONGEST_LINE: usize = 60;
+const MAX_LINE_LENGTH: usize = 60;
 
 /// What a chip with nothing wired to it did first. Times are milliseconds since power-on.
-pub(super) struct Start {
+pub(super) struct Startup {
     line: Option<(f64, String)>,
     /// The busiest pin, and its first levels.
     pin: Option<(Pin, Vec<(f64, bool)>)>,
 }
 
-impl Start {
+impl Startup {
     pub fn of(image: &Image, target: &Target) -> Self {
         let clock = target.clock;
         let millis = |at: Instant| at.0 as f64 * 1000.0 / f64::from(clock.hertz());
-        let end = Instant::ZERO + units::millis(WATCHED_MS, clock);
+        let end = Instant::ZERO + units::millis(OBSERVATION_MS, clock);
         let mut chip = Chip::new(image, clock, 0);
         let (mut sent, mut last) = (Vec::new(), Drives::default());
         let mut pins: Vec<(Pin, Vec<(f64, bool)>)> = target
@@ -129,7 +129,7 @@ fn first_line(sent: &[(f64, u8)]) -> Option<(f64, String)> {
     let line = sent.iter().skip_while(|(_, byte)| !byte.is_ascii_graphic());
     let line: Vec<_> = line
         .take_while(|(_, byte)| matches!(byte, b' '..=b'~'))
-        .take(LONGEST_LINE)
+        .take(MAX_LINE_LENGTH)
         .collect();
     let text: String = line.iter().map(|(_, byte)| char::from(*byte)).collect();
     Some((line.last()?.0, text.trim_end().to_owned()))

@@ -109,8 +109,8 @@ fn shape_of(key: &Key) -> Value {
         ValueType::Texts => one_or_more(&scalar(&[])),
         ValueType::List => json!({ "type": "array" }),
         ValueType::Map => json!({ "type": "object" }),
-        ValueType::Keys(groups) => open(mapping_of(&groups.concat(), |_| false)),
-        ValueType::Condition => a_condition(),
+        ValueType::Keys(groups) => allow_other_keys(mapping_of(&groups.concat(), |_| false)),
+        ValueType::Condition => condition_ref(),
         ValueType::Steps => steps(),
         ValueType::StepsByName => {
             json!({ "anyOf": [steps(), { "type": "object", "additionalProperties": steps() }] })
@@ -122,7 +122,7 @@ fn shape_of(key: &Key) -> Value {
 }
 
 /// Makes a mapping offer its keys, and leaves it to avrig to refuse others.
-fn open(mut mapping: Value) -> Value {
+fn allow_other_keys(mut mapping: Value) -> Value {
     mapping["additionalProperties"] = true.into();
     mapping
 }
@@ -132,6 +132,6 @@ fn steps() -> Value {
 }
 
 /// Draft 7 ignores a description that stands beside `$ref`.
-fn a_condition() -> Value {
+fn condition_ref() -> Value {
     json!({ "allOf": [{ "$ref": "#/definitions/condition" }] })
 }

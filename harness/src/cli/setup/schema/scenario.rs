@@ -5,7 +5,8 @@ use avrig_engine::step::ID;
 use serde_json::{Value, json};
 
 use super::{
-    a_condition, anything, described, mapping, mapping_of, one_or_more, open, scalar, steps,
+    allow_other_keys, anything, condition_ref, described, mapping, mapping_of, one_or_more, scalar,
+    steps,
 };
 use crate::project::registry;
 
@@ -26,7 +27,7 @@ fn top_key(key: &str) -> Value {
         "rig" => (scalar(&[]), "Its rig, in place of the nearest"),
         "eeprom" => (scalar(&[]), "An Intel HEX file that the EEPROM starts with"),
         "never" => (
-            one_or_more(&a_condition()),
+            one_or_more(&condition_ref()),
             "Fails if all of one entry holds at once",
         ),
         "budget" => (
@@ -52,7 +53,7 @@ fn step() -> Value {
 
 /// Offers these keys, each with any value.
 fn open_mapping(keys: &[&str]) -> Value {
-    open(mapping(keys, &[], |_| anything()))
+    allow_other_keys(mapping(keys, &[], |_| anything()))
 }
 
 /// Parts, pins and variables are named by the user, so any key may stand here.

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use avrig_config::dependencies::files_in;
-use avrig_config::yaml;
-use avrig_config::yaml::{Node, Value};
+use avrig_config::yaml::{self, Node, Value};
 use regex_automata::dfa::regex::Regex;
 use serde_json::Value as Json;
 

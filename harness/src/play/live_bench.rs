@@ -15,19 +15,31 @@ use avrig_parts::builtin::Led;
 use avrig_parts::{Parts, Reply, Setting};
 use avrig_sim::{Instant, InterruptedWrite, Span};
 
-use super::diary::{self, Deed, Diary, Sight};
-use super::hands::Hands;
+use super::button_queue::ButtonQueue;
+use super::event_log::{self, EventLog, InputEvent, OutputEvent};
 
 const SLICE_MS: u64 = 10;
 /// By then an LED's colour is certain.
-pub(super) const HINDSIGHT_MS: u64 = 30;
-const CHECKPOINT_MS: u64 = 250;
-const CHECKPOINTS: usize = 240;
-const SERIAL_KEPT: usize = 16 * 1024;
-const MAX_WAITING: usize = 64;
+pub(super) const OBSERVATION_DELAY_MS: u64 = 30;
+const CHECKPOINT_INTERVAL_MS: u64 = 250;
+const MAX_CHECKPOINTS: usize = 240;
+const MAX_SERIAL_BYTES: usize = 16 * 1024;
+const MAX_PENDING_INPUTS: usize = 64;
+
+pub(super) struct LiveBench {
+    pub bench: Bench,
+    pub observed: Observed,
+    pub event_log: EventLog,
+    pub buttons: ButtonQueue,
+    /// What the EEPROM held at power-on.
+    pub eeprom: Vec<u8>,
+    pending: VecDeque<PendingInput>,
+    recordable_parts: Vec<usize>,
+    checkpoints: VecDeque<Checkpoint>,
+}
 
 /// What waits for the next slice.
-pub(super) enum Input {
+pub(super) enum PendingInput {
     Set(Setting, Node),
     Send(Vec<u8>),
     Reset,
@@ -36,7 +48,7 @@ pub(super) enum Input {
 
 /// All that goes back in time with the bench.
 #[derive(Clone, Default)]
-pub(super) struct Seen {
+pub(super) struct Observed {
     pub serial: Arc<str>,
     /// What has been sent since the last line ended, and when its last byte was.
     line: (Instant, Vec<u8>),
@@ -46,45 +58,27 @@ pub(super) struct Seen {
     pub fault: Option<String>,
 }
 
-pub(super) struct Live {
-    pub bench: Bench,
-    pub seen: Seen,
-    pub diary: Diary,
-    pub hands: Hands,
-    /// What the EEPROM held at power-on.
-    pub eeprom: Vec<u8>,
-    waiting: VecDeque<Input>,
-    subjects: Vec<usize>,
-    checkpoints: VecDeque<(Instant, SavedBench, Seen, (usize, usize))>,
+struct Checkpoint {
+    at: Instant,
+    bench: SavedBench,
+    observed: Observed,
+    log_lengths: (usize, usize),
 }
 
-/// Asks each part that knows what an answer is about the press at `contact`.
-fn replies(parts: &Parts, contact: Instant) -> impl Iterator<Item = Reply> {
-    (0..parts.len()).filter_map(move |index| parts.part(index).reply_to(contact))
-}
-
-fn take_line(text: &mut Vec<u8>) -> Sight {
-    Sight::Line(
-        String::from_utf8_lossy(&std::mem::take(text))
-            .trim()
-            .to_owned(),
-    )
-}
-
-impl Live {
+impl LiveBench {
     pub fn new(bench: Bench) -> Self {
-        let subjects = diary::subjects(&bench.parts);
+        let recordable_parts = event_log::recordable_parts(&bench.parts);
         Self {
-            seen: Seen {
-                pictures: vec![String::new(); subjects.len()],
-                ..Seen::default()
+            observed: Observed {
+                pictures: vec![String::new(); recordable_parts.len()],
+                ..Observed::default()
             },
             eeprom: bench.eeprom(),
             bench,
-            diary: Diary::default(),
-            hands: Hands::default(),
-            waiting: VecDeque::new(),
-            subjects,
+            event_log: EventLog::default(),
+            buttons: ButtonQueue::default(),
+            pending: VecDeque::new(),
+            recordable_parts,
             checkpoints: VecDeque::new(),
         }
     }
@@ -93,39 +87,42 @@ impl Live {
         millis(count, self.bench.clock())
     }
 
-    pub fn queue(&mut self, input: Input) {
+    pub fn queue(&mut self, input: PendingInput) {
         // A knob that is turned quickly need only end up in its place.
-        self.waiting.retain(|earlier| !matches!((earlier, &input), (Input::Set(a, ..), Input::Set(b, ..)) if a.has_target_of(*b)));
-        if self.waiting.len() < MAX_WAITING {
-            self.waiting.push_back(input);
+        self.pending.retain(|earlier| match (earlier, &input) {
+            (PendingInput::Set(a, _), PendingInput::Set(b, _)) => !a.has_target_of(*b),
+            _ => true,
+        });
+        if self.pending.len() < MAX_PENDING_INPUTS {
+            self.pending.push_back(input);
         }
     }
 
     /// To the latest checkpoint that is at least this long ago, or else the oldest.
-    pub fn go_back(&mut self, span: Span) {
+    pub fn rewind(&mut self, span: Span) {
         let wanted = self.bench.now() - span;
         while self.checkpoints.len() > 1
             && self
                 .checkpoints
-                .pop_back_if(|checkpoint| checkpoint.0 > wanted)
+                .pop_back_if(|checkpoint| checkpoint.at > wanted)
                 .is_some()
         {}
-        if let Some((at, bench, seen, diary)) = self.checkpoints.back() {
-            self.bench.restore(bench);
-            self.seen.clone_from(seen);
-            self.diary.go_back(*diary, *at);
-            self.hands.forget_times();
-            self.waiting.clear();
+        if let Some(checkpoint) = self.checkpoints.back() {
+            self.bench.restore(&checkpoint.bench);
+            self.observed.clone_from(&checkpoint.observed);
+            self.event_log.rewind(checkpoint.log_lengths, checkpoint.at);
+            self.buttons.reset_timing();
+            self.pending.clear();
         }
     }
 
     /// Runs to `until`, or a little further if it is sending. A chip that has crashed stands still.
     pub fn run_to(&mut self, until: Instant) {
         let slice = self.millis(SLICE_MS);
-        if self.seen.fault.is_some() && !self.restart_after_fault() {
+        if self.observed.fault.is_some() && !self.restart_after_fault() {
             return;
         }
-        while self.bench.now() < until && self.seen.fault.is_none() {
+        while self.bench.now() < until && self.observed.fault.is_none() {
             if self.bench.now().0.is_multiple_of(slice.0) {
                 self.begin_slice();
             }
@@ -135,76 +132,76 @@ impl Live {
 
     fn restart_after_fault(&mut self) -> bool {
         let restart = self
-            .waiting
+            .pending
             .drain(..)
-            .find(|input| matches!(input, Input::Reset | Input::CutPower));
+            .find(|input| matches!(input, PendingInput::Reset | PendingInput::CutPower));
         let Some(restart) = restart else {
             return false;
         };
         // No scenario gets past a crash.
-        self.diary
+        self.event_log
             .full_from
             .get_or_insert(self.bench.now() - Span::CYCLE);
-        self.seen.fault = None;
+        self.observed.fault = None;
         self.apply(restart);
         true
     }
 
     fn begin_slice(&mut self) {
         let now = self.bench.now();
-        self.look_around();
+        self.observe_outputs();
         let is_due = self
             .checkpoints
             .back()
-            .is_none_or(|last| now - last.0 >= self.millis(CHECKPOINT_MS));
+            .is_none_or(|last| now - last.at >= self.millis(CHECKPOINT_INTERVAL_MS));
         if is_due && self.bench.rig.target.device.can_be_saved() {
             self.checkpoints
-                .drain(..self.checkpoints.len().saturating_sub(CHECKPOINTS - 1));
-            self.checkpoints.push_back((
-                now,
-                self.bench.save(),
-                self.seen.clone(),
-                self.diary.length(),
-            ));
+                .drain(..self.checkpoints.len().saturating_sub(MAX_CHECKPOINTS - 1));
+            self.checkpoints.push_back(Checkpoint {
+                at: now,
+                bench: self.bench.save(),
+                observed: self.observed.clone(),
+                log_lengths: self.event_log.lengths(),
+            });
         }
-        for (button, down) in self.hands.moves(&self.bench.parts, now) {
+        for (button, down) in self.buttons.moves(&self.bench.parts, now) {
             let bounce = self.bench.is_just_reset().then_some(Span::ZERO);
             self.bench
                 .operate(button, |button, _| button.move_at(now, down, bounce));
-            self.diary.did(
+            self.event_log.log_input(
                 now,
-                Deed::Button {
+                InputEvent::Button {
                     name: self.bench.parts.name(button.index()).to_owned(),
                     down,
                 },
             );
             if down {
-                self.seen.contact = Some(now);
+                self.observed.contact = Some(now);
             }
         }
-        if let Some(input) = self.waiting.pop_front() {
+        if let Some(input) = self.pending.pop_front() {
             self.apply(input);
         }
     }
 
-    fn apply(&mut self, input: Input) {
+    fn apply(&mut self, input: PendingInput) {
         let now = self.bench.now();
         let step = match input {
-            Input::Set(setting, step) => {
+            PendingInput::Set(setting, step) => {
                 self.bench.set_part(setting);
                 step
             }
-            Input::Reset => {
+            PendingInput::Reset => {
                 self.bench.reset();
                 write::bare_step("reset")
             }
-            Input::CutPower => {
+            PendingInput::CutPower => {
                 self.bench.power_cycle(InterruptedWrite::default());
                 write::bare_step("power-cycle")
             }
-            Input::Send(bytes) => return self.send(&bytes),
+            PendingInput::Send(bytes) => return self.send(&bytes),
         };
-        self.diary.did(now, Deed::Step(step));
+        self.event_log.log_input(now, InputEvent::Step(step));
     }
 
     /// What a receiver that is off would miss is left out.
@@ -214,7 +211,7 @@ impl Live {
             let Some(frame) = self
                 .bench
                 .serial_frame(0)
-                .filter(|_| self.seen.fault.is_none())
+                .filter(|_| self.observed.fault.is_none())
             else {
                 break;
             };
@@ -223,16 +220,16 @@ impl Live {
             sent.push(byte);
         }
         if !sent.is_empty() {
-            self.seen.contact = Some(self.bench.now());
-            self.diary.did(began, Deed::Send(sent));
+            self.observed.contact = Some(self.bench.now());
+            self.event_log.log_input(began, InputEvent::Send(sent));
         }
     }
 
     fn advance_to(&mut self, until: Instant) {
-        let history = self.millis(2 * HINDSIGHT_MS + SLICE_MS);
+        let history = self.millis(2 * OBSERVATION_DELAY_MS + SLICE_MS);
         while self.bench.now() < until {
             if let Err(fault) = self.bench.step(until, self.bench.now() - history) {
-                self.seen.fault = Some(plain(
+                self.observed.fault = Some(plain(
                     &backtrace::explain_fault(&self.bench, &fault).render("error"),
                 ));
                 break;
@@ -241,19 +238,19 @@ impl Live {
         self.read_serial();
         while let Some((at, _)) = self.bench.watchdog_resets.pop_front() {
             self.print("\n[the watchdog reset the chip]\n");
-            self.diary.saw(at, Sight::WatchdogReset);
+            self.event_log.log_output(at, OutputEvent::WatchdogReset);
         }
     }
 
     fn print(&mut self, text: &str) {
-        let all = format!("{}{text}", self.seen.serial);
+        let all = format!("{}{text}", self.observed.serial);
         // By halves, so that browsers are seldom sent all of it again.
-        let cut = if all.len() > SERIAL_KEPT {
-            all.len() - SERIAL_KEPT / 2
+        let cut = if all.len() > MAX_SERIAL_BYTES {
+            all.len() - MAX_SERIAL_BYTES / 2
         } else {
             0
         };
-        self.seen.serial = all[all.ceil_char_boundary(cut)..].into();
+        self.observed.serial = all[all.ceil_char_boundary(cut)..].into();
     }
 
     fn read_serial(&mut self) {
@@ -262,16 +259,18 @@ impl Live {
         let mut bytes = Vec::new();
         while let Some((at, byte)) = log.get(number) {
             match byte {
-                b'\n' => self.diary.saw(at, take_line(&mut self.seen.line.1)),
-                _ if self.seen.line.1.len() < 200 => self.seen.line.1.push(byte),
+                b'\n' => self
+                    .event_log
+                    .log_output(at, take_line(&mut self.observed.line.1)),
+                _ if self.observed.line.1.len() < 200 => self.observed.line.1.push(byte),
                 _ => {}
             }
-            self.seen.line.0 = at;
+            self.observed.line.0 = at;
             bytes.extend((byte != b'\r').then_some(byte));
             number += 1;
         }
-        if let Some(first) = log.next_arrival(self.seen.contact.unwrap_or(Instant::NEVER)) {
-            self.answered(first);
+        if let Some(first) = log.next_arrival(self.observed.contact.unwrap_or(Instant::NEVER)) {
+            self.measure_latency(first);
         }
         self.bench
             .serial
@@ -289,51 +288,69 @@ impl Live {
     }
 
     /// Takes an output for the answer to the last input, unless a part knows better what an answer is.
-    fn answered(&mut self, at: Instant) {
+    fn measure_latency(&mut self, at: Instant) {
         if replies(&self.bench.parts, at).next().is_none() {
-            self.seen.latency = self
-                .seen
+            self.observed.latency = self
+                .observed
                 .contact
                 .take()
                 .map(|contact| at - contact)
-                .or(self.seen.latency);
+                .or(self.observed.latency);
         }
     }
 
-    fn look_around(&mut self) {
+    fn observe_outputs(&mut self) {
         let (parts, at) = (
             &self.bench.parts,
-            self.bench.now() - self.millis(HINDSIGHT_MS),
+            self.bench.now() - self.millis(OBSERVATION_DELAY_MS),
         );
-        if let (ended, text) = &mut self.seen.line
+        if let (ended, text) = &mut self.observed.line
             && *ended <= at
             && !text.is_empty()
         {
-            self.diary.saw(*ended, take_line(text));
+            self.event_log.log_output(*ended, take_line(text));
         }
-        for (&index, known) in self.subjects.iter().zip(&mut self.seen.pictures) {
+        for (&index, known) in self
+            .recordable_parts
+            .iter()
+            .zip(&mut self.observed.pictures)
+        {
             if let Some(picture) = parts
                 .part(index)
                 .as_expected(parts, at)
                 .filter(|picture| picture != known)
             {
                 known.clone_from(&picture);
-                self.diary.saw(at, Sight::Picture(index, picture));
+                self.event_log
+                    .log_output(at, OutputEvent::Picture(index, picture));
             }
         }
-        let Some(contact) = self.seen.contact else {
+        let Some(contact) = self.observed.contact else {
             return;
         };
         for reply in replies(parts, contact) {
             if let Reply::At(answered) = reply {
-                self.seen.latency = Some(answered - contact);
+                self.observed.latency = Some(answered - contact);
             }
         }
         let changes = parts
             .all::<Led>()
             .filter_map(|led| parts.get(led).seen().after(contact).next());
         if let Some(first) = changes.map(|change| change.0).min() {
-            self.answered(first);
+            self.measure_latency(first);
         }
     }
+}
+
+/// Asks each part that knows what an answer is about the press at `contact`.
+fn replies(parts: &Parts, contact: Instant) -> impl Iterator<Item = Reply> {
+    (0..parts.len()).filter_map(move |index| parts.part(index).reply_to(contact))
+}
+
+fn take_line(text: &mut Vec<u8>) -> OutputEvent {
+    OutputEvent::Line(
+        String::from_utf8_lossy(&std::mem::take(text))
+            .trim()
+            .to_owned(),
+    )
 }

@@ -13,25 +13,26 @@ use avrig_config::units::millis;
 use avrig_config::warning::Warning;
 use avrig_config::yaml::Node;
 use avrig_engine::bench::Bench;
+use avrig_engine::scenario::read_eeprom_file;
 use avrig_engine::write;
 use avrig_parts::builtin::Button;
 use avrig_parts::stage::Stage;
 use avrig_sim::{Image, Instant, Span};
 use crossbeam_channel::{Receiver, Sender};
 
-use super::live::{Input, Live};
-use super::{Command, LiveFrame, Request, Seat, recording};
-use crate::page::live::Update;
+use super::live_bench::{LiveBench, PendingInput};
+use super::{LiveFrame, Request, RunnerHandle, recorder};
+use crate::page::live::{Command, Update};
 use crate::report::terminal;
 
 const TICK: Duration = Duration::from_millis(10);
 /// After the host has stalled, the board does not race to catch up.
-const LONGEST_TICK: Duration = Duration::from_millis(50);
+const MAX_TICK: Duration = Duration::from_millis(50);
 const MAX_REQUESTS: usize = 256;
-const BACK_MS: u64 = 1000;
+const REWIND_MS: u64 = 1000;
 
-pub(crate) struct Table {
-    live: Live,
+pub(crate) struct Runner {
+    live: LiveBench,
     stage: Stage,
     requests: Receiver<Request>,
     latest: Arc<Mutex<Arc<LiveFrame>>>,
@@ -43,12 +44,12 @@ pub(crate) struct Table {
     warnings_shown: Vec<Warning>,
 }
 
-impl Table {
-    pub fn new(mut bench: Bench, eeprom_file: Option<PathBuf>) -> Result<(Self, Seat)> {
+impl Runner {
+    pub fn new(mut bench: Bench, eeprom_file: Option<PathBuf>) -> Result<(Self, RunnerHandle)> {
         if let Some(path) = eeprom_file.as_ref().filter(|path| path.exists()) {
-            bench.load_eeprom(&avrig_engine::scenario::read_eeprom_file(path, &bench.rig)?);
+            bench.load_eeprom(&read_eeprom_file(path, &bench.rig)?);
         }
-        let (stage, (ask, requests)) = (
+        let (stage, (request_sender, requests)) = (
             Stage::of(&bench.parts),
             crossbeam_channel::bounded(MAX_REQUESTS),
         );
@@ -63,9 +64,9 @@ impl Table {
             can_rewind: bench.rig.target.device.can_be_saved(),
         }
         .to_json();
-        let table = Self {
+        let runner = Self {
             eeprom: eeprom_file.map(|path| (path, bench.eeprom())),
-            live: Live::new(bench),
+            live: LiveBench::new(bench),
             stage,
             requests,
             latest: Arc::default(),
@@ -75,16 +76,16 @@ impl Table {
             warnings_shown: Vec::new(),
         };
         // A place that cannot be written to is better known before anyone has played.
-        if let Some((path, bytes)) = table.eeprom.as_ref().filter(|(path, _)| !path.exists()) {
+        if let Some((path, bytes)) = runner.eeprom.as_ref().filter(|(path, _)| !path.exists()) {
             files::write(path, &Image::eeprom_to_hex(bytes))?;
         }
-        table.publish();
-        let seat = Seat {
-            requests: ask,
-            latest: Arc::clone(&table.latest),
+        runner.publish();
+        let handle = RunnerHandle {
+            requests: request_sender,
+            latest: Arc::clone(&runner.latest),
             hello,
         };
-        Ok((table, seat))
+        Ok((runner, handle))
     }
 
     pub fn run(mut self) -> ! {
@@ -93,10 +94,12 @@ impl Table {
             std::thread::sleep(TICK.saturating_sub(last.elapsed()));
             let passed = std::mem::replace(&mut last, WallClock::now())
                 .elapsed()
-                .min(LONGEST_TICK);
+                .min(MAX_TICK);
             let requests: Vec<Request> = self.requests.try_iter().take(MAX_REQUESTS).collect();
             let has_changed = !self.paused || !requests.is_empty();
-            requests.into_iter().for_each(|request| self.obey(request));
+            requests
+                .into_iter()
+                .for_each(|request| self.handle_request(request));
             if !self.paused {
                 self.live.run_to(
                     self.live.bench.now()
@@ -104,7 +107,7 @@ impl Table {
                 );
             }
             if has_changed {
-                self.keep_eeprom();
+                self.save_eeprom();
                 self.show_warnings();
                 self.publish();
             }
@@ -112,7 +115,7 @@ impl Table {
     }
 
     /// What names no part of the rig is dropped: the page offers nothing of the kind.
-    fn obey(
+    fn handle_request(
         &mut self,
         Request {
             client,
@@ -124,7 +127,7 @@ impl Table {
         match command {
             Command::Button { name, down } => {
                 if let Ok(button) = parts.find::<Button>(&Node::of_text(&name), "a button") {
-                    self.live.hands.press(client, button, down);
+                    self.live.buttons.press(client, button, down);
                 }
             }
             Command::Set { name, value } => {
@@ -132,39 +135,39 @@ impl Table {
                     parts.read_setting(&Node::of_text(&name), &Node::of_text(&value))
                 {
                     let step = Node::of_entries([("set", write::step([(&name, &value)]))]);
-                    self.live.queue(Input::Set(setting, step));
+                    self.live.queue(PendingInput::Set(setting, step));
                 }
             }
-            Command::Send { text } => self.live.queue(Input::Send(text.into())),
+            Command::Send { text } => self.live.queue(PendingInput::Send(text.into())),
             Command::Pause { paused } => self.paused = paused,
             Command::Speed { factor } => self.speed = factor.clamp(0.001, 10.0),
             Command::Back => {
-                self.live.go_back(millis(BACK_MS, self.live.bench.clock()));
+                self.live.rewind(millis(REWIND_MS, self.live.bench.clock()));
                 self.paused = true;
             }
             Command::Reset | Command::CutPower => {
                 self.live.queue(if matches!(command, Command::Reset) {
-                    Input::Reset
+                    PendingInput::Reset
                 } else {
-                    Input::CutPower
+                    PendingInput::CutPower
                 });
                 self.paused = false;
             }
             Command::StartOver => {
                 let mut bench = self.live.bench.fork();
-                if let Some((_, kept)) = &self.eeprom {
-                    bench.load_eeprom(kept);
+                if let Some((_, saved)) = &self.eeprom {
+                    bench.load_eeprom(saved);
                 }
-                (self.live, self.paused) = (Live::new(bench), false);
+                (self.live, self.paused) = (LiveBench::new(bench), false);
             }
             Command::Record => self.record(reply),
-            Command::Leave => self.live.hands.leave(client),
+            Command::Leave => self.live.buttons.release_all(client),
         }
     }
 
     /// On a thread of its own, since it runs everything again.
     fn record(&self, reply: Sender<String>) {
-        let message = |made: Result<recording::RecordedScenario>| {
+        let message = |made: Result<recorder::RecordedScenario>| {
             let (yaml, eeprom, advice) = match made {
                 Ok(made) => (Some(made.yaml), made.eeprom, made.advice),
                 Err(error) => (
@@ -186,23 +189,27 @@ impl Table {
             )))));
         }
         let (live, is_recording) = (&self.live, Arc::clone(&self.is_recording));
-        let (bench, eeprom, diary) = (live.bench.fork(), live.eeprom.clone(), live.diary.clone());
-        let end = live.bench.now() - Span(live.seen.fault.is_some().into());
+        let (bench, eeprom, event_log) = (
+            live.bench.fork(),
+            live.eeprom.clone(),
+            live.event_log.clone(),
+        );
+        let end = live.bench.now() - Span(live.observed.fault.is_some().into());
         std::thread::spawn(move || {
-            let made = recording::make(bench, &eeprom, &diary, end);
+            let made = recorder::record(bench, &eeprom, &event_log, end);
             is_recording.store(false, SeqCst);
             _ = reply.try_send(message(made));
         });
     }
 
-    fn keep_eeprom(&mut self) {
-        if let Some((path, kept)) = &mut self.eeprom
+    fn save_eeprom(&mut self) {
+        if let Some((path, saved)) = &mut self.eeprom
             && let bytes = self.live.bench.eeprom()
-            && bytes != *kept
+            && bytes != *saved
         {
             _ = files::write(path, &Image::eeprom_to_hex(&bytes))
                 .inspect_err(terminal::print_as_warning);
-            *kept = bytes;
+            *saved = bytes;
         }
     }
 
@@ -218,16 +225,16 @@ impl Table {
     }
 
     fn publish(&self) {
-        let (bench, seen) = (&self.live.bench, &self.live.seen);
+        let (bench, observed) = (&self.live.bench, &self.live.observed);
         let seconds = |span| bench.clock().duration(span).as_secs_f64();
         let frame = LiveFrame {
             seconds: seconds(bench.now() - Instant::ZERO),
-            latency: seen.latency.map(seconds),
+            latency: observed.latency.map(seconds),
             paused: self.paused,
             speed: self.speed,
-            fault: seen.fault.clone(),
+            fault: observed.fault.clone(),
             render_states: self.stage.draw(&bench.parts, bench.now()),
-            serial: Arc::clone(&seen.serial),
+            serial: Arc::clone(&observed.serial),
         };
         *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(frame);
     }

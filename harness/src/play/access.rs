@@ -4,28 +4,28 @@ use std::net::IpAddr;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 
-const SHORTEST_TOKEN: usize = 12;
+const MIN_TOKEN_LENGTH: usize = 12;
 
-pub(crate) struct Gate {
+pub(crate) struct AccessControl {
     is_loopback: bool,
     /// Host names to answer to, besides `localhost` and addresses.
     names: Vec<String>,
     pub token: Option<String>,
 }
 
-impl Gate {
+impl AccessControl {
     /// Beyond loopback there is always a token.
     pub fn new(address: IpAddr, names: &[String], token: Option<&str>) -> Result<Self> {
         let token = match token {
             Some(token)
-                if token.len() < SHORTEST_TOKEN
+                if token.len() < MIN_TOKEN_LENGTH
                     || !token
                         .bytes()
                         .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) =>
             {
                 let diagnostic =
                     Diagnostic::new("this token is too short, or cannot stand in an address");
-                return Err(diagnostic.help(format!("use at least {SHORTEST_TOKEN} letters, digits, dashes and underscores, or leave it out to get one")));
+                return Err(diagnostic.help(format!("use at least {MIN_TOKEN_LENGTH} letters, digits, dashes and underscores, or leave it out to get one")));
             }
             Some(token) => Some(token.to_owned()),
             None if address.is_loopback() && names.is_empty() => None,
@@ -46,7 +46,7 @@ impl Gate {
     }
 
     /// A name that someone else controls can be made to resolve to this machine.
-    fn is_own_host(&self, host: &str) -> bool {
+    fn is_allowed_host(&self, host: &str) -> bool {
         let name = match host.rsplit_once(':') {
             Some((name, port)) if port.parse::<u16>().is_ok() => name,
             _ => host,
@@ -69,7 +69,7 @@ impl Gate {
         origin: Option<&str>,
         query: &str,
     ) -> Option<&'static str> {
-        let Some(host) = host.filter(|host| self.is_own_host(host)) else {
+        let Some(host) = host.filter(|host| self.is_allowed_host(host)) else {
             return Some(
                 "This host name is not allowed. Use the address that avrig printed, or pass --allow-host.",
             );
@@ -105,17 +105,20 @@ mod tests {
 
     #[test]
     fn beyond_loopback_a_token_is_made_and_needed() {
-        let gate = Gate::new([0, 0, 0, 0].into(), &[], None).unwrap();
-        let query = format!("token={}", gate.token.as_ref().unwrap());
-        assert_eq!(gate.refusal(Some("192.0.2.1:80"), None, &query), None);
-        assert!(gate.refusal(Some("192.0.2.1:80"), None, "").is_some());
+        let access = AccessControl::new([0, 0, 0, 0].into(), &[], None).unwrap();
+        let query = format!("token={}", access.token.as_ref().unwrap());
+        assert_eq!(access.refusal(Some("192.0.2.1:80"), None, &query), None);
+        assert!(access.refusal(Some("192.0.2.1:80"), None, "").is_some());
         assert!(
-            gate.refusal(Some("elsewhere.example"), None, &query)
+            access
+                .refusal(Some("elsewhere.example"), None, &query)
                 .is_some()
         );
         assert_ne!(
-            Gate::new([0, 0, 0, 0].into(), &[], None).unwrap().token,
-            gate.token
+            AccessControl::new([0, 0, 0, 0].into(), &[], None)
+                .unwrap()
+                .token,
+            access.token
         );
     }
 }

@@ -13,15 +13,15 @@ use avrig_engine::write;
 use avrig_parts::builtin::Button;
 use avrig_sim::{Image, Instant, Span};
 
-use super::diary::{Deed, Diary, Sight};
-use super::live::HINDSIGHT_MS;
+use super::event_log::{EventLog, InputEvent, OutputEvent, recordable_parts};
+use super::live_bench::OBSERVATION_DELAY_MS;
 use crate::project::registry;
 
 /// What is gone sooner is on its way to something else.
-const LASTING_MS: u64 = 100;
-const LINES_AFTER_AN_INPUT: usize = 3;
+const MIN_STABLE_MS: u64 = 100;
+const MAX_LINES_PER_INPUT: usize = 3;
 /// What an output shows between two blinks or notes.
-const RESTS: [&str; 2] = ["off", "silent"];
+const IDLE_VALUES: [&str; 2] = ["off", "silent"];
 
 pub(super) struct RecordedScenario {
     pub yaml: String,
@@ -32,32 +32,39 @@ pub(super) struct RecordedScenario {
 struct Writer<'a> {
     session: Session,
     reader: StepReader,
-    diary: &'a Diary,
+    event_log: &'a EventLog,
     steps: Vec<Node>,
     expectations: usize,
     /// When the last press, with its gap, is over.
-    hands_free: Instant,
+    press_ends: Instant,
+}
+
+struct Candidate {
+    at: Instant,
+    subject: String,
+    value: String,
+    is_final: bool,
 }
 
 /// `bench` is at power-on.
-pub(super) fn make(
+pub(super) fn record(
     mut bench: Bench,
     eeprom: &[u8],
-    diary: &Diary,
+    event_log: &EventLog,
     now: Instant,
 ) -> Result<RecordedScenario> {
     bench.load_eeprom(eeprom);
     let (seed, round) = (bench.seed, millis(10, bench.clock()).0);
-    let end = Instant(diary.full_from.unwrap_or(now).0 / round * round);
+    let end = Instant(event_log.full_from.unwrap_or(now).0 / round * round);
     let reader = StepReader::new(&bench.rig, &registry::STEPS, None);
     let session = Session::new(bench, Snapshots::default());
     let mut writer = Writer {
         session,
         reader,
-        diary,
+        event_log,
         steps: Vec::new(),
         expectations: 0,
-        hands_free: Instant::ZERO,
+        press_ends: Instant::ZERO,
     };
     writer.write_all(end)?;
     if writer.expectations == 0 {
@@ -81,7 +88,7 @@ pub(super) fn make(
     let mut advice = format!(
         "This has just passed. Save {files} among your scenarios, and delete what you do not mean to check."
     );
-    if diary.full_from.is_some() {
+    if event_log.full_from.is_some() {
         advice += " It ends early, at a crash or where there was no room for more.";
     }
     Ok(RecordedScenario {
@@ -111,22 +118,23 @@ impl Writer<'_> {
     /// An input waits for the last press by itself.
     fn wait_until(&mut self, at: Instant) -> Result<()> {
         match at - self.session.instant() {
-            span if span == Span::ZERO || at == self.hands_free => Ok(()),
+            span if span == Span::ZERO || at == self.press_ends => Ok(()),
             span => self.run(Node::of_entries([("wait", self.span(span))])),
         }
     }
 
     fn write_all(&mut self, end: Instant) -> Result<()> {
-        let deeds = &self.diary.deeds[..self.diary.deeds.partition_point(|deed| deed.0 < end)];
-        let time_of = |index: usize| deeds.get(index).map_or(end, |deed| deed.0);
-        self.expect_by(Instant::ZERO, time_of(0), deeds.is_empty())?;
+        let inputs =
+            &self.event_log.inputs[..self.event_log.inputs.partition_point(|input| input.0 < end)];
+        let time_of = |index: usize| inputs.get(index).map_or(end, |input| input.0);
+        self.expect_between(Instant::ZERO, time_of(0), inputs.is_empty())?;
         let mut index = 0;
-        while let Some((at, deed)) = deeds.get(index) {
+        while let Some((at, input)) = inputs.get(index) {
             self.wait_until(*at)?;
-            let step = match (deed, deeds.get(index + 1)) {
+            let step = match (input, inputs.get(index + 1)) {
                 (
-                    Deed::Button { name, down: true },
-                    Some((release, Deed::Button { name: released, .. })),
+                    InputEvent::Button { name, down: true },
+                    Some((release, InputEvent::Button { name: released, .. })),
                 ) if name == released && !self.session.bench.is_just_reset() => {
                     index += 1;
                     let (hold, gap) = (*release - *at, time_of(index + 1) - *release);
@@ -140,54 +148,64 @@ impl Writer<'_> {
                     // The last gap would only make the scenario longer.
                     let timing = timing
                         .into_iter()
-                        .take(if index + 1 < deeds.len() { 2 } else { 1 })
+                        .take(if index + 1 < inputs.len() { 2 } else { 1 })
                         .filter(|(_, span, usual)| span != usual);
-                    self.hands_free = *release + gap;
+                    self.press_ends = *release + gap;
                     Node::of_entries(
                         [("press", Node::of_text(name))]
                             .into_iter()
                             .chain(timing.map(|(key, span, _)| (key, self.span(span)))),
                     )
                 }
-                (Deed::Button { name, down }, _) => {
+                (InputEvent::Button { name, down }, _) => {
                     write::step([(if *down { "down" } else { "up" }, name)])
                 }
-                (Deed::Step(step), _) => step.clone(),
-                (Deed::Send(bytes), _) => write::step([("send", &String::from_utf8_lossy(bytes))]),
+                (InputEvent::Step(step), _) => step.clone(),
+                (InputEvent::Send(bytes), _) => {
+                    write::step([("send", &String::from_utf8_lossy(bytes))])
+                }
             };
             self.run(step)?;
             index += 1;
-            self.expect_by(*at, time_of(index), index == deeds.len())?;
+            self.expect_between(*at, time_of(index), index == inputs.len())?;
         }
         self.session.finish().map_err(|failure| failure.diagnostic)
     }
 
     /// Expects what was seen between two inputs.
-    fn expect_by(&mut self, from: Instant, next: Instant, is_last: bool) -> Result<()> {
+    fn expect_between(&mut self, from: Instant, next: Instant, is_last: bool) -> Result<()> {
         // An expectation ends at an odd cycle. Unless a gap makes up for that, only checks of the
         // present leave the time to the next input round.
-        let can_wait = is_last || self.hands_free == next;
-        let mut sights = self.worth_expecting(from, next - self.millis(HINDSIGHT_MS));
-        if !can_wait && sights.iter().all(|sight| sight.1 != "reset") {
-            sights.retain(|sight| sight.3);
-            let settled = sights
+        let can_wait = is_last || self.press_ends == next;
+        let mut outputs = self.worth_expecting(from, next - self.millis(OBSERVATION_DELAY_MS));
+        if !can_wait && outputs.iter().all(|output| output.subject != "reset") {
+            outputs.retain(|output| output.is_final);
+            let settled = outputs
                 .iter()
-                .map(|sight| sight.0)
+                .map(|output| output.at)
                 .max()
-                .map(|last| last + self.millis(LASTING_MS / 2));
+                .map(|last| last + self.millis(MIN_STABLE_MS / 2));
             let round = self.millis(10).0;
             if let Some(at) = settled
-                .map(|at| Instant(at.0 / round * round).min(next - self.millis(HINDSIGHT_MS)))
+                .map(|at| {
+                    Instant(at.0 / round * round).min(next - self.millis(OBSERVATION_DELAY_MS))
+                })
                 .filter(|&at| at > self.session.instant())
             {
                 self.wait_until(at)?;
             }
-            for (_, subject, value, _) in sights.into_iter().filter(|sight| sight.1 != "serial") {
+            for Candidate { subject, value, .. } in outputs
+                .into_iter()
+                .filter(|output| output.subject != "serial")
+            {
                 self.try_to_expect(&subject, &value, Some(Span::ZERO), next)?;
             }
             return Ok(());
         }
-        for (at, subject, value, _) in sights {
+        for Candidate {
+            at, subject, value, ..
+        } in outputs
+        {
             // Twice as long as it took, unless the default of a second is that already.
             let taken = (at - self.session.instant()) * 2;
             let within = (taken > self.millis(1000))
@@ -226,73 +244,84 @@ impl Writer<'_> {
     }
 
     /// In order of time: when, the subject, its value, and whether that still stood at the end.
-    fn worth_expecting(&self, from: Instant, to: Instant) -> Vec<(Instant, String, String, bool)> {
-        let (parts, sights) = (&self.session.bench.parts, &self.diary.sights);
+    fn worth_expecting(&self, from: Instant, to: Instant) -> Vec<Candidate> {
+        let (parts, outputs) = (&self.session.bench.parts, &self.event_log.outputs);
         // Pictures are noted in hindsight, so the list is only nearly in order.
-        let first = sights.partition_point(|sight| sight.0 + self.millis(2 * HINDSIGHT_MS) < from);
-        let nearby = sights[first..]
+        let first = outputs
+            .partition_point(|output| output.0 + self.millis(2 * OBSERVATION_DELAY_MS) < from);
+        let nearby = outputs[first..]
             .iter()
-            .take_while(|sight| sight.0 < to + self.millis(2 * HINDSIGHT_MS));
+            .take_while(|output| output.0 < to + self.millis(2 * OBSERVATION_DELAY_MS));
         let within: Vec<_> = nearby
-            .filter(|sight| from < sight.0 && sight.0 <= to)
+            .filter(|output| from < output.0 && output.0 <= to)
             .collect();
 
         let mut chosen = Vec::new();
-        let lines = within.iter().filter_map(|(at, sight)| match sight {
-            Sight::Line(line) if !line.is_empty() && !line.contains('\u{FFFD}') => {
-                Some((*at, "serial".to_owned(), line.clone(), true))
+        let lines = within.iter().filter_map(|(at, output)| match output {
+            OutputEvent::Line(line) if !line.is_empty() && !line.contains('\u{FFFD}') => {
+                Some(Candidate {
+                    at: *at,
+                    subject: "serial".to_owned(),
+                    value: line.clone(),
+                    is_final: true,
+                })
             }
             _ => None,
         });
-        chosen.extend(lines.take(LINES_AFTER_AN_INPUT));
+        chosen.extend(lines.take(MAX_LINES_PER_INPUT));
         let resets = within
             .iter()
-            .filter(|sight| matches!(sight.1, Sight::WatchdogReset));
-        chosen.extend(
-            resets.map(|sight| (sight.0, "reset".to_owned(), "watchdog".to_owned(), false)),
-        );
-        for index in super::diary::subjects(parts) {
-            let picture = |sight: &'_ (Instant, Sight)| match &sight.1 {
-                Sight::Picture(part, picture) if *part == index => Some((sight.0, picture.clone())),
+            .filter(|output| matches!(output.1, OutputEvent::WatchdogReset));
+        chosen.extend(resets.map(|output| Candidate {
+            at: output.0,
+            subject: "reset".to_owned(),
+            value: "watchdog".to_owned(),
+            is_final: false,
+        }));
+        for index in recordable_parts(parts) {
+            let picture = |output: &'_ (Instant, OutputEvent)| match &output.1 {
+                OutputEvent::Picture(part, picture) if *part == index => {
+                    Some((output.0, picture.clone()))
+                }
                 _ => None,
             };
-            let before = sights[..(first + within.len() + 1).min(sights.len())]
+            let before = outputs[..(first + within.len() + 1).min(outputs.len())]
                 .iter()
                 .rev()
-                .filter(|sight| sight.0 <= from)
+                .filter(|output| output.0 <= from)
                 .find_map(picture);
             let changes: Vec<_> = within.iter().copied().filter_map(picture).collect();
-            let is_new = |place: usize| {
+            let is_new = |change: usize| {
                 before
                     .iter()
-                    .chain(&changes[..place])
-                    .all(|earlier| earlier.1 != changes[place].1)
+                    .chain(&changes[..change])
+                    .all(|earlier| earlier.1 != changes[change].1)
             };
-            let is_last = |place: usize| place + 1 == changes.len();
-            let lasts = |place: usize| {
-                is_last(place) || changes[place + 1].0 - changes[place].0 >= self.millis(LASTING_MS)
+            let is_last = |change: usize| change + 1 == changes.len();
+            let lasts = |change: usize| {
+                is_last(change)
+                    || changes[change + 1].0 - changes[change].0 >= self.millis(MIN_STABLE_MS)
             };
-            let is_worth = |&place: &usize| {
-                is_new(place)
-                    && lasts(place)
-                    && (!RESTS.contains(&&*changes[place].1) || changes.len() == 1)
+            let is_worth = |&change: &usize| {
+                is_new(change)
+                    && lasts(change)
+                    && (!IDLE_VALUES.contains(&&*changes[change].1) || changes.len() == 1)
             };
             // The first answer. If it has changed once more since, that too.
-            let places = (0..changes.len())
+            let chosen_changes = (0..changes.len())
                 .filter(is_worth)
                 .enumerate()
-                .filter(|&(nth, place)| nth == 0 || (nth == 1 && is_last(place)));
-            for (_, place) in places {
-                let value = changes[place].1.clone();
-                chosen.push((
-                    changes[place].0,
-                    parts.name(index).to_owned(),
-                    value,
-                    is_last(place),
-                ));
+                .filter(|&(nth, change)| nth == 0 || (nth == 1 && is_last(change)));
+            for (_, change) in chosen_changes {
+                chosen.push(Candidate {
+                    at: changes[change].0,
+                    subject: parts.name(index).to_owned(),
+                    value: changes[change].1.clone(),
+                    is_final: is_last(change),
+                });
             }
         }
-        chosen.sort_by_key(|sight| sight.0);
+        chosen.sort_by_key(|candidate| candidate.at);
         chosen
     }
 }
