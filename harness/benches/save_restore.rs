@@ -1,4 +1,5 @@
-//! Saving and restoring the console's whole bench in mid-game, against reaching that state again.
+//! Measures saving and restoring the console's whole bench in mid-game, against reaching that state
+//! again.
 
 use std::hint::black_box;
 

@@ -37,6 +37,6 @@ mod suite;
 mod wokwi;
 
 pub use api::*;
-/// For this package's own binary only.
+/// Runs the command line. It is exported for this package's own binary only.
 #[doc(hidden)]
 pub use cli::main as cli_main;

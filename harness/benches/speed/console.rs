@@ -1,4 +1,4 @@
-//! The console against real time, and how a suite scales.
+//! Measures the console against real time, and how a suite scales.
 
 use std::process::Command;
 
@@ -7,7 +7,7 @@ use crate::tools::{CLOCK_HZ, avrig, minimum_of, peak_megabytes, run, scratch, se
 const RIG: &str = "scenarios/avrig.yaml";
 const GAME: &str = "[press: start, wait: 200ms, { play: [1, 9, 8, 3, 4], firmware-plays: O }, wait: 4500ms, press: cell1]";
 
-/// On a built image, so that no time goes to asking whether it is stale.
+/// The path of the console's built image. With that, no time goes to asking whether it is stale.
 struct Console(String);
 
 impl Console {
@@ -52,6 +52,7 @@ fn built(rig: &str) -> Console {
     )
 }
 
+/// Runs two commands at once, and returns the seconds that the slower took.
 fn side_by_side(one: &mut Command, other: &mut Command) -> f64 {
     std::thread::scope(|scope| {
         let other = scope.spawn(|| seconds(other));
@@ -59,6 +60,7 @@ fn side_by_side(one: &mut Command, other: &mut Command) -> f64 {
     })
 }
 
+/// Prints the tables of the console and of the suite.
 pub fn report() {
     let games = format!("[press: cell8, {{ repeat: 20, steps: {GAME} }}]");
     println!("\n| console | Mega | Uno |\n|---|---|---|");
@@ -75,7 +77,7 @@ pub fn report() {
     let console = built(RIG);
     let mut suites = [(10, "1"), (100, "1"), (100, "2"), (50, "1"), (50, "1")]
         .map(|(scenarios, jobs)| console.suite(scenarios, jobs));
-    // In turn, since the host's speed drifts.
+    // The suites are measured in turn, since the host's speed drifts.
     let mut times = [f64::INFINITY; 4];
     for _ in 0..7 {
         let [few, many, shared, half, other_half] = &mut suites;

@@ -1,4 +1,4 @@
-//! The tables of docs/speed.md. An argument, `race` or `console`, chooses one half.
+//! Prints the tables of docs/speed.md. An argument, `race` or `console`, chooses one half.
 
 mod console;
 mod peers;

@@ -8,13 +8,15 @@ use crate::tools::{run, scratch, source, try_run};
 
 const AVR8JS: &str = "avr8js@0.21";
 
+/// Another emulator, as a command that runs an image and prints how long that took.
 pub struct Peer {
     pub name: &'static str,
     command: Vec<PathBuf>,
 }
 
 impl Peer {
-    /// Of the run alone, without the peer's start-up.
+    /// Runs `flash` for so many cycles, and returns the time of the run alone, without the peer's
+    /// start-up.
     pub fn seconds(&self, flash: &Path, cycles: u64) -> f64 {
         run(Command::new(&self.command[0])
             .args(&self.command[1..])
@@ -25,6 +27,7 @@ impl Peer {
     }
 }
 
+/// Compiles the host program against one build of simavr.
 fn simavr(name: &'static str, headers: &Path, library: &Path) -> Option<Peer> {
     let host = scratch(&name.replace([' ', '\''], "-"));
     let mut cc = Command::new("cc");
@@ -54,7 +57,7 @@ fn find(folder: &Path, name: &str) -> Option<PathBuf> {
         .find_map(within)
 }
 
-/// As `simavr-ffi` has built it for the binary under test.
+/// Returns simavr as `simavr-ffi` has built it for the binary under test.
 fn bundled() -> Option<Peer> {
     let builds = Path::new(env!("CARGO_BIN_EXE_avrig")).with_file_name("build");
     let folders = fs::read_dir(builds).ok()?.flatten().filter(|entry| {
@@ -92,6 +95,7 @@ fn avr8js() -> Option<Peer> {
     })
 }
 
+/// Returns the peers that can be built or installed here.
 pub fn all() -> Vec<Peer> {
     let bundled = bundled().expect("the bundled simavr builds wherever avrig does");
     [Some(bundled), debian(), avr8js()]

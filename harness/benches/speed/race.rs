@@ -1,4 +1,4 @@
-//! avrig and its peers on the same images, in turn.
+//! Measures avrig and its peers on the same images, in turn.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -9,7 +9,7 @@ use crate::tools::{CLOCK_HZ, avrig, run, scratch, seconds, source, write};
 const CPU_BOUND: [&str; 4] = ["minimax", "sorting", "crc", "float"];
 const SKETCHES: [&str; 2] = ["waits", "polls"];
 const ROUNDS: usize = 5;
-/// Each runs for about this long in a round.
+/// The time for which each emulator runs in a round, roughly.
 const ROUND_SECONDS: f64 = 0.4;
 
 fn build(name: &str) -> PathBuf {
@@ -31,7 +31,7 @@ fn build(name: &str) -> PathBuf {
     elf
 }
 
-/// Cycles a second for avrig, for avrig with every observer, and for each peer.
+/// Measures cycles a second for avrig, for avrig with every observer, and for each peer.
 fn rates(name: &str, peers: &[Peer]) -> Vec<f64> {
     let (elf, flash) = (build(name), scratch("flash.bin"));
     run(Command::new("avr-objcopy")
@@ -39,7 +39,7 @@ fn rates(name: &str, peers: &[Peer]) -> Vec<f64> {
         .arg(&elf)
         .arg(&flash));
     write("avrig.yaml", "target: uno\n");
-    // From the start of the process to its exit, unlike the peers.
+    // avrig is timed from the start of its process to the exit, unlike the peers.
     let own = |cycles: u64, is_observed: bool| {
         let check = if is_observed {
             "budget: { stack: 2000 }"
@@ -82,6 +82,7 @@ fn rates(name: &str, peers: &[Peer]) -> Vec<f64> {
     rates
 }
 
+/// Prints the table of each workload's speed on each emulator.
 pub fn report() {
     let peers = peers::all();
     let names: Vec<&str> = peers.iter().map(|peer| peer.name).collect();

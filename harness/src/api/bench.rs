@@ -16,14 +16,21 @@ use avrig_sim::{Instant, Span};
 use super::{Error, Expect, Play, Rig, bad_input};
 use crate::project::registry;
 
-/// A chip running a rig's firmware, with its parts wired up. It starts at power-on.
+/// An emulated chip that runs a rig's firmware, with the rig's parts wired to it.
 ///
-/// Each method is a step of a scenario. A check that fails may run on to say by how much, so every
-/// later step is refused until a [`Bench::restore`].
+/// A bench starts at power-on, and each of its methods is a step of a scenario. Emulated time
+/// passes only within steps. Each step has an *instant*, from which the next one counts: the first
+/// contact of a press, the moment at which an expectation came true (or the end of its
+/// [`lasting`](Expect::lasting)), and the end of any other step.
+///
+/// # Errors
+/// A step fails if its arguments are bad, or if a check fails while it runs: its own, a
+/// [`never`](Bench::never), or one for faults such as a crash. A check that fails may run on to say
+/// by how much, so every later step is refused until a [`Bench::restore`].
 ///
 /// # Panics
-/// If it is dropped without [`Bench::finish`] while a [`never`](Bench::never) is broken in its last
-/// moments.
+/// Dropping a bench without [`Bench::finish`] panics if a [`never`](Bench::never) was violated in
+/// its last moments.
 pub struct Bench {
     rig: Arc<avrig_engine::rig::Rig>,
     session: Session,
@@ -32,7 +39,10 @@ pub struct Bench {
     is_over: bool,
 }
 
-/// All that a [`Bench`] was at one moment: chip, parts, time, and the `never` entries in force.
+/// The whole state of a [`Bench`] at one moment: chip, parts, time, and the `never` entries in
+/// force.
+///
+/// [`Bench::save`] makes one, and [`Bench::restore`] returns to it.
 #[derive(Clone)]
 pub struct Saved {
     rig: Arc<avrig_engine::rig::Rig>,
@@ -46,12 +56,13 @@ impl fmt::Debug for Saved {
 }
 
 impl Bench {
-    /// With seed 0, as a scenario that names none.
+    /// Makes a bench at power-on with seed 0, the seed of a scenario that names none.
     pub fn new(rig: &Rig) -> Self {
         Self::with_seed(rig, 0)
     }
 
-    /// The seed decides contact bounce, analog noise and what RAM holds at power-on.
+    /// Makes a bench at power-on with the given seed, which decides contact bounce, analog noise
+    /// and what RAM holds at power-on.
     pub fn with_seed(rig: &Rig, seed: u64) -> Self {
         let bench = avrig_engine::bench::Bench::new(
             Arc::clone(&rig.wiring),
@@ -76,6 +87,7 @@ impl Bench {
         self.judge(|session| step.run(session))
     }
 
+    /// Runs `action` on the session, and refuses further steps if a check fails in it.
     fn judge<T>(&mut self, action: impl FnOnce(&mut Session) -> StepResult<T>) -> Result<T, Error> {
         self.check_not_over()?;
         let outcome = action(&mut self.session).map_err(Error);
@@ -98,13 +110,15 @@ impl Bench {
         self.run(&Node::of_entries(entries))
     }
 
-    /// Presses a button for its `hold`. It returns at the first contact; the next input waits for
-    /// the release and the button's `gap`.
+    /// Presses a button for its `hold` time.
+    ///
+    /// It returns at the first contact, so a check that follows runs while the button is still
+    /// down. The next input waits for the release and for the button's `gap`.
     pub fn press(&mut self, button: &str) -> Result<(), Error> {
         self.step([("press", Node::of_text(button))])
     }
 
-    /// Like [`Bench::press`], but holds the button for this long.
+    /// Presses a button as [`Bench::press`] does, but holds it for `hold`.
     pub fn press_for(&mut self, button: &str, hold: Duration) -> Result<(), Error> {
         self.step([
             ("press", Node::of_text(button)),
@@ -112,17 +126,18 @@ impl Bench {
         ])
     }
 
-    /// Closes a button and leaves it so, through resets too.
+    /// Holds a button down until [`Bench::up`], through resets too.
     pub fn down(&mut self, button: &str) -> Result<(), Error> {
         self.step([("down", Node::of_text(button))])
     }
 
-    /// Opens a button that is down.
+    /// Releases a button that [`Bench::down`] holds.
     pub fn up(&mut self, button: &str) -> Result<(), Error> {
         self.step([("up", Node::of_text(button))])
     }
 
-    /// Moves a part (`"50%"`) or drives a pin (`"high"`, `"low"`, `"floating"`, `"2.5V"`).
+    /// Sets a part to a value (`"50%"`), or drives a pin (`"high"`, `"low"`, `"floating"`,
+    /// `"2.5V"`).
     pub fn set(&mut self, part_or_pin: &str, value: &str) -> Result<(), Error> {
         self.step([(
             "set",
@@ -130,7 +145,9 @@ impl Bench {
         )])
     }
 
-    /// Sends to the serial port, at its baud rate.
+    /// Sends bytes to the chip's first serial port, USART0, at its baud rate.
+    ///
+    /// It waits up to a second for the firmware to switch the receiver on.
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
         let bytes = bytes
             .as_ref()
@@ -144,18 +161,24 @@ impl Bench {
         self.step([("wait", write::duration(length))])
     }
 
-    /// Waits until the condition holds, and returns how long that took.
+    /// Waits until the condition holds, and returns how long that took in emulated time.
+    ///
+    /// It fails if the condition does not hold in time, which by default is within a second.
     pub fn expect(&mut self, expect: Expect) -> Result<Duration, Error> {
         self.run(&expect.into_step().map_err(bad_input)?)?;
         Ok(self.duration(self.session.last_latency))
     }
 
-    /// From now on any step fails in which this holds. Call [`Bench::finish`] at the end.
+    /// Forbids a condition: from now on, any step fails during which `subject` has `value`.
+    ///
+    /// Both are written as for [`Expect::that`]. End the test with [`Bench::finish`], which judges
+    /// the last moments.
     pub fn never(&mut self, subject: &str, value: &str) -> Result<(), Error> {
         self.never_together([(subject, value)])
     }
 
-    /// Like [`Bench::never`], for several subjects that must not all hold at once.
+    /// Forbids a combination, as [`Bench::never`] does one condition: the subjects must never all
+    /// have their values at once.
     pub fn never_together<'a>(
         &mut self,
         subjects: impl IntoIterator<Item = (&'a str, &'a str)>,
@@ -171,12 +194,13 @@ impl Bench {
             .map_err(bad_input)
     }
 
-    /// Plays cells of the rig's game, each time waiting for the mark and for the firmware's answer.
+    /// Plays cells of the rig's tic-tac-toe game. After each press it waits for the mark, and for
+    /// the firmware's answer if the firmware plays a side.
     pub fn play(&mut self, play: Play) -> Result<(), Error> {
         self.run(&play.into_step())
     }
 
-    /// Names the instant of the last step, for [`Expect::since`].
+    /// Gives the instant of the last step a name, from which [`Expect::since`] can count.
     pub fn mark(&mut self, name: &str) -> Result<(), Error> {
         self.step([
             ("wait", write::duration(Duration::ZERO)),
@@ -184,7 +208,9 @@ impl Bench {
         ])
     }
 
-    /// What these parts show, as a snapshot would hold it. With none named: the grids, or else all outputs.
+    /// Returns what these parts show, as the text that a snapshot would hold.
+    ///
+    /// If `parts` is empty, it shows the rig's grids, or all outputs where there is no grid.
     pub fn picture(&mut self, parts: &[&str]) -> Result<String, Error> {
         let names =
             (!parts.is_empty()).then(|| Node::of_list(parts.iter().copied().map(Node::of_text)));
@@ -192,35 +218,43 @@ impl Bench {
         self.judge(|session| session.picture(&shown))
     }
 
-    /// Pulses the reset pin.
+    /// Pulses the reset pin. RAM is kept, and an EEPROM write that has begun finishes.
     pub fn reset(&mut self) -> Result<(), Error> {
         self.run(&write::bare_step("reset"))
     }
 
-    /// Cuts the power and restores it. Only the EEPROM survives, and a byte being written is torn.
+    /// Cuts the power and restores it.
+    ///
+    /// Only the EEPROM survives, and a byte that is being written to it is left torn.
     pub fn power_cycle(&mut self) -> Result<(), Error> {
         self.run(&write::bare_step("power-cycle"))
     }
 
-    /// Emulated time from first power-on to the instant of the last step.
+    /// Returns the emulated time from the first power-on to the instant of the last step.
     pub fn elapsed(&self) -> Duration {
         self.duration(Span(self.cycles()))
     }
 
-    /// The same, in cycles of the chip's clock.
+    /// Returns [`Bench::elapsed`] in cycles of the chip's clock.
     pub fn cycles(&self) -> u64 {
         (self.session.instant() - Instant::ZERO).0
     }
 
     /// Ends the test as a scenario ends: lets a last press finish, and judges each
-    /// [`never`](Bench::never) over the last moments, which are known only in hindsight.
+    /// [`never`](Bench::never) over the last moments.
+    ///
+    /// What a part such as an LED shows is known only some milliseconds later, so no earlier step
+    /// can judge them.
     pub fn finish(mut self) -> Result<(), Error> {
         let outcome = self.judge(Session::finish);
         self.is_over = true;
         outcome
     }
 
-    /// Takes microseconds. It fails on a chip that runs on simavr's own peripherals.
+    /// Saves the state of the whole bench, for [`Bench::restore`]. This takes microseconds.
+    ///
+    /// # Errors
+    /// Fails after a failed check, and on a chip that runs on simavr's own peripherals.
     pub fn save(&self) -> Result<Saved, Error> {
         self.check_not_over()?;
         let session = self.session.save().map_err(bad_input)?;
@@ -230,8 +264,12 @@ impl Bench {
         })
     }
 
-    /// Goes back to a state of this bench, or of another that was made from the same [`Rig`].
-    /// It first judges `never` up to now, and fails without going back if one held.
+    /// Returns to a state that was saved from this bench, or from another of the same [`Rig`]. A
+    /// bench on which a check has failed then takes steps again.
+    ///
+    /// # Errors
+    /// It first judges each [`never`](Bench::never) up to now, and fails without restoring if one
+    /// was violated. It also fails if the state is of another rig.
     pub fn restore(&mut self, saved: &Saved) -> Result<(), Error> {
         if !Arc::ptr_eq(&saved.rig, &self.rig) {
             let diagnostic = Diagnostic::new("this state was saved from a bench of another rig");
@@ -247,7 +285,7 @@ impl Bench {
         Ok(())
     }
 
-    /// The warnings so far, as the command line would print them.
+    /// Returns the warnings so far, each as the command line would print it.
     pub fn warnings(&self) -> Vec<String> {
         let warnings = self.session.warnings();
         warnings
@@ -261,7 +299,7 @@ impl Bench {
     }
 }
 
-/// A forgotten `finish` must not let a broken `never` pass.
+/// Judges the last moments, so that a forgotten `finish` does not let a violated `never` pass.
 impl Drop for Bench {
     fn drop(&mut self) {
         if !self.is_over

@@ -6,9 +6,10 @@ use avrig_config::diagnostic::Result;
 use avrig_config::yaml::{self, Node};
 use avrig_engine::write::{self, Options};
 
-/// What [`Bench::expect`](crate::Bench::expect) waits for.
+/// A condition for [`Bench::expect`](crate::Bench::expect) to wait for, with its time limits.
 ///
-/// Subjects and values are written as in a scenario: `"on"`, `"X../.O./..."`, `"{ blinking: 2Hz }"`.
+/// Subjects and values are written as in a scenario: `"on"`, `"X../.O./..."`,
+/// `"{ blinking: 2Hz }"`.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is checked until this is passed to `Bench::expect`"]
 pub struct Expect {
@@ -17,17 +18,23 @@ pub struct Expect {
 }
 
 impl Expect {
-    /// A part, a pin, `serial` or `reset` has this value. A value that starts with `{` is read as YAML.
+    /// Expects `subject` to have `value`.
+    ///
+    /// The subject is a part, a pin, a `$variable`, `serial` or `reset`. A value that starts with
+    /// `{` is read as YAML.
     pub fn that(subject: &str, value: &str) -> Self {
         Self::of(subject, yaml::inline(value))
     }
 
-    /// The serial port has sent this text, taken literally.
+    /// Expects the serial port to send this text, which is taken literally.
+    ///
+    /// The search begins where the last match ended, so nothing that was sent is missed.
     pub fn serial(text: &str) -> Self {
         Self::of("serial", Ok(Node::of_text(text)))
     }
 
-    /// The serial port has sent a match of this regular expression.
+    /// Expects the serial port to send text that matches this regular expression, in the syntax of
+    /// the `regex` crate.
     pub fn serial_regex(regex: &str) -> Self {
         Self::of(
             "serial",
@@ -42,29 +49,33 @@ impl Expect {
         }
     }
 
-    /// This too, at the same time.
+    /// Adds another subject and value, which must hold at the same time.
     pub fn and(mut self, subject: &str, value: &str) -> Self {
         self.subjects
             .push((subject.to_owned(), yaml::inline(value)));
         self
     }
 
-    /// It must have come true by then. The default is `after` plus one second.
+    /// Sets the time by which the condition must have come true. The default is
+    /// [`after`](Expect::after) plus one second.
     pub fn within(self, limit: Duration) -> Self {
         self.with("within", write::duration(limit))
     }
 
-    /// It must not come true sooner.
+    /// Sets the time before which the condition must not come true.
     pub fn after(self, limit: Duration) -> Self {
         self.with("after", write::duration(limit))
     }
 
-    /// It must stay true so long: a scenario's `for`. By itself this means from now on.
+    /// Sets how long the condition must stay true, as `for` does in a scenario.
+    ///
+    /// With no other limit, the condition must hold from now on.
     pub fn lasting(self, length: Duration) -> Self {
         self.with("for", write::duration(length))
     }
 
-    /// Counts `within` and `after` from [`Bench::mark`](crate::Bench::mark), not from the last step.
+    /// Counts [`within`](Expect::within) and [`after`](Expect::after) from the instant that
+    /// [`Bench::mark`](crate::Bench::mark) named, instead of from the last step.
     pub fn since(self, mark: &str) -> Self {
         self.with("since", Node::of_text(mark))
     }
@@ -74,6 +85,7 @@ impl Expect {
         self
     }
 
+    /// Converts the expectation to the step that a scenario file would hold.
     pub(super) fn into_step(self) -> Result<Node> {
         let subjects = self
             .subjects

@@ -1,5 +1,7 @@
-//! The public face of the crate. It builds the same steps as a scenario file, through the same
-//! reader, so that both are checked and judged alike.
+//! The crate's public API.
+//!
+//! It builds the same steps as a scenario file, through the same reader, so that both are checked
+//! and judged alike.
 
 mod bench;
 mod expect;
@@ -22,13 +24,13 @@ use crate::project::Project;
 use crate::report::{failure, terminal};
 use crate::suite::{self, Case, Options};
 
-/// A check that failed, or bad input.
+/// A failed check, or bad input. [`Error::is_failure`] tells which.
 ///
 /// `Display` and `Debug` both give the whole explanation, so `?` and `unwrap` in a test show it.
 pub struct Error(Box<Failure>);
 
 impl Error {
-    /// Whether the firmware is at fault. Otherwise the rig, the image or the test is.
+    /// Returns whether the firmware is at fault. If it is not, the rig, the image or the test is.
     pub fn is_failure(&self) -> bool {
         self.0.status() == Status::Failed
     }
@@ -52,7 +54,10 @@ fn bad_input(diagnostic: Diagnostic) -> Error {
     Error(diagnostic.into())
 }
 
-/// A checked rig file with its firmware built and read. Any number of benches can be made from it.
+/// A chip, the parts that are wired to it and its firmware, as a rig file describes them.
+///
+/// The file has been checked, and the firmware built and read. Any number of [`Bench`]es can be
+/// made from one rig.
 #[derive(Clone)]
 pub struct Rig {
     wiring: Arc<avrig_engine::rig::Rig>,
@@ -60,12 +65,17 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// Reads a rig file, and builds its firmware if it says how.
+    /// Reads a rig file or a Wokwi `diagram.json`, and builds its firmware if the file says how.
+    ///
+    /// # Errors
+    /// Fails if the file is invalid, or if the firmware cannot be built or does not suit the chip.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::build(path.as_ref(), None).map_err(bad_input)
     }
 
-    /// Like [`Rig::load`], with an ELF file, a HEX file or a `Cargo.toml` in place of the rig's firmware.
+    /// Reads a rig as [`Rig::load`] does, but with `firmware` in place of the rig's own.
+    ///
+    /// `firmware` is an ELF file, a HEX file, a sketch or a `Cargo.toml`.
     pub fn load_with_firmware(
         path: impl AsRef<Path>,
         firmware: impl AsRef<Path>,
@@ -89,7 +99,7 @@ impl fmt::Debug for Rig {
     }
 }
 
-/// A scenario file, with the nearest rig.
+/// A scenario file, together with the rig that it names or else the nearest.
 ///
 /// ```
 /// for scenario in avrig::Scenario::find("scenarios/menu")? {
@@ -100,8 +110,11 @@ impl fmt::Debug for Rig {
 pub struct Scenario(Case);
 
 impl Scenario {
-    /// The scenarios in a file or below a folder, as `avrig test` finds them. It is an error if
-    /// there are none; a broken one says so when it is run.
+    /// Finds the scenarios in a file or below a folder, as `avrig test` does.
+    ///
+    /// # Errors
+    /// Fails if there are none. A scenario that is invalid is still returned, and gives its error
+    /// when it is run.
     pub fn find(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
         let cases = suite::load(
             &[path.as_ref().to_owned()],
@@ -112,19 +125,22 @@ impl Scenario {
         Ok(cases.into_iter().map(Self).collect())
     }
 
-    /// Its file.
+    /// Returns the path of the scenario's file.
     pub fn path(&self) -> &Path {
         &self.0.path
     }
 
-    /// Its `name`, or else its file's.
+    /// Returns the scenario's `name`, or the name of its file if it has none.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// Runs it. Firmware is built once for all scenarios that were found together.
+    /// Runs the scenario from power-on. The firmware is built once for all scenarios that were
+    /// found together.
     ///
-    /// A snapshot that is missing or differs fails it, and leaves a `.snap.new` file for review.
+    /// # Errors
+    /// Fails if a check fails or the input is bad. A snapshot that is missing or differs is a
+    /// failed check, and leaves a `.snap.new` file for review.
     pub fn run(&self) -> Result<(), Error> {
         self.0
             .run(&Options::default())

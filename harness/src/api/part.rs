@@ -37,68 +37,76 @@ use super::{Error, Rig, bad_input};
 /// # Ok::<(), avrig::Error>(())
 /// ```
 pub trait Part: Clone + Send + Sync + 'static {
-    /// Called at power-on, whenever one of its legs changes (also by its own doing), and at the
-    /// time that it asked for with [`Pins::wake_after`].
+    /// Reacts to an event, by reading and driving the part's legs through `pins`.
+    ///
+    /// It is called at power-on, whenever one of the legs changes (even if the part itself changed
+    /// it), and at the time that was asked for with [`Pins::wake_after`].
     fn react(&mut self, pins: &mut Pins<'_>);
 
-    /// The numbers that [`Bench::set`](crate::Bench::set) may give it. By default it takes none.
+    /// Returns the range of numbers that [`Bench::set`](crate::Bench::set) may give the part. With
+    /// the default, `None`, it cannot be set.
     fn range(&self) -> Option<RangeInclusive<f64>> {
         None
     }
 
-    /// Takes a number within [`Part::range`], such as what a sensor is to measure. The last one is
-    /// given again after a power cycle.
+    /// Receives a number from [`Bench::set`](crate::Bench::set), such as what a sensor is to
+    /// measure.
+    ///
+    /// The number is within [`Part::range`]. The last one is given again after a power cycle.
     fn set(&mut self, value: f64, pins: &mut Pins<'_>) {
         let _ = (value, pins);
     }
 }
 
-/// What a [`Part`] does to one of its legs.
+/// How a [`Part`] drives one of its legs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Drive {
-    /// Nothing, as at power-on.
+    /// Not driven (high impedance). Every leg is so at power-on.
     Released,
-    /// As an output of the chip.
+    /// Driven low, as strongly as by an output of the chip.
     Low,
-    /// As an output of the chip.
+    /// Driven high, as strongly as by an output of the chip.
     High,
-    /// Through about 10 kΩ.
+    /// Pulled up through about 10 kΩ.
     PullUp,
-    /// Through about 10 kΩ.
+    /// Pulled down through about 10 kΩ.
     PullDown,
-    /// An analog output, which stops at 0 and at 5.
+    /// Driven to this voltage, as by an analog output. It is clamped to between 0 and 5 V.
     Volts(f64),
 }
 
-/// A [`Part`]'s view of the bench. Legs count from 0, in the order given to [`Rig::with_part`].
+/// A [`Part`]'s access to its legs and to emulated time.
+///
+/// Legs are numbered from 0, in the order given to [`Rig::with_part`].
 ///
 /// # Panics
 /// A method panics if the part has no such leg.
 pub struct Pins<'a>(Legs<'a>);
 
 impl Pins<'_> {
-    /// Emulated time since first power-on.
+    /// Returns the emulated time since the first power-on.
     pub fn now(&self) -> Duration {
         self.0.clock.duration(self.0.now - Instant::ZERO)
     }
 
-    /// Whether a leg is high. While it floats or is between 1.5 V and 3 V, it reads as it last did.
+    /// Returns whether a leg is high. While it floats or is between 1.5 V and 3 V, it reads as it
+    /// last did.
     pub fn is_high(&self, leg: usize) -> bool {
         self.0.legs[leg].is_high
     }
 
-    /// Whether a leg has gone high since the last call of [`Part::react`].
+    /// Returns whether a leg has gone high since the last call of [`Part::react`].
     pub fn rose(&self, leg: usize) -> bool {
         self.is_high(leg) && !self.0.legs[leg].was_high
     }
 
-    /// Whether a leg has gone low since the last call of [`Part::react`].
+    /// Returns whether a leg has gone low since the last call of [`Part::react`].
     pub fn fell(&self, leg: usize) -> bool {
         !self.is_high(leg) && self.0.legs[leg].was_high
     }
 
-    /// The voltage on a leg. `None` while it floats.
+    /// Returns the voltage on a leg, or `None` while it floats.
     pub fn volts(&self, leg: usize) -> Option<f64> {
         match self.0.legs[leg].level {
             Level::Floating => None,
@@ -106,7 +114,9 @@ impl Pins<'_> {
         }
     }
 
-    /// It stands until the next. The leg reads the result from the next call on.
+    /// Drives a leg, until it is driven otherwise.
+    ///
+    /// Reading the leg gives the resulting level only from the next call of [`Part::react`] on.
     pub fn drive(&mut self, leg: usize, drive: Drive) {
         self.0.legs[leg].output = match drive {
             Drive::Released => Signal::default(),
@@ -121,23 +131,27 @@ impl Pins<'_> {
         };
     }
 
-    /// Has [`Part::react`] called after this long, and at least one cycle. It replaces an earlier wish.
+    /// Asks for [`Part::react`] to be called after `delay`, which is at least one cycle. This
+    /// replaces any earlier request.
     pub fn wake_after(&mut self, delay: Duration) {
         *self.0.wake = self.0.now + self.0.clock.span(delay).max(Span::CYCLE);
     }
 
-    /// Whether this call is at the time that [`Pins::wake_after`] asked for.
+    /// Returns whether this call is at the time that [`Pins::wake_after`] asked for.
     pub fn woke(&self) -> bool {
         self.0.woke
     }
 
-    /// What the part shows from now on: `expect` and `never` compare with this text, and pictures
-    /// hold it. At power-on it is empty.
+    /// Sets the text that the part shows from now on. At power-on it is empty.
+    ///
+    /// `expect` and `never` compare their value with this text, and
+    /// [`Bench::picture`](crate::Bench::picture) includes it.
     pub fn show(&mut self, text: impl Into<String>) {
         *self.0.shown = Some(text.into());
     }
 
-    /// Reports a misuse by the firmware among the bench's warnings. Only a part's first is kept.
+    /// Adds a message to [`Bench::warnings`](crate::Bench::warnings), to report that the firmware
+    /// misuses the part. Only a part's first warning is kept.
     pub fn warn(&mut self, message: impl Into<String>) {
         self.0.warning.get_or_insert(message.into());
     }
@@ -151,7 +165,7 @@ impl std::fmt::Debug for Pins<'_> {
     }
 }
 
-/// Runs a user's [`Part`] on the bench.
+/// The wrapper through which the bench runs a user's [`Part`].
 #[derive(Clone)]
 struct Adapter<P>(P);
 
@@ -170,7 +184,12 @@ impl<P: Part> DynPart for Adapter<P> {
 }
 
 impl Rig {
-    /// This rig with one more part, whose legs are on these pins of the chip.
+    /// Returns a copy of this rig with one more part, which steps can refer to as `name`.
+    ///
+    /// The part's legs are wired to `pins`, in order.
+    ///
+    /// # Errors
+    /// Fails if the name is taken or not allowed, or if the chip has no such pin.
     pub fn with_part(&self, name: &str, pins: &[&str], part: impl Part) -> Result<Self, Error> {
         let mut wiring = avrig_engine::rig::Rig::clone(&self.wiring);
         let avrig_engine::rig::Rig {

@@ -7,30 +7,38 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 
 use super::tool::on_path;
 
-/// Where Debian and Ubuntu install the core and the builder's own recipes.
+/// The folders in which Debian and Ubuntu install the core and the builder's own recipes.
 const HARDWARE: [&str; 2] = ["/usr/share/arduino/hardware", "/usr/share/arduino-builder"];
 const TOOLS: &str = "/usr/share/arduino";
 const BUILT_IN_LIBRARIES: &str = "/usr/share/arduino/libraries";
-/// The last IDE that used arduino-builder. Libraries test `ARDUINO` against such numbers.
+/// The version of the last IDE that used arduino-builder. Libraries test `ARDUINO` against such
+/// numbers.
 const IDE_VERSION: &str = "10819";
+/// The advice for someone who has neither tool.
 pub(super) const INSTALL_HELP: &str = "install arduino-cli and run `arduino-cli core install arduino:avr`; or on Debian or Ubuntu, `apt-get install arduino-builder arduino-core-avr`";
 
+/// An installed build tool, with the path of its program.
 #[derive(Hash)]
 pub(super) enum Builder {
+    /// `arduino-cli`.
     Cli(PathBuf),
+    /// `arduino-builder`, from the 1.x IDE.
     Classic(PathBuf),
 }
 
+/// The arguments of one build.
 pub(super) struct Job<'a> {
     pub main_file: &'a Path,
     pub build_folder: &'a Path,
+    /// The fully qualified board name, such as `arduino:avr:uno`.
     pub fqbn: &'a str,
     pub libraries: &'a [PathBuf],
-    /// Each as `name=value`.
+    /// The build properties, each as `name=value`.
     pub properties: &'a [String],
 }
 
 impl Builder {
+    /// Finds a tool on the `PATH`, preferring `arduino-cli`.
     pub fn find() -> Result<Self> {
         let classic = || on_path("arduino-builder").map(Self::Classic);
         on_path("arduino-cli").map(Self::Cli).or_else(classic).ok_or_else(|| {
@@ -39,6 +47,7 @@ impl Builder {
         })
     }
 
+    /// Returns the tool's name in backticks, for messages.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Cli(_) => "`arduino-cli`",
@@ -46,7 +55,8 @@ impl Builder {
         }
     }
 
-    /// Paths that change when a tool, a core or a library is installed, removed or configured.
+    /// Lists the paths that change when a tool, a core or a library is installed, removed or
+    /// configured.
     pub fn installation(&self) -> Vec<PathBuf> {
         let mut paths = vec![
             sketchbook().join("libraries"),
@@ -76,6 +86,7 @@ impl Builder {
         paths
     }
 
+    /// Returns the command that runs `job`.
     pub fn command(&self, job: &Job<'_>) -> Command {
         let (Self::Cli(program) | Self::Classic(program)) = self;
         let mut command = Command::new(program);
@@ -114,7 +125,8 @@ impl Builder {
         command
     }
 
-    /// Debian's avr-gcc lacks a macro that the core's String class needs.
+    /// Returns the C++ flags that this tool's compiler needs. Debian's avr-gcc lacks a macro that
+    /// the core's String class uses.
     pub fn workaround_flags(&self) -> &'static str {
         match self {
             Self::Cli(_) => "",
@@ -127,6 +139,7 @@ fn sketchbook() -> PathBuf {
     folder_from("ARDUINO_DIRECTORIES_USER", "Arduino")
 }
 
+/// Returns the folder that an environment variable names, or else `in_home` below the home folder.
 fn folder_from(variable: &str, in_home: &str) -> PathBuf {
     let default = || std::env::home_dir().unwrap_or_default().join(in_home);
     std::env::var_os(variable).map_or_else(default, PathBuf::from)

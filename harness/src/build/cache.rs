@@ -14,19 +14,21 @@ use avrig_config::files;
 use avrig_config::text::display_path;
 use serde::{Deserialize, Serialize};
 
+/// The time after its last build at which an entry is removed.
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-/// Locked during a build, and written to at its start.
+/// The file that is locked during a build. It is written at the start, so its date is the build's.
 const LOCK_FILE: &str = "lock";
 const RECORD_FILE: &str = "record.json";
-/// A shell changes these by itself.
+/// The environment variables that a shell changes by itself, and that therefore do not count.
 const VOLATILE_VARIABLES: [&str; 4] = ["_", "PWD", "OLDPWD", "SHLVL"];
 
-/// One build's folder in the cache. No other process has it while this is held.
+/// One build's folder in the cache. It is locked against other processes while this is held.
 pub(super) struct CacheEntry {
     pub folder: PathBuf,
     lock: File,
 }
 
+/// What the last build was made from and what it made, with a hash of the state of each.
 #[derive(Serialize, Deserialize)]
 struct Record {
     settings: u64,
@@ -35,14 +37,15 @@ struct Record {
     image_state: u64,
 }
 
-/// What a build made, and the inputs that it turned out to have.
+/// The image that a build made, and the inputs that it turned out to have.
 pub(super) struct BuildOutput {
     pub image: PathBuf,
-    /// `None` if they could not be found out.
+    /// The inputs, or `None` if they could not be found out.
     pub inputs: Option<Vec<Dependency>>,
 }
 
 impl CacheEntry {
+    /// Opens or creates the entry for `key`, and waits for its lock.
     pub fn open(key: impl Hash) -> Result<Self> {
         let cache = std::env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
@@ -63,7 +66,8 @@ impl CacheEntry {
         open().map_err(|error| unwritable(&folder, &error))
     }
 
-    /// The image, from `build` unless `settings`, `known` and the last build's inputs are as they were.
+    /// Returns the image's path. It calls `build` first, unless `settings`, the `known` inputs and
+    /// those that the last build found are all unchanged.
     pub fn image(
         &self,
         settings: impl Hash,
@@ -132,6 +136,7 @@ impl CacheEntry {
     }
 }
 
+/// Pairs an input with a hash of its state, and notes it for `--watch`.
 fn fingerprint(input: Dependency) -> (Dependency, u64) {
     input.clone().note();
     let state = input.state();
@@ -144,7 +149,7 @@ fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// The environment variables whose names start with `prefix`.
+/// Returns the environment variables whose names start with `prefix`, for hashing.
 pub(super) fn environment(prefix: &str) -> impl Hash + use<> {
     let mut variables: Vec<_> = std::env::vars_os().collect();
     variables.retain(|(name, _)| {
@@ -155,12 +160,14 @@ pub(super) fn environment(prefix: &str) -> impl Hash + use<> {
     variables
 }
 
+/// Makes the error for a folder of the cache that cannot be written to.
 pub(super) fn unwritable(folder: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot build in {}: {error}", display_path(folder)))
         .help("set XDG_CACHE_HOME to a folder that can be written to")
 }
 
-/// With links resolved, so that it means the same from any working directory.
+/// Makes a path absolute and resolves its links, so that it means the same from any working
+/// directory.
 pub(super) fn absolute(path: &Path) -> PathBuf {
     path.canonicalize()
         .or_else(|_| std::path::absolute(path))

@@ -1,4 +1,4 @@
-//! Firmware that is a Cargo crate.
+//! Builds firmware that is a Cargo crate.
 //!
 //! Cargo takes many times longer to find that nothing has changed than a scenario takes to run,
 //! so it is asked only when one of the files that it reads, or the environment, is different.
@@ -16,7 +16,8 @@ use serde_json::Value;
 use super::cache::{self, BuildOutput, CacheEntry};
 use super::{depfile, tool};
 
-/// Each of these, inherited from an outer cargo or a shell, would defeat the crate's own config.
+/// The environment variables that are removed for the build. Inherited from an outer cargo or a
+/// shell, each would override the crate's own config.
 const HOST_SETTINGS: [&str; 4] = [
     "RUSTFLAGS",
     "CARGO_ENCODED_RUSTFLAGS",
@@ -24,7 +25,7 @@ const HOST_SETTINGS: [&str; 4] = [
     "CARGO_BUILD_TARGET",
 ];
 
-/// Cargo and rustup look for these in a package's folder and in all above it.
+/// The files that cargo and rustup look for in a package's folder and in all above it.
 const SETTINGS_FILES: [&str; 7] = [
     "Cargo.toml",
     "Cargo.lock",
@@ -35,7 +36,7 @@ const SETTINGS_FILES: [&str; 7] = [
     "rust-toolchain",
 ];
 
-/// Returns the ELF's path, as cargo reports it.
+/// Builds the crate if it is stale, and returns the ELF's path as cargo reports it.
 pub(crate) fn build(manifest: &Path) -> Result<PathBuf> {
     let folder = cache::absolute(folder_of(manifest));
     match CacheEntry::open(&folder) {
@@ -46,6 +47,7 @@ pub(crate) fn build(manifest: &Path) -> Result<PathBuf> {
     }
 }
 
+/// Lists the programs and settings of the toolchain, on which every build depends.
 fn toolchain() -> Vec<Dependency> {
     let home = |variable: &str, default: &str| {
         let default = || std::env::home_dir().unwrap_or_default().join(default);
@@ -74,8 +76,9 @@ fn toolchain() -> Vec<Dependency> {
         .collect()
 }
 
+/// Builds the crate, and cleans and builds again if cargo has missed a changed source.
 fn make(manifest: &Path, folder: &Path) -> Result<BuildOutput> {
-    // A build that fails lists no inputs.
+    // A build that fails lists no inputs, so `--watch` is given the whole folder.
     Dependency::SourceTree(folder.to_owned()).note();
     if !folder.join("target").exists() {
         tool::announce(manifest, "; the first time takes a minute or two");
@@ -96,7 +99,7 @@ fn make(manifest: &Path, folder: &Path) -> Result<BuildOutput> {
     Ok(run(manifest, folder)?.0)
 }
 
-/// Returns its standard output.
+/// Runs cargo in `folder`, and returns its standard output.
 fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut cargo = Command::new("cargo");
     // Cargo reads `.cargo/config.toml` from where it starts, not from beside the manifest.
@@ -121,7 +124,7 @@ fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// Also returns the ids of the packages that are the user's own.
+/// Runs `cargo build`. Returns what it made, and the ids of the packages that are the user's own.
 fn run(manifest: &Path, folder: &Path) -> Result<(BuildOutput, BTreeSet<String>)> {
     let messages: Vec<Value> = cargo(
         folder,
@@ -161,6 +164,8 @@ fn run(manifest: &Path, folder: &Path) -> Result<(BuildOutput, BTreeSet<String>)
     ))
 }
 
+/// Returns the id of the package that a message of cargo's is about, if that is the user's own.
+///
 /// The standard library is built from a path too, but changes only with the toolchain.
 fn local_package(message: &Value) -> Option<&str> {
     message["package_id"]
@@ -168,6 +173,7 @@ fn local_package(message: &Value) -> Option<&str> {
         .filter(|id| id.starts_with("path+") && !id.contains("/rustlib/src/"))
 }
 
+/// Lists all that `program` was built from, or returns `None` if its `.d` file cannot be trusted.
 fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<Dependency>> {
     let sources =
         depfile::prerequisites(&std::fs::read_to_string(program.with_extension("d")).ok()?);
@@ -197,7 +203,8 @@ fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<De
     Some(inputs)
 }
 
-/// The target's name, or the JSON file in the crate that specifies it.
+/// Returns the name of the target that `program` was built for, or the JSON file in the crate that
+/// specifies it.
 fn target_of(program: &Path, folder: &Path) -> PathBuf {
     let name = program
         .ancestors()

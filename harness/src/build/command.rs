@@ -1,4 +1,4 @@
-//! Firmware that a shell command builds.
+//! Builds firmware with a shell command.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,15 +15,17 @@ use super::tool;
 /// The shell's exit status for a command that it cannot find.
 const COMMAND_NOT_FOUND: i32 = 127;
 
+/// A rig's `build` command, with the folder in which it runs and the files that it reads.
 #[derive(Clone)]
 pub(crate) struct Recipe {
     command: String,
     folder: PathBuf,
-    /// All that the command reads. Without them, only the command can tell what is stale.
+    /// All that the command reads. If none is given, only the command can tell what is stale.
     sources: Vec<(PathBuf, Node)>,
 }
 
 impl Recipe {
+    /// Reads the values of `build` and `sources`.
     pub fn read(command: &Node, sources: Option<&Node>) -> Result<Self> {
         let rig = command
             .place
@@ -44,6 +46,7 @@ impl Recipe {
         })
     }
 
+    /// Runs the command, unless its sources are known and `image` is up to date with them.
     pub fn make(&self, image: &Path) -> Result<()> {
         if self.sources.is_empty() {
             Dependency::SourceTree(self.folder.clone()).note();

@@ -1,14 +1,14 @@
-//! The `.d` files in which gcc and cargo list what they read, as rules for make.
+//! Reads the `.d` files in which gcc and cargo list their inputs, as rules for make.
 
 use std::path::PathBuf;
 
-/// The paths after the colon of each rule.
+/// Returns the paths after the colon of each rule.
 pub(super) fn prerequisites(rules: &str) -> Vec<PathBuf> {
     let rules = rules
         .replace("\\\n", " ")
         .replace("$$", "$")
         .replace("\\#", "#");
-    // No path holds a zero, so it can stand in for an escaped space.
+    // No path holds a NUL, so that can stand in for an escaped space.
     let rules = rules.replace("\\ ", "\0");
     rules
         .lines()

@@ -1,4 +1,4 @@
-//! Where a rig's firmware comes from.
+//! A rig's `firmware`: where the image comes from, and how it is built and read.
 
 use std::path::{Path, PathBuf};
 
@@ -14,18 +14,20 @@ use super::cargo;
 use super::command::Recipe;
 use super::sketch::{self, SketchOptions};
 
-/// Debug information can be many times the size of the code.
+/// The size limit of a firmware file. Debug information can be many times the size of the code.
 const MAX_IMAGE_BYTES: u64 = 64 * files::MEBIBYTE;
 
+/// The source of a rig's firmware: an image, a sketch or a crate, and how to build it.
 #[derive(Clone)]
 pub(crate) struct Firmware {
     path: PathBuf,
     /// A command that makes `path`.
     recipe: Option<Recipe>,
-    /// Set if the rig has any of a sketch's keys.
+    /// The options for a sketch, if the rig has any of their keys.
     sketch: Option<SketchOptions>,
-    /// Set if wokwi.toml names it, with the ELF that is named beside it.
+    /// `Some` if wokwi.toml names the firmware, with the ELF file that it names beside it, if any.
     wokwi: Option<Option<PathBuf>>,
+    /// The place in the user's file that errors point to.
     place: Option<Place>,
 }
 
@@ -36,8 +38,10 @@ pub(crate) struct BuiltFirmware {
 }
 
 impl Firmware {
+    /// The keys of `firmware` when it is a mapping.
     pub const KEYS: [&str; 6] = ["path", "build", "sources", "defines", "libraries", "fqbn"];
 
+    /// Makes the firmware at `path`, with no command or options.
     pub fn at(path: &Path) -> Self {
         Self {
             path: path.to_owned(),
@@ -48,6 +52,7 @@ impl Firmware {
         }
     }
 
+    /// Reads the value of `firmware`, which is a path or a mapping.
     pub fn read(node: &Node) -> Result<Self> {
         let place = node.place.clone();
         if !node.is_map() {
@@ -79,7 +84,7 @@ impl Firmware {
         })
     }
 
-    /// As wokwi.toml names it.
+    /// Reads the `firmware` and `elf` settings of wokwi.toml.
     pub fn from_wokwi(image: &Node, elf: Option<&Node>) -> Result<Self> {
         let wokwi = Some(elf.map(|elf| elf.path("a path")).transpose()?);
         Ok(Self {
@@ -88,7 +93,8 @@ impl Firmware {
         })
     }
 
-    /// Another file in its place. Another sketch is built as this one would be.
+    /// Returns the firmware at `path`, to stand in for this one. If that is a sketch, it keeps this
+    /// one's options.
     pub fn replaced_by(&self, path: &Path) -> Self {
         let is_sketch = main_file(path).is_ok_and(|file| sketch::is_sketch(&file));
         let sketch = self.sketch.clone().filter(|_| is_sketch);
@@ -98,6 +104,7 @@ impl Firmware {
         }
     }
 
+    /// Builds the firmware if it is stale, and reads its image for `target`.
     pub fn build(&self, target: &Target) -> Result<BuiltFirmware> {
         self.make(target)
             .and_then(|path| load(path, target))
@@ -105,7 +112,9 @@ impl Firmware {
             .map_err(|error| error.at(self.place.as_ref()))
     }
 
-    /// The ELF of a HEX file, for its symbols. One from another build must not stand in for it.
+    /// Loads the ELF file that wokwi.toml names beside a HEX file, for its symbols.
+    ///
+    /// Returns `None` if its flash differs, since one from another build must not stand in.
     fn matching_elf(&self, built: &BuiltFirmware, target: &Target) -> Option<BuiltFirmware> {
         let elf = load(self.wokwi.clone()??, target).ok()?;
         (elf.image.flash() == built.image.flash()).then_some(elf)
@@ -116,7 +125,7 @@ impl Firmware {
         Recipe::read(&Node::of_text(command), None)?.make(Path::new(""))
     }
 
-    /// Builds it if it is stale, and returns the image's path.
+    /// Builds the firmware if it is stale, and returns the image's path.
     pub fn make(&self, target: &Target) -> Result<PathBuf> {
         if let Some(recipe) = &self.recipe {
             recipe.make(&self.path)?;
@@ -150,7 +159,7 @@ impl Firmware {
     }
 }
 
-/// A folder stands for the sketch or the crate in it.
+/// Returns `path`, or for a folder the sketch or the `Cargo.toml` in it.
 fn main_file(path: &Path) -> Result<PathBuf> {
     if !path.is_dir() {
         return Ok(path.to_owned());
@@ -166,6 +175,7 @@ fn main_file(path: &Path) -> Result<PathBuf> {
     })
 }
 
+/// Reads the bytes of a firmware file, without building or parsing it.
 pub(crate) fn read_firmware(path: &Path) -> Result<Vec<u8>> {
     files::read(&main_file(path)?, "the firmware", MAX_IMAGE_BYTES)
 }

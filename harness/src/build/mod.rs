@@ -1,4 +1,4 @@
-//! Builds firmware, and only when it is stale. A failed build shows the tool's own words.
+//! Builds firmware, and only when it is stale. A failed build shows the tool's own output.
 
 mod arduino;
 mod cache;

@@ -1,4 +1,4 @@
-//! Firmware that is an Arduino sketch.
+//! Builds firmware that is an Arduino sketch.
 //!
 //! Each build starts from an empty folder, because the builders go by dates alone, and keep the
 //! objects of files that are gone.
@@ -17,7 +17,7 @@ use super::arduino::{self, Builder, Job};
 use super::cache::{self, BuildOutput, CacheEntry};
 use super::{depfile, tool};
 
-/// A core's or a library's settings, which no compiler lists among what it read.
+/// The settings files of a core or a library, which no compiler lists among its inputs.
 const SETTINGS_FILES: [&str; 5] = [
     "platform.txt",
     "platform.local.txt",
@@ -26,7 +26,7 @@ const SETTINGS_FILES: [&str; 5] = [
     "library.properties",
 ];
 
-/// How a sketch is to be built.
+/// The options with which a sketch is built.
 #[derive(Clone, Default, Hash)]
 pub(crate) struct SketchOptions {
     defines: Vec<String>,
@@ -35,8 +35,10 @@ pub(crate) struct SketchOptions {
 }
 
 impl SketchOptions {
+    /// The keys of `firmware` that apply only to a sketch.
     pub const KEYS: [&str; 3] = ["defines", "libraries", "fqbn"];
 
+    /// Reads the options from the keys of `firmware`.
     pub fn read(fields: &Fields<'_>) -> Result<Self> {
         let defines = fields.read("defines", |list| {
             list.one_or_more("define")?
@@ -60,7 +62,7 @@ impl SketchOptions {
         })
     }
 
-    /// Returns the ELF's path.
+    /// Builds the sketch if it is stale, and returns the ELF's path.
     pub fn build(&self, main_file: &Path, target: &Target) -> Result<PathBuf> {
         let folder = cache::absolute(folder_of(main_file));
         let main_file = folder.join(main_file.file_name().unwrap_or_default());
@@ -96,12 +98,14 @@ impl SketchOptions {
     }
 }
 
+/// Returns whether a path has a sketch's extension.
 pub(crate) fn is_sketch(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension == "ino" || extension == "pde")
 }
 
-/// The file that a sketch's folder is built from, if that is clear.
+/// Returns the file that a sketch's folder is built from, if that is clear: the one named after the
+/// folder, one named `sketch`, or the only one.
 pub(crate) fn main_file(folder: &Path) -> Option<PathBuf> {
     let mut files = sources_in(folder, false);
     files.retain(|file| is_sketch(file));
@@ -144,6 +148,7 @@ fn read_folder(node: &Node) -> Result<PathBuf> {
     }
 }
 
+/// One run of a builder, in a scratch folder.
 struct Build<'a> {
     sketch: &'a SketchOptions,
     builder: &'a Builder,
@@ -201,8 +206,11 @@ impl Build<'_> {
         Ok(BuildOutput { image, inputs })
     }
 
-    /// arduino-cli takes a sketch only from a folder of the same name, and arduino-builder none
-    /// from a hidden folder. For those it is copied.
+    /// Returns the main file to give the builder, after copying the sketch if the builder would
+    /// refuse its folder.
+    ///
+    /// arduino-cli takes a sketch only from a folder of the same name, and arduino-builder takes
+    /// none from a hidden folder.
     fn stage_if_needed(&self) -> io::Result<PathBuf> {
         let (folder, stem) = (folder_of(self.main_file), self.main_file.file_stem());
         let is_hidden = lower_case_name(folder).starts_with('.');
@@ -218,6 +226,7 @@ impl Build<'_> {
         Ok(copy_of(self.main_file))
     }
 
+    /// Returns the build properties that set the clock, the defines and the debug information.
     fn properties(&self, target: &Target, copies: &[PathBuf]) -> Vec<String> {
         // Plain `-g` gives stabs in avr-gcc 5, which have no variables and no inlined calls.
         let mut flags = "-gdwarf-2".to_owned();
@@ -241,7 +250,8 @@ impl Build<'_> {
     }
 }
 
-/// All that the compiler read, apart from what was looked at before the build.
+/// Lists all that the compiler read, apart from the inputs that were known before the build.
+/// Returns `None` if the `.d` files cannot be trusted.
 fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<Vec<Dependency>> {
     let mut read = Vec::new();
     for file in files_in(build_folder, true) {

@@ -1,4 +1,4 @@
-//! Runs a build tool, and passes on what it said.
+//! Runs a build tool, and passes on its output when it fails.
 
 use std::io::{ErrorKind, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::process::{Command, ExitStatus, Output, Stdio};
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::{display_path, plain};
 
-/// Words in a tool's output, and the mend that they call for.
+/// Phrases in a tool's output, each group with the help that it calls for.
 const HINTS: [(&[&str], &str); 3] = [
     (
         &[
@@ -27,19 +27,21 @@ const HINTS: [(&[&str], &str); 3] = [
     ),
 ];
 
+/// Finds a program on the `PATH`.
 pub(super) fn on_path(name: &str) -> Option<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH")?)
         .map(|folder| folder.join(name))
         .find(|path| path.is_file())
 }
 
-/// Tells someone who is waiting why. A log gets only the verdicts.
+/// Says what is being built, if standard error is a terminal. A log gets only the verdicts.
 pub(super) fn announce(source: &Path, remark: &str) {
     if std::io::stderr().is_terminal() {
         eprintln!("Building {}{remark}", display_path(source));
     }
 }
 
+/// Runs a tool to its end and captures its output. `if_missing` is the help if it is not installed.
 pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
     command.stdin(Stdio::null()).output().map_err(|error| {
         let tool = command.get_program().to_string_lossy();
@@ -53,10 +55,12 @@ pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
     })
 }
 
+/// Returns a tool's standard output followed by its standard error.
 pub(super) fn combined_output(output: &Output) -> String {
     String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
 }
 
+/// Makes the error for a failed build, with the tool's `log` less its progress lines.
 pub(super) fn failed(what: &str, status: ExitStatus, log: &str, default_help: &str) -> Diagnostic {
     let is_progress = |line: &&str| {
         ["Compiling ", "Download", "Updating ", "Blocking "]

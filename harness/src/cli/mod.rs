@@ -1,4 +1,4 @@
-//! The command line, a file a command.
+//! The command line, with a module for each command.
 
 mod play;
 mod profile;
@@ -86,6 +86,7 @@ impl Shared {
         )
     }
 
+    /// Converts the shared arguments to the options of a run.
     fn options(&self) -> Options {
         Options {
             rig: self.rig.clone(),
@@ -108,7 +109,7 @@ fn exit_status(status: Status) -> u8 {
     }
 }
 
-/// The `avrig` program.
+/// Runs the `avrig` program on the process's arguments, and returns its exit status.
 pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Test(arguments) => test::run(arguments),

@@ -1,4 +1,4 @@
-//! `avrig play`.
+//! `avrig play`, which runs a rig in real time and serves it to browsers.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! `avrig profile`.
+//! `avrig profile`, which runs one scenario and shows where cycles and stack went.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -110,7 +110,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         .iter()
         .filter(|change| threshold.is_some_and(|threshold| change.growth() > threshold))
         .count();
-    // A second run must not pass against the regression itself.
+    // A regression does not overwrite its own baseline, or a second run would pass against it.
     let canonical = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
     let json_path = arguments
         .json

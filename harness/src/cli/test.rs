@@ -1,4 +1,4 @@
-//! `avrig test`.
+//! `avrig test`, which runs scenarios and writes reports.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -164,12 +164,16 @@ fn read_shard(text: &str) -> std::result::Result<(usize, usize), &'static str> {
         .ok_or("write I/N with I from 1 to N, as in 2/5")
 }
 
-/// Dealt out by path, so that machines which name the same files in another order still agree.
+/// Keeps the cases of one shard, counted from 1.
+///
+/// They are dealt out in order of path, so that machines which name the same files in another order
+/// still agree.
 fn take_shard(mut cases: Vec<Case>, shard: usize, shards: usize) -> Vec<Case> {
     cases.sort_by_cached_key(|case| display_path(&case.path));
     cases.into_iter().skip(shard - 1).step_by(shards).collect()
 }
 
+/// Keeps, or else drops, the cases with `text` in their name or path. It fails if none is left.
 fn filter(cases: &mut Vec<Case>, text: &str, keep: bool) -> Result<()> {
     let wanted = text.to_lowercase();
     let matches = |text: &str| text.to_lowercase().contains(&wanted);
@@ -184,6 +188,7 @@ fn filter(cases: &mut Vec<Case>, text: &str, keep: bool) -> Result<()> {
     }
 }
 
+/// Prints each case with any error in its files, and returns the exit status.
 fn list(cases: &[Case], terminal: &mut Terminal) -> u8 {
     let mut status = 0;
     for case in cases {

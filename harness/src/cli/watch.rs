@@ -1,6 +1,6 @@
-//! `--watch`: runs again when anything that the last run read has changed.
+//! `--watch`, which runs again when anything that the last run read has changed.
 //!
-//! It looks a few times a second, which also works on network and container mounts, and with
+//! It polls a few times a second, which also works on network and container mounts, and with
 //! editors that replace a file to save it.
 
 use std::io::IsTerminal;
@@ -16,7 +16,7 @@ use crate::report::terminal;
 use crate::suite;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
-/// Saving can take an editor several steps.
+/// The wait between a change and the next run, since saving can take an editor several steps.
 const DEBOUNCE: Duration = Duration::from_millis(50);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 

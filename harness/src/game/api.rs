@@ -14,7 +14,7 @@ pub enum Side {
     O,
 }
 
-/// The moves that [`Bench::play`](crate::Bench::play) makes.
+/// The moves of a tic-tac-toe game, for [`Bench::play`](crate::Bench::play) to make.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is played until this is passed to `Bench::play`"]
 pub struct Play {
@@ -23,23 +23,26 @@ pub struct Play {
 }
 
 impl Play {
-    /// These cells in turn, numbered 1 to 9 row by row. By default two people play.
+    /// Plays these cells in turn. They are numbered 1 to 9, row by row from the top left.
+    ///
+    /// By default two people play, so the cells are the moves of both sides.
     pub fn cells(cells: impl IntoIterator<Item = u8>) -> Self {
         let (cells, options) = (cells.into_iter().collect(), Options::default());
         Self { cells, options }
     }
 
-    /// The firmware answers each move as this side.
+    /// Sets the side that the firmware plays. It must then answer each move.
     pub fn firmware_plays(self, side: Side) -> Self {
         self.with("firmware-plays", Node::of_text(&format!("{side:?}")))
     }
 
-    /// This side starts.
+    /// Sets the side that starts. The default is [`Side::X`].
     pub fn first(self, side: Side) -> Self {
         self.with("first", Node::of_text(&format!("{side:?}")))
     }
 
-    /// The longest time from a press's first contact to the answering LED. The default is 10 s.
+    /// Sets the longest time allowed from a press's first contact to the answering LED. The default
+    /// is 10 s.
     pub fn reply_within(self, limit: Duration) -> Self {
         self.with("reply-within", write::duration(limit))
     }
@@ -49,6 +52,7 @@ impl Play {
         self
     }
 
+    /// Converts the moves to the step that a scenario file would hold.
     pub(crate) fn into_step(self) -> Node {
         let cells = self
             .cells

@@ -6,8 +6,11 @@ use avrig_parts::{PartId, Parts};
 
 use super::referee::Referee;
 
+/// The SVG path of an X.
 const X_PATH: &str = "M28 28l44 44m0-44l-44 44";
+/// The SVG path of an O.
 const O_PATH: &str = "M25 50a25 25 0 1 0 50 0a25 25 0 1 0-50 0";
+/// The key of the keyboard that presses the start button.
 const START_SHORTCUT: &str = "s";
 
 /// Draws the referee's grid and buttons as one pad. The keys 1 to 9 press its cells.

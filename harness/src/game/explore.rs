@@ -1,4 +1,5 @@
-//! `explore` with a game: every move that a person can make, by buttons and LEDs alone.
+//! The `explore` step for games, which tries every move that a person can make, by buttons and LEDs
+//! alone.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use super::play::{self, Play};
 use super::rules::{Outcome, Position};
 use super::turns::{self, Turn};
 
+/// The form of `explore` that applies when there is neither `inputs` nor `depth`.
 pub(crate) const KIND: StepKind = StepKind::new(
     Key::required(
         "explore",
@@ -45,6 +47,7 @@ const PLAY_KEYS: &[Key] = &[
     HOLD,
     GAP,
 ];
+/// The keys that `play` does not have.
 const GAME_KEYS: &[Key] = &[
     Key::optional(
         "merge",
@@ -63,21 +66,25 @@ const GAME_KEYS: &[Key] = &[
     ),
     LIMIT,
 ];
+/// The name of the counter of positions.
 const POSITIONS: &str = "positions";
-/// The counters of the games, in the order of [`Outcome`].
+/// The names of the counters of finished games, in the order of [`Outcome`].
 const OUTCOME_KEYS: [&str; 3] = ["x_wins", "o_wins", "draws"];
 
-/// How long a firmware that has lost gets to move all the same.
+/// The longest time for which a firmware is watched for a move after the game has ended.
 const MAX_WAIT_AFTER_END_MS: u64 = 1000;
 
+/// An `explore` step for games, as read from a scenario.
 struct ExploreGames {
-    /// Strict, and with no cells.
+    /// The rules by which each move is played. It is always strict, and has no cells.
     play: Play,
-    /// As they were written, for a `play` that does the same.
+    /// The [`PLAY_KEYS`] as they were written, for the `play` step of a replay.
     play_keys: Vec<(&'static str, Node)>,
+    /// Whether the search goes on from each position only once, however it was reached.
     merge: bool,
+    /// The number of positions that the search must reach.
     positions: Option<u64>,
-    /// What to run at the end of a game with that outcome, or with any.
+    /// The steps to run at the end of a game with the given outcome, or with any.
     then: Vec<(Option<Outcome>, Vec<Step>)>,
     limit: Option<u64>,
 }
@@ -129,7 +136,7 @@ impl Action for ExploreGames {
     }
 }
 
-/// A game so far.
+/// The moves of a game so far, and the position that they lead to.
 #[derive(Clone, Default)]
 struct GameLine {
     /// The cells that were pressed.
@@ -139,27 +146,35 @@ struct GameLine {
     position: Position,
 }
 
+/// One thing that the search tries from a position.
 #[derive(Clone, Copy)]
 enum Attempt {
+    /// Waits for the game to begin, and for the firmware's opening if it starts.
     Begin,
+    /// Plays a free cell.
     Move(usize),
+    /// Presses a taken cell, which must change nothing.
     TakenCell(usize),
-    /// The console must know that the game is over.
+    /// Presses a free cell after the end. The console must know that the game is over.
     MoveAfterEnd(usize),
+    /// Runs the steps of `then` after a finished game.
     Ending,
 }
 
+/// The state of the search: what it has seen and counted so far.
 struct Explorer<'a> {
     games: &'a ExploreGames,
-    /// Every position seen, and those at which the explorer has stood.
+    /// Every position seen, including those between a move and the firmware's reply.
     positions: HashSet<Position>,
+    /// The positions from which the search has gone on.
     visited: HashSet<Position>,
-    /// The games that have ended, by [`Outcome`].
+    /// The numbers of finished games, indexed by [`Outcome`].
     outcomes: [u64; 3],
     replies: Replies,
     presses: u64,
 }
 
+/// Walks the game tree from `root`, and reports what was covered.
 fn search(games: &ExploreGames, pool: &mut Pool<'_>, root: SavedSession) -> SearchResult {
     let mut explorer = Explorer {
         games,
@@ -232,7 +247,7 @@ fn search(games: &ExploreGames, pool: &mut Pool<'_>, root: SavedSession) -> Sear
 }
 
 impl Explorer<'_> {
-    /// The step that does what the explorer did to get here.
+    /// Returns the `play` step that repeats what the explorer did to play `cells`.
     fn play_step(&self, cells: &[usize]) -> Node {
         let cells = Node::of_list(
             cells
@@ -248,7 +263,7 @@ impl Explorer<'_> {
         )
     }
 
-    /// The step that presses a cell, and how long that takes with its gap.
+    /// Returns the step that presses a cell, and how long that takes with its gap.
     fn press_step(&self, worker: &Session, cell: usize) -> (Node, Span) {
         let (parts, play) = (&worker.bench.parts, &self.games.play);
         let id = parts.get(play.referee).buttons[cell];
@@ -270,7 +285,7 @@ impl Explorer<'_> {
         )
     }
 
-    /// The condition that the board shows this picture.
+    /// Returns the condition that the board shows `picture`.
     fn board_shows(&self, worker: &Session, picture: &str) -> Node {
         let parts = &worker.bench.parts;
         write::step([(
@@ -279,6 +294,7 @@ impl Explorer<'_> {
         )])
     }
 
+    /// Presses a taken cell, and checks that the board stays as it is.
     fn press_taken_cell(
         &self,
         worker: &mut Session,
@@ -297,7 +313,7 @@ impl Explorer<'_> {
         run_nodes(worker, &[press, stays])
     }
 
-    /// The boards that would show the loser moving on.
+    /// Returns a condition for each board that would show a move after the end of the game.
     fn extra_move_conditions(&self, worker: &Session, position: Position) -> Vec<Node> {
         let parts = &worker.bench.parts;
         let picture = |cells| {
@@ -312,6 +328,7 @@ impl Explorer<'_> {
             .collect()
     }
 
+    /// Presses a free cell of a finished game, and checks that no further mark appears.
     fn press_after_the_end(
         &self,
         worker: &mut Session,
@@ -334,6 +351,7 @@ impl Explorer<'_> {
         worker.end_run()
     }
 
+    /// Runs the steps of `then` that apply to a finished game.
     fn end_game(&self, worker: &mut Session, position: Position) -> StepResult {
         let applies = |then: &&(Option<_>, _)| then.0.is_none() || then.0 == position.outcome();
         self.games
@@ -344,6 +362,7 @@ impl Explorer<'_> {
         worker.end_run()
     }
 
+    /// Adds to a failure the steps that replay it, and a note on what was being tried.
     fn finding(
         &self,
         worker: &mut Session,

@@ -1,4 +1,5 @@
-//! What a board must not show during a game, though the referee can see past it.
+//! Detects display glitches: what a board must not show during a game, though the referee can
+//! follow the game in spite of it.
 
 use avrig_parts::drawing::Colour;
 use avrig_parts::history::Change;
@@ -6,6 +7,7 @@ use avrig_sim::Instant;
 
 use super::rules::Mark;
 
+/// A detector of marks that vanish, change colour or only flash. It keeps the first that it sees.
 #[derive(Clone, Default)]
 pub(crate) struct GlitchDetector {
     watched_from: Option<Instant>,
@@ -13,15 +15,17 @@ pub(crate) struct GlitchDetector {
 }
 
 impl GlitchDetector {
+    /// Starts to watch at `at`, and forgets any earlier glitch.
     pub fn watch_from(&mut self, at: Instant) {
         (self.watched_from, self.first) = (Some(at), None);
     }
 
+    /// Returns the time and description of the first glitch.
     pub fn first(&self) -> Option<&Change<String>> {
         self.first.as_ref()
     }
 
-    /// A cell that holds `mark` has changed its colour. `colours` are those of X and of O.
+    /// Checks the change of colour of a cell that holds `mark`. `colours` are those of X and of O.
     pub(super) fn check(
         &mut self,
         cell: usize,

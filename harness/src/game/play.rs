@@ -15,6 +15,7 @@ use super::referee::Referee;
 use super::rules::{Mark, Outcome, Position};
 use super::turns;
 
+/// The `play` step's entry in the registry.
 pub(crate) const KIND: StepKind = StepKind::new(
     Key::required("play", ValueType::Texts, "Plays these cells of a game"),
     Role::Exchange,
@@ -59,20 +60,21 @@ pub(super) const GAME: Key = Key::optional(
 );
 const DEFAULT_REPLY_MS: u64 = 10_000;
 
+/// A `play` step, as read from a scenario.
 pub(super) struct Play {
     pub referee: PartId<Referee>,
-    /// Counted from 0, each at most once.
+    /// The cells to press, counted from 0. Each occurs at most once.
     pub cells: Vec<usize>,
     pub firmware_plays: Option<Mark>,
-    /// X unless it is given. If it is, a game in progress must have begun so.
+    /// The side that starts, X by default. If it is given, a game in progress must have begun so.
     pub first: Option<Mark>,
     pub reply_within: Span,
     pub press: PressTiming,
-    /// Outcomes that fail the step.
+    /// The outcomes that fail the step.
     pub never: Vec<Outcome>,
-    /// Whether a reply that worsens the position's value does.
+    /// Whether a reply that worsens the position's value fails the step.
     pub optimal: bool,
-    /// Whether a mark that vanishes, changes colour or only flashes does.
+    /// Whether a mark that vanishes, changes colour or only flashes fails the step.
     pub strict: bool,
 }
 
@@ -106,7 +108,7 @@ impl Action for Play {
 }
 
 impl Play {
-    /// The keys that it shares with `explore`.
+    /// Reads the keys that `play` shares with `explore`. The result has no cells and is not strict.
     pub(super) fn read_shared_keys(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<Self> {
         let side = |key| fields.read(key, |node| node.choice("a side", &Mark::NAMED));
         let (firmware_plays, clock) = (side("firmware-plays")?, rig.target.clock);
@@ -137,12 +139,13 @@ impl Play {
         })
     }
 
-    /// The side to move.
+    /// Returns the side that is to move in `position`.
     pub fn side_in(&self, position: Position) -> Mark {
         position.to_move().or(self.first).unwrap_or(Mark::X)
     }
 }
 
+/// Finds the referee that `game` names, or else the rig's only one.
 fn find_referee(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<PartId<Referee>> {
     if let Some(name) = fields.get("game") {
         return rig.parts.find(name, "a game");

@@ -1,8 +1,8 @@
 //! The referee of a tic-tac-toe console. It knows only what the board's LEDs show.
 //!
-//! It follows the board edge by edge and takes only legal moves for moves, so animations do not
-//! fool it. A scanned board can show a quick answer just before the move that it answers, so two
-//! marks that appear within one scan count in the order of play.
+//! It follows the board edge by edge and counts only legal moves, so animations do not fool it. A
+//! multiplexed board can show a quick answer just before the move that it answers, so two marks
+//! that appear within one scan count in the order of play.
 
 use std::collections::VecDeque;
 
@@ -20,6 +20,7 @@ use super::drawing;
 use super::glitch::GlitchDetector;
 use super::rules::{Mark, Position, Status};
 
+/// The `tic-tac-toe` part's entry in the registry.
 pub(crate) const KIND: Kind = Kind::new(
     "tic-tac-toe",
     "A referee that follows a game on a grid",
@@ -39,9 +40,10 @@ pub(crate) const KIND: Kind = Kind::new(
     read,
 );
 
-/// When each cell's button was last pressed.
+/// The time at which each cell's button was last pressed.
 type ContactTimes = [Option<Instant>; 9];
 
+/// A part that derives the positions of a game from a grid of LEDs.
 #[derive(Clone)]
 pub(crate) struct Referee {
     pub grid: PartId<Grid>,
@@ -50,16 +52,18 @@ pub(crate) struct Referee {
     leds: [PartId<Led>; 9],
     /// The colours of X and of O.
     colours: [Colour; 2],
+    /// The indices of the parts after which the referee reacts: the LEDs and the start button.
     followed: Vec<usize>,
     /// The board as it was at `judged_at`.
     board: [Colour; 9],
     judged_at: Instant,
-    /// When each cell last changed.
+    /// The time at which each cell last changed its colour.
     changed_at: [Instant; 9],
-    /// The longest that a scan of the board can take and still look steady.
+    /// The longest that one scan of a multiplexed board can take and still look steady.
     pub max_scan_period: Span,
     last_start: Option<Instant>,
-    /// Instants not yet reached at which to begin afresh, and whether a lone mark then counts.
+    /// The instants, not yet judged, at which a new game begins. Each says whether a mark that is
+    /// already on the board then counts as a move.
     restarts: VecDeque<(Instant, bool)>,
     /// An unfinished game that seemed to be given up. If the board shows it again, it was only an
     /// animation, or a press of start that the console did not take.
@@ -132,7 +136,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 impl Referee {
-    /// It is complete only before [`Part::unknown_from`].
+    /// Returns the positions over time. They are final only before [`Part::unknown_from`].
     pub fn positions(&self) -> &Timeline<Position> {
         &self.positions
     }
@@ -143,11 +147,12 @@ impl Referee {
         self.react(context);
     }
 
-    /// How the board should look in a position.
+    /// Returns what the board should show in `position`.
     pub fn picture_of(&self, position: Position, parts: &Parts) -> Picture {
         self.picture_of_cells(position.cells(), parts)
     }
 
+    /// Returns the picture of these marks, which need not be a legal position.
     pub fn picture_of_cells(&self, cells: [Option<Mark>; 9], parts: &Parts) -> Picture {
         let grid = parts.get(self.grid);
         let colour =
@@ -155,7 +160,8 @@ impl Referee {
         grid.arrange(cells.map(|cell| grid.glyph_of(colour(cell))))
     }
 
-    /// The same, but a free cell that is lit at `at`, as a hint or a cursor is, may show anything.
+    /// Returns what the board should show in `position`, except that a free cell that is lit at
+    /// `at`, as a hint or a cursor is, may show anything.
     pub fn picture_ignoring_hints(
         &self,
         position: Position,
@@ -181,7 +187,7 @@ impl Referee {
             .find(|&mark| self.colours[mark as usize] == colour)
     }
 
-    /// The marks on the board. `None` if a cell shows a colour that is neither side's.
+    /// Returns the marks on the board, or `None` if a cell shows a colour that is neither side's.
     fn marks_shown(&self) -> Option<[Option<Mark>; 9]> {
         let cells = self.board.map(|colour| self.mark_of(colour));
         (0..9)
@@ -189,7 +195,8 @@ impl Referee {
             .then_some(cells)
     }
 
-    /// A mark that the board shows at `at` in an unfinished game, and that no legal move has put there.
+    /// Finds a mark that the board shows at `at` in an unfinished game, and that no legal move has
+    /// put there. Returns it with its cell.
     pub fn stray_mark(&self, parts: &Parts, at: Instant) -> Option<(usize, Mark)> {
         let position =
             Some(self.positions.value_at(at)).filter(|position| !position.is_finished())?;
@@ -199,6 +206,8 @@ impl Referee {
         })
     }
 
+    /// Returns the interrupted game's position, or one that follows from it, if the board shows
+    /// that.
     fn resume(&self) -> Option<Position> {
         let (interrupted, cells) = (self.interrupted?, self.marks_shown()?);
         (cells == interrupted.cells())
@@ -206,7 +215,7 @@ impl Referee {
             .or(interrupted.leading_to(cells))
     }
 
-    /// The position that the board shows, if that follows legally from `position`.
+    /// Returns the position that the board shows, if that follows legally from `position`.
     fn read_move(&self, position: Position, contacts: &ContactTimes) -> Option<Position> {
         let cells = self.marks_shown()?;
         let is_new = |cell: usize| self.judged_at - self.changed_at[cell] < self.max_scan_period;
@@ -229,12 +238,13 @@ impl Referee {
                     .after(second, cells[second]?);
             }
         }
-        // A mark that was out of turn does not become an answer by staying.
+        // A mark that appeared out of turn does not become a legal answer by staying lit.
         let is_legal = |cell: usize| cells[cell] == position.cells()[cell] || is_new(cell);
         let next = position.leading_to(cells)?;
         (next.follows(position) || (0..9).all(is_legal)).then_some(next)
     }
 
+    /// Takes in the colours that the board has at `at`, and records the position that results.
     fn judge(
         &mut self,
         at: Instant,
@@ -243,7 +253,8 @@ impl Referee {
         keep_from: Instant,
     ) {
         let mut position = self.positions.latest();
-        // The last mark to go out as a board is cleared is no first move.
+        // Only a cell that lights up can be a move. Otherwise, as a board is cleared, the last mark
+        // to go out would count as a first move.
         let mut may_be_move = false;
         for cell in (0..9).filter(|&cell| board[cell] != self.board[cell]) {
             may_be_move |= board[cell].is_lit();
@@ -302,7 +313,7 @@ impl Part for Referee {
         let leds = self.leds.map(|led| context.earlier(led));
         let undecided = leds.iter().map(|led| led.undecided_from());
         let undecided = undecided.fold(context.moment.now + Span::CYCLE, Instant::min);
-        // The instant last judged is looked at again, since an input can add to it.
+        // The instant that was judged last is judged again, since an input can add to it.
         let mut at = self.judged_at;
         while at < undecided {
             let segments = leds.map(|led| led.seen().value_and_next_change(at));
@@ -342,7 +353,7 @@ impl Part for Referee {
         vec![drawing::board(self, parts)]
     }
 
-    /// The answer is the second move after the press, or the first while there is no second.
+    /// Takes the second move after the press for the answer, or the first while there is no second.
     fn reply_to(&self, contact: Instant) -> Option<Reply> {
         let moves = self
             .positions
@@ -361,6 +372,7 @@ impl Part for Referee {
     }
 }
 
+/// The matcher for a game's status, such as `playing` or `X wins`.
 #[derive(Clone)]
 struct StatusMatcher {
     referee: PartId<Referee>,

@@ -1,4 +1,5 @@
-//! The referee's own rules. They share no code with any firmware, whose mistakes they must catch.
+//! The rules of tic-tac-toe, and a solver. They share no code with any firmware, whose mistakes
+//! they must catch.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -11,6 +12,7 @@ const WINNING_LINES: [[usize; 3]; 8] = [
     [0, 4, 8], [2, 4, 6],
 ];
 
+/// A side, and the mark that it puts on a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Mark {
     X,
@@ -18,6 +20,7 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
+    /// The sides by their names in scenarios.
     pub const NAMED: [(&'static str, Self); 2] = [("X", Self::X), ("O", Self::O)];
 
     pub fn other(self) -> Self {
@@ -34,6 +37,7 @@ impl fmt::Display for Mark {
     }
 }
 
+/// Whether a game is still going on, or how it has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
     Playing,
@@ -42,6 +46,7 @@ pub(crate) enum Status {
 }
 
 impl Status {
+    /// The statuses by their names in scenarios.
     pub const NAMED: [(&'static str, Self); 4] = [
         ("playing", Self::Playing),
         ("X wins", Self::Won(Mark::X)),
@@ -57,6 +62,7 @@ impl Status {
     }
 }
 
+/// The result of a finished game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
     XWins,
@@ -65,13 +71,14 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
+    /// The outcomes by their names in scenarios.
     pub const NAMED: [(&'static str, Self); 3] = [
         ("X wins", Self::XWins),
         ("O wins", Self::OWins),
         ("draw", Self::Draw),
     ];
 
-    /// 1 for a win, 0 for a draw and -1 for a loss.
+    /// Returns 1 if `side` wins, 0 for a draw and -1 if it loses.
     pub fn score_for(self, side: Mark) -> i8 {
         let to_x = [1, -1, 0][self as usize];
         if side == Mark::X { to_x } else { -to_x }
@@ -82,7 +89,7 @@ impl Outcome {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Position {
     cells: [Option<Mark>; 9],
-    /// `None` on the empty board, where either side may start.
+    /// The side to move. It is `None` on the empty board, where either side may start.
     to_move: Option<Mark>,
 }
 
@@ -95,7 +102,7 @@ impl Position {
         self.to_move
     }
 
-    /// `None` on the empty board.
+    /// Returns the side that made the first move, or `None` on the empty board.
     pub fn opener(self) -> Option<Mark> {
         let to_move = self.to_move?;
         Some(if self.mark_count().is_multiple_of(2) {
@@ -105,7 +112,7 @@ impl Position {
         })
     }
 
-    /// Whether each of its marks is in the other too.
+    /// Returns whether each mark of this position is in `other` too.
     pub fn is_subset_of(self, other: Self) -> bool {
         (0..9).all(|cell| self.cells[cell].is_none() || self.cells[cell] == other.cells[cell])
     }
@@ -114,7 +121,7 @@ impl Position {
         self.cells.iter().flatten().count()
     }
 
-    /// Whether exactly one move leads here from `earlier`.
+    /// Returns whether exactly one move leads here from `earlier`.
     pub fn follows(self, earlier: Self) -> bool {
         self.mark_count() == earlier.mark_count() + 1
             && earlier.leading_to(self.cells) == Some(self)
@@ -132,6 +139,7 @@ impl Position {
         }
     }
 
+    /// Returns how the game has ended, or `None` if it is still going on.
     pub fn outcome(self) -> Option<Outcome> {
         match self.status() {
             Status::Playing => None,
@@ -141,13 +149,13 @@ impl Position {
         }
     }
 
-    /// How it ends if both sides play their best.
+    /// Returns how the game ends if both sides play their best.
     pub fn value(self) -> Outcome {
         let to_move = self.to_move.or(Some(Mark::X));
         SOLVED[&Self { to_move, ..self }]
     }
 
-    /// The marks that `earlier` lacks, by cell.
+    /// Lists the marks that `earlier` lacks, each with its cell.
     pub fn marks_since(self, earlier: Self) -> impl Iterator<Item = (usize, Mark)> {
         (0..9).filter_map(move |cell| {
             Some((
@@ -157,7 +165,7 @@ impl Position {
         })
     }
 
-    /// Each board that a move after the end of this game would make.
+    /// Lists each board that a move after the end of this game would make.
     pub fn boards_with_extra_move(self) -> impl Iterator<Item = [Option<Mark>; 9]> {
         (0..9)
             .filter(move |&cell| self.cells[cell].is_none())
@@ -172,7 +180,7 @@ impl Position {
         self.status() != Status::Playing
     }
 
-    /// `None` if the move is illegal. Cells count from 0.
+    /// Returns the position after a move, or `None` if the move is illegal. Cells count from 0.
     pub fn after(mut self, cell: usize, mark: Mark) -> Option<Self> {
         if self.is_finished()
             || self.to_move == Some(mark.other())
@@ -184,7 +192,8 @@ impl Position {
         Some(self)
     }
 
-    /// The position with exactly these marks, if one move leads to it, or a move and its answer.
+    /// Returns the position with exactly these marks, if one move leads to it, or a move and its
+    /// answer.
     pub fn leading_to(self, cells: [Option<Mark>; 9]) -> Option<Self> {
         let changed: Vec<usize> = (0..9)
             .filter(|&cell| cells[cell] != self.cells[cell])
@@ -206,7 +215,7 @@ impl Position {
     }
 }
 
-/// How each position with a mark in it ends under best play.
+/// The outcome under best play of every legal position that has a side to move.
 static SOLVED: LazyLock<HashMap<Position, Outcome>> = LazyLock::new(|| {
     let mut solved = HashMap::new();
     for side in [Mark::X, Mark::O] {
@@ -221,6 +230,7 @@ static SOLVED: LazyLock<HashMap<Position, Outcome>> = LazyLock::new(|| {
     solved
 });
 
+/// Solves `position` by minimax, and adds it and all that follow from it to `solved`.
 fn solve(position: Position, solved: &mut HashMap<Position, Outcome>) -> Outcome {
     if let Some(&known) = solved.get(&position) {
         return known;

@@ -1,4 +1,4 @@
-//! The turns of a game: presses cells, and has the referee confirm each mark and each answer.
+//! Plays the turns of a game: presses cells, and has the referee confirm each mark and each answer.
 
 use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_engine::bench::Bench;
@@ -12,14 +12,17 @@ use super::play::Play;
 use super::referee::Referee;
 use super::rules::{Mark, Outcome, Position};
 
-/// What came of a press, or of the wait for an opening.
+/// The result of a press, or of the wait for the firmware's opening.
 pub(super) struct Turn {
+    /// The position before the firmware's move.
     pub before_reply: Position,
+    /// The position at the end of the turn.
     pub position: Position,
-    /// From the last contact to the firmware's mark.
+    /// The time from the last contact to the firmware's mark.
     pub reply: Option<Span>,
 }
 
+/// Runs a `play` step, and records the latency of each answer under `place`.
 pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) -> StepResult {
     let mut turn = begin_play(session, play)?;
     session.note_firmware_seen();
@@ -40,7 +43,8 @@ pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) ->
     }
 }
 
-/// Up to the first press.
+/// Does all that precedes the first press: finds the position, and waits for the firmware if it is
+/// to move.
 pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn> {
     // A press of start takes a while to clear the board, and one of a cell to mark it.
     session.begin_input()?;
@@ -79,6 +83,7 @@ pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn>
     judge_turn(session, play, turn)
 }
 
+/// Plays one cell and judges the turn.
 pub(super) fn play_cell(
     session: &mut Session,
     play: &Play,
@@ -87,7 +92,7 @@ pub(super) fn play_cell(
 ) -> StepResult<Turn> {
     let turn = press_cell(session, play, before, cell);
     session.note_input_answered();
-    // A blemish is the cause of whatever came after it.
+    // A glitch is reported in place of any later failure, of which it is the cause.
     let failed_at = turn
         .as_ref()
         .err()
@@ -106,6 +111,7 @@ pub(super) fn play_cell(
     }
 }
 
+/// Presses a cell, and waits for its mark and for any answer.
 fn press_cell(
     session: &mut Session,
     play: &Play,
@@ -133,7 +139,7 @@ fn press_cell(
     })
 }
 
-/// By `optimal` and `never`.
+/// Judges a turn by the keys `optimal` and `never`.
 fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
     let fail = |rule, diagnostic| {
         Err(game_failure(
@@ -193,6 +199,7 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
     }
 }
 
+/// Fails if the game was opened by another side than `first` names.
 fn check_opener(session: &Session, play: &Play, position: Position) -> StepResult {
     match (play.first, position.opener()) {
         (Some(first), Some(opener)) if first != opener => {
@@ -210,7 +217,7 @@ fn check_opener(session: &Session, play: &Play, position: Position) -> StepResul
     }
 }
 
-/// The referee passes over an illegal mark, so one that follows a legal move is looked for here.
+/// Fails if an illegal mark follows a legal move. The referee itself ignores such a mark.
 fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position) -> StepResult {
     if position.is_finished() {
         return Ok(());
@@ -239,7 +246,7 @@ fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position)
     }
 }
 
-/// The referee's position at the session's instant.
+/// Returns the referee's position at the session's instant.
 fn position_now(session: &mut Session, play: &Play) -> StepResult<Position> {
     session.await_known(|bench| bench.parts.get(play.referee).unknown_from(bench.view()))?;
     Ok(session
@@ -250,6 +257,7 @@ fn position_now(session: &mut Session, play: &Play) -> StepResult<Position> {
         .value_at(session.instant()))
 }
 
+/// Returns a probe for whether the referee's position is any other than `from`.
 fn differs_from(play: &Play, from: Position) -> impl Fn(&Bench, Instant) -> Probe + Copy {
     move |bench, at| {
         let referee = bench.parts.get(play.referee);
@@ -262,7 +270,10 @@ fn differs_from(play: &Play, from: Position) -> impl Fn(&Bench, Instant) -> Prob
     }
 }
 
-/// Waits, from the last contact on, for any other position, and makes that moment the instant.
+/// Waits for any other position than `from`, and makes that moment the session's instant.
+///
+/// The time limit counts from the last contact. `wanted` and `what` go into the failure if it is
+/// missed.
 fn await_change(
     session: &mut Session,
     play: &Play,
@@ -295,6 +306,8 @@ fn await_change(
     }
 }
 
+/// Waits for the pressed cell's mark. Returns `expected`, or the position after the firmware's
+/// answer if that appeared with it.
 fn await_mark(
     session: &mut Session,
     play: &Play,
@@ -337,6 +350,8 @@ fn await_mark(
     ))
 }
 
+/// Returns the next position if one appears within a scan of the board, and otherwise `shown`.
+///
 /// What looks like the wrong side's opening may be an answer that was scanned first.
 fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> StepResult<Position> {
     let last =
@@ -348,6 +363,7 @@ fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> StepRe
     Ok(shown)
 }
 
+/// Waits for one legal move of the firmware's side, and returns the position after it.
 fn await_answer(session: &mut Session, play: &Play, before: Position) -> StepResult<Position> {
     let shown = await_change(
         session,
@@ -371,7 +387,8 @@ fn await_answer(session: &mut Session, play: &Play, before: Position) -> StepRes
     Ok(shown)
 }
 
-/// An opening that is already on the board must have been in time too.
+/// Returns how long the firmware took for an opening that is already on the board, and fails if
+/// that was too long.
 fn opening_latency(
     session: &mut Session,
     play: &Play,
@@ -383,7 +400,7 @@ fn opening_latency(
         .next()
         .map_or(session.instant(), |change| change.0);
     if opened < session.last_contact() {
-        // It answered an earlier press, of which the time is lost.
+        // The opening answered an earlier press, whose time is no longer known.
         return Ok(None);
     }
     if opened - session.last_contact() > play.reply_within {
@@ -404,6 +421,7 @@ fn opening_latency(
     Ok(Some(opened - session.last_contact()))
 }
 
+/// Makes the failure for a cell that is taken, or for a game that is over.
 fn cannot_play(session: &Session, play: &Play, position: Position, cell: usize) -> Box<Failure> {
     let why = match position.cells()[cell] {
         Some(mark) if !position.is_finished() => format!("{mark} has taken it"),

@@ -1,7 +1,7 @@
-//! A server for avr-gdb, on loopback only. While the chip is halted, emulated time stands still,
-//! so a scenario's verdict does not depend on how long anyone looks.
+//! A server for avr-gdb, on loopback only. While the chip is halted, emulated time stands still, so
+//! a scenario's verdict does not depend on how long anyone looks.
 //!
-//! The protocol runs on a thread of its own, and sends the bench's thread its orders.
+//! The protocol runs on a thread of its own, and sends requests to the bench's thread.
 
 mod stub;
 
@@ -18,12 +18,14 @@ use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
 use gdbstub::target::ext::breakpoints::WatchKind;
 
-/// Where avr-gdb has data memory.
+/// The address at which data memory begins for avr-gdb.
 const DATA_SPACE: u32 = 0x80_0000;
 
+/// The debugger's side on the bench's thread, which runs the chip as the requests say.
 pub(crate) struct GdbServer {
     requests: Receiver<Request>,
     stops: Sender<StopReason>,
+    /// The thread that speaks the remote protocol.
     protocol: JoinHandle<()>,
     mode: Mode,
     traps: Traps,
@@ -32,15 +34,17 @@ pub(crate) struct GdbServer {
 
 type StopReason = SingleThreadStopReason<u32>;
 
-/// What the debugger has set.
+/// The breakpoints and watchpoints that the debugger has set.
 #[derive(Default)]
 struct Traps {
     breakpoints: BTreeSet<u32>,
     watchpoints: Vec<(Range<u32>, WatchKind)>,
 }
 
+/// A function that the protocol's thread has the bench's thread call on the chip.
 type ChipCallback = Box<dyn FnOnce(&mut Chip, &mut Traps) + Send>;
 
+/// A message from the protocol's thread to the bench's.
 enum Request {
     Call(ChipCallback),
     Continue,
@@ -53,13 +57,15 @@ enum Request {
 enum Mode {
     Halted,
     Running,
-    /// Through any interrupt handler that comes between, which ends when the stack is back here.
+    /// Executing one instruction. If an interrupt comes first, this holds the stack pointer from
+    /// before it, and the handler runs until the stack is back there.
     Stepping(Option<u16>),
     Detached,
 }
 
 impl GdbServer {
-    /// Waits for the debugger to connect, and first passes `announce` the address. Port 0 is any free one.
+    /// Listens on `port`, passes the address to `announce`, and waits for the debugger to connect.
+    /// Port 0 is any free one.
     pub fn listen(port: u16, announce: fn(SocketAddr)) -> Result<Box<dyn Debugger>> {
         let refuse = |error| {
             Diagnostic::new(format!("cannot listen on port {port}: {error}"))
@@ -90,6 +96,7 @@ impl GdbServer {
         _ = self.stops.send(reason);
     }
 
+    /// Carries out the requests that are waiting. While the chip is halted, it blocks for more.
     fn handle_requests(&mut self, chip: &mut Chip) {
         while self.mode == Mode::Halted
             || (self.mode != Mode::Detached
@@ -107,6 +114,7 @@ impl GdbServer {
         }
     }
 
+    /// Runs the chip for one instruction or event, and returns the reason to stop there, if any.
     fn step(
         &mut self,
         chip: &mut Chip,

@@ -23,13 +23,15 @@ use gdbstub::target::{Target, TargetError, TargetResult};
 
 use super::{DATA_SPACE, Request, StopReason, Traps};
 
+/// The address at which the EEPROM begins for avr-gdb.
 const EEPROM_SPACE: u32 = 0x81_0000;
 const SPL: u16 = 0x5D;
 const SPH: u16 = 0x5E;
 const SREG: u16 = 0x5F;
-/// How often a running chip's debugger is listened to.
+/// The time between two checks for input from the debugger while the chip runs.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
+/// Speaks the protocol on `connection` until the debugger leaves or the bench ends.
 pub(super) fn serve(connection: TcpStream, requests: Sender<Request>, stops: Receiver<StopReason>) {
     let mut remote = RemoteChip { requests, stops };
     if let Ok(DisconnectReason::Kill) =
@@ -39,16 +41,17 @@ pub(super) fn serve(connection: TcpStream, requests: Sender<Request>, stops: Rec
     }
 }
 
-/// The bench's thread has ended.
+/// The error that the bench's thread has ended.
 struct BenchEnded;
 
-/// r0 to r31, SREG and SP, all by their data addresses, and then the PC.
+/// The registers in avr-gdb's order: r0 to r31, SREG and SP as bytes, and then the PC.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct RegisterFile {
     bytes: Vec<u8>,
     pc: u32,
 }
 
+/// Returns the data addresses of the bytes of a [`RegisterFile`].
 fn register_addresses() -> impl Iterator<Item = u16> {
     (0..32).chain([SREG, SPL, SPH])
 }
@@ -88,6 +91,7 @@ impl Arch for Avr {
     type RegId = ();
 }
 
+/// The target that `gdbstub` debugs, which passes each operation to the bench's thread.
 struct RemoteChip {
     requests: Sender<Request>,
     stops: Receiver<StopReason>,
@@ -98,6 +102,7 @@ impl RemoteChip {
         self.requests.send(request).map_err(|_| BenchEnded)
     }
 
+    /// Has the bench's thread call `callback`, and waits for its result.
     fn call<T: Send + 'static>(
         &self,
         callback: impl FnOnce(&mut Chip, &mut Traps) -> T + Send + 'static,
@@ -199,7 +204,8 @@ impl SingleThreadBase for RemoteChip {
         }
     }
 
-    /// Flash is the image under test, and stays as it is.
+    /// Writes to data memory or the EEPROM. Flash is the image under test, so a write to it is
+    /// refused.
     fn write_addrs(&mut self, start: u32, bytes: &[u8]) -> TargetResult<(), Self> {
         let bytes = bytes.to_vec();
         let written = self.call(move |chip, _| {
@@ -257,7 +263,8 @@ impl Breakpoints for RemoteChip {
     }
 }
 
-/// avr-gdb puts some code addresses, such as `break *0x100`, into data space.
+/// Converts a breakpoint's address to one in flash. avr-gdb puts some code addresses, such as that
+/// of `break *0x100`, into data space.
 fn flash_address(address: u32) -> u32 {
     address % DATA_SPACE
 }

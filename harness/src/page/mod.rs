@@ -9,7 +9,10 @@ pub(crate) mod report;
 #[cfg(test)]
 mod tests;
 
-/// One file that needs no other. `script` is a module that imports only from those of this folder.
+/// Assembles a self-contained HTML page.
+///
+/// `script` is a JavaScript module that may import only the shared modules, which are inlined
+/// before it.
 pub(crate) fn assemble(body: &str, style: &str, script: &str) -> String {
     let modules = [
         include_str!("../../web/src/dom.js"),

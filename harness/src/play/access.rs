@@ -1,4 +1,7 @@
-//! Who may come in. Any web page can make a browser call a local port, so loopback alone is no guard.
+//! Decides which requests the server answers.
+//!
+//! Any web page can make a browser call a local port, so listening on loopback is no protection by
+//! itself.
 
 use std::net::IpAddr;
 
@@ -6,15 +9,20 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 
 const MIN_TOKEN_LENGTH: usize = 12;
 
+/// The host names and the token that a request must match.
 pub(crate) struct AccessControl {
     is_loopback: bool,
-    /// Host names to answer to, besides `localhost` and addresses.
+    /// The host names to answer to, besides `localhost` and IP addresses.
     names: Vec<String>,
+    /// The secret that a request's query must hold, if one is needed.
     pub token: Option<String>,
 }
 
 impl AccessControl {
-    /// Beyond loopback there is always a token.
+    /// Makes the rules for a server on `address`.
+    ///
+    /// Beyond loopback, or with further host names, there is always a token: a random one if none
+    /// is given.
     pub fn new(address: IpAddr, names: &[String], token: Option<&str>) -> Result<Self> {
         let token = match token {
             Some(token)
@@ -45,7 +53,9 @@ impl AccessControl {
         })
     }
 
-    /// A name that someone else controls can be made to resolve to this machine.
+    /// Returns whether a `Host` header names this server.
+    ///
+    /// This stops DNS rebinding, in which someone else's name is made to resolve to this machine.
     fn is_allowed_host(&self, host: &str) -> bool {
         let name = match host.rsplit_once(':') {
             Some((name, port)) if port.parse::<u16>().is_ok() => name,
@@ -62,7 +72,8 @@ impl AccessControl {
         }
     }
 
-    /// The reason, if a request with these headers and this query is refused.
+    /// Returns why a request with these headers and this query is refused, or `None` if it is
+    /// allowed.
     pub(super) fn refusal(
         &self,
         host: Option<&str>,

@@ -1,4 +1,4 @@
-//! What people are doing to the buttons.
+//! Turns the browsers' clicks into presses of buttons.
 //!
 //! A click can be far shorter than any press of a real button, so each lasts at least the button's
 //! `hold`, and a second waits for its `gap`.
@@ -9,21 +9,24 @@ use avrig_parts::builtin::Button;
 use avrig_parts::{PartId, Parts};
 use avrig_sim::Instant;
 
-/// Clicks that come while the board is paused pile up no further.
+/// The most clicks that wait for one button, as they do while the bench is paused.
 const MAX_PENDING_CLICKS: u8 = 4;
 
+/// The state of each button that has been clicked, by the part's index.
 #[derive(Default)]
 pub(super) struct ButtonQueue(BTreeMap<usize, ButtonState>);
 
 struct ButtonState {
     button: PartId<Button>,
+    /// The clients that hold the button down.
     held_by: BTreeSet<u64>,
     pending_clicks: u8,
-    /// It stays as it is until then.
+    /// The time before which the button does not move again.
     stable_until: Instant,
 }
 
 impl ButtonQueue {
+    /// Notes that a client has pressed or released a button.
     pub fn press(&mut self, client: u64, button: PartId<Button>, down: bool) {
         let state = self.0.entry(button.index()).or_insert(ButtonState {
             button,
@@ -38,20 +41,21 @@ impl ButtonQueue {
         }
     }
 
+    /// Releases every button that a client holds.
     pub fn release_all(&mut self, client: u64) {
         self.0
             .values_mut()
             .for_each(|state| _ = state.held_by.remove(&client));
     }
 
-    /// Time has gone back.
+    /// Forgets waiting clicks and hold times, after the bench has been rewound.
     pub fn reset_timing(&mut self) {
         self.0
             .values_mut()
             .for_each(|state| (state.pending_clicks, state.stable_until) = (0, Instant::ZERO));
     }
 
-    /// The buttons that are to move now, and whether down.
+    /// Returns the buttons that are to move now, each with whether it goes down.
     pub fn moves(&mut self, parts: &Parts, now: Instant) -> Vec<(PartId<Button>, bool)> {
         let ready = self
             .0

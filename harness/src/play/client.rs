@@ -1,4 +1,4 @@
-//! One browser's WebSocket.
+//! Serves one browser's WebSocket.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
@@ -15,10 +15,11 @@ use crate::page::live::{Command, Update};
 const MAX_MESSAGE_BYTES: usize = 4096;
 const FRAME_INTERVAL: Duration = Duration::from_millis(10);
 const PING_INTERVAL: Duration = Duration::from_secs(1);
-/// A browser that has not answered a ping for this long has vanished.
+/// The time after which a browser that has not answered a ping counts as gone.
 const PONG_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Until it leaves, falls silent or sends what is no command. Its buttons are then let go.
+/// Serves a browser until it leaves, falls silent or sends something that is not a command. Its
+/// buttons are then released.
 pub(super) fn serve(stream: TcpStream, client: u64, handle: &RunnerHandle) -> io::Result<()> {
     let limits = WebSocketConfig::default()
         .max_message_size(Some(MAX_MESSAGE_BYTES))
@@ -80,7 +81,7 @@ pub(super) fn serve(stream: TcpStream, client: u64, handle: &RunnerHandle) -> io
     result.map_err(io::Error::other)
 }
 
-/// A frame, less what the browser already shows.
+/// Encodes `frame` as JSON, less what the browser already has from `shown`.
 fn encode_frame(shown: Option<&LiveFrame>, frame: &LiveFrame) -> String {
     let added = shown.and_then(|shown| frame.serial.strip_prefix(&*shown.serial));
     Update::Frame {
@@ -99,7 +100,7 @@ fn encode_frame(shown: Option<&LiveFrame>, frame: &LiveFrame) -> String {
     .to_json()
 }
 
-/// Gives up reading at a deadline, however the bytes trickle in.
+/// A stream whose reads give up at a deadline, however slowly the bytes trickle in.
 struct DeadlineStream {
     stream: TcpStream,
     deadline: Instant,

@@ -1,21 +1,23 @@
-//! What was done and what was seen since power-on, from which a scenario can be recorded.
+//! A log of the inputs and outputs since power-on, from which a scenario can be recorded.
 
 use avrig_config::yaml::Node;
 use avrig_parts::Parts;
 use avrig_parts::builtin::Grid;
 use avrig_sim::Instant;
 
-/// Hours of play. Memory must not grow beyond that.
+/// The most events that are logged, which bounds memory. It is enough for hours of play.
 const MAX_ENTRIES: usize = 200_000;
 
+/// The inputs and outputs of a live bench, each with its time.
 #[derive(Clone, Default)]
 pub(super) struct EventLog {
     pub inputs: Vec<(Instant, InputEvent)>,
     pub outputs: Vec<(Instant, OutputEvent)>,
-    /// When it ran out of room.
+    /// The time from which nothing was logged, because the log was full or the chip had crashed.
     pub full_from: Option<Instant>,
 }
 
+/// Something that a person did to the bench.
 #[derive(Clone)]
 pub(super) enum InputEvent {
     Button {
@@ -27,9 +29,10 @@ pub(super) enum InputEvent {
     Send(Vec<u8>),
 }
 
+/// Something that the firmware was seen to do.
 #[derive(Clone)]
 pub(super) enum OutputEvent {
-    /// A part, by its index, shows this from now on.
+    /// The part with this index shows this value from now on.
     Picture(usize, String),
     /// Serial text up to a line end, or to a pause.
     Line(String),
@@ -56,10 +59,12 @@ impl EventLog {
         }
     }
 
+    /// Returns the numbers of inputs and outputs so far, for [`EventLog::rewind`].
     pub fn lengths(&self) -> (usize, usize) {
         (self.inputs.len(), self.outputs.len())
     }
 
+    /// Drops the events that were logged since [`EventLog::lengths`] gave these numbers, at `now`.
     pub fn rewind(&mut self, (inputs, outputs): (usize, usize), now: Instant) {
         self.inputs.truncate(inputs);
         self.outputs.truncate(outputs);
@@ -67,7 +72,8 @@ impl EventLog {
     }
 }
 
-/// The parts whose pictures fit on a line of a scenario. A grid speaks for its LEDs.
+/// Returns the indices of the parts whose pictures fit on a line of a scenario. A grid stands for
+/// its LEDs.
 pub(super) fn recordable_parts(parts: &Parts) -> Vec<usize> {
     let cells: Vec<usize> = parts
         .all::<Grid>()

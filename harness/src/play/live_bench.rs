@@ -1,4 +1,4 @@
-//! A bench that people play on, a slice of time after another.
+//! A bench that people play on, which runs one slice of time after another.
 //!
 //! Inputs happen only where a slice begins, and in the way that steps would make them. So a
 //! scenario with round times does exactly what was played.
@@ -19,13 +19,15 @@ use super::button_queue::ButtonQueue;
 use super::event_log::{self, EventLog, InputEvent, OutputEvent};
 
 const SLICE_MS: u64 = 10;
-/// By then an LED's colour is certain.
+/// How far behind the chip the outputs are observed. By then an LED's colour is certain.
 pub(super) const OBSERVATION_DELAY_MS: u64 = 30;
 const CHECKPOINT_INTERVAL_MS: u64 = 250;
 const MAX_CHECKPOINTS: usize = 240;
+/// The most serial text that is kept for the page.
 const MAX_SERIAL_BYTES: usize = 16 * 1024;
 const MAX_PENDING_INPUTS: usize = 64;
 
+/// A bench that takes inputs at any time, logs what happens, and can be rewound.
 pub(super) struct LiveBench {
     pub bench: Bench,
     pub observed: Observed,
@@ -38,26 +40,32 @@ pub(super) struct LiveBench {
     checkpoints: VecDeque<Checkpoint>,
 }
 
-/// What waits for the next slice.
+/// An input that waits for the next slice.
 pub(super) enum PendingInput {
+    /// A setting of a part, with the `set` step that repeats it.
     Set(Setting, Node),
     Send(Vec<u8>),
     Reset,
     CutPower,
 }
 
-/// All that goes back in time with the bench.
+/// What has been observed of the bench. It is rewound together with the bench.
 #[derive(Clone, Default)]
 pub(super) struct Observed {
+    /// The latest serial text, as the page shows it.
     pub serial: Arc<str>,
-    /// What has been sent since the last line ended, and when its last byte was.
+    /// The time of the last serial byte, and the bytes since the last line ended.
     line: (Instant, Vec<u8>),
+    /// What each recordable part last showed.
     pictures: Vec<String>,
+    /// The time of the last input, from which the latency is measured.
     contact: Option<Instant>,
     pub latency: Option<Span>,
+    /// The explanation of the crash, if the chip has crashed.
     pub fault: Option<String>,
 }
 
+/// A state to which the bench can be rewound.
 struct Checkpoint {
     at: Instant,
     bench: SavedBench,
@@ -87,8 +95,9 @@ impl LiveBench {
         millis(count, self.bench.clock())
     }
 
+    /// Queues an input for a coming slice. It is dropped if too many are waiting.
     pub fn queue(&mut self, input: PendingInput) {
-        // A knob that is turned quickly need only end up in its place.
+        // Only the last setting of a knob that is turned quickly matters.
         self.pending.retain(|earlier| match (earlier, &input) {
             (PendingInput::Set(a, _), PendingInput::Set(b, _)) => !a.has_target_of(*b),
             _ => true,
@@ -98,7 +107,7 @@ impl LiveBench {
         }
     }
 
-    /// To the latest checkpoint that is at least this long ago, or else the oldest.
+    /// Returns to the latest checkpoint that is at least `span` ago, or else to the oldest.
     pub fn rewind(&mut self, span: Span) {
         let wanted = self.bench.now() - span;
         while self.checkpoints.len() > 1
@@ -130,6 +139,8 @@ impl LiveBench {
         }
     }
 
+    /// Applies a queued reset or power cut to a crashed chip, and drops all other inputs. Returns
+    /// whether there was one.
     fn restart_after_fault(&mut self) -> bool {
         let restart = self
             .pending
@@ -147,6 +158,7 @@ impl LiveBench {
         true
     }
 
+    /// Observes the outputs, takes a checkpoint if one is due, and applies the inputs that wait.
     fn begin_slice(&mut self) {
         let now = self.bench.now();
         self.observe_outputs();
@@ -204,7 +216,8 @@ impl LiveBench {
         self.event_log.log_input(now, InputEvent::Step(step));
     }
 
-    /// What a receiver that is off would miss is left out.
+    /// Sends bytes to the serial port at its baud rate. Those that a disabled receiver would miss
+    /// are left out.
     fn send(&mut self, bytes: &[u8]) {
         let (began, mut sent) = (self.bench.now(), Vec::new());
         for &byte in bytes {
@@ -242,9 +255,10 @@ impl LiveBench {
         }
     }
 
+    /// Appends to the serial text that the page shows.
     fn print(&mut self, text: &str) {
         let all = format!("{}{text}", self.observed.serial);
-        // By halves, so that browsers are seldom sent all of it again.
+        // Old text is dropped half at a time, so that browsers are seldom sent all of it again.
         let cut = if all.len() > MAX_SERIAL_BYTES {
             all.len() - MAX_SERIAL_BYTES / 2
         } else {
@@ -253,6 +267,7 @@ impl LiveBench {
         self.observed.serial = all[all.ceil_char_boundary(cut)..].into();
     }
 
+    /// Moves new serial output to the page's text and to the log.
     fn read_serial(&mut self) {
         let log = &mut self.bench.serial[0];
         let mut number = log.first_unread();
@@ -287,7 +302,8 @@ impl LiveBench {
         }
     }
 
-    /// Takes an output for the answer to the last input, unless a part knows better what an answer is.
+    /// Takes an output at `at` for the answer to the last input, unless some part defines what an
+    /// answer is.
     fn measure_latency(&mut self, at: Instant) {
         if replies(&self.bench.parts, at).next().is_none() {
             self.observed.latency = self
@@ -299,6 +315,8 @@ impl LiveBench {
         }
     }
 
+    /// Logs the parts whose pictures have changed and any serial text that has paused, and updates
+    /// the latency.
     fn observe_outputs(&mut self) {
         let (parts, at) = (
             &self.bench.parts,
@@ -342,7 +360,7 @@ impl LiveBench {
     }
 }
 
-/// Asks each part that knows what an answer is about the press at `contact`.
+/// Asks each part that defines what an answer is when the press at `contact` was answered.
 fn replies(parts: &Parts, contact: Instant) -> impl Iterator<Item = Reply> {
     (0..parts.len()).filter_map(move |index| parts.part(index).reply_to(contact))
 }

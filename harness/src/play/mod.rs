@@ -1,7 +1,8 @@
 //! `avrig play`: a bench in real time, and the page that shows it.
 //!
-//! One thread runs the board and never waits for a browser. Each browser has a thread of its own,
-//! which passes on its commands and sends it the latest frame, skipping those that it is too slow for.
+//! One thread, the [`Runner`], runs the bench and never waits for a browser. Each browser has a
+//! thread of its own, which passes on its commands and sends it the latest frame, skipping those
+//! that it is too slow for.
 
 mod access;
 mod button_queue;
@@ -22,14 +23,15 @@ pub(crate) use self::runner::Runner;
 pub(crate) use self::server::serve;
 use crate::page::live::Command;
 
+/// A browser's command, on its way to the [`Runner`].
 struct Request {
     client: u64,
     command: Command,
-    /// For a message to that browser alone.
+    /// The channel for a message to that browser alone.
     reply: Sender<String>,
 }
 
-/// The board at one moment.
+/// What the page shows of the bench at one moment.
 #[derive(Default)]
 struct LiveFrame {
     seconds: f64,
@@ -38,13 +40,14 @@ struct LiveFrame {
     speed: f64,
     fault: Option<String>,
     render_states: Vec<RenderState>,
-    /// The latest of what the serial port has sent.
+    /// The latest text that the serial port has sent.
     serial: Arc<str>,
 }
 
-/// A browser's way to the board.
+/// The means by which the browsers' threads send the [`Runner`] requests and read its latest frame.
 pub(crate) struct RunnerHandle {
     requests: Sender<Request>,
     latest: Arc<Mutex<Arc<LiveFrame>>>,
+    /// The first message to each browser, as JSON.
     hello: String,
 }

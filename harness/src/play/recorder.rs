@@ -1,7 +1,8 @@
-//! Turns a diary into a scenario, and runs that as it is written, so that it is known to pass.
+//! Turns an event log into a scenario, and runs each step as it is written, so that the scenario is
+//! known to pass.
 //!
-//! Inputs keep their times, since firmware may draw its chance from them. After each come
-//! expectations on what was new and lasted. One that the run does not bear out is left out.
+//! Inputs keep their times, since firmware may derive random numbers from them. After each come
+//! expectations on the outputs that were new and lasted. One that fails in the run is left out.
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units::millis;
@@ -17,36 +18,41 @@ use super::event_log::{EventLog, InputEvent, OutputEvent, recordable_parts};
 use super::live_bench::OBSERVATION_DELAY_MS;
 use crate::project::registry;
 
-/// What is gone sooner is on its way to something else.
+/// The time for which an output must last to be expected. A shorter one is only a transition.
 const MIN_STABLE_MS: u64 = 100;
 const MAX_LINES_PER_INPUT: usize = 3;
-/// What an output shows between two blinks or notes.
+/// The values that an output has between two blinks or notes.
 const IDLE_VALUES: [&str; 2] = ["off", "silent"];
 
+/// The files of a recorded scenario, and advice for the person who saves them.
 pub(super) struct RecordedScenario {
     pub yaml: String,
+    /// The EEPROM's contents at power-on as Intel HEX, unless it was blank.
     pub eeprom: Option<String>,
     pub advice: String,
 }
 
+/// The steps that have been written so far, and the session that has run them.
 struct Writer<'a> {
     session: Session,
     reader: StepReader,
     event_log: &'a EventLog,
     steps: Vec<Node>,
     expectations: usize,
-    /// When the last press, with its gap, is over.
+    /// The time at which the last press, with its gap, is over.
     press_ends: Instant,
 }
 
+/// An output that the scenario could expect.
 struct Candidate {
     at: Instant,
     subject: String,
     value: String,
+    /// Whether the value still stood at the next input.
     is_final: bool,
 }
 
-/// `bench` is at power-on.
+/// Writes a scenario that repeats the log up to `now`. `bench` must be at power-on.
 pub(super) fn record(
     mut bench: Bench,
     eeprom: &[u8],
@@ -107,6 +113,7 @@ impl Writer<'_> {
         Node::of_text(&write::span(span, self.session.bench.clock()))
     }
 
+    /// Runs a step, and adds it to the scenario if it passes.
     fn run(&mut self, node: Node) -> Result<()> {
         let step = self.reader.read(&node)?;
         step.run(&mut self.session)
@@ -115,7 +122,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// An input waits for the last press by itself.
+    /// Adds a `wait` until `at`, unless that is when the last press ends: an input waits for that
+    /// by itself.
     fn wait_until(&mut self, at: Instant) -> Result<()> {
         match at - self.session.instant() {
             span if span == Span::ZERO || at == self.press_ends => Ok(()),
@@ -123,6 +131,7 @@ impl Writer<'_> {
         }
     }
 
+    /// Writes a step for each input before `end`, and after each the expectations.
     fn write_all(&mut self, end: Instant) -> Result<()> {
         let inputs =
             &self.event_log.inputs[..self.event_log.inputs.partition_point(|input| input.0 < end)];
@@ -174,8 +183,9 @@ impl Writer<'_> {
 
     /// Expects what was seen between two inputs.
     fn expect_between(&mut self, from: Instant, next: Instant, is_last: bool) -> Result<()> {
-        // An expectation ends at an odd cycle. Unless a gap makes up for that, only checks of the
-        // present leave the time to the next input round.
+        // An expectation that waits ends at an arbitrary cycle, so the `wait` up to the next input
+        // would not be a round time. Unless a press's gap absorbs that, only the present is
+        // checked, with a `within` of zero.
         let can_wait = is_last || self.press_ends == next;
         let mut outputs = self.worth_expecting(from, next - self.millis(OBSERVATION_DELAY_MS));
         if !can_wait && outputs.iter().all(|output| output.subject != "reset") {
@@ -206,7 +216,8 @@ impl Writer<'_> {
             at, subject, value, ..
         } in outputs
         {
-            // Twice as long as it took, unless the default of a second is that already.
+            // The limit is twice the time that it took, in whole seconds, unless the default of a
+            // second covers that.
             let taken = (at - self.session.instant()) * 2;
             let within = (taken > self.millis(1000))
                 .then(|| self.millis(1000) * taken.0.div_ceil(self.millis(1000).0));
@@ -220,6 +231,7 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// Adds an `expect` if it passes before `next`, and otherwise undoes it.
     fn try_to_expect(
         &mut self,
         subject: &str,
@@ -243,10 +255,10 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// In order of time: when, the subject, its value, and whether that still stood at the end.
+    /// Chooses the outputs between `from` and `to` that are worth expecting, in order of time.
     fn worth_expecting(&self, from: Instant, to: Instant) -> Vec<Candidate> {
         let (parts, outputs) = (&self.session.bench.parts, &self.event_log.outputs);
-        // Pictures are noted in hindsight, so the list is only nearly in order.
+        // Pictures are logged with a delay, so the log is only nearly in order.
         let first = outputs
             .partition_point(|output| output.0 + self.millis(2 * OBSERVATION_DELAY_MS) < from);
         let nearby = outputs[first..]
@@ -307,7 +319,7 @@ impl Writer<'_> {
                     && lasts(change)
                     && (!IDLE_VALUES.contains(&&*changes[change].1) || changes.len() == 1)
             };
-            // The first answer. If it has changed once more since, that too.
+            // Takes the first such change, and the second too if it is the last of all.
             let chosen_changes = (0..changes.len())
                 .filter(is_worth)
                 .enumerate()

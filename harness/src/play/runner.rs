@@ -1,4 +1,4 @@
-//! Keeps the board in step with the wall clock, and does what the browsers ask.
+//! Keeps the bench in step with the wall clock, and does what the browsers ask.
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -26,11 +26,13 @@ use crate::page::live::{Command, Update};
 use crate::report::terminal;
 
 const TICK: Duration = Duration::from_millis(10);
-/// After the host has stalled, the board does not race to catch up.
+/// The most real time that one tick makes up for, so that the bench does not race after the host
+/// has stalled.
 const MAX_TICK: Duration = Duration::from_millis(50);
 const MAX_REQUESTS: usize = 256;
 const REWIND_MS: u64 = 1000;
 
+/// The owner of the live bench, which runs it in real time and publishes its frames.
 pub(crate) struct Runner {
     live: LiveBench,
     stage: Stage,
@@ -38,13 +40,15 @@ pub(crate) struct Runner {
     latest: Arc<Mutex<Arc<LiveFrame>>>,
     paused: bool,
     speed: f64,
-    /// The file, and what is in it.
+    /// The file in which the EEPROM is kept, and the bytes last saved to it.
     eeprom: Option<(PathBuf, Vec<u8>)>,
     is_recording: Arc<AtomicBool>,
     warnings_shown: Vec<Warning>,
 }
 
 impl Runner {
+    /// Makes a runner and the handle for its browsers. It loads the EEPROM from `eeprom_file`, or
+    /// creates that file.
     pub fn new(mut bench: Bench, eeprom_file: Option<PathBuf>) -> Result<(Self, RunnerHandle)> {
         if let Some(path) = eeprom_file.as_ref().filter(|path| path.exists()) {
             bench.load_eeprom(&read_eeprom_file(path, &bench.rig)?);
@@ -75,7 +79,7 @@ impl Runner {
             is_recording: Arc::default(),
             warnings_shown: Vec::new(),
         };
-        // A place that cannot be written to is better known before anyone has played.
+        // Writing the file now reports an unwritable path before anyone has played.
         if let Some((path, bytes)) = runner.eeprom.as_ref().filter(|(path, _)| !path.exists()) {
             files::write(path, &Image::eeprom_to_hex(bytes))?;
         }
@@ -88,6 +92,7 @@ impl Runner {
         Ok((runner, handle))
     }
 
+    /// Runs the bench and handles requests until the process ends.
     pub fn run(mut self) -> ! {
         let mut last = WallClock::now();
         loop {
@@ -114,7 +119,8 @@ impl Runner {
         }
     }
 
-    /// What names no part of the rig is dropped: the page offers nothing of the kind.
+    /// Carries out a browser's command. One that names no part of the rig is dropped, since the
+    /// page never sends such.
     fn handle_request(
         &mut self,
         Request {
@@ -165,7 +171,8 @@ impl Runner {
         }
     }
 
-    /// On a thread of its own, since it runs everything again.
+    /// Records a scenario and sends it to `reply`. This runs everything again, so it takes a thread
+    /// of its own.
     fn record(&self, reply: Sender<String>) {
         let message = |made: Result<recorder::RecordedScenario>| {
             let (yaml, eeprom, advice) = match made {
@@ -202,6 +209,7 @@ impl Runner {
         });
     }
 
+    /// Writes the EEPROM to its file if it has changed.
     fn save_eeprom(&mut self) {
         if let Some((path, saved)) = &mut self.eeprom
             && let bytes = self.live.bench.eeprom()
@@ -213,6 +221,7 @@ impl Runner {
         }
     }
 
+    /// Prints the warnings that have not been printed yet.
     fn show_warnings(&mut self) {
         let unverified = usize::from(!self.live.bench.rig.target.device.is_verified());
         if self.live.bench.warning_count() + unverified > self.warnings_shown.len() {
@@ -224,6 +233,7 @@ impl Runner {
         }
     }
 
+    /// Makes the bench's present state the latest frame.
     fn publish(&self) {
         let (bench, observed) = (&self.live.bench, &self.live.observed);
         let seconds = |span| bench.clock().duration(span).as_secs_f64();

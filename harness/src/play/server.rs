@@ -12,7 +12,8 @@ use crate::page;
 
 const MAX_CONNECTIONS: usize = 64;
 const MAX_BROWSERS: usize = 16;
-/// Cookies that other programs have set for localhost count too.
+/// The size limit of a request's head, which includes the cookies that other programs have set for
+/// localhost.
 const MAX_REQUEST_BYTES: usize = 16 * 1024;
 const IO_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -24,7 +25,7 @@ struct Server {
     browsers: Arc<AtomicUsize>,
 }
 
-/// One of a bounded number of places, until it is dropped.
+/// One of a limited number of slots, which is held until it is dropped.
 struct Permit(Arc<AtomicUsize>);
 
 impl Permit {
@@ -40,7 +41,7 @@ impl Drop for Permit {
     }
 }
 
-/// For as long as the process lives.
+/// Serves connections, each on a thread of its own, for as long as the process lives.
 pub(crate) fn serve(listener: TcpListener, access: AccessControl, handle: RunnerHandle) {
     let page = page::assemble(
         include_str!("../../web/src/live.html"),
@@ -64,10 +65,11 @@ pub(crate) fn serve(listener: TcpListener, access: AccessControl, handle: Runner
     }
 }
 
+/// Reads a request up to the end of its headers, within limits of size and time.
 fn read_head(stream: &mut TcpStream) -> io::Result<Vec<u8>> {
     let (deadline, mut head) = (Instant::now() + IO_TIMEOUT, Vec::new());
     while !head.windows(4).any(|bytes| bytes == b"\r\n\r\n") && head.len() < MAX_REQUEST_BYTES {
-        // A time-out of zero is an error, which is what is wanted then.
+        // Once the deadline has passed, the time-out is zero, which gives the error that is wanted.
         stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
         let mut bytes = [0; 2048];
         match stream.read(&mut bytes)? {
@@ -88,6 +90,7 @@ fn respond(mut stream: TcpStream, status: &str, kind: &str, body: &str) -> io::R
 }
 
 impl Server {
+    /// Answers one request, with the page, a WebSocket or a refusal.
     fn handle_connection(&self, mut stream: TcpStream, client_id: u64) -> io::Result<()> {
         stream.set_write_timeout(Some(IO_TIMEOUT))?;
         stream.set_nodelay(true)?;

@@ -8,13 +8,15 @@ use avrig_config::text::display_path;
 
 use crate::wokwi;
 
+/// The names that a rig file can have, the preferred one first.
 pub(crate) const FILE_NAMES: [&str; 2] = ["avrig.yaml", "avrig.yml"];
 
+/// Returns the rig file in `folder` itself, or else its Wokwi diagram.
 pub(crate) fn in_folder(folder: &Path) -> Option<PathBuf> {
     first_of(folder, &FILE_NAMES).or_else(|| first_of(folder, &[wokwi::DIAGRAM]))
 }
 
-/// The nearest rig file at or above `folder`.
+/// Finds the nearest rig file or Wokwi diagram at or above `folder`.
 pub(crate) fn find(folder: &Path) -> Result<PathBuf> {
     nearest(folder, in_folder).ok_or_else(|| {
         Diagnostic::new(format!(
@@ -25,7 +27,7 @@ pub(crate) fn find(folder: &Path) -> Result<PathBuf> {
     })
 }
 
-/// The nearest Wokwi diagram at or above `folder`.
+/// Finds the nearest Wokwi diagram at or above `folder`.
 pub(crate) fn find_diagram(folder: &Path) -> Result<PathBuf> {
     nearest(folder, |folder| first_of(folder, &[wokwi::DIAGRAM])).ok_or_else(|| {
         Diagnostic::new(format!(
@@ -41,6 +43,7 @@ fn nearest(folder: &Path, look_in: fn(&Path) -> Option<PathBuf>) -> Option<PathB
     absolute.ancestors().find_map(look_in)
 }
 
+/// Returns the first of `names` that exists in `folder`. Each that is tried is noted for `--watch`.
 fn first_of(folder: &Path, names: &[&str]) -> Option<PathBuf> {
     let exists = |path: &PathBuf| {
         Dependency::Path(path.clone()).note();

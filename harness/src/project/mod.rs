@@ -70,7 +70,7 @@ impl Project {
         }
     }
 
-    /// Builds the firmware if it has a recipe, and reads it. `replacement` stands in for the rig's.
+    /// Builds the firmware if it is stale, and reads it. `replacement` stands in for the rig's own.
     pub fn build_firmware(&self, replacement: Option<&Path>) -> Result<BuiltFirmware> {
         let firmware = match (&self.firmware, replacement) {
             (Some(own), Some(path)) => Some(own.replaced_by(path)),
@@ -86,8 +86,8 @@ impl Project {
                 None => "add `firmware: path/to/app.elf`, or pass --firmware",
             })
         })?;
-        // Tests in separate processes may all ask for the same build. Where files cannot be
-        // locked, they are left to the build tool.
+        // Tests in separate processes may all ask for the same build, so the rig file serves as a
+        // lock. Where files cannot be locked, the build tool has to cope.
         let _lock = std::fs::File::open(&self.rig.path).and_then(|file| file.lock().map(|()| file));
         firmware.build(&self.rig.target)
     }

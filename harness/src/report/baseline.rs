@@ -1,4 +1,4 @@
-//! What has changed in a profile since an earlier one.
+//! Compares a profile with an earlier one, its baseline.
 
 use std::path::Path;
 
@@ -9,6 +9,7 @@ use avrig_engine::profile::{FunctionRow, Profile};
 
 use super::profile::table;
 
+/// One figure that differs from the baseline.
 pub(crate) struct Change {
     what: String,
     before: u64,
@@ -16,12 +17,13 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    /// As a share of what it was.
+    /// Returns the increase as a fraction of the earlier value.
     pub fn growth(&self) -> f64 {
         (self.after as f64 - self.before as f64) / self.before.max(1) as f64
     }
 }
 
+/// Reads a profile that `avrig profile --json` wrote.
 pub(crate) fn read(path: &Path) -> Result<Profile> {
     let refuse = |why: String| {
         Diagnostic::new(format!("the baseline {} {why}", display_path(path)))
@@ -38,8 +40,10 @@ pub(crate) fn read(path: &Path) -> Result<Profile> {
     }
 }
 
-/// The greatest growth first. A function is compared by its calls, since how many there are, and
-/// what is inlined where, can change without anything getting slower.
+/// Lists the figures that have changed, the greatest growth first.
+///
+/// A function is compared by the time of one call, since the number of calls, and what is inlined
+/// where, can change without anything getting slower.
 pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
     type Metric<T> = (&'static str, fn(&T) -> Option<u64>);
     let totals: [Metric<Profile>; 6] = [
@@ -94,6 +98,7 @@ pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
     changes
 }
 
+/// Renders the changes as a table, and names the functions that only one of the profiles calls.
 pub(crate) fn render(changes: &[Change], before: &Profile, after: &Profile) -> String {
     let row = |change: &Change| {
         [

@@ -1,4 +1,4 @@
-//! A failure that explains itself, in colour.
+//! Renders a failure with its explanation, in colour.
 
 use anstyle::Style;
 use avrig_config::units::show_instant;
@@ -8,6 +8,7 @@ use avrig_parts::drawing::Glyph;
 const HEADING: Style = Style::new().bold();
 const EXPECTED: &str = "expected";
 
+/// Renders a failure's message, its pictures and the events that led up to it.
 pub(crate) fn render(failure: &Failure) -> String {
     let title = if failure.status() == Status::Failed {
         "failed"
@@ -24,6 +25,7 @@ pub(crate) fn render(failure: &Failure) -> String {
     text
 }
 
+/// Renders the expected picture beside the actual one, and marks the rows that differ.
 fn side_by_side(
     Comparison {
         title,

@@ -1,4 +1,5 @@
-//! A flame graph, as one SVG file with no script. Sleep is left out, since it would crowd out the rest.
+//! Renders a flame graph, as one SVG file with no script. Sleep is left out, since it would crowd
+//! out the rest.
 
 use std::fmt::Write;
 
@@ -9,23 +10,25 @@ use avrig_sim::Span;
 
 use super::markup::escape;
 
+/// The width of the graph. It and the other sizes are in pixels.
 const WIDTH: f64 = 1200.0;
 const MARGIN: f64 = 10.0;
 const ROW_HEIGHT: f64 = 18.0;
 const HEADER_HEIGHT: f64 = 34.0;
 const CHAR_WIDTH: f64 = 7.3;
-/// In pixels. It bounds the file's size.
+/// The width below which a bar is left out. This bounds the file's size.
 const MIN_BAR_WIDTH: f64 = 0.5;
 const MAX_DEPTH: usize = 200;
 
+/// One function's box in the graph. `start` and `length` are in cycles.
 struct Bar<'a> {
     name: &'a str,
     depth: usize,
-    /// In cycles.
     start: u64,
     length: u64,
 }
 
+/// Renders the profile's call stacks as an SVG document.
 pub(crate) fn render(profile: &Profile, title: &str) -> String {
     let awake: u64 = profile.stacks.values().sum();
     let scale = (WIDTH - 2.0 * MARGIN) / awake.max(1) as f64;
@@ -83,7 +86,8 @@ pub(crate) fn render(profile: &Profile, title: &str) -> String {
     svg + "</svg>\n"
 }
 
-/// `stacks` are sorted, and agree on their first `depth` names.
+/// Adds the bars for `stacks` from `depth` on. The stacks must be sorted, and agree on their first
+/// `depth` names.
 fn lay_out<'a>(
     stacks: &[(&'a Vec<String>, &u64)],
     depth: usize,
@@ -110,7 +114,7 @@ fn lay_out<'a>(
     }
 }
 
-/// Warm, and the same for a name wherever it stands. Interrupts are blue.
+/// Picks a warm colour that depends only on the name. Interrupts are blue.
 fn colour(name: &str) -> String {
     let hash = name.bytes().fold(0u32, |hash, byte| {
         hash.wrapping_mul(31).wrapping_add(byte.into())
@@ -123,7 +127,7 @@ fn colour(name: &str) -> String {
     format!("hsl({hue},85%,{}%)", 62 + hash / 64 % 12)
 }
 
-/// Without the generic arguments that end it, if any.
+/// Strips the generic arguments from the end of a name.
 fn without_generics(name: &str) -> &str {
     let mut depth = 0;
     let opening = name.rfind(|letter| {
@@ -136,7 +140,8 @@ fn without_generics(name: &str) -> &str {
     }
 }
 
-/// As much of the end of a path as fits, since that is where the function's own name is.
+/// Returns as much of the end of a path as fits in `width`, since that is where the function's own
+/// name is.
 fn label(name: &str, width: f64) -> String {
     let name = without_generics(name);
     let max_chars = ((width - 6.0) / CHAR_WIDTH) as usize;

@@ -11,22 +11,25 @@ use crate::page;
 use crate::page::report::{Histogram, ReportData, ScenarioData, SearchData, TimelineData};
 
 const HISTOGRAM_BINS: u64 = 30;
-/// For all films together, and the most and the least for one.
+/// The size limit of all recordings in a report together.
 const TOTAL_RECORDING_BYTES: usize = 8 << 20;
+/// The least and the most that one recording is allowed.
 const RECORDING_BYTES: std::ops::RangeInclusive<usize> = (8 << 10)..=(400 << 10);
 
+/// Returns the size limit of each recording in a report of so many scenarios.
 pub(crate) fn bytes_per_recording(scenarios: usize) -> usize {
     (TOTAL_RECORDING_BYTES / scenarios.max(1))
         .clamp(*RECORDING_BYTES.start(), *RECORDING_BYTES.end())
 }
 
+/// Renders the report as an HTML document.
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let data = ReportData {
         summary: plain(&terminal::summary(verdicts)).trim().to_owned(),
         scenarios: verdicts.iter().map(scenario).collect(),
     };
     let data = serde_json::to_string(&data).expect("it holds only strings, numbers and lists");
-    // No text in it can then end the element that holds it.
+    // With `<` escaped, no text in the data can end the script element that holds it.
     let data = data.replace('<', "\\u003c");
     let body = format!(
         "{}<script id=\"data\" type=\"application/json\">{data}</script>\n",
@@ -97,6 +100,7 @@ fn histogram(replies: &Replies, run: &Run) -> Histogram {
     }
 }
 
+/// Converts a recording for the page. Each frame holds only what differs from the one before.
 fn timeline<'a>(
     recording: &'a Recording,
     run: &Run,

@@ -103,6 +103,7 @@ struct Failure<'a> {
     text: String,
 }
 
+/// Renders the report as a JSON document.
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let report = Report {
         version: VERSION,

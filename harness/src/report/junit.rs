@@ -6,12 +6,13 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{failure, terminal};
 
+/// Renders the report as an XML document.
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let mut suite = TestSuite::new("avrig");
     suite.add_test_cases(verdicts.iter().map(case));
     let mut report = Report::new("avrig");
     report.add_test_suite(suite);
-    // These two are valid in a Rust string, but not in XML.
+    // U+FFFE and U+FFFF are valid in a Rust string, but not in XML.
     let xml = report.to_string().expect("writing to memory does not fail");
     xml.replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
 }

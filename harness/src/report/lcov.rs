@@ -1,9 +1,10 @@
-//! Coverage, as an LCOV tracefile and for the terminal.
+//! Renders coverage, as an LCOV tracefile and for the terminal.
 
 use std::collections::BTreeMap;
 
 use avrig_engine::profile::FileCoverage;
 
+/// Renders an LCOV tracefile.
 pub(crate) fn render(files: &BTreeMap<String, FileCoverage>) -> String {
     let mut lines = Vec::new();
     for (file, coverage) in files {
@@ -36,6 +37,7 @@ pub(crate) fn render(files: &BTreeMap<String, FileCoverage>) -> String {
     lines.join("\n") + "\n"
 }
 
+/// Renders the share of lines that ran, for each file and for all together.
 pub(crate) fn summary(files: &BTreeMap<String, FileCoverage>) -> String {
     let counts = || {
         files
@@ -45,7 +47,7 @@ pub(crate) fn summary(files: &BTreeMap<String, FileCoverage>) -> String {
     let all = counts().fold(("all lines", 0, 0), |all, file| {
         (all.0, all.1 + file.1, all.2 + file.2)
     });
-    // Rounded down, so that 100% means every line.
+    // The percentage is rounded down, so that 100% means every line.
     let row = |(name, hit, found): (&str, usize, usize)| {
         format!(
             "  {:>5.1}%  {hit:>5}/{found:<5}  {name}\n",

@@ -1,4 +1,4 @@
-//! Verdicts for people and for machines. All times in them are emulated.
+//! Renders verdicts and profiles for people and for machines. All times in them are emulated.
 
 pub(crate) mod baseline;
 pub(crate) mod failure;

@@ -1,4 +1,4 @@
-//! A profile as tables for the terminal, and as folded stacks.
+//! Renders a profile as tables for the terminal, and as folded stacks.
 
 use anstyle::Style;
 use avrig_config::text::{grouped, printable};
@@ -8,7 +8,7 @@ use avrig_sim::Span;
 
 const HEADING: Style = Style::new().bold();
 
-/// With at most `top` functions and lines.
+/// Renders the profile as tables, with at most `top` functions and half as many source lines.
 pub(crate) fn render(profile: &Profile, top: usize) -> String {
     let time = |cycles: u64| show_span(Span(cycles), profile.clock());
     let cycles_and_time = |cycles: u64| format!("{} cycles ({})", grouped(cycles), time(cycles));
@@ -128,7 +128,7 @@ pub(crate) fn render(profile: &Profile, top: usize) -> String {
         .fold(text, |text, note| text + "\nnote: " + note + "\n")
 }
 
-/// A line for each chain of calls, as flamegraph.pl, inferno and speedscope read them.
+/// Renders a line for each call stack, as flamegraph.pl, inferno and speedscope read them.
 pub(crate) fn folded(profile: &Profile) -> String {
     let line = |(chain, cycles): (&Vec<String>, _)| {
         let names: Vec<String> = chain
@@ -142,7 +142,8 @@ pub(crate) fn folded(profile: &Profile) -> String {
     profile.stacks.iter().map(line).chain(asleep).collect()
 }
 
-/// The last column is text, and the others are set flush right.
+/// Renders a table, or nothing if it has no rows. The last column is text, and the others are
+/// aligned right.
 pub(super) fn table<const N: usize>(
     heading: [&str; N],
     rows: impl Iterator<Item = [String; N]>,

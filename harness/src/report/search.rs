@@ -1,11 +1,11 @@
-//! What a search covered, in words.
+//! Describes in words what a search covered.
 
 use avrig_config::text::grouped;
 use avrig_config::units::show_span;
 use avrig_engine::verdict::SearchReport;
 use avrig_sim::Frequency;
 
-/// The headline first.
+/// Returns the lines of the description, the headline first.
 pub(crate) fn lines(search: &SearchReport, clock: Frequency) -> Vec<String> {
     let plural = if search.runs == 1 { "" } else { "s" };
     let mut headline = format!(

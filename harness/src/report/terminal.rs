@@ -17,15 +17,18 @@ use super::{count, failure, search};
 
 const DIM: Style = Style::new().dimmed();
 
-/// A closed pipe is no reason to stop, or to change the exit status.
+/// Writes to standard output. It ignores errors, since a closed pipe is no reason to stop or to
+/// change the exit status.
 pub(crate) fn print(text: &str) {
     suspend_progress(|| _ = anstream::stdout().write_all(text.as_bytes()));
 }
 
+/// Writes an error to standard error.
 pub(crate) fn print_error(error: &Diagnostic) {
     suspend_progress(|| _ = writeln!(anstream::stderr(), "{}", error.render("error")));
 }
 
+/// Writes a warning to standard error.
 pub(crate) fn print_warning(warning: &Warning) {
     print_as_warning(&warning.diagnostic);
 }
@@ -52,9 +55,11 @@ fn style(status: Status) -> Style {
     colour.on_default().bold()
 }
 
+/// A printer of verdicts, which prints each distinct error and warning only once.
 pub(crate) struct Terminal {
+    /// Whether latencies are left out.
     quiet: bool,
-    /// A broken rig breaks all of its scenarios, and is explained once. So is a warning.
+    /// The errors and warnings printed so far. A broken rig gives all its scenarios the same error.
     reported: Vec<Diagnostic>,
 }
 
@@ -66,6 +71,7 @@ impl Terminal {
         }
     }
 
+    /// Prints one scenario's verdict, with its measurements, its failure and any new warnings.
     pub fn report(&mut self, verdict: &Verdict) {
         let status = verdict.status();
         let word = ["PASS", "FAIL", "ERROR"][status as usize];
@@ -106,6 +112,7 @@ impl Terminal {
         }
     }
 
+    /// Prints an error, unless it has been printed before.
     pub fn report_error(&mut self, error: &Diagnostic) {
         if self.is_first_report(error) {
             print_error(error);
@@ -120,7 +127,7 @@ impl Terminal {
     }
 }
 
-/// A line for each step that had to wait.
+/// Renders a line for each step that had to wait.
 pub(super) fn latencies(verdict: &Verdict, run: &Run) -> String {
     let line = |latency: &Latency| {
         let [fastest, slowest] =
@@ -150,6 +157,7 @@ pub(super) fn latencies(verdict: &Verdict, run: &Run) -> String {
         .collect()
 }
 
+/// Renders a line for each budget, with how much of it was used.
 pub(super) fn usage(run: &Run) -> String {
     let line = |usage: &BudgetUsage| {
         let (amount, mut remarks) = match usage.unit {
@@ -178,6 +186,7 @@ pub(super) fn usage(run: &Run) -> String {
     run.usage.iter().map(line).collect()
 }
 
+/// Renders what each search covered.
 pub(super) fn searches(run: &Run) -> String {
     let lines = run
         .searches
@@ -186,6 +195,7 @@ pub(super) fn searches(run: &Run) -> String {
     lines.map(|lines| format!("  {lines}\n")).collect()
 }
 
+/// Renders the last line, which counts the scenarios that passed and failed.
 pub(crate) fn summary(verdicts: &[Verdict]) -> String {
     let style = style(
         verdicts

@@ -18,18 +18,20 @@ use super::{Options, replay};
 use crate::gdb::GdbServer;
 use crate::project::Project;
 
+/// The time between two frames of a recording.
 const FRAME_INTERVAL_MS: u64 = 20;
 
-/// One scenario file, which may be broken.
+/// One scenario file with its rig, or the reason why it could not be loaded.
 pub(crate) struct Case {
     pub path: PathBuf,
     pub name: String,
     pub(super) loaded: Result<(Arc<Setup>, Scenario)>,
 }
 
-/// A rig, and its firmware once a scenario has needed it.
+/// A project that scenarios share, and its firmware once one of them has needed it.
 pub(super) struct Setup {
     pub project: Project,
+    /// The firmware that stands in for the rig's own.
     replacement: Option<PathBuf>,
     image: OnceLock<Result<Arc<Image>>>,
 }
@@ -43,6 +45,7 @@ impl Setup {
         }
     }
 
+    /// Returns the firmware's image, which the first call builds.
     pub fn image(&self) -> Result<Arc<Image>> {
         let build = || {
             self.project
@@ -54,10 +57,12 @@ impl Setup {
 }
 
 impl Case {
+    /// Returns why the scenario or its rig could not be loaded, if so.
     pub fn error(&self) -> Option<&Diagnostic> {
         self.loaded.as_ref().err()
     }
 
+    /// Runs the scenario. Bad input, and even a panic, become part of the verdict.
     pub fn run(&self, options: &Options) -> Verdict {
         let mut verdict = Verdict {
             path: self.path.clone(),
@@ -77,7 +82,7 @@ impl Case {
         verdict
     }
 
-    /// At power-on.
+    /// Makes a session for the scenario, at power-on.
     fn session(&self, options: &Options) -> Result<(Session, &Scenario)> {
         let (setup, scenario) = self.loaded.as_ref().map_err(Clone::clone)?;
         let seed = options.seed.unwrap_or(scenario.seed);
@@ -105,7 +110,9 @@ impl Case {
         Ok((session, scenario))
     }
 
-    /// The instant of a step is known only in hindsight, so this takes a run of its own.
+    /// Returns the time that `range` covers.
+    ///
+    /// The instant of a step is known only after it has run, so this takes a run of its own.
     fn window(&self, range: &StepRange, options: &Options) -> Result<Range<Instant>> {
         if range.from.is_none() && range.to.is_none() {
             return Ok(Instant::ZERO..Instant::NEVER);
@@ -131,6 +138,7 @@ impl Case {
         }
     }
 
+    /// Runs the scenario under the instruments that `options` ask for, and fills in `verdict`.
     fn run_into(&self, verdict: &mut Verdict, options: &Options) -> Result<()> {
         let (mut session, scenario) = self.session(options)?;
         let (image, clock) = (Arc::clone(&session.bench.image), session.bench.clock());
@@ -251,6 +259,8 @@ impl Case {
     }
 }
 
+/// Runs the replay at `path` and returns its recording, which shows the failure that a search
+/// found.
 fn recording_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Recording>> {
     let options = Options {
         firmware: options.firmware.clone(),

@@ -9,11 +9,12 @@ use avrig_config::text::{decode, display_path};
 
 use crate::project;
 
-/// These hold what tools write, and can be huge.
+/// The folders that are not searched. They hold what tools write, and can be huge.
 const SKIPPED_FOLDERS: [&str; 3] = ["target", "node_modules", "snapshots"];
+/// The YAML files that arduino-cli keeps beside a sketch.
 const ARDUINO_SETTINGS: [&str; 3] = ["sketch.yaml", "sketch.yml", "arduino-cli.yaml"];
 
-/// Where to look when no path is given.
+/// Returns the folder to search when no path is given.
 pub(crate) fn default_path() -> PathBuf {
     if Path::new("scenarios").is_dir() {
         "scenarios"
@@ -23,7 +24,8 @@ pub(crate) fn default_path() -> PathBuf {
     .into()
 }
 
-/// Each once: in the order of `paths`, and within a folder by name.
+/// Lists the scenario files at or below `paths`, each once: in the order of `paths`, and within a
+/// folder by name.
 pub(crate) fn scenario_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut walker = Walker::default();
     for path in paths {
@@ -39,10 +41,11 @@ pub(crate) fn scenario_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(walker.files)
 }
 
+/// A recursive walk through folders that collects scenario files.
 #[derive(Default)]
 struct Walker {
     files: Vec<PathBuf>,
-    /// Links can lead to the same place twice, or in a circle.
+    /// The canonical paths seen so far. Links can lead to the same path twice, or in a circle.
     visited: HashSet<PathBuf>,
 }
 
@@ -91,7 +94,8 @@ impl Walker {
     }
 }
 
-/// A rig, steps to be included, or the settings that arduino-cli keeps beside a sketch.
+/// Returns whether a YAML file is no scenario, but a rig, steps to be included, or arduino-cli's
+/// settings.
 fn is_support_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('_')
@@ -99,7 +103,8 @@ fn is_support_file(path: &Path) -> bool {
         || (ARDUINO_SETTINGS.contains(&&*name) && !mentions_steps(path))
 }
 
-/// A scenario may well be named `sketch.yaml` too.
+/// Returns whether a file contains the word `steps`, or cannot be read. This tells a scenario that
+/// is named `sketch.yaml` from arduino-cli's settings.
 fn mentions_steps(path: &Path) -> bool {
     let Ok(bytes) = files::read(path, "the file", files::MEBIBYTE) else {
         return true;

@@ -1,4 +1,4 @@
-//! From paths to scenarios, each with its rig.
+//! Reads scenario files, each with its rig.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -57,7 +57,8 @@ pub(crate) fn load(
     Ok(cases)
 }
 
-/// A second rig, for `--rig`, may lie among the scenarios.
+/// Returns whether a file's contents are a rig. A second rig, for `--rig`, may lie among the
+/// scenarios.
 fn is_rig(root: &Node) -> bool {
     let entries = root.entries("").unwrap_or_default();
     root.get("target").is_some()
@@ -66,8 +67,10 @@ fn is_rig(root: &Node) -> bool {
             .all(|entry| project::KEYS.contains(&&*entry.name))
 }
 
-/// A Wokwi project was not laid out for avrig, and may hold YAML files of other tools. One that
-/// has the name of a test, or a key that could be a slip for `steps`, is still read.
+/// Returns whether a YAML file in a Wokwi project is some other tool's.
+///
+/// Such a project was not laid out for avrig. A file that has the name of a test, or a key that
+/// could be a typo for `steps`, is still read as a scenario.
 fn belongs_to_other_tool(path: &Path, root: &Node) -> bool {
     let Ok(entries) = root.entries("") else {
         return false;
@@ -78,6 +81,7 @@ fn belongs_to_other_tool(path: &Path, root: &Node) -> bool {
         && project::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
 }
 
+/// Finds a scenario's rig, and loads it unless `setups` already has it.
 fn setup_for(
     scenario: &Path,
     root: &Node,

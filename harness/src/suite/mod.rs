@@ -1,4 +1,4 @@
-//! Many scenarios: finding them, building what they need, and running them side by side.
+//! Finds scenarios, builds the firmware that they need, and runs them in parallel.
 
 mod case;
 mod discover;
@@ -21,7 +21,7 @@ pub(crate) use self::case::Case;
 pub(crate) use self::discover::{default_path, scenario_files};
 pub(crate) use self::load::load;
 
-/// What replaces the files' own settings.
+/// The settings of a run. Those that a scenario file has too take precedence over the file's.
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     pub rig: Option<PathBuf>,
@@ -30,20 +30,21 @@ pub(crate) struct Options {
     pub engine: Engine,
     pub update_snapshots: bool,
     pub denies_warnings: bool,
-    /// Where replays of what searches find are written.
+    /// The folder for replays of the failures that searches find.
     pub failures: Option<PathBuf>,
     pub thread_budget: ThreadBudget,
+    /// The steps to profile, if any.
     pub profile: Option<StepRange>,
-    /// The bytes that the film of a scenario may take.
+    /// The size limit of each scenario's recording. With `None`, nothing is recorded.
     pub recording_bytes: Option<usize>,
     pub coverage: Option<Arc<Coverage>>,
-    /// The folder for waveforms.
+    /// The folder for VCD waveforms.
     pub vcd: Option<PathBuf>,
-    /// The port for a debugger, and what to call with the address once that is listened on.
+    /// The port for a debugger, and a function that is given the address once it is listened on.
     pub gdb: Option<(u16, fn(SocketAddr))>,
 }
 
-/// `what` is such as "a profile".
+/// Returns the only case, or an error that says that `what` (such as "a profile") is for one.
 pub(crate) fn single_case<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case> {
     match cases {
         [case] => Ok(case),
@@ -55,7 +56,9 @@ pub(crate) fn single_case<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case>
     }
 }
 
-/// Runs the cases on `jobs` threads. `report` gets each verdict as soon as all before it are in.
+/// Runs the cases on `jobs` threads, and returns their verdicts in order.
+///
+/// `report` gets each verdict as soon as all before it are in.
 pub(crate) fn run_all(
     cases: &[Case],
     options: &Options,
@@ -81,7 +84,7 @@ pub(crate) fn run_all(
                 job_receiver.iter().try_for_each(|(index, case)| {
                     result_sender.send((index, case.run(options))).ok()
                 });
-                // Searches that are still running can use this core.
+                // Hands this thread to the searches that are still running.
                 options.thread_budget.give(1);
             });
         }

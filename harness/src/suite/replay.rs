@@ -15,12 +15,14 @@ use avrig_engine::write;
 use super::Options;
 use crate::project::registry;
 
-/// No search for scenarios enters a folder named `target`.
+/// The default folder for replays. The search for scenarios never enters a folder named `target`.
 const DEFAULT_FOLDER: &str = "target/avrig-failures";
-/// File systems allow 255 bytes.
+/// The longest file stem that is kept whole. File systems allow 255 bytes.
 const MAX_NAME_BYTES: usize = 100;
 
-/// Made from the scenario's whole path, so that those of one name in two folders differ.
+/// Returns the stem for a scenario's output files.
+///
+/// It is made from the whole path, so that scenarios of one name in two folders differ.
 pub(super) fn file_stem(scenario: &Path) -> String {
     let path = display_path(&scenario.with_extension(""));
     let name = path.trim_start_matches(['.', '/', '_']).replace('/', "__");
@@ -36,7 +38,8 @@ pub(super) fn file_stem(scenario: &Path) -> String {
     )
 }
 
-/// Returns the file's path.
+/// Writes a scenario of the steps before the search and those that it `found`, and returns its
+/// path.
 pub(super) fn write(
     found: Vec<Node>,
     session: &mut Session,
@@ -75,7 +78,7 @@ pub(super) fn write(
     );
 
     let mut steps = [session.take_step_log(), found].concat();
-    // A fault needs no check to show, but a scenario without one is refused.
+    // A fault fails a run without any check, but a scenario that checks nothing is refused.
     let mut reader = StepReader::new(&session.bench.rig, &registry::STEPS, None);
     let checks = |step: &Node| reader.read(step).is_ok_and(|step| step.checks_something());
     if !steps.iter().any(checks) && keys.iter().all(|key| !matches!(key.0, "never" | "budget")) {
@@ -87,7 +90,7 @@ pub(super) fn write(
     Ok(path)
 }
 
-/// The command that runs a replay.
+/// Returns the shell command that runs a replay.
 pub(super) fn command(path: &Path, options: &Options) -> String {
     let quoted = |path: &Path| match display_path(path) {
         plain

@@ -1,4 +1,4 @@
-//! `wokwi.toml`, which names the firmware.
+//! Reads `wokwi.toml`, which names the firmware.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,7 +11,9 @@ use toml::de::{DeTable, DeValue};
 
 use crate::build::{self, Firmware};
 
-/// A project downloaded from Wokwi's site has no such file, but has its sketch.
+/// Returns the firmware of the Wokwi project in `folder`.
+///
+/// A project downloaded from Wokwi's site has no `wokwi.toml`, so its sketch is taken.
 pub(crate) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
     let path = folder.join("wokwi.toml");
     Dependency::Path(path.clone()).note();

@@ -13,8 +13,10 @@ use std::path::Path;
 pub(crate) use self::config::firmware;
 pub(crate) use self::steps::{is_scenario, translate};
 
+/// The name of a Wokwi project's diagram.
 pub(crate) const DIAGRAM: &str = "diagram.json";
 
+/// Returns whether a rig's path is that of a Wokwi diagram, as any JSON file is taken to be.
 pub(crate) fn is_diagram(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))

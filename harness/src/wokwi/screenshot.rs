@@ -1,4 +1,4 @@
-//! `take-screenshot`, for the parts whose screenshots are nothing but their pixels.
+//! Translates `take-screenshot`, for the parts whose screenshots are nothing but their pixels.
 
 use std::io::Cursor;
 
@@ -12,7 +12,8 @@ use png::{Decoder, Transformations};
 
 use super::join_titles;
 
-/// An `expect` for each row, so that a failure shows one row and not thousands of pixels.
+/// Translates the step to an `expect` for each row, so that a failure shows one row and not
+/// thousands of pixels.
 pub(super) fn translate(
     value: &Node,
     circuit: &Circuit,
@@ -63,6 +64,7 @@ pub(super) fn translate(
         .collect())
 }
 
+/// Reads the PNG file that `node` names, as rows of `#` for lit pixels and `.` for dark ones.
 fn read_rows(node: &Node, size: (u32, u32)) -> Result<Vec<String>> {
     let path = node.path("a path")?;
     let file = files::read(&path, "the screenshot", files::MEBIBYTE)

@@ -1,4 +1,4 @@
-//! Wokwi's scenarios.
+//! Translates Wokwi's scenarios to avrig's.
 
 use std::collections::HashSet;
 
@@ -9,6 +9,7 @@ use avrig_parts::wokwi::{At, Circuit, Control, Point, check_version};
 
 use super::{join_titles, screenshot};
 
+/// The steps of Wokwi's that avrig translates.
 const STEPS: [&str; 6] = [
     "delay",
     "wait-serial",
@@ -24,10 +25,12 @@ const UNSUPPORTED_STEPS: [&str; 5] = [
     "touch-move",
     "touch-release",
 ];
-/// What Wokwi's command line allows a whole scenario by default.
+/// The time limit of `wait-serial`. It is what Wokwi's command line allows a whole scenario by
+/// default.
 const SERIAL_TIMEOUT: &str = "30s";
 
-/// No scenario of avrig's own has `version`, or any of these steps.
+/// Returns whether a file is a Wokwi scenario: it has `version`, or begins with one of [`STEPS`].
+/// No scenario of avrig's own does.
 pub(crate) fn is_scenario(root: &Node) -> bool {
     let Some(steps) = root.get("steps") else {
         return false;
@@ -41,7 +44,7 @@ pub(crate) fn is_scenario(root: &Node) -> bool {
             .is_some_and(is_wokwi_step)
 }
 
-/// `circuit` is the rig's, if that is a diagram.
+/// Translates a whole scenario. `circuit` is the rig's, and it is an error if the rig has none.
 pub(crate) fn translate(
     root: &Node,
     circuit: Option<&Circuit>,
@@ -82,16 +85,17 @@ pub(crate) fn translate(
     Ok(At(root).map([("steps", At(list).list(translation.steps))]))
 }
 
+/// The steps that have been translated so far, and the state that they leave.
 struct Translation<'a> {
     circuit: &'a Circuit,
     warn: WarningSink<'a>,
     steps: Vec<Node>,
-    /// Wokwi lets a scenario press what is already down.
+    /// The buttons that are down. Wokwi lets a scenario press one again, and avrig does not.
     pressed: HashSet<String>,
-    /// Writing takes no time in Wokwi, so an answer that comes during a `send` must count. This is
-    /// the id of the step before the latest writes, unless a `delay` has followed them.
+    /// The id of the step before the latest writes, unless a `delay` has followed them. Writing
+    /// takes no time in Wokwi, so an answer that comes during a `send` must count.
     writing_since: Option<String>,
-    /// Whether no `wait-serial` has followed them either.
+    /// Whether neither a `delay` nor a `wait-serial` has followed the latest write.
     is_writing: bool,
 }
 
@@ -246,7 +250,7 @@ impl Translation<'_> {
     }
 }
 
-/// Wokwi would run only one of two commands, and say nothing.
+/// Returns a step's one command. A second is an error, where Wokwi would silently run only one.
 fn command_of(step: &Node) -> Result<&Entry> {
     let mut commands = step
         .entries("a step, such as `delay: 1s`")?
@@ -276,7 +280,7 @@ fn command_of(step: &Node) -> Result<&Entry> {
     }
 }
 
-/// A key that has an older name too.
+/// Returns the value of a required key that has an older name too.
 fn require_either<'a>(fields: &Fields<'a>, key: &str, older: &str) -> Result<&'a Node> {
     match (fields.get(key), fields.get(older)) {
         (Some(_), Some(twice)) => Err(twice

@@ -1,4 +1,4 @@
-//! `avrig run`.
+//! `avrig run`, which runs one firmware as if it were a program of the host.
 
 mod stdio;
 
@@ -21,9 +21,9 @@ use crate::gdb::GdbServer;
 use crate::project::{self, Project};
 use crate::report::terminal;
 
-/// As `timeout` has it.
+/// The exit status for a time-out, as the `timeout` command has it.
 const TIMED_OUT: u8 = 124;
-/// As a shell reports `abort`.
+/// The exit status for a firmware fault, as a shell reports `abort`.
 const FAULTED: u8 = 134;
 const DEFAULT_CLOCK: &str = "16MHz";
 
@@ -78,6 +78,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     status
 }
 
+/// Explains any ending but an exit, and returns the process's exit status.
 fn report(ending: Ending, bench: &Bench) -> Result<u8> {
     let now = show_instant(bench.now(), bench.clock());
     let (status, diagnostic) = match ending {
@@ -109,7 +110,8 @@ fn report(ending: Ending, bench: &Bench) -> Result<u8> {
     Ok(status)
 }
 
-/// A process has only eight bits for it, and 256 failed tests must not look like none.
+/// Converts the firmware's exit status to the eight bits of a process's. One that is not zero stays
+/// so, since 256 failed tests must not look like none.
 fn exit_status(status: i16) -> u8 {
     match status as u8 {
         0 if status != 0 => 1,
@@ -117,6 +119,8 @@ fn exit_status(status: i16) -> u8 {
     }
 }
 
+/// Chooses what the firmware runs on: the rig or the target that was named, the nearest rig if its
+/// chip suits, or else the bare chip that the image was built for.
 fn choose_project(arguments: &Arguments, firmware: Option<&Path>) -> Result<Project> {
     let load = |path: &Path| Project::load(path, &terminal::print_warning);
     let bare = |name: &str| {

@@ -11,14 +11,16 @@ use avrig_engine::bench::{Bench, backtrace};
 use avrig_sim::{Instant, Span};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
-/// How often, in emulated time, input and warnings are looked for.
+/// The emulated time between two checks for input and warnings.
 const SLICE_MS: u64 = 1;
-/// How long, in real time, a program that feeds us gets to write more. Emulated time stands still
+/// The real time that the program on standard input gets to write more. Emulated time stands still
 /// meanwhile, so piped input arrives at the same cycles in every run.
 const INPUT_TIMEOUT: Duration = Duration::from_millis(200);
-/// After `exit` the transmitter still holds up to two frames, which at 110 baud take less than this.
+/// The time that the chip runs on after `exit`. The transmitter then still holds up to two frames,
+/// which at 110 baud take less than this.
 const DRAIN_MS: u64 = 250;
 
+/// The reason why a run has ended.
 pub(crate) enum Ending {
     Exited(i16),
     Faulted(Diagnostic),
@@ -28,6 +30,8 @@ pub(crate) enum Ending {
     OutputFailed(io::Error),
 }
 
+/// Runs the bench until the firmware ends or `deadline` comes, and passes each new warning to
+/// `warn`.
 pub(crate) fn run(bench: &mut Bench, deadline: Instant, warn: impl Fn(&Warning)) -> Ending {
     let slice = units::millis(SLICE_MS, bench.clock());
     let (mut input, mut warnings) = (Input::default(), WarningReporter::default());
@@ -54,6 +58,7 @@ pub(crate) fn run(bench: &mut Bench, deadline: Instant, warn: impl Fn(&Warning))
     }
 }
 
+/// Runs the bench to `until` and prints its serial output. An ending on the way is the error.
 fn advance_to(bench: &mut Bench, until: Instant) -> Result<(), Ending> {
     while bench.now() < until {
         let stepped = bench.step(until, bench.now());
@@ -71,7 +76,8 @@ fn advance_to(bench: &mut Bench, until: Instant) -> Result<(), Ending> {
     Ok(())
 }
 
-/// Lets the last bytes out. The program is over, so a watchdog that then bites is no fault.
+/// Lets the transmitter send its last bytes. The program is over, so a watchdog reset meanwhile is
+/// no fault.
 fn drain_after_exit(bench: &mut Bench, status: i16) -> Ending {
     let wait: Span = units::millis(DRAIN_MS, bench.clock());
     match advance_to(bench, bench.now() + wait) {
@@ -97,12 +103,13 @@ struct Input {
     chunks: Option<Receiver<Vec<u8>>>,
     bytes: VecDeque<u8>,
     ended: bool,
-    /// Whether it had nothing for us when it was last waited for.
+    /// Whether the last wait for input brought nothing.
     timed_out: bool,
 }
 
 impl Input {
-    /// `must_wait` if nothing else could happen anyway.
+    /// Returns the next byte, if one comes in time. With `must_wait`, for when nothing else could
+    /// happen anyway, it waits without limit.
     fn next(&mut self, must_wait: bool) -> Option<u8> {
         if self.bytes.is_empty() && !self.ended {
             let chunks = self.chunks.get_or_insert_with(read_standard_input);
@@ -119,6 +126,7 @@ impl Input {
     }
 }
 
+/// Starts a thread that reads standard input, and returns the channel of what it reads.
 fn read_standard_input() -> Receiver<Vec<u8>> {
     let (sender, chunks) = crossbeam_channel::bounded(1);
     std::thread::spawn(move || {
@@ -132,6 +140,7 @@ fn read_standard_input() -> Receiver<Vec<u8>> {
     chunks
 }
 
+/// The warnings that have been reported, so that each is reported once.
 #[derive(Default)]
 struct WarningReporter {
     count: Option<usize>,

@@ -1,4 +1,4 @@
-//! `avrig build`.
+//! `avrig build`, which builds a rig's firmware and writes it as Intel HEX too.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::files;

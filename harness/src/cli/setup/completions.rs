@@ -1,4 +1,4 @@
-//! `avrig completions`.
+//! `avrig completions`, which prints a shell's completion script.
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
@@ -12,7 +12,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> u8 {
-    // Straight to a closed pipe, clap would panic.
+    // The script is buffered, because clap would panic on writing to a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Cli::command(), "avrig", &mut script);
     terminal::print(&String::from_utf8_lossy(&script));

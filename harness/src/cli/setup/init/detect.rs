@@ -13,7 +13,7 @@ use avrig_sim::Image;
 use super::scalar;
 use crate::build::{self, Firmware};
 
-/// PlatformIO's names for boards, and the last part of Arduino's.
+/// PlatformIO's names for boards and the last part of Arduino's, each with avrig's name.
 const BOARDS: [(&str, &str); 6] = [
     ("uno", "uno"),
     ("megaatmega2560", "mega2560"),
@@ -23,16 +23,20 @@ const BOARDS: [(&str, &str); 6] = [
     ("nano", "nano"),
 ];
 
+/// What a project's files say about its firmware.
 #[derive(Default)]
 pub(super) struct Detected {
     /// The value of `firmware`, as YAML.
     pub firmware: String,
-    /// A sketch can be built for any board, so only its settings can tell which is meant.
+    /// Whether it is a sketch. That can be built for any board, so only its settings can tell which
+    /// is meant.
     pub is_sketch: bool,
     pub board: Option<&'static str>,
     pub hertz: Option<u32>,
 }
 
+/// Finds the firmware in the working directory: that of PlatformIO, a sketch, a crate or a
+/// Makefile, or else an image.
 pub(super) fn project() -> Result<Detected> {
     if let Ok(settings) = fs::read("platformio.ini") {
         return platformio(&decode(&settings).0);
@@ -72,6 +76,7 @@ pub(super) fn project() -> Result<Detected> {
     single_candidate(&candidates).map(named)
 }
 
+/// Describes the firmware at `path`, with the board from a `sketch.yaml` beside it.
 pub(super) fn named(path: &Path) -> Detected {
     let folder = if path.is_dir() { path } else { folder_of(path) };
     let settings = yaml::load(&folder.join("sketch.yaml"), "").ok();
@@ -86,6 +91,7 @@ pub(super) fn named(path: &Path) -> Detected {
     }
 }
 
+/// Returns the only candidate, or an error that says what to do about none or several.
 fn single_candidate(candidates: &[PathBuf]) -> Result<&Path> {
     let names: Vec<String> = candidates
         .iter()
@@ -110,6 +116,7 @@ fn board(name: &str) -> Option<&'static str> {
     known.map(|board| board.1)
 }
 
+/// Returns whether a Cargo package is a program whose config mentions AVR.
 fn is_for_avr(package: &Path) -> bool {
     let config = package.ancestors().find_map(|folder| {
         let read = |name| fs::read_to_string(folder.join(name)).ok();
@@ -121,7 +128,7 @@ fn is_for_avr(package: &Path) -> bool {
     is_program && config.is_some_and(|config| config.contains("avr"))
 }
 
-/// ELF files for AVR; where there is none, HEX files.
+/// Lists the ELF files for AVR below the working directory, or the HEX files if there is none.
 fn images() -> Vec<PathBuf> {
     let files = files_in(Path::new("."), true);
     let ending = |extension| {
@@ -142,7 +149,8 @@ fn images() -> Vec<PathBuf> {
     }
 }
 
-/// Only running a Makefile tells what it writes.
+/// Runs `make`, and describes the image that it leaves. Only running a Makefile tells what it
+/// writes.
 fn make(makefile: &str) -> Result<Detected> {
     Firmware::run_command("make")?;
     Ok(Detected {
@@ -155,6 +163,7 @@ fn make(makefile: &str) -> Result<Detected> {
     })
 }
 
+/// Describes the first environment for an AVR board in the text of `platformio.ini`.
 fn platformio(settings: &str) -> Result<Detected> {
     let value = |section: &str, key: &str| {
         section.lines().find_map(|line| {
@@ -194,7 +203,7 @@ fn platformio(settings: &str) -> Result<Detected> {
     })
 }
 
-/// From a line such as `F_CPU = 8000000UL`.
+/// Finds the clock in hertz, from a line such as `F_CPU = 8000000UL`.
 fn clock_in(settings: &str) -> Option<u32> {
     let settings = settings.to_lowercase();
     let mut lines = settings

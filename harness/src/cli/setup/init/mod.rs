@@ -1,4 +1,5 @@
-//! `avrig init`: a rig for the project in the working directory, and a scenario of what it does.
+//! `avrig init`, which writes a rig for the project in the working directory, and a scenario of
+//! what its firmware does.
 
 mod detect;
 mod observe;
@@ -87,7 +88,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     write_scenario(&candidates)
 }
 
-/// The rig's text, without its parts. It builds the firmware, to learn which chip that is for.
+/// Returns the rig's text up to its parts. It may build the firmware, to learn which chip that is
+/// for.
 fn rig_without_parts(arguments: &Arguments) -> Result<String> {
     let detected = arguments
         .firmware
@@ -111,10 +113,11 @@ fn target(name: &str) -> Result<Target> {
     Target::read(&Node::of_text(name), Some(&Node::of_text("16MHz")))
 }
 
+/// Builds the firmware, and returns the name of the board or chip that the image is for.
 fn guess_target(detected: &Detected) -> Result<String> {
     let firmware = Firmware::read(&yaml::of_text(RIG, &detected.firmware)?)?;
     let path = match firmware.make(&target("uno")?) {
-        // It may need the Mega's memory, or its further serial ports.
+        // A sketch that fails for the Uno may need the Mega's memory, or its further serial ports.
         Err(error) if detected.is_sketch => {
             firmware.make(&target("mega2560")?).map_err(|_| error)?
         }
@@ -138,6 +141,7 @@ fn guess_target(detected: &Detected) -> Result<String> {
     .to_owned())
 }
 
+/// Returns the text of the rig's `parts`. What the firmware was not seen to use is commented out.
 fn parts(target: &Target, has_led: bool) -> String {
     let (led, button) = match target.find_pin("D13") {
         Some(_) => ("D13", "D2"),
@@ -149,7 +153,9 @@ fn parts(target: &Target, has_led: bool) -> String {
     )
 }
 
-/// Keeps the first that passes. If none does, the firmware is at fault, and the first shows how.
+/// Writes the first candidate that passes, and returns the exit status.
+///
+/// If none passes, the firmware is at fault, and the first is written to show how.
 fn write_scenario(candidates: &[String]) -> Result<u8> {
     let attempt = |steps: &String| -> Result<_> {
         let head = format!(
@@ -183,11 +189,12 @@ fn write_scenario(candidates: &[String]) -> Result<u8> {
     })
 }
 
-/// Also true of a link that leads nowhere.
+/// Returns whether anything is at `path`, even a link that leads nowhere.
 fn exists_or_is_link(path: &str) -> bool {
     Path::new(path).symlink_metadata().is_ok()
 }
 
+/// Writes a file, unless something is already there.
 fn create(path: &str, contents: &str) -> Result<()> {
     if !exists_or_is_link(path) {
         files::write(Path::new(path), contents)?;
@@ -196,7 +203,7 @@ fn create(path: &str, contents: &str) -> Result<()> {
     Ok(())
 }
 
-/// Text as a YAML value, in quotes only where it may need them.
+/// Writes text as a YAML value, in quotes only where it may need them.
 fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(|letter: char| letter.is_alphanumeric() || letter == '.')
         && !text.ends_with(' ')

@@ -7,18 +7,20 @@ use avrig_sim::{Chip, Drive, Drives, Image, Instant, Level, Output, Pin};
 use super::scalar;
 
 const OBSERVATION_MS: u64 = 5000;
-/// On, off and on again show a blink's whole period.
+/// The most levels that are noted of a pin. On, off and on again show a blink's whole period.
 const MAX_LEVELS: usize = 3;
 const MAX_LINE_LENGTH: usize = 60;
 
 /// What a chip with nothing wired to it did first. Times are milliseconds since power-on.
 pub(super) struct Startup {
+    /// The first line of serial text, and the time at which it ended.
     line: Option<(f64, String)>,
     /// The busiest pin, and its first levels.
     pin: Option<(Pin, Vec<(f64, bool)>)>,
 }
 
 impl Startup {
+    /// Runs the image for a few seconds, and notes what it does.
     pub fn of(image: &Image, target: &Target) -> Self {
         let clock = target.clock;
         let millis = |at: Instant| at.0 as f64 * 1000.0 / f64::from(clock.hertz());
@@ -69,17 +71,21 @@ impl Startup {
         }
     }
 
+    /// Returns the pin that went through the most levels, if any was driven.
     pub fn busiest_pin(&self) -> Option<Pin> {
         self.pin.as_ref().map(|pin| pin.0)
     }
 
+    /// Returns whether `wanted` is the busiest pin, and its first noted level is high.
     pub fn drives_high(&self, wanted: Option<Pin>) -> bool {
         self.pin
             .as_ref()
             .is_some_and(|(pin, levels)| Some(*pin) == wanted && levels[0].1)
     }
 
-    /// Lists of steps, from the one that checks most to one that only needs the firmware not to fault.
+    /// Returns lists of steps as YAML, from the one that checks most to one that only needs the
+    /// firmware not to fault. `words` are the values of `subject` for low and high.
+    ///
     /// The first need not pass: a floating input can read differently on the bench.
     pub fn candidates(&self, subject: &str, words: [&str; 2]) -> Vec<String> {
         let text = self
@@ -124,7 +130,7 @@ fn note_level(levels: &mut Vec<(f64, bool)>, at: f64, drive: Drive) {
     levels.push((at, is_high));
 }
 
-/// The first stretch of printable text, and when it ended.
+/// Returns the first run of printable text, and the time at which it ended.
 fn first_line(sent: &[(f64, u8)]) -> Option<(f64, String)> {
     let line = sent.iter().skip_while(|(_, byte)| !byte.is_ascii_graphic());
     let line: Vec<_> = line
@@ -135,7 +141,8 @@ fn first_line(sent: &[(f64, u8)]) -> Option<(f64, String)> {
     Some((line.last()?.0, text.trim_end().to_owned()))
 }
 
-/// A number may be a reading of an input that nothing is wired to, so any number will do.
+/// Returns the YAML value that expects `line`. Any number in it matches any other, since it may be
+/// a reading of an input that nothing is wired to.
 fn pattern(line: &str) -> String {
     if !line.contains(|letter: char| letter.is_ascii_digit()) {
         return scalar(line);
@@ -151,12 +158,13 @@ fn pattern(line: &str) -> String {
     format!("{{ regex: {} }}", scalar(&pieces.collect::<String>()))
 }
 
+/// Writes an `expect` step for each timed condition.
 fn steps(events: &[(f64, String)]) -> String {
     let (mut steps, mut last) = (String::new(), 0.0);
     for (at, condition) in events {
         let waited = at - last;
         steps += &format!("  - expect: {{ {condition} }}\n");
-        // A tenth either way, in round figures.
+        // The limits are a tenth either way, in round figures.
         let unit = if waited < 100.0 { 1.0 } else { 10.0 };
         let (after, within) = (
             (waited * 0.9 / unit).round() * unit,

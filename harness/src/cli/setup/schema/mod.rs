@@ -44,12 +44,13 @@ impl File {
         schema
     }
 
+    /// Returns the schema as formatted JSON.
     pub fn text(self) -> String {
         format!("{:#}\n", self.schema())
     }
 }
 
-/// A mapping with no keys but these.
+/// Describes a mapping with these keys and no others. `shape` describes each key's value.
 fn mapping(keys: &[&str], required: &[&str], shape: impl Fn(&str) -> Value) -> Value {
     let properties: Map<_, _> = keys
         .iter()
@@ -58,7 +59,8 @@ fn mapping(keys: &[&str], required: &[&str], shape: impl Fn(&str) -> Value) -> V
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
-/// An editor takes `13` for a number and `true` for a boolean, where avrig reads text.
+/// Describes a scalar of any type, since an editor takes `13` for a number and `true` for a boolean
+/// where avrig reads text.
 fn scalar(examples: &[&str]) -> Value {
     json!({ "type": ["string", "number", "boolean"], "examples": examples })
 }
@@ -131,7 +133,8 @@ fn steps() -> Value {
     json!({ "type": "array", "minItems": 1, "items": { "$ref": "#/definitions/step" } })
 }
 
-/// Draft 7 ignores a description that stands beside `$ref`.
+/// Refers to the definition of a condition. The reference is wrapped, because draft 7 ignores a
+/// description that stands beside `$ref`.
 fn condition_ref() -> Value {
     json!({ "allOf": [{ "$ref": "#/definitions/condition" }] })
 }

@@ -9,6 +9,7 @@ use super::{anything, described, mapping, mapping_of, one_or_more, scalar};
 use crate::build::Firmware;
 use crate::project::{self, registry};
 
+/// Returns the schema of a rig file.
 pub(super) fn schema() -> Value {
     mapping(&project::KEYS, &["target"], |key| match key {
         "target" => described(
@@ -44,6 +45,7 @@ fn firmware_key(key: &str) -> Value {
     }
 }
 
+/// Describes a part of any type in the registry.
 fn part() -> Value {
     let names = registry::PARTS
         .iter()
@@ -57,6 +59,7 @@ fn part() -> Value {
     })
 }
 
+/// Describes the keys that a part has if its `type` is this kind.
 fn part_of_kind(kind: &Kind) -> Value {
     let keys = [
         kind.keys,

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::project::registry;
 
+/// Returns the schema of a scenario file, which may also be a bare list of steps.
 pub(super) fn schema() -> Value {
     json!({
         "anyOf": [mapping(KEYS, &["steps"], top_key), steps()],
@@ -40,6 +41,7 @@ fn top_key(key: &str) -> Value {
     described(shape, description)
 }
 
+/// Describes a step of any type in the registry.
 fn step() -> Value {
     let with_keys = registry::STEPS.iter().map(|kind| {
         let keys = [&[kind.key, ID], kind.options].concat();
@@ -51,12 +53,13 @@ fn step() -> Value {
     json!({ "anyOf": with_keys.chain([alone]).collect::<Vec<_>>() })
 }
 
-/// Offers these keys, each with any value.
+/// Describes a mapping that offers these keys, each with any value, and allows others.
 fn open_mapping(keys: &[&str]) -> Value {
     allow_other_keys(mapping(keys, &[], |_| anything()))
 }
 
-/// Parts, pins and variables are named by the user, so any key may stand here.
+/// Describes a condition. Parts, pins and variables are named by the user, so any key may stand in
+/// it.
 fn condition() -> Value {
     let serial = json!({ "anyOf": [scalar(&[]), open_mapping(&["regex", "quiet"])] });
     let ports = ["serial", "serial1", "serial2", "serial3"];

@@ -9,7 +9,8 @@ use serde_json::Value as Json;
 
 use super::File;
 
-/// A validator for the keywords that the schemas use. It panics at any other.
+/// Validates `node` against `schema`. It knows only the keywords that the schemas use, and panics
+/// at any other.
 fn accepts(root: &Json, schema: &Json, node: &Node) -> bool {
     let Some(keywords) = schema.as_object() else {
         return schema == true;
