@@ -1,7 +1,7 @@
-//! One AVR chip on simavr, behind a safe interface.
+//! Emulates one AVR chip on simavr, behind a safe interface.
 //!
-//! A [`Chip`] runs until one of its outputs changes or a deadline comes, and its owner tells it
-//! the level on each pin. It knows nothing of what is wired to it.
+//! A [`Chip`] runs until one of its outputs changes or a deadline comes, and its owner tells it the
+//! level on each pin. It knows nothing of what is wired to it.
 //!
 //! This crate is a part of `avrig`, and its interface may change in any release.
 
@@ -9,31 +9,29 @@ mod chip;
 mod device;
 mod fast;
 mod fault;
-mod forecast;
-mod guard;
 mod image;
-mod inspect;
-mod instruction;
+mod isa;
 mod observer;
+mod output;
 mod peripherals;
 mod pin;
 #[allow(unsafe_code)]
 mod raw;
-mod run;
-mod saved;
-mod sleep;
+mod reference;
+mod register;
+mod symbols;
 mod time;
 mod warning;
 
-pub use chip::{Chip, Output, ResetCause};
+pub use chip::{Chip, Engine, SavedChip};
 pub use device::Device;
-pub use fast::Engine;
+pub use fast::FastCoreStats;
 pub use fault::{Fault, FaultKind, Frame};
 pub use image::{Image, ImageError};
-pub use instruction::Access;
+pub use isa::Access;
 pub use observer::{CoreView, Detail, Event, Observer};
+pub use output::{Output, ResetCause};
 pub use peripherals::InterruptedWrite;
 pub use pin::{Drive, Drives, Level, Pin, PinSet, SUPPLY_MICROVOLTS};
-pub use saved::SavedChip;
 pub use time::{Frequency, Instant, Span};
 pub use warning::{Warning, WarningKind};

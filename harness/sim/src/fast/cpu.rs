@@ -1,224 +1,197 @@
-//! The interpreter's state, and how it counts time, reaches memory and tells observers.
+//! Holds the interpreter's state, counts its time and notifies observers.
 //!
-//! It runs in two modes. Normally it pays for a whole run as it enters it, and calls no function
-//! where it can help that. When `CAREFUL` it counts and checks after each instruction: near a
-//! deadline, in a trial, and for an instruction that the normal mode has passed on.
+//! In the threaded modes it charges the cycles of a whole superblock on entering it, and avoids
+//! calling functions. In `SINGLE_STEP` mode it counts and checks after each instruction. That mode
+//! serves near a deadline, in a loop probe, and for instructions that the threaded modes decline.
 
+use super::context::{ExecContext, Exit};
 use super::cursor::Cursor;
-use super::decode::Mnemonic;
-use super::flags::{self, Flags, INTERRUPTS};
-use super::idioms::with_idioms;
-use super::surroundings::{Exit, Surroundings};
-use super::trace::Note;
+use super::flags::{self, Flags, SREG_I};
+use super::trace::TraceEntry;
+use crate::isa::decode::Mnemonic;
+use crate::observer::Event;
 use crate::raw::Memory;
-use crate::{Event, Instant, Span};
+use crate::register::{SPH, SPL};
+use crate::time::{Instant, Span};
 
-const SPL: usize = 0x5D;
-const SPH: usize = 0x5E;
-/// More than a run can overshoot by, and less than overflows.
-const MOST_CYCLES: u64 = 1 << 60;
+/// Limits the time to a deadline, so that `cycles_left` cannot overflow even when a superblock
+/// overshoots.
+const MAX_CYCLES: u64 = 1 << 60;
 
-/// The modes. `TRACING` is the normal one, and also [notes](super::trace) where it goes.
-pub(super) const NORMAL: u8 = 0;
-pub(super) const TRACING: u8 = 1;
-pub(super) const CAREFUL: u8 = 2;
+/// These are the interpreter's modes. `NORMAL` and `TRACING` are threaded, and `TRACING` also
+/// [records](super::trace) where it goes.
+pub(crate) const NORMAL: u8 = 0;
+pub(crate) const TRACING: u8 = 1;
+pub(crate) const SINGLE_STEP: u8 = 2;
 
-/// Ends an idiom early.
+/// Tells why a superinstruction ends before its last part.
 #[derive(Clone, Copy)]
-pub(super) enum Break {
+pub(super) enum EarlyExit {
     Jumped,
     Exit(Exit),
 }
 
-pub(super) type Flow<T = ()> = Result<T, Break>;
+pub(super) type Flow<T = ()> = Result<T, EarlyExit>;
 
-/// Nothing of the instruction has happened yet.
-pub(super) const SLOW: Break = Break::Exit(Exit::Slow);
-pub(super) const CAREFULLY: Break = Break::Exit(Exit::Careful);
+/// These pass the current instruction to simavr or to single-step mode. None of it has happened
+/// yet.
+pub(super) const SLOW: EarlyExit = EarlyExit::Exit(Exit::Slow);
+pub(super) const NEEDS_SINGLE_STEP: EarlyExit = EarlyExit::Exit(Exit::SingleStep);
 
-/// Every method is inlined, so that the fields live in the host's registers.
+/// Holds the state that nearly every instruction uses. Every method is inlined, so that the fields
+/// live in the host's registers.
 pub(super) struct Cpu<'s, 'a, 'o, const MODE: u8> {
     pub memory: &'a Memory,
-    pub at: Cursor<'a>,
-    /// Cycles to the deadline, less those that have been paid ahead.
-    pub left: i64,
+    pub cursor: Cursor<'a>,
+    /// Counts the cycles to the deadline, less those already charged for the rest of the
+    /// superblock.
+    pub cycles_left: i64,
     pub flags: Flags,
-    pub around: &'s mut Surroundings<'a, 'o>,
-}
-
-/// Runs to the first instruction boundary at or after the deadline.
-#[inline(never)]
-pub(super) fn run_carefully(around: &mut Surroundings<'_, '_>, deadline: Instant) -> Exit {
-    let mut cpu = match Cpu::<CAREFUL>::take_over(around, deadline) {
-        Ok(cpu) => cpu,
-        Err(exit) => return exit,
-    };
-    macro_rules! step {
-        ($($single:ident)+; $($idiom:tt)+) => {
-            match cpu.at.op().mnemonic {
-                $(Mnemonic::$single => cpu.perform::<{ Mnemonic::$single as u8 }>(),)+
-            }
-        };
-    }
-    let exit = loop {
-        match with_idioms!(step) {
-            Err(Break::Exit(exit)) => break exit,
-            _ if cpu.left <= 0 => break Exit::Deadline,
-            _ if cpu.pc() == cpu.around.trial.anchor => break Exit::Anchor,
-            _ => {}
-        }
-    };
-    cpu.hand_back();
-    exit
+    pub context: &'s mut ExecContext<'a, 'o>,
 }
 
 impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
-    /// From simavr's fields, unless there is nothing that it could run.
+    /// Loads the state from simavr's fields. Fails if there is nothing that this mode could run.
     #[inline(always)]
-    pub fn take_over(
-        around: &'s mut Surroundings<'a, 'o>,
-        deadline: Instant,
-    ) -> Result<Self, Exit> {
-        let core = around.core;
-        let at = Cursor::new(around.ops, core.pc() as usize / 2)
-            .filter(|at| at.op().mnemonic != Mnemonic::Slow)
+    pub fn enter(context: &'s mut ExecContext<'a, 'o>, deadline: Instant) -> Result<Self, Exit> {
+        let core = context.core;
+        let cursor = Cursor::new(context.ops, core.pc() as usize / 2)
+            .filter(|cursor| cursor.op().mnemonic != Mnemonic::Slow)
             .ok_or(Exit::Slow)?;
-        let span = (deadline - core.now()).0.min(MOST_CYCLES);
-        let left = span.cast_signed()
-            - if MODE == CAREFUL {
+        let span = (deadline - core.now()).0.min(MAX_CYCLES);
+        let cycles_left = span.cast_signed()
+            - if MODE == SINGLE_STEP {
                 0
             } else {
-                at.op().rest.into()
+                cursor.op().cycles_to_end.into()
             };
-        if left < 0 || span == 0 {
+        if cycles_left < 0 || span == 0 {
             return Err(Exit::Deadline);
         }
         let (flags, upper) = flags::unpack(core.status());
-        (around.upper, around.deadline) = (upper, core.now() + Span(span));
+        (context.upper, context.deadline) = (upper, core.now() + Span(span));
         Ok(Self {
             memory: core.memory(),
-            at,
-            left,
+            cursor,
+            cycles_left,
             flags,
-            around,
+            context,
         })
     }
 
+    /// Stores the state in simavr's fields.
     #[inline(always)]
-    pub fn hand_back(self) {
-        let (core, now) = (self.around.core, self.now());
-        core.go_to(self.site(), now);
-        core.set_status(self.status(), now == self.around.enabled_at);
+    pub fn write_back(self) {
+        let (core, now) = (self.context.core, self.now());
+        core.set_pc_and_time(self.site(), now);
+        core.set_status(self.status(), now == self.context.interrupts_enabled_at);
     }
 
-    /// Leaves the state where a chain's caller finds it.
+    /// Stores the state in the context, where the slice's caller finds it.
     #[inline(always)]
-    pub fn park(self, exit: Exit) -> Exit {
-        self.around.parked = (self.at, self.left, self.flags);
+    pub fn spill(self, exit: Exit) -> Exit {
+        self.context.spilled = (self.cursor, self.cycles_left, self.flags);
         exit
     }
 
-    /// A word address.
+    /// Returns the word address of the current instruction.
     #[inline(always)]
     pub fn pc(&self) -> usize {
-        self.at.index(self.around.ops)
+        self.cursor.index(self.context.ops)
     }
 
-    /// The same in bytes.
+    /// Returns the byte address of the current instruction.
     #[inline(always)]
     pub fn site(&self) -> u32 {
         2 * self.pc() as u32
     }
 
-    /// Cycles from the start of the present instruction to the deadline.
+    /// Returns cycles from the start of the present instruction to the deadline.
     #[inline(always)]
-    fn left_now(&self) -> i64 {
-        self.left.wrapping_add(if MODE == CAREFUL {
+    fn cycles_left_now(&self) -> i64 {
+        self.cycles_left.wrapping_add(if MODE == SINGLE_STEP {
             0
         } else {
-            self.at.op().rest.into()
+            self.cursor.op().cycles_to_end.into()
         })
     }
 
-    /// When the present instruction begins.
+    /// Returns when the present instruction begins.
     #[inline(always)]
     pub fn now(&self) -> Instant {
         Instant(
-            self.around
+            self.context
                 .deadline
                 .0
-                .wrapping_sub(self.left_now().cast_unsigned()),
+                .wrapping_sub(self.cycles_left_now().cast_unsigned()),
         )
     }
 
     #[inline(always)]
     pub fn cycles(&self, mnemonic: Mnemonic) -> u8 {
-        mnemonic.cycles(self.around.address_bytes)
+        mnemonic.cycles(self.context.address_bytes)
     }
 
-    /// Goes on to the next instruction.
+    /// Ends the current instruction, and goes on to the one after it, which is `next`.
     #[inline(always)]
-    pub fn finish(&mut self, mnemonic: Mnemonic) -> Flow {
-        // SAFETY: the operation is of this mnemonic, and this is how far it falls through.
-        let next = unsafe { self.at.moved(mnemonic.words().cast_signed()) };
-        if MODE == CAREFUL {
+    pub fn fall_through(&mut self, mnemonic: Mnemonic, next: Cursor<'a>) -> Flow {
+        #[cfg(test)]
+        self.context.coverage.end_instruction(mnemonic, MODE);
+        if MODE == SINGLE_STEP {
             return self.retire(mnemonic, next, self.cycles(mnemonic));
         }
-        self.at = next;
+        self.cursor = next;
         Ok(())
     }
 
-    /// Where a branch, a skip, RJMP or RCALL leads.
-    #[inline(always)]
-    pub fn relative_target(&self) -> Cursor<'a> {
-        // SAFETY: for these, the operand is the distance to their target.
-        unsafe { self.at.moved(self.at.op().operands.k.cast_signed().into()) }
-    }
-
-    /// Leaves the run for another, after `extra` cycles more than the instruction's own.
+    /// Jumps into another superblock. The jump takes `extra` cycles more than the instruction's
+    /// own.
     #[inline(always)]
     pub fn jump(&mut self, mnemonic: Mnemonic, target: Cursor<'a>, extra: u8) -> Flow {
+        #[cfg(test)]
+        self.context.coverage.end_instruction(mnemonic, MODE);
         let cycles = self.cycles(mnemonic).wrapping_add(extra);
-        if MODE == CAREFUL {
+        if MODE == SINGLE_STEP {
             return self.retire(mnemonic, target, cycles);
         }
-        let from = self.at;
-        self.left = self
-            .left_now()
-            .wrapping_sub(i64::from(cycles) + i64::from(target.op().rest));
-        self.at = target;
+        let from = self.cursor;
+        self.cycles_left = self
+            .cycles_left_now()
+            .wrapping_sub(i64::from(cycles) + i64::from(target.op().cycles_to_end));
+        self.cursor = target;
         self.trace(mnemonic, from);
-        Err(if self.left < 0 {
-            Break::Exit(Exit::Deadline)
+        Err(if self.cycles_left < 0 {
+            EarlyExit::Exit(Exit::Deadline)
         } else {
-            Break::Jumped
+            EarlyExit::Jumped
         })
     }
 
-    /// Notes the instruction at `from`, which has ended.
+    /// Records that the instruction at `from` has finished, if this mode traces.
     #[inline(always)]
     pub fn trace(&mut self, mnemonic: Mnemonic, from: Cursor<'a>) {
         if MODE == TRACING {
-            let (site, next) = (from.index(self.around.ops) as u32, self.pc() as u32);
-            self.around.trace.note(Note {
+            let (site, next) = (from.index(self.context.ops) as u32, self.pc() as u32);
+            self.context.trace.record(TraceEntry {
                 site,
                 next,
-                left: self.left_now() as i32,
+                cycles_left: self.cycles_left_now() as i32,
                 stack: self.stack(),
                 mnemonic,
             });
         }
     }
 
+    /// Ends an instruction in single-step mode: charges its cycles and notifies observers.
     #[inline(always)]
     fn retire(&mut self, mnemonic: Mnemonic, next: Cursor<'a>, cycles: u8) -> Flow {
         let site = self.site();
-        (self.at, self.left) = (next, self.left - i64::from(cycles));
-        if !self.around.watchers.wants_ranges {
+        (self.cursor, self.cycles_left) = (next, self.cycles_left - i64::from(cycles));
+        if !self.context.observers.traces_instructions {
             return Ok(());
         }
         let range = site..site + 2 * mnemonic.words() as u32;
-        self.tell(
+        self.notify(
             &Event::Executed {
                 range,
                 time: Span(cycles.into()),
@@ -227,16 +200,16 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         )
     }
 
-    /// Of the instruction at `site`, which has ended.
+    /// Notifies observers that the instruction at `site` has finished.
     #[inline(always)]
-    pub fn tell(&mut self, event: &Event, site: u32) -> Flow {
-        let core = self.around.core;
-        if self.around.watchers.has_outsider() {
-            core.go_to(self.site(), self.now());
+    pub fn notify(&mut self, event: &Event, site: u32) -> Flow {
+        let core = self.context.core;
+        if self.context.observers.has_external() {
+            core.set_pc_and_time(self.site(), self.now());
         }
-        self.around.watchers.tell(event, core).map_err(|kind| {
-            self.around.crash = Some((kind, site));
-            Break::Exit(Exit::Crashed)
+        self.context.observers.notify(event, core).map_err(|kind| {
+            self.context.crash = Some((kind, site));
+            EarlyExit::Exit(Exit::Crashed)
         })
     }
 
@@ -250,7 +223,8 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         self.memory[usize::from(register)].set(value);
     }
 
-    /// `| 1` keeps it two loads. One wide load would stall on the two stores that often precede it.
+    /// Reads a register pair. `| 1` keeps it two loads: one wide load would stall on the two stores
+    /// that often precede it.
     #[inline(always)]
     pub fn pair(&self, low: u8) -> u16 {
         u16::from_le_bytes([self.get(low), self.get(low | 1)])
@@ -264,106 +238,47 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
 
     #[inline(always)]
     pub fn stack(&self) -> u16 {
-        u16::from_le_bytes([self.memory[SPL].get(), self.memory[SPH].get()])
+        u16::from_le_bytes([
+            self.memory[usize::from(SPL)].get(),
+            self.memory[usize::from(SPH)].get(),
+        ])
     }
 
     #[inline(always)]
     pub fn set_stack(&self, stack: u16) {
-        self.memory[SPL].set(stack as u8);
-        self.memory[SPH].set((stack >> 8) as u8);
+        self.memory[usize::from(SPL)].set(stack as u8);
+        self.memory[usize::from(SPH)].set((stack >> 8) as u8);
     }
 
     #[inline(always)]
     pub fn status(&self) -> u8 {
-        flags::pack(self.flags, self.around.upper)
+        flags::pack(self.flags, self.context.upper)
     }
 
-    /// For an instruction of this many cycles that may set the I flag.
+    /// Sets the T and I flags in an instruction of `cycles` cycles. Exits to simavr if an interrupt
+    /// would then be due, or an observer must see the change.
     #[inline(always)]
-    pub fn set_settings(&mut self, settings: u8, cycles: u8) -> Flow {
-        let changes = (settings ^ self.around.upper.settings) & INTERRUPTS != 0;
-        // An observer of ranges looks at the flag after each, and sees simavr's.
-        if changes && MODE != NORMAL && self.around.watchers.wants_ranges {
+    pub fn set_t_and_i(&mut self, t_and_i: u8, cycles: u8) -> Flow {
+        let changes = (t_and_i ^ self.context.upper.t_and_i) & SREG_I != 0;
+        // An observer of every instruction looks at the I flag after each, and sees simavr's copy.
+        if changes && MODE != NORMAL && self.context.observers.traces_instructions {
             return Err(SLOW);
         }
-        if changes && settings & INTERRUPTS != 0 {
-            if self.around.interrupt_waits {
+        if changes && t_and_i & SREG_I != 0 {
+            if self.context.interrupt_pending {
                 return Err(SLOW);
             }
-            self.around.enabled_at = Instant(self.now().0.wrapping_add(cycles.into()));
+            self.context.interrupts_enabled_at = Instant(self.now().0.wrapping_add(cycles.into()));
         }
-        self.around.upper.settings = settings;
+        self.context.upper.t_and_i = t_and_i;
         Ok(())
     }
 
     #[inline(always)]
     pub fn set_status(&mut self, status: u8) -> Flow {
         let (flags, upper) = flags::unpack(status);
-        self.set_settings(upper.settings, 1)?;
-        (self.flags, self.around.upper) = (flags, upper);
+        self.set_t_and_i(upper.t_and_i, 1)?;
+        (self.flags, self.context.upper) = (flags, upper);
         Ok(())
-    }
-
-    /// Leaves the instruction to simavr unless `address` is within a range of RAM.
-    #[inline(always)]
-    pub fn require(address: u16, (first, count): (u16, u16)) -> Flow {
-        if address.wrapping_sub(first) < count {
-            Ok(())
-        } else {
-            Err(SLOW)
-        }
-    }
-
-    #[inline(always)]
-    pub fn load(&mut self, address: u16) -> Flow<u8> {
-        if Self::require(address, self.around.loadable).is_ok() {
-            return Ok(self.memory[usize::from(address)].get());
-        }
-        std::hint::cold_path();
-        if MODE == CAREFUL {
-            self.load_register(address)
-        } else {
-            Err(CAREFULLY)
-        }
-    }
-
-    #[inline(always)]
-    pub fn load_register(&mut self, address: u16) -> Flow<u8> {
-        let now = self.now();
-        self.around
-            .read_register(self.memory, address, self.pc(), now)
-            .ok_or(SLOW)
-    }
-
-    #[inline(always)]
-    pub fn store(&mut self, address: u16, value: u8) -> Flow {
-        if Self::require(address, self.around.storable).is_ok() {
-            self.put(address, value);
-            return Ok(());
-        }
-        std::hint::cold_path();
-        if MODE == CAREFUL {
-            self.store_register(address, value)
-        } else {
-            Err(CAREFULLY)
-        }
-    }
-
-    #[inline(always)]
-    pub fn store_register(&mut self, address: u16, value: u8) -> Flow {
-        if !self.around.is_plain_store(self.memory, address, value) {
-            return Err(SLOW);
-        }
-        self.put(address, value);
-        Ok(())
-    }
-
-    /// A store that has been checked.
-    #[inline(always)]
-    pub fn put(&mut self, address: u16, value: u8) {
-        let old = self.memory[usize::from(address)].replace(value);
-        if MODE == CAREFUL && self.around.trial.anchor != 0 && old != value {
-            self.around.trial.changes.push((address, old));
-        }
     }
 }

@@ -1,82 +1,130 @@
-//! The normal way to run: each operation holds the function for its idiom, which ends by calling
-//! the next. The compiler makes those calls jumps, so the state stays in argument registers.
+//! Runs the program as threaded code: each operation holds the handler of its superinstruction,
+//! which ends by calling the next. The compiler makes those calls jumps, so the state stays in
+//! argument registers.
 //!
-//! Rust does not promise that, so a chain of calls is cut short long before it could fill a stack.
-//! In an unoptimised build, each function returns to the loop here instead.
+//! Rust does not promise that, so execution is cut into slices, far too short to fill a stack. In
+//! an unoptimised build, each handler returns to the loop here instead.
 
-use super::cpu::{self, Break, Cpu, Flow, NORMAL, TRACING};
+use super::context::{ExecContext, Exit};
+use super::cpu::{Cpu, EarlyExit, Flow, NORMAL, TRACING};
 use super::cursor::Cursor;
-use super::decode::Mnemonic;
 use super::flags::Flags;
-use super::idioms::with_idioms;
-use super::surroundings::{Exit, Surroundings};
+use super::single_step;
+use super::superinstructions::with_superinstructions;
+use crate::isa::decode::Mnemonic;
 use crate::raw::Memory;
-use crate::{Instant, Span};
+use crate::time::{Instant, Span};
 
-/// In cycles, and so at most in calls. It is longer than any run.
-pub(super) const LONGEST_CHAIN: u64 = 4096;
+/// Limits the cycles of a slice, and so the depth of its calls. It is longer than any superblock.
+pub(super) const MAX_SLICE_CYCLES: u64 = 4096;
 
+/// Executes one superinstruction and then dispatches the next. Its arguments are the fields of a
+/// [`Cpu`].
+///
+/// # Safety
+/// The operations from the cursor on must have the mnemonics of that superinstruction.
 pub(super) type Handler =
-    for<'a> fn(Cursor<'a>, &'a Memory, i64, &mut Surroundings<'a, '_>, u32, u32) -> Exit;
+    for<'a> unsafe fn(Cursor<'a>, &'a Memory, i64, &mut ExecContext<'a, '_>, u32, u32) -> Exit;
 
-/// Its instructions, and their handlers without and with tracing.
-pub(super) type Idiom = (&'static [Mnemonic], [Handler; 2]);
+/// Pairs a sequence of instructions with its handlers, without and with tracing.
+pub(super) type Superinstruction = (&'static [Mnemonic], [Handler; 2]);
 
+/// Calls the handler of the operation at the cursor.
 #[inline(always)]
-fn go_on<const MODE: u8>(cpu: Cpu<'_, '_, '_, MODE>, flow: Flow) -> Exit {
+fn call_handler<'a>(
+    cursor: Cursor<'a>,
+    memory: &'a Memory,
+    cycles_left: i64,
+    context: &mut ExecContext<'a, '_>,
+    flags: Flags,
+) -> Exit {
+    // SAFETY: a cursor points into a `Program`, whose constructor gives each operation the handler
+    // of a superinstruction that matches the operations from there on.
+    unsafe {
+        (cursor.op().handler)(
+            cursor,
+            memory,
+            cycles_left,
+            context,
+            flags.carry,
+            flags.nonzero,
+        )
+    }
+}
+
+/// Ends a handler: goes on to the next one, or returns to [`run_slice`].
+#[inline(always)]
+fn dispatch<const MODE: u8>(cpu: Cpu<'_, '_, '_, MODE>, flow: Flow) -> Exit {
     match flow {
-        Err(Break::Exit(exit)) => cpu.park(exit),
-        _ if cfg!(threaded) => (cpu.at.op().handler)(
-            cpu.at,
+        Err(EarlyExit::Exit(exit)) => cpu.spill(exit),
+        _ if cfg!(threaded) => call_handler(
+            cpu.cursor,
             cpu.memory,
-            cpu.left,
-            cpu.around,
-            cpu.flags.carry,
-            cpu.flags.nonzero,
+            cpu.cycles_left,
+            cpu.context,
+            cpu.flags,
         ),
-        _ => cpu.park(Exit::Next),
+        _ => cpu.spill(Exit::Next),
     }
 }
 
 macro_rules! handler {
-    ($mode:ident $($part:ident)+) => {
-        |at, memory, left, around, carry, nonzero| {
-            let mut cpu = Cpu::<$mode> { at, memory, left, around, flags: Flags { carry, nonzero } };
-            let flow = 'idiom: {
-                $(if let early @ Err(_) = cpu.perform::<{ Mnemonic::$part as u8 }>() {
-                    break 'idiom early;
-                })+
+    ($mode:ident $($part:ident)+) => {{
+        unsafe fn handler<'a>(
+            cursor: Cursor<'a>,
+            memory: &'a Memory,
+            cycles_left: i64,
+            context: &mut ExecContext<'a, '_>,
+            carry: u32,
+            nonzero: u32,
+        ) -> Exit {
+            let flags = Flags { carry, nonzero };
+            let mut cpu = Cpu::<$mode> { cursor, memory, cycles_left, context, flags };
+            #[cfg(test)]
+            let (parts, mut started): (&[_], _) = (&[$(Mnemonic::$part),+], 0);
+            let flow = 'parts: {
+                $(
+                    #[cfg(test)]
+                    cpu.context.coverage.start_part(parts, &mut started, $mode);
+                    // SAFETY: the caller guarantees that the operations from the cursor on are
+                    // these parts, and each part that returned `Ok` moved the cursor to the next.
+                    let flow = unsafe { cpu.execute::<{ Mnemonic::$part as u8 }>() };
+                    if flow.is_err() {
+                        break 'parts flow;
+                    }
+                )+
                 Ok(())
             };
-            go_on(cpu, flow)
+            dispatch(cpu, flow)
         }
-    };
+        handler
+    }};
 }
 
 macro_rules! handlers {
     ($($single:ident)+; $([$($part:ident)+])+) => {
-        pub(super) static HANDLERS: &[Idiom] = &[
+        pub(super) static HANDLERS: &[Superinstruction] = &[
             $((&[Mnemonic::$single], [handler!(NORMAL $single), handler!(TRACING $single)]),)+
             $((&[$(Mnemonic::$part),+], [handler!(NORMAL $($part)+), handler!(TRACING $($part)+)]),)+
         ];
     };
 }
 
-with_idioms!(handlers);
+with_superinstructions!(handlers);
 
-/// Runs for as long as whole runs fit before the deadline.
+/// Runs for as long as whole superblocks fit before the deadline.
 #[inline(never)]
-pub(super) fn run(around: &mut Surroundings<'_, '_>, deadline: Instant) -> Exit {
-    let core = around.core;
+pub(super) fn run(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit {
+    let core = context.core;
     loop {
-        let limit = deadline.min(core.now() + Span(LONGEST_CHAIN));
-        let exit = match Cpu::<NORMAL>::take_over(around, limit) {
-            Ok(cpu) => run_chain(cpu),
+        let limit = deadline.min(core.now() + Span(MAX_SLICE_CYCLES));
+        let exit = match Cpu::<NORMAL>::enter(context, limit) {
+            Ok(cpu) => run_slice(cpu),
             Err(exit) => return exit,
         };
         match exit {
             Exit::Deadline if limit < deadline => {}
-            Exit::Careful => match cpu::run_carefully(around, core.now() + Span::CYCLE) {
+            Exit::SingleStep => match single_step::run(context, core.now() + Span::CYCLE) {
                 Exit::Deadline => {}
                 exit => return exit,
             },
@@ -85,29 +133,30 @@ pub(super) fn run(around: &mut Surroundings<'_, '_>, deadline: Instant) -> Exit 
     }
 }
 
+/// Runs handlers until one exits, and then writes the state back to simavr.
 #[inline(always)]
-fn run_chain(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
+fn run_slice(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
     let Cpu {
-        mut at,
+        mut cursor,
         memory,
-        mut left,
+        mut cycles_left,
         mut flags,
-        around,
+        context,
     } = cpu;
-    let began = around.begin_chain();
+    let began = context.begin_slice();
     loop {
-        let exit = (at.op().handler)(at, memory, left, around, flags.carry, flags.nonzero);
-        (at, left, flags) = around.parked;
+        let exit = call_handler(cursor, memory, cycles_left, context, flags);
+        (cursor, cycles_left, flags) = context.spilled;
         if exit != Exit::Next {
             Cpu::<NORMAL> {
-                at,
+                cursor,
                 memory,
-                left,
+                cycles_left,
                 flags,
-                around,
+                context,
             }
-            .hand_back();
-            return around.end_chain(began).unwrap_or(exit);
+            .write_back();
+            return context.end_slice(began).unwrap_or(exit);
         }
     }
 }

@@ -1,44 +1,43 @@
-//! Datasheet, "EEPROM Data Memory". A write takes milliseconds, and can be caught half done.
+//! Models the datasheet's "EEPROM Data Memory". A write takes milliseconds, and can be caught half
+//! done.
 //!
 //! In simavr a write takes no time and ignores its mode, so nothing can interrupt it.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Claims, Io, Peripheral};
+use super::{Io, Peripheral, Subscriptions};
+use crate::device::spec::EepromSpec;
+use crate::output::Output;
 use crate::raw::Core;
-use crate::{Device, Frequency, Instant, Output, Span};
+use crate::time::{Frequency, Instant, Span};
 
-const EECR: u16 = 0x3F;
-const EEDR: u16 = 0x40;
-const EEARL: u16 = 0x41;
-const EEARH: u16 = 0x42;
-
-const READ: u8 = 1 << 0;
-const PROGRAM: u8 = 1 << 1;
-const MASTER_PROGRAM: u8 = 1 << 2;
-const READY_INTERRUPT: u8 = 1 << 3;
-const MODE: u8 = 0b11 << 4;
+// These are bits of EECR, and two values of its field EEPM.
+const EERE: u8 = 1 << 0;
+const EEPE: u8 = 1 << 1;
+const EEMPE: u8 = 1 << 2;
+const EERIE: u8 = 1 << 3;
+const EEPM: u8 = 0b11 << 4;
 const ERASE_ONLY: u8 = 0b01 << 4;
 const WRITE_ONLY: u8 = 0b10 << 4;
 
 const ERASED: u8 = 0xFF;
 const ERASE_AND_WRITE_TIME: Duration = Duration::from_micros(3400);
 const ERASE_OR_WRITE_TIME: Duration = Duration::from_micros(1800);
-const MASTER_PROGRAM_WINDOW: Span = Span(4);
+const EEMPE_WINDOW: Span = Span(4);
 const READ_STALL: Span = Span(4);
 const WRITE_STALL: Span = Span(2);
 
-/// What a power cut leaves in a byte that is being written.
+/// Selects what a power cut leaves in a byte that is being written.
 ///
 /// The datasheet says only that it may be corrupted, so these are policies, not measurements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InterruptedWrite {
-    /// What it held before.
+    /// The byte keeps its old value.
     Old,
-    /// 0xFF.
+    /// The byte becomes 0xFF.
     Erased,
-    /// A value from the seed that is neither the old one, the new one nor 0xFF.
+    /// The byte gets a value from the seed that is neither the old one, the new one nor 0xFF.
     #[default]
     Torn,
 }
@@ -53,22 +52,27 @@ struct Write {
 
 #[derive(Clone)]
 pub(super) struct Eeprom {
-    /// Shared with saved states until it is written.
+    /// Holds the contents, which are shared with saved states until they are written.
     bytes: Arc<Vec<u8>>,
     clock: Frequency,
-    vector: u8,
-    /// When EEMPE clears itself.
+    spec: &'static EepromSpec,
+    /// Gives when EEMPE clears itself.
     armed_until: Option<Instant>,
     writing: Option<Write>,
     noise: fastrand::Rng,
 }
 
 impl Eeprom {
-    pub(super) fn new(device: &Device, clock: Frequency, noise: fastrand::Rng) -> Self {
+    pub(super) fn new(
+        spec: &'static EepromSpec,
+        size: usize,
+        clock: Frequency,
+        noise: fastrand::Rng,
+    ) -> Self {
         Self {
-            bytes: Arc::new(vec![ERASED; device.eeprom_bytes()]),
+            spec,
+            bytes: Arc::new(vec![ERASED; size]),
             clock,
-            vector: device.vector("EE_READY").unwrap_or_default(),
             armed_until: None,
             writing: None,
             noise,
@@ -101,11 +105,11 @@ impl Eeprom {
     }
 
     fn address(&self, core: &Core) -> usize {
-        usize::from(core.get_word(EEARL)) % self.bytes.len()
+        usize::from(core.get_word(self.spec.eearl)) % self.bytes.len()
     }
 
     fn start_write(&mut self, io: &mut Io<'_>, mode: u8) {
-        let (address, data) = (self.address(io.core), io.core.get(EEDR));
+        let (address, data) = (self.address(io.core), io.core.get(self.spec.eedr));
         let (result, time) = match mode {
             ERASE_ONLY => (ERASED, ERASE_OR_WRITE_TIME),
             WRITE_ONLY => (self.bytes[address] & data, ERASE_OR_WRITE_TIME),
@@ -118,57 +122,59 @@ impl Eeprom {
             mode,
             ends,
         });
-        io.wires
+        io.shared
             .outputs
             .push_back((io.chip_time, Output::EepromWrite(ends)));
-        io.core.pass(WRITE_STALL);
+        io.core.advance_clock(WRITE_STALL);
     }
 
     fn write_control(&mut self, io: &mut Io<'_>, value: u8) {
         if self.writing.is_none() {
-            if value & PROGRAM != 0 && self.armed_until.is_some() {
-                self.start_write(io, value & MODE);
-            } else if value & READ != 0 {
-                io.core.set(EEDR, self.bytes[self.address(io.core)]);
-                io.core.pass(READ_STALL);
+            if value & EEPE != 0 && self.armed_until.is_some() {
+                self.start_write(io, value & EEPM);
+            } else if value & EERE != 0 {
+                io.core
+                    .set(self.spec.eedr, self.bytes[self.address(io.core)]);
+                io.core.advance_clock(READ_STALL);
             }
         }
-        if value & MASTER_PROGRAM == 0 {
+        if value & EEMPE == 0 {
             self.armed_until = None;
         } else if self.armed_until.is_none() {
             // The four cycles count from the end of this one, in which the bit is set.
-            self.armed_until = Some(io.now + Span::CYCLE + MASTER_PROGRAM_WINDOW);
+            self.armed_until = Some(io.now + Span::CYCLE + EEMPE_WINDOW);
         }
-        self.show_control(io, value);
+        self.update_eecr(io, value);
     }
 
-    fn show_control(&self, io: &mut Io<'_>, settings: u8) {
+    fn update_eecr(&self, io: &mut Io<'_>, settings: u8) {
         let state = match self.writing {
-            Some(write) => write.mode | PROGRAM,
-            None => settings & MODE,
+            Some(write) => write.mode | EEPE,
+            None => settings & EEPM,
         };
-        let armed = self.armed_until.map_or(0, |_| MASTER_PROGRAM);
+        let armed = self.armed_until.map_or(0, |_| EEMPE);
         io.core
-            .set(EECR, settings & READY_INTERRUPT | state | armed);
-        io.hold_request(self.vector, self.writing.is_none());
+            .set(self.spec.eecr, settings & EERIE | state | armed);
+        io.hold_request(self.spec.vector, self.writing.is_none());
     }
 }
 
 impl Peripheral for Eeprom {
-    fn claim(&self, claims: &mut Claims) {
-        for address in [EECR, EEARL, EEARH] {
-            claims.write(address);
+    fn subscribe(&self, subscriptions: &mut Subscriptions) {
+        for address in [self.spec.eecr, self.spec.eearl, self.spec.eearl + 1] {
+            subscriptions.write(address);
         }
     }
 
-    /// "Preventing EEPROM Corruption": a write in progress is completed through a reset.
+    /// Resets the control register. "Preventing EEPROM Corruption": a write in progress is
+    /// completed through a reset.
     fn reset(&mut self, io: &mut Io<'_>) {
         self.armed_until = None;
-        self.show_control(io, 0);
+        self.update_eecr(io, 0);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
-        if address == EECR {
+        if address == self.spec.eecr {
             self.write_control(io, value);
         } else if self.writing.is_none() {
             io.core.set(address, value);
@@ -185,6 +191,6 @@ impl Peripheral for Eeprom {
         if let Some(write) = self.writing.take_if(|write| write.ends <= io.now) {
             self.bytes_mut()[write.address] = write.result;
         }
-        self.show_control(io, io.core.get(EECR));
+        self.update_eecr(io, io.core.get(self.spec.eecr));
     }
 }

@@ -1,36 +1,32 @@
-//! Connects simavr's own peripherals to our pins and serial port, on chips that we have no models of.
+//! Connects simavr's own peripherals to the pins and the serial port, on chips that have no table.
 
 use super::pads::Pads;
-use super::routing::REGISTERS;
-use super::{Peripherals, Wires};
-use crate::raw::{Core, Hooked, Reading};
-use crate::{Device, Output};
+use super::{Peripherals, SharedState};
+use crate::device::Device;
+use crate::output::Output;
+use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
 
-pub(super) fn install(machine: &Hooked<Peripherals>) {
-    machine.core().tame_stock_modules();
-    for address in REGISTERS {
-        machine.hook_read(address, Reading::Stock);
+pub(super) fn install(machine: &Machine<Peripherals>) {
+    machine.core().configure_stock_modules();
+    for address in IO_REGISTERS {
+        machine.hook_read(address, ReadKind::Stock);
         if machine.has_stock_writer(address) {
             machine.hook_write(address, false);
-        }
-        // Some of simavr's handlers for these call through a null pointer.
-        if machine.has_stock_bit_handler(address) {
-            machine.hook_single_bits(address);
         }
     }
 }
 
 pub(super) fn write(
     core: &Core,
-    wires: &mut Wires,
+    shared: &mut SharedState,
     address: u16,
     value: u8,
     by_simavr: &dyn Fn(u8),
 ) {
     by_simavr(value);
-    core.tidy_queue();
+    core.drop_stale_vectors();
     if core.stock_uart_data() == Some(address) {
-        wires.outputs.push_back((
+        shared.outputs.push_back((
             core.now(),
             Output::Serial {
                 port: 0,
@@ -40,7 +36,8 @@ pub(super) fn write(
     }
 }
 
-/// simavr's timers write their compare outputs into the ports, so this shows those too.
+/// Copies simavr's ports to the pins. simavr's timers write their compare outputs into the ports,
+/// so this shows those too.
 pub(super) fn latch(core: &Core, pads: &mut Pads) {
     core.for_stock_ports(|letter, direction, port| {
         if (b'A'..=b'L').contains(&letter) {
@@ -49,12 +46,10 @@ pub(super) fn latch(core: &Core, pads: &mut Pads) {
     });
 }
 
-/// A reset clears the input registers, and simavr then passes over a level that has not changed.
-pub(super) fn show_inputs(core: &Core, device: &Device, pads: &Pads) {
+/// Writes the pins' levels into PINx again. A reset clears those registers, and simavr then ignores
+/// a level that has not changed.
+pub(super) fn restore_inputs(core: &Core, device: &Device, pads: &Pads) {
     for port in device.ports {
-        core.set(
-            port.input,
-            pads.synchronised_inputs(port.letter, core.now()),
-        );
+        core.set(port.pinx, pads.synchronised_inputs(port.letter, core.now()));
     }
 }

@@ -1,4 +1,4 @@
-//! "System Control and Reset": what a reset clears, what it keeps, and how its cause shows.
+//! Tests "System Control and Reset": what a reset clears, what it keeps, and how its cause shows.
 
 use avrig_sim::{Chip, Drive, Frequency, InterruptedWrite, ResetCause};
 
@@ -144,7 +144,7 @@ fn uninitialised_ram_depends_on_the_seed_alone() {
             "volatile uint16_t unset[8] KEPT;",
             "for (uint8_t n = 0; n < 8; n++) report(unset[n]);",
         );
-        let contents = |seed| Board::around(Chip::new(&image, Frequency::MHZ_16, seed)).finish();
+        let contents = |seed| Board::from_chip(Chip::new(&image, Frequency::MHZ_16, seed)).finish();
         assert_eq!(contents(1), contents(1));
         assert_ne!(contents(1), contents(2));
     }

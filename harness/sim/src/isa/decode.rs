@@ -1,70 +1,72 @@
-//! From an opcode to what it does and its operands, after the AVR Instruction Set Manual.
+//! Decodes an opcode into what it does and its operands, following the AVR Instruction Set Manual.
 
-use crate::instruction::{Class, classify, jump_target, length, other_stack_half_follows};
+use super::opcode::{Class, classify, jump_target, length, other_stack_half_follows};
+use crate::register::{IO_START, SREG};
 
 const X: u8 = 26;
 const Y: u8 = 28;
 const Z: u8 = 30;
-pub(super) const SREG: u16 = 0x5F;
-const IO_SPACE: u16 = 0x20;
 
-/// What an instruction does. Most go by their names in the manual.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Names what an instruction does. Most go by their names in the manual.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[rustfmt::skip]
-pub(super) enum Mnemonic {
-    /// Left to simavr's core and the checks around it.
+pub(crate) enum Mnemonic {
+    /// This stands for anything that is left to simavr's core and the checks around it.
     #[default]
     Slow,
     Nop, Mov, Movw, Ldi,
     Add, Adc, Sub, Sbc, Subi, Sbci, Cp, Cpc, Cpi, Adiw, Sbiw, Inc, Dec, Neg,
     And, Or, Eor, Andi, Ori, Com, Lsr, Ror, Asr, Swap, Bst, Bld,
     Mul,
-    /// The signed and fractional ones, told apart by [`Operands::k`].
+    /// These are the signed and fractional multiplications, told apart by [`Operands::k`].
     MulOther,
     Sei, Cli,
-    /// The other forms of BSET and BCLR.
+    /// These are the other forms of BSET and BCLR.
     SetFlag,
-    /// Through a pointer: with a displacement, with an increment after, with a decrement before.
+    /// These go through a pointer: with a displacement, a post-increment or a pre-decrement.
     Ldd, LdInc, LdDec, Std, StInc, StDec,
     Lds, Sts, In, Out, InSreg, OutSreg,
-    /// OUT to the stack pointer's second half.
+    /// This is an OUT that completes a write to the stack pointer.
     OutStack,
-    /// SBI and CBI.
+    /// These are SBI and CBI.
     SetBit,
     Lpm, Elpm, Push, Pop,
     Breq, Brne, Brcs, Brcc, Brlt, Brge, Brmi, Brpl,
-    /// On V, H, T or I.
+    /// These are the branches on V, H, T or I.
     BranchOther,
     Cpse, Sbrc, Sbrs,
-    /// SBIC and SBIS.
+    /// These are SBIC and SBIS.
     SkipOnIo,
     Rjmp, Jmp, Rcall, Call, Ijmp, Icall, Ret, Reti,
-    /// The call to the next instruction with which compilers make room on the stack.
+    /// This is the call to the next instruction with which compilers make room on the stack.
     Reserve,
-    /// No instruction: the head of a delay loop, whose turns are counted and not run.
+    /// This is no instruction. It marks the head of a delay loop, whose iterations are counted and
+    /// not run.
     CountDown,
 }
 
-/// Bits of [`Operands::k`] for [`Mnemonic::MulOther`].
-pub(super) const SIGNED_D: u16 = 1;
-pub(super) const SIGNED_R: u16 = 2;
-pub(super) const FRACTIONAL: u16 = 4;
+/// These are bits of [`Operands::k`] for [`Mnemonic::MulOther`].
+pub(crate) const SIGNED_D: u16 = 1;
+pub(crate) const SIGNED_R: u16 = 2;
+pub(crate) const FRACTIONAL: u16 = 4;
 
+/// Holds an instruction's operands, whose meaning depends on its mnemonic.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Operands {
-    /// A register.
+pub(crate) struct Operands {
+    /// This is a register.
     pub d: u8,
-    /// A second register, a pointer's low register, a constant or a mask.
+    /// This is a second register, a pointer's low register, a constant or a mask.
     pub r: u8,
-    /// An address, a displacement, or the words from this instruction to where it may go.
+    /// This is an address, a displacement, or the words from this instruction to where it may go.
     pub k: u16,
 }
 
+/// Describes one decoded instruction.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Instruction {
+pub(crate) struct Instruction {
     pub mnemonic: Mnemonic,
     pub operands: Operands,
-    /// The word address that it can go to, where the opcode tells.
+    /// Gives the word address that it can go to, where the opcode tells.
     pub target: Option<usize>,
 }
 
@@ -77,7 +79,8 @@ impl Mnemonic {
         }
     }
 
-    /// With a branch or a skip not taken. `address_bytes` is the size of a return address.
+    /// Returns its cycles, with a branch or a skip not taken. `address_bytes` is the size of a
+    /// return address.
     #[inline(always)]
     #[rustfmt::skip]
     pub const fn cycles(self, address_bytes: u8) -> u8 {
@@ -93,7 +96,20 @@ impl Mnemonic {
         }
     }
 
-    /// Whether the instruction after it can be the next to run.
+    /// Returns whether [`Operands::k`] is the distance in words to a place where it may go.
+#[inline(always)]
+#[rustfmt::skip]
+    pub const fn is_relative(self) -> bool {
+        use Mnemonic::*;
+        matches!(
+            self,
+            Breq | Brne | Brcs | Brcc | Brlt | Brge | Brmi | Brpl | BranchOther
+                | Cpse | Sbrc | Sbrs | SkipOnIo | Rjmp | Rcall
+        )
+    }
+
+    /// Returns whether the instruction after it can be the next to run.
+    #[inline(always)]
     pub const fn falls_through(self) -> bool {
         use Mnemonic::*;
         !matches!(
@@ -111,8 +127,8 @@ fn plain(mnemonic: Mnemonic, d: u8, r: u8, k: u16) -> Instruction {
     }
 }
 
-/// `index` and the argument of `word` are word addresses.
-pub(super) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
+/// Decodes the instruction at `index`. That and the argument of `word` are word addresses.
+pub(crate) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
     use Mnemonic::*;
     let (opcode, next) = (word(index), word(index + 1));
     let d = (opcode >> 4 & 0x1F) as u8;
@@ -133,8 +149,8 @@ pub(super) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
         ..plain(mnemonic, d, r, words.cast_unsigned())
     };
     let skip = |mnemonic, d, r| relative(mnemonic, d, r, 1 + length(next) as i16 / 2);
-    let io_bit = (opcode >> 3 & 0x1F) as u8 + IO_SPACE as u8;
-    let io = (opcode >> 5 & 0x30 | opcode & 0xF) + IO_SPACE;
+    let io_bit = (opcode >> 3 & 0x1F) as u8 + IO_START as u8;
+    let io = (opcode >> 5 & 0x30 | opcode & 0xF) + IO_START;
     let is_store = opcode & 0x0200 != 0;
 
     match classify(opcode) {
@@ -251,4 +267,14 @@ pub(super) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
         0xF800..=0xFBFF => plain(if is_store { Bst } else { Bld }, d, bit, 0),
         0xFC00.. => skip(if is_store { Sbrs } else { Sbrc }, d, bit),
     }
+}
+
+/// Returns the bytes and the cycles of the instruction at a byte address, with a branch not taken.
+/// One that is always alone in its [`Event::Executed`](crate::Event::Executed) may give no cycles.
+pub(crate) fn measure(address: u32, word: impl Fn(usize) -> u16, address_bytes: u8) -> (u32, u8) {
+    let index = address as usize / 2;
+    (
+        length(word(index)),
+        decode(index, word).mnemonic.cycles(address_bytes),
+    )
 }

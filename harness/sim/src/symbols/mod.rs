@@ -1,4 +1,6 @@
-//! The places in an image that the fault checks must know.
+//! Finds the addresses in an image that the fault checks must know.
+
+mod startup;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -6,36 +8,39 @@ use std::ops::RangeInclusive;
 use object::read::elf::ElfFile32;
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-use super::startup::Startup;
-use crate::Device;
+pub(crate) use self::startup::Startup;
+use crate::device::Device;
 
 /// avr-ld gives RAM addresses from here up.
 const DATA_SPACE: u64 = 0x80_0000;
 
+/// Names a function that ends the program when execution reaches it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Landmark {
+pub(crate) enum KnownFunction {
     Panic,
     Abort,
     Exit,
 }
 
+/// Holds the layout of an image's RAM, and the addresses of its known functions.
 #[derive(Clone, Debug)]
-pub(crate) struct Landmarks {
+pub(crate) struct KnownSymbols {
     pub ram: RangeInclusive<u16>,
-    /// The first address after the variables. Within RAM, or just past it.
+    /// Holds the first address after the variables. It is within RAM, or just past it.
     pub static_end: u16,
-    /// The address of the variable in which `malloc` keeps the end of the heap.
-    pub heap_end_at: Option<u16>,
-    pub code: BTreeMap<u32, Landmark>,
+    /// Holds the address of the variable in which `malloc` keeps the end of the heap.
+    pub brkval_address: Option<u16>,
+    pub code: BTreeMap<u32, KnownFunction>,
 }
 
-/// Both of Rust's manglings spell a path's parts like this.
+/// Returns whether a symbol is one of Rust's panic functions. Both of its manglings spell a path's
+/// parts in this way.
 fn is_panic(symbol: &str) -> bool {
     symbol.contains("4core9panicking") || symbol.ends_with("rust_begin_unwind")
 }
 
-impl Landmarks {
-    pub(super) fn of_flash(flash: &[u8], device: &Device) -> Self {
+impl KnownSymbols {
+    pub fn of_flash(flash: &[u8], device: &Device) -> Self {
         let startup = Startup::of(flash);
         let ram = device.ram_start..=device.ram_end;
         Self {
@@ -43,18 +48,19 @@ impl Landmarks {
                 .static_end()
                 .filter(|end| ram.contains(end))
                 .unwrap_or(device.ram_start),
-            heap_end_at: None,
+            brkval_address: None,
             code: startup
                 .exit()
-                .map(|exit| (exit, Landmark::Exit))
+                .map(|exit| (exit, KnownFunction::Exit))
                 .into_iter()
                 .collect(),
             ram,
         }
     }
 
-    /// Symbols that cannot be read are done without: they do not change how the image runs.
-    pub(super) fn add_symbols(&mut self, elf: &[u8], device: &Device) {
+    /// Adds what an ELF file's symbols tell. Symbols that cannot be read are ignored, since they do
+    /// not change how the image runs.
+    pub fn add_symbols(&mut self, elf: &[u8], device: &Device) {
         let Ok(elf) = ElfFile32::<LittleEndian>::parse(elf) else {
             return;
         };
@@ -70,28 +76,29 @@ impl Landmarks {
                 .and_then(|index| elf.section_by_index(index).ok());
             let is_code = section.is_some_and(|section| section.kind() == SectionKind::Text)
                 && address < device.flash_bytes.into();
-            let landmark = match name {
+            let function = match name {
                 "_end" => {
                     self.static_end = in_ram.unwrap_or(self.static_end);
                     continue;
                 }
                 "__brkval" => {
-                    self.heap_end_at = in_ram;
+                    self.brkval_address = in_ram;
                     continue;
                 }
                 _ if !is_code => continue,
-                "_exit" => Landmark::Exit,
-                "abort" => Landmark::Abort,
-                _ if is_panic(name) => Landmark::Panic,
+                "_exit" => KnownFunction::Exit,
+                "abort" => KnownFunction::Abort,
+                _ if is_panic(name) => KnownFunction::Panic,
                 _ => {
                     shared.extend((symbol.kind() == SymbolKind::Text).then_some(address as u32));
                     continue;
                 }
             };
-            self.code.insert(address as u32, landmark);
+            self.code.insert(address as u32, function);
         }
         // A compiler can merge a panic that only halts with a function that does the same.
-        self.code
-            .retain(|address, landmark| *landmark != Landmark::Panic || !shared.contains(address));
+        self.code.retain(|address, function| {
+            *function != KnownFunction::Panic || !shared.contains(address)
+        });
     }
 }
