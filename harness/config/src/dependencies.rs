@@ -1,4 +1,5 @@
-//! What a result depends on, and whether that has changed. Builds and `--watch` both ask.
+//! Tracks the files that a result depends on, and detects changes to them. Builds and `--watch`
+//! both use it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -14,9 +15,10 @@ const SOURCE_EXTENSIONS: [&str; 21] = [
     "ld", "mk", "cmake", "toml", "ini", "zig",
 ];
 const SOURCE_NAMES: [&str; 4] = ["makefile", "cmakelists.txt", "sketch.yaml", "sketch.yml"];
-/// These hold what tools write, and can be huge.
+/// Folders that hold the output of tools. They can be huge, so they are never searched.
 pub(crate) const TOOL_FOLDERS: [&str; 2] = ["target", "node_modules"];
 
+/// Something on disk that a result depends on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Dependency {
     /// A file, or a folder's list of names. It need not exist.
@@ -25,20 +27,21 @@ pub enum Dependency {
     Tree(PathBuf),
     /// The names and contents of the source files in a folder.
     Sources(PathBuf),
-    /// The same, with its subfolders.
+    /// The names and contents of the source files in a folder and its subfolders.
     SourceTree(PathBuf),
 }
 
-/// Inputs, each with its state when it was looked at.
+/// Dependencies, each with its [state](Dependency::state) at the time when it was noted.
 pub type States = BTreeMap<Dependency, u64>;
 
+/// The dependencies that have been noted so far, while [`track`] runs.
 static RECORD: Mutex<Option<States>> = Mutex::new(None);
 
 fn record() -> MutexGuard<'static, Option<States>> {
     RECORD.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `work`, and returns every input that any thread noted meanwhile.
+/// Runs `work`, and returns every dependency that any thread noted meanwhile.
 pub fn track(work: impl FnOnce()) -> States {
     *record() = Some(States::new());
     work();
@@ -46,12 +49,15 @@ pub fn track(work: impl FnOnce()) -> States {
 }
 
 impl Dependency {
+    /// Returns the path of the file or folder.
     pub fn path(&self) -> &Path {
         let (Self::Path(path) | Self::Tree(path) | Self::Sources(path) | Self::SourceTree(path)) =
             self;
         path
     }
 
+    /// Records this dependency with its present state, if [`track`] is running.
+    ///
     /// Call it before reading, so that an edit in between counts as a change.
     pub fn note(self) {
         if let Some(states) = &mut *record() {
@@ -59,7 +65,7 @@ impl Dependency {
         }
     }
 
-    /// A number that changes when the input does.
+    /// Returns a hash that changes when the dependency does.
     pub fn state(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match self {
@@ -79,7 +85,7 @@ impl Dependency {
         hasher.finish()
     }
 
-    /// Whether it was changed after `marker` was last written to.
+    /// Returns whether the dependency changed after `marker` was last written to.
     pub fn is_newer_than(&self, marker: &Path) -> bool {
         let changed = |path: &Path| identity(path).map(|identity| identity.changed);
         let path = self.path();
@@ -95,6 +101,8 @@ impl Dependency {
     }
 }
 
+/// The metadata that shows whether a file has changed.
+///
 /// A copy or an archive can bring back an old `modified`, but nothing can set `changed`.
 #[derive(Hash)]
 struct Identity {
@@ -114,12 +122,15 @@ fn identity(path: &Path) -> Option<Identity> {
     })
 }
 
+/// Lists the source files among those that [`files_in`] finds.
 pub fn sources_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
     let mut files = files_in(folder, deep);
     files.retain(|file| is_source(file));
     files
 }
 
+/// Returns whether a file's name is that of source code or of a build script. Hidden files do not
+/// count.
 pub fn is_source(file: &Path) -> bool {
     let name = lower_case_name(file);
     let extension = name.rsplit_once('.').map_or("", |split| split.1);
@@ -127,10 +138,12 @@ pub fn is_source(file: &Path) -> bool {
         && (SOURCE_NAMES.contains(&&*name) || SOURCE_EXTENSIONS.contains(&extension))
 }
 
-/// By name. Hidden folders, and those that tools write, are left out.
+/// Lists a folder's files in order of path, and with `deep` those of its subfolders too.
+///
+/// Hidden folders, and those that tools write, are left out.
 pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
-    // Links can lead in a circle.
+    // Symbolic links can form a cycle.
     let mut visited = HashSet::new();
     while let Some(folder) = folders.pop() {
         if !visited.insert(folder.canonicalize().ok()) {
@@ -150,6 +163,7 @@ pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
     files
 }
 
+/// Returns the last component of a path in lower case.
 pub fn lower_case_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();
     name.to_string_lossy().to_lowercase()

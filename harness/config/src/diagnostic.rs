@@ -1,4 +1,4 @@
-//! A message for a person: what is wrong, where, and how to mend it.
+//! Error messages for a person, which say what is wrong, where, and how to mend it.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -8,19 +8,24 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::text::{display_path, printable};
 
+/// A result whose error is a [`Diagnostic`].
 pub type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// The text of a file.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Source {
+    /// The path that messages show, and that relative paths in the text are resolved against.
     pub path: PathBuf,
+    /// The whole text, decoded.
     pub text: String,
 }
 
-/// A stretch of a file, in bytes.
+/// A location in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
+    /// The file.
     pub source: Arc<Source>,
+    /// The byte offsets within the file's text.
     pub range: Range<usize>,
 }
 
@@ -29,10 +34,12 @@ impl Place {
         &self.source.text[..self.range.start]
     }
 
+    /// Returns the line on which the place starts, counted from 1.
     pub fn line(&self) -> usize {
         self.text_before().matches('\n').count() + 1
     }
 
+    /// Returns the column at which the place starts, in characters from 1.
     pub fn column(&self) -> usize {
         self.text_before()
             .chars()
@@ -42,20 +49,25 @@ impl Place {
             + 1
     }
 
+    /// Returns the file's path as messages show it.
     pub fn file(&self) -> String {
         display_path(&self.source.path)
     }
 
+    /// Formats the place as `file:line`.
     pub fn file_and_line(&self) -> String {
         format!("{}:{}", self.file(), self.line())
     }
 
-    /// Cheaper than `==`, which compares the files' texts.
+    /// Returns whether both are the same range of the same loaded file.
+    ///
+    /// It is cheaper than `==`, which compares the files' texts.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source) && self.range == other.range
     }
 }
 
+/// A message, with an optional place, notes and help. Control characters in these are escaped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Contents>);
 
@@ -68,6 +80,7 @@ struct Contents {
 }
 
 impl Diagnostic {
+    /// Makes a diagnostic that has only a message.
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Contents {
             message: printable(&message.into()),
@@ -77,24 +90,27 @@ impl Diagnostic {
         }))
     }
 
-    /// Gives it a place, unless it has one.
+    /// Sets the place, unless the diagnostic already has one.
     pub fn at(mut self, place: Option<&Place>) -> Self {
         self.0.place = self.0.place.or_else(|| place.cloned());
         self
     }
 
+    /// Adds a note, which may have several lines.
     pub fn note(mut self, note: impl AsRef<str>) -> Self {
         let lines: Vec<String> = note.as_ref().lines().map(printable).collect();
         self.0.notes.push(lines.join("\n"));
         self
     }
 
+    /// Sets the advice on how to mend the problem, replacing any earlier advice.
     pub fn help(mut self, help: impl AsRef<str>) -> Self {
         self.0.help = Some(printable(help.as_ref()));
         self
     }
 
-    /// Offers the nearest of `known` to a misspelt name, or else lists them.
+    /// Sets the help to the name in `known` that is nearest to `given`, or else to a list of them
+    /// all.
     pub fn suggest<S: AsRef<str>>(self, given: &str, known: impl IntoIterator<Item = S>) -> Self {
         let known: Vec<String> = known
             .into_iter()
@@ -107,15 +123,17 @@ impl Diagnostic {
         }
     }
 
+    /// Returns the message alone, without place, notes or help.
     pub fn message(&self) -> &str {
         &self.0.message
     }
 
+    /// Returns the place that the message points at, if it has one.
     pub fn place(&self) -> Option<&Place> {
         self.0.place.as_ref()
     }
 
-    /// In colour, under a title such as `error`.
+    /// Renders the diagnostic in colour, under a title such as `error`.
     pub fn render(&self, title: &str) -> String {
         let Contents {
             message,
@@ -142,7 +160,7 @@ impl Diagnostic {
     }
 }
 
-/// The known name that `given` is most likely a slip for.
+/// Returns the known name that `given` is most likely a misspelling of, if any is close enough.
 pub fn nearest<'a>(given: &str, known: &'a [String]) -> Option<&'a str> {
     let given: String = given.to_lowercase().chars().take(64).collect();
     let distance = |name: &str| {

@@ -1,4 +1,4 @@
-//! Reading with a limit, and writing whole or not at all.
+//! Reads files up to a size limit, and writes them atomically.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -10,8 +10,11 @@ use crate::dependencies::Dependency;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::display_path;
 
+/// The number of bytes in one MiB.
 pub const MEBIBYTE: u64 = 1 << 20;
 
+/// Reads a regular file of at most `limit` bytes, and notes it as a [`Dependency`].
+///
 /// `what` names the file's role in a message, as in "the firmware".
 pub fn read(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
     let refuse = |why: &str| Diagnostic::new(format!("{what} {} {why}", display_path(path)));
@@ -99,7 +102,8 @@ impl Output {
     }
 }
 
-/// The folder that a file's relative paths start from.
+/// Returns the folder that holds a file, or `.` for a bare name. Relative paths in the file start
+/// from there.
 pub fn folder_of(path: &Path) -> &Path {
     match path.parent() {
         Some(folder) if !folder.as_os_str().is_empty() => folder,

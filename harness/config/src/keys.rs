@@ -39,7 +39,7 @@ pub enum ValueType {
     Map,
     /// A mapping with these keys.
     Keys(&'static [&'static [Key]]),
-    /// Subjects with their expected values.
+    /// A mapping from what is checked, such as a part or a pin, to its expected value.
     Condition,
     /// A list of steps.
     Steps,

@@ -5,12 +5,13 @@ use std::path::{Component, Path, PathBuf};
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-/// Control characters, and those that reverse the direction of the text after them.
+/// Returns whether this is a control character, or one that changes the direction of the text after
+/// it.
 fn steers(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Spells out control characters, which could otherwise steer a terminal or break a report.
+/// Escapes control characters, which could otherwise command a terminal or break a report.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
@@ -23,7 +24,7 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// Bytes as a double-quoted string, with escapes for all that is not printable text.
+/// Formats bytes as a double-quoted string, with escapes for all that is not printable text.
 pub fn quoted(bytes: &[u8]) -> String {
     let mut shown = String::from('"');
     for chunk in bytes.utf8_chunks() {
@@ -40,7 +41,8 @@ pub fn quoted(bytes: &[u8]) -> String {
     shown + "\""
 }
 
-/// Relative to the working directory where it lies below that, and with `..` folded away.
+/// Formats a path for a message, with `..` folded away. A path below the working directory is shown
+/// relative to it.
 pub fn display_path(path: &Path) -> String {
     let mut folded = PathBuf::new();
     for component in path.components() {
@@ -58,12 +60,12 @@ pub fn display_path(path: &Path) -> String {
     }
 }
 
-/// Without its colours.
+/// Removes colours and other ANSI escape sequences from text.
 pub fn plain(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()
 }
 
-/// "1 scenario", "2 scenarios".
+/// Formats a count with its noun, as in "1 scenario" or "2 scenarios".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -82,7 +84,7 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     (text, is_malformed)
 }
 
-/// As in `255,168`.
+/// Formats a number with commas between the thousands, as in `255,168`.
 pub fn grouped(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),

@@ -1,4 +1,4 @@
-//! Quantities, as people write them and as they are shown.
+//! Reads and formats quantities with units, such as spans of time, frequencies and voltages.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use crate::yaml::Node;
 
 const LONGEST_SPAN: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// Each may also end in `s`.
+/// The long names of units, each with its symbol. A name may also end in `s`.
 const LONG_UNITS: [(&str, &str); 8] = [
     ("nanosecond", "ns"),
     ("microsecond", "us"),
@@ -35,7 +35,7 @@ fn split(text: &str) -> Option<(f64, String)> {
     Some((number, short.map_or(unit, |short| short.1.to_owned())))
 }
 
-/// The number times its unit's factor.
+/// Reads a number with one of `units`, and multiplies it by that unit's factor.
 fn quantity(node: &Node, what: &str, units: &[(&str, f64)], help: &str) -> Result<f64> {
     let text = node.text(what)?;
     let factor = |unit: &str| {
@@ -47,7 +47,7 @@ fn quantity(node: &Node, what: &str, units: &[(&str, f64)], help: &str) -> Resul
     split(text)
         .and_then(|(number, unit)| Some(number * factor(&unit)?))
         .ok_or_else(|| {
-            // 1,000 is one to some and a thousand to others.
+            // A comma is refused, since `1,000` is one in some countries and a thousand in others.
             let has_comma = text.contains(',') && split(&text.replace(',', "")).is_some();
             let help = if has_comma {
                 "write decimals with a point, and thousands with no comma"
@@ -58,6 +58,7 @@ fn quantity(node: &Node, what: &str, units: &[(&str, f64)], help: &str) -> Resul
         })
 }
 
+/// Reads a span of time of up to 24 hours, such as `500ms`, rounded to whole cycles of `clock`.
 pub fn span(node: &Node, clock: Frequency) -> Result<Span> {
     let second = f64::from(clock.hertz());
     let units = [
@@ -81,7 +82,7 @@ pub fn span(node: &Node, clock: Frequency) -> Result<Span> {
     Ok(cycles)
 }
 
-/// A span that would mean nothing if it were zero.
+/// Reads a span of time as [`span`] does, but refuses zero.
 pub fn positive_span(node: &Node, clock: Frequency) -> Result<Span> {
     match span(node, clock)? {
         Span::ZERO => Err(node
@@ -91,6 +92,7 @@ pub fn positive_span(node: &Node, clock: Frequency) -> Result<Span> {
     }
 }
 
+/// Reads a frequency such as `490Hz` or `16MHz`, in hertz.
 pub fn hertz(node: &Node) -> Result<f64> {
     let units = [("hz", 1.0), ("khz", 1e3), ("mhz", 1e6)];
     let help = "write a number above zero and Hz, kHz or MHz, as in `490Hz`";
@@ -102,7 +104,7 @@ pub fn hertz(node: &Node) -> Result<f64> {
     }
 }
 
-/// A percentage, as a share from 0 to 1.
+/// Reads a percentage such as `25%`, as a fraction from 0 to 1.
 pub fn percentage(node: &Node) -> Result<f64> {
     let help = "write a number from 0 to 100 and a percent sign, as in `25%`";
     match quantity(node, "a percentage", &[("%", 1.0)], help)? {
@@ -111,6 +113,9 @@ pub fn percentage(node: &Node) -> Result<f64> {
     }
 }
 
+/// Reads a voltage from 0 V up to the supply, such as `2.5V` or `300mV`, in microvolts.
+///
+/// `what` and `help` word the error for a value that is no voltage.
 pub fn microvolts(node: &Node, what: &str, help: &str) -> Result<u32> {
     match quantity(node, what, &[("v", 1e6), ("mv", 1e3)], help)?.round() as u32 {
         microvolts @ ..=SUPPLY_MICROVOLTS => Ok(microvolts),
@@ -120,7 +125,7 @@ pub fn microvolts(node: &Node, what: &str, help: &str) -> Result<u32> {
     }
 }
 
-/// With at most this many decimals, and no trailing zero.
+/// Formats a number with at most this many decimals, and no trailing zero.
 pub fn decimal(number: f64, decimals: usize) -> String {
     let text = format!("{number:.decimals$}");
     match text.contains('.') {
@@ -129,6 +134,7 @@ pub fn decimal(number: f64, decimals: usize) -> String {
     }
 }
 
+/// Formats a span in µs, ms or s, whichever suits its length.
 pub fn show_span(span: Span, clock: Frequency) -> String {
     match span.0 as f64 / f64::from(clock.hertz()) {
         0.0 => "0 ms".to_owned(),
@@ -138,11 +144,12 @@ pub fn show_span(span: Span, clock: Frequency) -> String {
     }
 }
 
-/// As the time since first power-on.
+/// Formats an instant as the time since first power-on.
 pub fn show_instant(instant: Instant, clock: Frequency) -> String {
     show_span(instant - Instant::ZERO, clock)
 }
 
+/// Converts milliseconds to cycles of `clock`.
 pub fn millis(millis: u64, clock: Frequency) -> Span {
     clock.span(Duration::from_millis(millis))
 }

@@ -1,4 +1,4 @@
-//! Things that are suspect but fail nothing.
+//! Warnings, which report what is suspect but fails no scenario.
 
 use crate::diagnostic::Diagnostic;
 
@@ -48,7 +48,8 @@ pub struct Warning {
     pub kind: WarningKind,
     /// The message.
     pub diagnostic: Diagnostic,
-    /// What tells this from other warnings of its kind and place, such as a pin's name.
+    /// What the warning is about, such as a pin's name. It tells apart warnings of one kind and
+    /// place.
     subject: String,
 }
 

@@ -16,49 +16,68 @@ use crate::nets::{DriverId, Nets, Signal, Terminal};
 use crate::part::{Context, Label, Matcher, Part, PartId, Parts, Quantity, View, check_name};
 use crate::target::Target;
 
-/// The public trait, in a form that can be boxed.
+/// The object-safe form of the public `avrig::Part` trait.
 pub trait DynPart: DynClone + Send + Sync {
+    /// Reacts to power-on, to a change on a leg, or to the wake that the part asked for.
     fn react(&mut self, legs: Legs<'_>);
+    /// Returns the values that `set` may give the part, or `None` if it takes none.
     fn range(&self) -> Option<RangeInclusive<f64>>;
+    /// Takes a value within [`DynPart::range`].
     fn set(&mut self, value: f64, legs: Legs<'_>);
 }
 
 dyn_clone::clone_trait_object!(DynPart);
 
+/// The state of one leg of a custom part.
 #[derive(Clone, Copy, Default)]
 pub struct Leg {
+    /// The voltage on its pin.
     pub level: Level,
+    /// Its logic level, which stays as it was while the pin floats or is between the thresholds.
     pub is_high: bool,
+    /// Its logic level at the part's previous call.
     pub was_high: bool,
+    /// The signal that the part drives it with.
     pub output: Signal,
 }
 
-/// What one call of the part reads and leaves.
+/// The inputs and outputs of one call of a [`DynPart`].
 pub struct Legs<'a> {
+    /// The instant of the call.
     pub now: Instant,
+    /// The chip's clock.
     pub clock: Frequency,
+    /// Whether this is the call that the part asked for with `wake`.
     pub woke: bool,
+    /// The legs, in the order in which their pins were given.
     pub legs: &'a mut [Leg],
+    /// The instant at which the part asks to be called next.
     pub wake: &'a mut Instant,
+    /// The new text that the part shows, if this call sets one.
     pub shown: &'a mut Option<String>,
+    /// The warning that this call gives, if any.
     pub warning: &'a mut Option<String>,
 }
 
+/// The [`Part`] that runs a [`DynPart`] on the bench.
 #[derive(Clone)]
 struct Custom {
+    /// The part as it was given, which a power cycle restores.
     as_given: Arc<dyn DynPart>,
     behaviour: Box<dyn DynPart>,
     clock: Frequency,
     wiring: Arc<[(Terminal, DriverId)]>,
     legs: Vec<Leg>,
-    /// Its first call is due then.
+    /// The instant of power-on, until the part has had its first call.
     powered_on: Option<Instant>,
     wake: Instant,
+    /// The last value from `set`, which is given again after a power cycle.
     setting: Option<f64>,
     shown: History<String>,
 }
 
 impl Parts {
+    /// Adds a part that is written in Rust, with a leg on each of `pins`.
     pub fn add_custom(
         &mut self,
         name: &str,
@@ -104,6 +123,7 @@ impl Parts {
 }
 
 impl Custom {
+    /// Makes one call of the part, and applies its outputs, its text and its warning.
     fn call(
         &mut self,
         woke: bool,
@@ -146,7 +166,7 @@ impl Part for Custom {
         for (leg, &(terminal, _)) in self.legs.iter_mut().zip(self.wiring.iter()) {
             leg.level = context.nets.signal(terminal).level;
             leg.is_high = leg.level.logic().unwrap_or(leg.is_high);
-            // What it finds at power-on is no edge.
+            // A level that is already high at power-on is no rising edge.
             leg.was_high |= is_first && leg.is_high;
         }
         let woke = self.wake <= context.moment.now;
@@ -211,6 +231,7 @@ impl Part for Custom {
     }
 }
 
+/// A test that a custom part shows exactly this text.
 #[derive(Clone)]
 struct Shows(PartId<Custom>, String);
 

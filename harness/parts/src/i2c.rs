@@ -1,4 +1,4 @@
-//! A device's side of an I2C bus, edge by edge, on a module that brings its own pull-ups.
+//! Models the slave's side of an I2C bus, edge by edge, on a module that brings its own pull-ups.
 //!
 //! It never stretches the clock, and follows a master at any speed.
 
@@ -31,6 +31,7 @@ const PULL_UP: Signal = Signal::new(Strength::Resistor, Level::HIGH);
 const LOW: Signal = Signal::new(Strength::Output, Level::LOW);
 const RELEASED: Signal = Signal::new(Strength::None, Level::Floating);
 
+/// What a [`Slave`] reports to the device behind it.
 pub(super) enum Event {
     /// A byte for this device, and whether it is the first of its transfer.
     Written { byte: u8, is_first: bool },
@@ -40,12 +41,12 @@ pub(super) enum Event {
     Ended,
 }
 
-/// What `set` can do to a module.
+/// How a module is connected to the bus, which `set` changes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Plug {
     In,
     Out,
-    /// It holds the data line low, as a device does that has lost count of the clock.
+    /// It holds SDA low, as a device does that has lost count of the clock.
     Stuck,
 }
 
@@ -64,6 +65,7 @@ impl Plug {
         })
     }
 
+    /// Converts back the number that [`Plug::quantity`] has read.
     pub fn at(position: f64) -> Self {
         PLUGS[position as usize].1
     }
@@ -77,6 +79,7 @@ enum Stage {
     Reading,
 }
 
+/// The bus interface of one I2C device.
 #[derive(Clone)]
 pub(super) struct Slave {
     address: u8,
@@ -85,9 +88,10 @@ pub(super) struct Slave {
     pull_ups: [DriverId; 2],
     output: DriverId,
     plug: Plug,
+    /// The last logic levels of SDA and SCL.
     levels: [bool; 2],
     stage: Stage,
-    /// Rising edges of the clock in this byte. The ninth is that of the acknowledgement.
+    /// The number of rising edges of SCL in this byte. The ninth clocks the ACK bit.
     clocks: u8,
     shift: u8,
     is_acknowledged: bool,
@@ -96,6 +100,7 @@ pub(super) struct Slave {
 }
 
 impl Slave {
+    /// Reads [`SDA`], [`SCL`] and `address`, and connects the device to the bus.
     pub fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>, default_address: u8) -> Result<Self> {
         let chip = wiring.target.device.name();
         let own = OWN_PINS.iter().find(|own| own.0.eq_ignore_ascii_case(chip));
@@ -134,7 +139,7 @@ impl Slave {
         self.plug
     }
 
-    /// Any transfer is forgotten.
+    /// Plugs, unplugs or jams the module, and abandons any transfer in progress.
     pub(crate) fn set_plug(&mut self, plug: Plug, context: &mut Context<'_>) {
         (self.plug, self.stage) = (plug, Stage::Idle);
         for pull_up in self.pull_ups {
@@ -145,7 +150,8 @@ impl Slave {
         self.hold_data_low(plug == Plug::Stuck, context);
     }
 
-    /// Why the device may have heard nothing, as the end of a sentence about it.
+    /// Explains why the device may have received nothing, as a clause to end a sentence about it.
+    /// The text is empty if there is no such reason.
     pub(crate) fn excuse(&self) -> String {
         match (self.plug, self.was_addressed, self.last_other_address) {
             (Plug::Out, ..) => "; it is unplugged".to_owned(),
@@ -164,6 +170,7 @@ impl Slave {
             .drive(self.output, if low { LOW } else { RELEASED });
     }
 
+    /// Samples SDA and SCL, and returns an event if the device has something to do.
     pub fn react(&mut self, context: &mut Context<'_>) -> Option<Event> {
         let [data_before, clock_before] = self.levels;
         let data = context.logic(self.lines[0]).unwrap_or(data_before);
@@ -171,6 +178,7 @@ impl Slave {
         self.levels = [data, clock];
         match (clock_before, clock) {
             _ if self.plug != Plug::In => None,
+            // SDA changed while SCL was high: a rise is STOP, and a fall is START.
             (true, true) if data != data_before => {
                 let stage = if data { Stage::Idle } else { Stage::Address };
                 self.clocks = 0;
@@ -229,6 +237,7 @@ impl Slave {
         None
     }
 
+    /// Starts to send a byte in answer to [`Event::Read`].
     pub fn reply(&mut self, byte: u8, context: &mut Context<'_>) {
         self.shift = byte;
         self.hold_data_low(byte & 0x80 == 0, context);
@@ -241,7 +250,7 @@ fn read_address(node: &Node) -> Result<u8> {
         Some(digits) => u8::from_str_radix(digits, 16),
         None => text.parse(),
     };
-    // The addresses outside this range are reserved by the bus.
+    // The I2C specification reserves the addresses outside this range.
     number
         .ok()
         .filter(|address| (0x08..=0x77).contains(address))

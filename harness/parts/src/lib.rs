@@ -1,8 +1,8 @@
 //! The circuit around a chip: nets, the parts that are wired to them, and the history of what those
 //! parts showed.
 //!
-//! A part is plain data that implements [`Part`] and reacts to stamped edges. Its [`Kind`] says how
-//! it is written in a rig and in a Wokwi diagram. [`builtin`] holds those that come with avrig.
+//! A part is plain data that implements [`Part`] and reacts to timestamped edges. Its [`Kind`] says
+//! how it is written in a rig and in a Wokwi diagram. [`builtin`] holds those that come with avrig.
 //!
 //! This crate is a part of `avrig`, and its interface may change in any release.
 

@@ -1,4 +1,4 @@
-//! The drawing of a whole rig: which parts are drawn, and what changes from frame to frame.
+//! Draws a whole rig: finds which parts are drawn, and what changes from frame to frame.
 
 use avrig_sim::Instant;
 use serde::Serialize;
@@ -27,7 +27,7 @@ pub struct DrawnPart {
 /// The widgets of one part at one instant.
 pub type RenderState = Vec<Widget>;
 
-/// The parts that look different, each with its place on the stage.
+/// The parts whose drawing has changed, each with its index on the stage.
 pub type Changes<'a> = Vec<(usize, &'a RenderState)>;
 
 impl Stage {

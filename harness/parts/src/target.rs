@@ -5,10 +5,11 @@ use avrig_config::units;
 use avrig_config::yaml::Node;
 use avrig_sim::{Device, Frequency, Pin};
 
-/// An Arduino board: the port pin behind each digital pin, from D0 up.
+/// An Arduino board.
 struct Board {
     name: &'static str,
     device: &'static Device,
+    /// The port pin behind each digital pin, from D0 up.
     digital: &'static str,
     analog_inputs: usize,
 }
@@ -28,15 +29,21 @@ const BOARDS: [Board; 3] = [
 /// A chip, its clock, and every name of its pins.
 #[derive(Clone, Debug)]
 pub struct Target {
+    /// The name of the board or of the bare chip, as in `uno`.
     pub name: &'static str,
+    /// The chip.
     pub device: &'static Device,
+    /// The frequency that the chip runs at.
     pub clock: Frequency,
+    /// Every name of every pin. A pin's first name is the one that messages use.
     pins: Vec<(String, Pin)>,
     digital_count: usize,
     analog_count: usize,
 }
 
 impl Target {
+    /// Reads a rig's `target` and `clock`. A board runs at 16 MHz by default, and a bare chip needs
+    /// a clock.
     pub fn read(target: &Node, clock: Option<&Node>) -> Result<Self> {
         let name = target.text("a board or a chip")?.to_lowercase();
         let clock = clock.map(read_clock).transpose()?;
@@ -56,6 +63,7 @@ impl Target {
         Ok(Self::of_chip(device, clock))
     }
 
+    /// Lists the boards and chips that `target` can name.
     pub fn names() -> impl Iterator<Item = &'static str> {
         BOARDS.iter().map(|board| board.name).chain(Device::names())
     }
@@ -100,7 +108,7 @@ impl Target {
         }
     }
 
-    /// The board that Arduino's tools build for.
+    /// Returns the fully qualified board name with which Arduino's tools build for this target.
     pub fn fqbn(&self) -> Option<&'static str> {
         match self.name {
             "uno" | "atmega328p" => Some("arduino:avr:uno"),
@@ -112,6 +120,7 @@ impl Target {
         }
     }
 
+    /// Finds a pin by any of its names, such as `D13`, `13` or `PB5`, in any case.
     pub fn find_pin(&self, name: &str) -> Option<Pin> {
         let found = self
             .pins
@@ -120,13 +129,13 @@ impl Target {
         found.map(|&(_, pin)| pin)
     }
 
-    /// As in `D13`.
+    /// Returns a pin's name on the board, as in `D13`, or else its name on the chip.
     pub fn short_name_of(&self, pin: Pin) -> String {
         let known = self.pins.iter().find(|known| known.1 == pin);
         known.map_or_else(|| pin.to_string(), |known| known.0.clone())
     }
 
-    /// As in `D13 (PB5)`.
+    /// Returns a pin's names on the board and on the chip, as in `D13 (PB5)`.
     pub fn name_of(&self, pin: Pin) -> String {
         match self.pins.iter().find(|known| known.1 == pin) {
             Some((name, _)) if *name != pin.to_string() => format!("{name} ({pin})"),
@@ -134,6 +143,7 @@ impl Target {
         }
     }
 
+    /// Reads the name of a pin, and refuses one that the target lacks.
     pub fn pin(&self, node: &Node) -> Result<Pin> {
         let name = node.text("a pin")?;
         self.find_pin(name).ok_or_else(|| {
@@ -142,6 +152,7 @@ impl Target {
         })
     }
 
+    /// Describes how the target's pins are named, for the help of an error.
     pub fn describe_pins(&self) -> String {
         match self.digital_count {
             0 => "a bare chip's pins go by port, as in `PB5`".to_owned(),

@@ -1,4 +1,4 @@
-//! YAML as a tree in which every value knows its place.
+//! Reads YAML into a tree in which every value knows its place in the file.
 //!
 //! Scalars stay text, since only their reader knows whether `on` or `13` is a word or a number.
 
@@ -12,26 +12,38 @@ pub use self::source::read_source;
 use crate::diagnostic::{Diagnostic, Place, Result, Source};
 use crate::files;
 
+/// A YAML value with its place.
+///
+/// Many methods take `what`, which names the expected value in an error, as in "a pin".
 #[derive(Clone, Debug)]
 pub struct Node {
+    /// The scalar, list or mapping.
     pub value: Value,
-    /// `None` for a value that came through the Rust API.
+    /// Where the value is written, or `None` if it came through the Rust API.
     pub place: Option<Place>,
 }
 
+/// The contents of a [`Node`].
 #[derive(Clone, Debug)]
 pub enum Value {
+    /// No value, or `~`.
     Empty,
+    /// A scalar, which stays text even if it looks like a number.
     Text(Arc<str>),
+    /// A sequence, in either of YAML's styles.
     List(Arc<[Node]>),
-    /// Keys are text, and each occurs once.
+    /// A mapping in the order of the file. Keys are text, and each occurs once.
     Map(Arc<[Entry]>),
 }
 
+/// One key of a mapping, with its value.
 #[derive(Clone, Debug)]
 pub struct Entry {
+    /// The text of the key.
     pub name: Arc<str>,
+    /// The key as a node, for errors that point at it.
     pub key: Node,
+    /// The value. An empty one has the place of its key.
     pub value: Node,
 }
 
@@ -42,12 +54,15 @@ pub struct Fields<'a> {
     entries: &'a [Entry],
 }
 
+/// Reads and parses a YAML file.
+///
 /// `what` names the file's role in a message, as in "the rig".
 pub fn load(path: &Path, what: &str) -> Result<Node> {
     parse::parse(&read_source(path, what)?)
 }
 
-/// A value given as a string: a flow mapping if it starts with a brace, and otherwise plain text.
+/// Parses a value that is given as a string. It is a flow mapping if it starts with a brace, and
+/// otherwise plain text.
 pub fn inline(text: &str) -> Result<Node> {
     if !text.trim_start().starts_with('{') {
         return Ok(Node::of_text(text));
@@ -55,23 +70,26 @@ pub fn inline(text: &str) -> Result<Node> {
     of_text("<value>", text)
 }
 
-/// As if a file at `path` held this text.
+/// Parses text as if a file at `path` held it.
 pub fn of_text(path: impl AsRef<Path>, text: &str) -> Result<Node> {
     let (path, text) = (path.as_ref().to_owned(), text.to_owned());
     parse::parse(&Arc::new(Source { path, text }))
 }
 
 impl Node {
+    /// Makes a scalar that has no place.
     pub fn of_text(text: &str) -> Self {
         let value = Value::Text(text.into());
         Self { value, place: None }
     }
 
+    /// Makes a list that has no place.
     pub fn of_list(items: impl IntoIterator<Item = Self>) -> Self {
         let value = Value::List(items.into_iter().collect());
         Self { value, place: None }
     }
 
+    /// Makes a mapping that has no place. The caller must keep its keys distinct.
     pub fn of_entries<S: AsRef<str>>(entries: impl IntoIterator<Item = (S, Self)>) -> Self {
         let entry = |(name, value): (S, Self)| Entry {
             name: name.as_ref().into(),
@@ -82,6 +100,7 @@ impl Node {
         Self { value, place: None }
     }
 
+    /// Makes a diagnostic that points at this value.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(message).at(self.place.as_ref())
     }
@@ -96,14 +115,17 @@ impl Node {
         self.error(format!("expected {wanted}, but found {found}"))
     }
 
+    /// Returns whether this is a mapping.
     pub fn is_map(&self) -> bool {
         matches!(self.value, Value::Map(_))
     }
 
+    /// Returns whether this is [`Value::Empty`]. An empty list or string is not.
     pub fn is_empty(&self) -> bool {
         matches!(self.value, Value::Empty)
     }
 
+    /// Returns the text of a scalar, and refuses any other value.
     pub fn text(&self, what: &str) -> Result<&str> {
         match &self.value {
             Value::Text(text) => Ok(text),
@@ -111,6 +133,8 @@ impl Node {
         }
     }
 
+    /// Returns the items of a list, and refuses any other value. `what` names the items, in the
+    /// plural.
     pub fn list(&self, what: &str) -> Result<&[Self]> {
         match &self.value {
             Value::List(items) => Ok(items),
@@ -120,7 +144,7 @@ impl Node {
         }
     }
 
-    /// A list with something in it, or one value by itself.
+    /// Returns the items of a list, or any other value as a list of one. An empty list is refused.
     pub fn one_or_more(&self, what: &str) -> Result<&[Self]> {
         match &self.value {
             Value::List(items) if items.is_empty() => Err(self
@@ -131,6 +155,7 @@ impl Node {
         }
     }
 
+    /// Returns the entries of a mapping, and refuses any other value.
     pub fn entries(&self, what: &str) -> Result<&[Entry]> {
         match &self.value {
             Value::Map(entries) => Ok(entries),
@@ -140,12 +165,13 @@ impl Node {
         }
     }
 
-    /// The value under a key, if this is a mapping that has it.
+    /// Returns the value under a key, if this is a mapping that has it.
     pub fn get(&self, name: &str) -> Option<&Self> {
         let entries = self.entries("").ok()?;
         Some(&entries.iter().find(|entry| &*entry.name == name)?.value)
     }
 
+    /// Checks that this is a mapping with only `allowed` keys, and returns it for reading by key.
     pub fn fields<'a>(&'a self, what: &'a str, allowed: &[&str]) -> Result<Fields<'a>> {
         let entries = self.entries(what)?;
         match entries
@@ -163,7 +189,7 @@ impl Node {
         }
     }
 
-    /// One of a few words, in any case.
+    /// Reads one of the words in `choices`, in any case, and returns the value paired with it.
     pub fn choice<T: Copy>(&self, what: &str, choices: &[(&str, T)]) -> Result<T> {
         let text = self.text(what)?;
         match choices
@@ -192,6 +218,7 @@ impl Node {
         self.choice("true or false", &words)
     }
 
+    /// Reads a decimal integer within `range`.
     pub fn whole_number(&self, what: &str, range: std::ops::RangeInclusive<u64>) -> Result<u64> {
         let text = self.text(what)?;
         text.trim()
@@ -205,7 +232,7 @@ impl Node {
             })
     }
 
-    /// A path, which starts from the folder of the file that holds it.
+    /// Reads a path. A relative one starts from the folder of the file that holds it.
     pub fn path(&self, what: &str) -> Result<std::path::PathBuf> {
         let folder = self
             .place
@@ -216,7 +243,7 @@ impl Node {
         Ok(folder.unwrap_or(Path::new("")).join(path))
     }
 
-    /// The value on one line, much as it could be written.
+    /// Formats the value on one line, much as it could be written.
     pub fn summary(&self) -> String {
         let join = |items: Vec<String>| items.join(", ");
         match &self.value {
@@ -233,6 +260,7 @@ impl Node {
 }
 
 impl<'a> Fields<'a> {
+    /// Returns the value under a key, if it is there.
     pub fn get(&self, name: &str) -> Option<&'a Node> {
         Some(
             &self
@@ -243,6 +271,7 @@ impl<'a> Fields<'a> {
         )
     }
 
+    /// Returns the value under a key, or an error that asks for the key.
     pub fn require(&self, name: &str) -> Result<&'a Node> {
         self.get(name).ok_or_else(|| {
             self.error(format!("{} needs `{name}`", self.what))
@@ -259,6 +288,7 @@ impl<'a> Fields<'a> {
         self.get(name).map(read).transpose()
     }
 
+    /// Makes a diagnostic that points at the whole mapping.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         self.node.error(message)
     }

@@ -1,4 +1,4 @@
-//! From bytes to the tree. The only file that knows the YAML parser.
+//! Builds the tree from the parser's events. This is the only file that knows the YAML parser.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -9,14 +9,16 @@ use super::{Entry, Node, Value};
 use crate::diagnostic::{Diagnostic, Place, Result, Source};
 
 const DEEPEST_NESTING: usize = 64;
-/// Counted with aliases expanded, because a few lines of them can stand for billions.
+/// The limit on values with aliases expanded, because a few lines of aliases can stand for
+/// billions.
 const MAX_VALUES: usize = 1_000_000;
-/// Long text counts as many values.
+/// The bytes of text that count as one more value towards [`MAX_VALUES`].
 const BYTES_PER_VALUE: usize = 64;
-/// Web pages and word processors put these where YAML needs a space.
+/// Characters that look like a space. Web pages and word processors put them where YAML needs one.
 const FALSE_SPACES: [char; 4] = ['\u{A0}', '\u{202F}', '\u{200B}', '\u{3000}'];
 const FALSE_SPACE_HELP: &str = "retype the spaces on this line: one is a no-break space or the like, which YAML takes for a letter";
 
+/// Parses a file that holds at most one YAML document.
 pub(super) fn parse(source: &Arc<Source>) -> Result<Node> {
     let mut builder = Builder {
         source,
@@ -45,6 +47,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Node> {
     Ok(root.unwrap_or_else(|| builder.placed(Value::Empty, 0, 0)))
 }
 
+/// A value with an anchor, and the size and depth that each alias to it adds to the tree.
 struct Anchored {
     node: Node,
     values: usize,
@@ -169,7 +172,8 @@ impl<'a> Builder<'a> {
         Ok(node)
     }
 
-    /// What only looks like a quote or a space would become part of the text, which then never matches.
+    /// Refuses an unquoted scalar with a character that only looks like a quote or a space. It
+    /// would become part of the text, which would then never match.
     fn check_unquoted(&self, text: &str, offset: usize) -> Result<()> {
         let is_false_space = |rest: &str| rest.starts_with(FALSE_SPACES);
         if text.starts_with(['“', '”', '„', '‘', '’']) {
@@ -189,6 +193,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Adds values at a depth to the running totals, and fails if either passes its limit.
     fn count(&mut self, values: usize, depth: usize, offset: usize) -> Result<()> {
         self.values += values;
         self.deepest = self.deepest.max(depth);
@@ -215,7 +220,8 @@ impl<'a> Builder<'a> {
         loop {
             match self.next()? {
                 (Event::SequenceEnd { .. } | Event::MappingEnd { .. }, span) => {
-                    // Only a closing bracket has a length. A block's end lies at what follows it.
+                    // Only a closing bracket has a length. A block's end marker lies at the next
+                    // token.
                     if self.offset(&span.end) > self.offset(&span.start) {
                         *end = self.offset(&span.end);
                     }
@@ -235,6 +241,7 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// Pairs a mapping's alternating keys and values, refuses duplicate keys, and applies `<<`.
 fn pair_up(children: Vec<Node>) -> Result<Vec<Entry>> {
     let mut names = HashSet::new();
     let mut entries = Vec::new();

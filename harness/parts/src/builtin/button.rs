@@ -52,18 +52,22 @@ pub(super) const BOUNCE: Key = Key::optional(
 const DEFAULT_HOLD_MS: u64 = 80;
 const DEFAULT_GAP_MS: u64 = 80;
 const DEFAULT_BOUNCE_MS: u64 = 1;
-/// How often the contact springs back in one bounce.
+/// The range of how often the contact springs back in one bounce.
 const REBOUNDS: std::ops::RangeInclusive<usize> = 2..=8;
 
+/// A push button, or one key of a keypad.
 #[derive(Clone)]
 pub struct Button {
+    /// How long a press keeps it closed.
     pub hold: Span,
+    /// How long the next input waits after a press.
     pub gap: Span,
     bounce: Span,
     switch: SwitchId,
     random: fastrand::Rng,
-    /// Where the contact ends up when `moves` are over.
+    /// Whether the contact is closed once `moves` are over.
     down: bool,
+    /// The scheduled changes of the contact, bounces included.
     moves: VecDeque<Change<bool>>,
     last_contact: Option<Instant>,
     /// The release that follows `last_contact`, which may be still to come.
@@ -83,7 +87,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 impl Button {
-    /// Takes [`HOLD`], [`GAP`] and [`BOUNCE`] from `fields`.
+    /// Makes a button between two terminals. Reads [`HOLD`], [`GAP`] and [`BOUNCE`] from `fields`.
     pub(super) fn between(
         from: Terminal,
         to: Terminal,
@@ -105,28 +109,32 @@ impl Button {
         })
     }
 
-    /// Sets where it is before power-on.
+    /// Sets the contact's position before power-on.
     pub(super) fn start(&mut self, down: bool, nets: &mut Nets) {
         self.down = down;
         nets.set_switch(self.switch, down);
     }
 
-    /// Whether the last press, bounces aside, covers `at`.
+    /// Returns whether `at` lies within the last press, ignoring bounces.
     pub(super) fn is_down_at(&self, at: Instant) -> bool {
         self.last_contact
             .is_some_and(|contact| (contact..self.last_release).contains(&at))
     }
 
+    /// Returns whether the button ends up closed once its scheduled changes are over.
     pub fn is_down(&self) -> bool {
         self.down
     }
 
-    /// When it last made first contact, bounces aside.
+    /// Returns when the last press first made contact, ignoring bounces.
     pub fn last_contact(&self) -> Option<Instant> {
         self.last_contact
     }
 
-    /// Closes or opens it at `at`, which cuts short any bounce that is still going on then.
+    /// Schedules the button to close or open at `at`, which cuts short any bounce still going on
+    /// then.
+    ///
+    /// `bounce` overrides the rig's time of bounce.
     pub fn move_at(&mut self, at: Instant, down: bool, bounce: Option<Span>) {
         self.moves.retain(|&(earlier, _)| earlier < at);
         self.moves.push_back((at, down));
@@ -172,7 +180,8 @@ impl Part for Button {
         }]
     }
 
-    /// A hand takes far longer to reach the reset button or the plug than a contact to settle.
+    /// Ends any bounce, unless the watchdog caused the reset. A hand takes far longer to reach the
+    /// reset button or the plug than a contact takes to settle.
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause != ResetCause::Watchdog {
             self.moves.clear();

@@ -33,10 +33,11 @@ pub(super) const KIND: Kind = Kind::new(
 .with_wokwi(&[WOKWI]);
 
 const AUDIBLE_HERTZ: std::ops::RangeInclusive<f64> = 20.0..=20_000.0;
-/// Half a period of the lowest tone.
+/// The time without an edge that counts as silence: half a period of the lowest audible tone.
 const SILENCE_MS: u64 = 25;
+/// The period of the highest audible tone.
 const SHORTEST_PERIOD_MICROS: u64 = 50;
-/// What is played for an active buzzer, whose pitch the rig does not say.
+/// The pitch that is played for an active buzzer, since the rig does not give one.
 const ACTIVE_HERTZ: f64 = 2_300.0;
 
 #[derive(Clone)]
@@ -55,6 +56,7 @@ struct Buzzer {
 enum Sound {
     Silent,
     Sounding,
+    /// A lone click, or a frequency too high to hear.
     Neither,
 }
 
@@ -87,7 +89,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 impl Buzzer {
-    /// The edges up to and at `at`, latest first.
+    /// Returns the instants of the edges up to and at `at`, latest first.
     fn edges_back_from(&self, at: Instant) -> impl Iterator<Item = Instant> {
         self.driven
             .back_from(at)
@@ -95,7 +97,8 @@ impl Buzzer {
             .filter(|&edge| edge > Instant::ZERO)
     }
 
-    /// What is heard at `at` and until when, or else the instant by which that will be known.
+    /// Returns what is heard at `at` and until when, or as `Err` the instant by which that will be
+    /// known.
     fn sound_at(
         &self,
         at: Instant,
@@ -145,11 +148,12 @@ impl Buzzer {
         ))
     }
 
-    /// From the last whole periods before `at`, if the next edge is not overdue.
+    /// Measures the frequency over the last whole periods before `at`. Returns `None` if the next
+    /// edge is overdue.
     fn hertz_at(&self, at: Instant) -> Option<f64> {
         let edges: Vec<Instant> = self.edges_back_from(at).step_by(2).take(5).collect();
         let period = *edges.first()? - *edges.get(1)?;
-        // An interrupt makes single periods jitter.
+        // Interrupts make single periods jitter, so several similar ones are averaged.
         let is_alike =
             |pair: &&[Instant]| (pair[0] - pair[1]).0.abs_diff(period.0) <= period.0 / 32;
         let periods = edges.windows(2).take_while(is_alike).count();
@@ -189,7 +193,7 @@ impl Part for Buzzer {
         }
     }
 
-    /// The end of a tone is known only once it has been quiet for a while.
+    /// Wakes after the last edge, since a tone is known to have ended only after a quiet interval.
     fn next_wake(&self) -> Instant {
         self.falls_silent
     }

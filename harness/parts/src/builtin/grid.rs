@@ -32,9 +32,10 @@ const LIT: char = '*';
 
 const ROW_END: char = '/';
 
+/// LEDs of the rig, arranged in rows so that one picture checks them all.
 #[derive(Clone)]
 pub struct Grid {
-    /// Row by row.
+    /// The LEDs, row by row.
     cells: Arc<[PartId<Led>]>,
     width: usize,
     legend: Arc<[(char, Colour)]>,
@@ -101,6 +102,7 @@ fn read_legend(node: &Node) -> Result<Vec<(char, Colour)>> {
 }
 
 impl Grid {
+    /// Makes a grid of one row, with no legend.
     pub(super) fn row_of(cells: Vec<PartId<Led>>) -> Self {
         Self {
             width: cells.len(),
@@ -109,6 +111,7 @@ impl Grid {
         }
     }
 
+    /// Tests whether every LED matches its glyph at `at`.
     pub(super) fn probe(&self, glyphs: &[Glyph], view: View<'_>, at: Instant) -> Probe {
         let cells = self.cells.iter().zip(glyphs);
         Probe::all(
@@ -123,10 +126,12 @@ impl Grid {
         )
     }
 
+    /// Returns the LEDs, row by row from the top left.
     pub fn cells(&self) -> &[PartId<Led>] {
         &self.cells
     }
 
+    /// Returns the number of LEDs in a row.
     pub fn width(&self) -> usize {
         self.width
     }
@@ -136,6 +141,7 @@ impl Grid {
         &self.legend
     }
 
+    /// Returns the colour that the legend gives to a letter.
     pub fn colour_of(&self, letter: char) -> Option<Colour> {
         self.legend
             .iter()
@@ -143,6 +149,10 @@ impl Grid {
             .map(|entry| entry.1)
     }
 
+    /// Returns the glyph that writes a colour: `.` for dark, else its letter in the legend, else
+    /// its initial.
+    ///
+    /// The initial is a capital, unless the legend has taken that.
     pub fn glyph_of(&self, colour: Colour) -> Glyph {
         let initial = colour.name().chars().next().unwrap_or(LIT);
         let letter = match self.legend.iter().find(|entry| entry.1 == colour) {
@@ -157,6 +167,7 @@ impl Grid {
         }
     }
 
+    /// Splits one glyph for each LED into the grid's rows.
     pub fn arrange(&self, glyphs: impl IntoIterator<Item = Glyph>) -> Picture {
         let glyphs: Vec<Glyph> = glyphs.into_iter().collect();
         Picture {
@@ -177,6 +188,7 @@ impl Grid {
         }))
     }
 
+    /// Reads one letter of a picture. Returns `None` if it means nothing in this grid.
     pub fn read_glyph(&self, letter: char) -> Option<Glyph> {
         let by_initial = || {
             Colour::NAMED
@@ -195,6 +207,8 @@ impl Grid {
         Some(Glyph { letter, colour })
     }
 
+    /// Reads an expected picture as one glyph for each LED. Refuses one that can never match, or
+    /// that always does.
     pub(super) fn read_picture(&self, node: &Node, parts: &Parts) -> Result<Vec<Glyph>> {
         let rows: Vec<Vec<char>> = node
             .text("a picture, such as `X../.O./...`")?

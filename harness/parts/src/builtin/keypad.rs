@@ -39,7 +39,7 @@ const MAX_LINES: usize = 32;
 
 #[derive(Clone)]
 struct Keypad {
-    /// Row by row, each with its label.
+    /// The keys row by row, each with its label.
     keys: Arc<[(String, PartId<Button>)]>,
     width: usize,
 }
@@ -122,7 +122,7 @@ fn read_labels(node: &Node, height: usize, width: usize) -> Result<Vec<String>> 
 }
 
 impl Part for Keypad {
-    /// A key that is down stands in brackets.
+    /// Draws the labels in rows, with each key that is down in brackets.
     fn picture(&self, parts: &Parts, at: Instant) -> Option<String> {
         let key = |(label, id): &(String, PartId<Button>)| match parts.get(*id).is_down_at(at) {
             true => format!("[{label}]"),
@@ -171,8 +171,8 @@ fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
         ),
     ];
     if let Some(labels) = part.attribute("keys") {
-        // There are four labels for each row, however many columns it has. A key with no label
-        // of its own goes by its place.
+        // There are four labels for each row, however many columns it has. A key with no label of
+        // its own is named after its row and column.
         let (at, labels) = (At(labels), labels.list("labels")?);
         let names: Vec<String> = labels.iter().map(Node::summary).collect();
         let name = |row: usize, column: usize| match names.get(row * 4 + column) {

@@ -1,4 +1,4 @@
-//! Resistors, wires and junctions. They are all in the nets, and do nothing of their own.
+//! Resistors, wires and junctions. The nets model them fully, so these parts never react.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
@@ -36,9 +36,10 @@ pub(super) const JUNCTION: Kind = Kind::new(
 .with_outputs(&[""]);
 
 const DEFAULT_OHMS: f64 = 10_000.0;
-/// Solving a network takes time as the cube of its size.
+/// The limit on a rig's resistors. The time to solve a network grows with the cube of its size.
 const MAX_RESISTORS: usize = 500;
 
+/// A wire or a junction.
 #[derive(Clone)]
 struct Link;
 
@@ -108,7 +109,7 @@ const WOKWI_RESISTOR: Model =
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     let ends = rig.pair(part, ["1", "2"]);
-    // One that a wire bridges does nothing.
+    // A resistor that a wire bridges does nothing, and is left out.
     if ends[0].summary() != ends[1].summary() {
         let (between, ohms) = (
             ("between", part.at().list(ends)),

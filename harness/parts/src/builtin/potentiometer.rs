@@ -104,7 +104,7 @@ const WOKWI_JOYSTICK: Model =
 const LARGEST_READING: u64 = 1023;
 
 fn from_knob(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    // The ADC reads `value` from there up to the next 1024th.
+    // Aim at the middle of the ADC's step for `value`, which is a 1024th of the supply wide.
     let percent = match part.count("value", "0", 0..=LARGEST_READING)? {
         0 => 0.0,
         reading => (reading as f64 + 0.5) / 10.24,

@@ -38,12 +38,12 @@ pub(super) const KIND: Kind = Kind::new(
 )
 .with_wokwi(&[WOKWI]);
 
-/// Those of Arduino's Servo library.
+/// The default range of pulse widths, which is that of Arduino's Servo library.
 const DEFAULT_PULSE_MICROS: RangeInclusive<u64> = 544..=2_400;
 const DEFAULT_TRAVEL: u64 = 180;
-/// A pulse may be so far out of range, and the arm then rests against its stop.
+/// How far out of range a pulse may be. The arm then rests against its stop.
 const OVERSHOOT_MICROS: u64 = 200;
-/// 20 ms is usual, and digital servos follow 333 Hz.
+/// The accepted periods of the pulses. 20 ms is usual, and digital servos follow 333 Hz.
 const PERIOD_MICROS: RangeInclusive<u64> = 3_000..=50_000;
 const DEFAULT_TOLERANCE_DEGREES: f64 = 2.0;
 
@@ -60,7 +60,7 @@ struct Servo {
     /// The starts of the last pulse and of the one before.
     rises: [Option<Instant>; 2],
     goes_idle: Instant,
-    /// The width of the pulses that it follows.
+    /// The width of the pulses that it follows, or `None` while it is idle.
     followed: Timeline<Option<Span>>,
 }
 
@@ -109,7 +109,9 @@ impl Servo {
         self.goes_idle = width.map_or(Instant::NEVER, |_| moment.now + *self.periods.end());
     }
 
-    /// One pulse moves no servo, so the first of a train only begins it.
+    /// Checks the pulse that has just ended, and follows it if it is valid.
+    ///
+    /// A single pulse moves no servo, so the first of a train only starts the period.
     fn pulse_ended(&mut self, context: &mut Context<'_>) {
         let [Some(rose), Some(before)] = self.rises else {
             return;
@@ -134,6 +136,7 @@ impl Servo {
         }
     }
 
+    /// Reads the range of angles that `expect` accepts, or `None` for `idle`.
     fn read_wish(&self, value: &Node) -> Result<Option<RangeInclusive<f64>>> {
         if value
             .text("")
@@ -192,7 +195,7 @@ impl Part for Servo {
         }
     }
 
-    /// A pulse that a reset cuts short is no fault of the firmware.
+    /// Goes idle. A pulse that a reset cuts short is no fault of the firmware.
     fn chip_was_reset(&mut self, _: ResetCause, context: &mut Context<'_>) {
         self.rises = [None; 2];
         self.follow(None, context);
@@ -222,7 +225,7 @@ impl Part for Servo {
     }
 }
 
-/// Within these degrees, or with `None` idle.
+/// A test that a servo's angle is within a range of degrees, or with `None` that it is idle.
 #[derive(Clone)]
 struct Points(PartId<Servo>, Option<RangeInclusive<f64>>);
 

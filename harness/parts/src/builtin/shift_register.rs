@@ -30,7 +30,7 @@ pub(super) const KIND: Kind = Kind::new(
 
 const OUTPUTS: [&str; 9] = ["q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "out"];
 
-/// From Q0 up. `None` is unknown.
+/// The bits of a register, from Q0 up. A bit of `None` is unknown.
 type Bits = [Option<bool>; 8];
 
 #[derive(Clone)]
@@ -46,7 +46,7 @@ struct ShiftRegister {
     latch_is_high: bool,
     shifted: Bits,
     latched: Bits,
-    /// `None` while the outputs are off.
+    /// The levels of Q0 to Q7, or `None` while the outputs are off.
     shown: Timeline<Option<Bits>>,
 }
 
@@ -74,6 +74,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     }))
 }
 
+/// Updates a stored logic level, and returns whether it rose. An undefined level changes nothing.
 fn rose(is_high: &mut bool, level: Option<bool>) -> bool {
     let was_high = std::mem::replace(is_high, level.unwrap_or(*is_high));
     *is_high && !was_high
@@ -100,7 +101,7 @@ impl ShiftRegister {
     }
 }
 
-/// Q7 first, as a byte is written.
+/// Formats the outputs with Q7 first, as a byte is written.
 fn spell(shown: Option<Bits>) -> String {
     let letter = |bit: Option<bool>| bit.map_or('?', |high| if high { '1' } else { '0' });
     shown.map_or("off".to_owned(), |bits| {
@@ -112,7 +113,7 @@ impl Part for ShiftRegister {
     fn react(&mut self, context: &mut Context<'_>) {
         let data = context.logic(self.data);
         let is_steady = std::mem::replace(&mut self.last_data, data) == data;
-        // With both clocks on one pin, the latch is a step behind.
+        // The latch goes first, so that with both clocks on one pin it is a step behind.
         if rose(&mut self.latch_is_high, context.logic(self.latch)) {
             self.latched = self.shifted;
         }
@@ -193,7 +194,7 @@ impl ShiftRegister {
     }
 }
 
-/// Here a bit of `None` may be anything.
+/// A test of the outputs, or with `None` that they are off. A bit of `None` matches any level.
 #[derive(Clone)]
 struct Puts(PartId<ShiftRegister>, Option<Bits>);
 
@@ -252,7 +253,7 @@ fn output_of_leg(leg: &str) -> Option<String> {
     }
 }
 
-/// Spells the eight outputs, Q7 first, with this leg at a level and the others at any.
+/// Formats the eight outputs, Q7 first, with this leg at a level and the others at any.
 fn bits_for_leg(leg: &str, is_high: bool) -> Option<String> {
     let bit: usize = leg.strip_prefix('Q')?.parse().ok()?;
     Some(format!(

@@ -42,7 +42,7 @@ pub(super) const KIND: Kind = Kind::new(
 
 #[derive(Clone)]
 struct Switch {
-    /// Each with the position in which it is closed.
+    /// The contacts, each with the position in which it is closed.
     contacts: Vec<(bool, Button)>,
     positions: Timeline<bool>,
     last_reset: Instant,
@@ -140,7 +140,8 @@ impl Part for Switch {
         }
         self.positions.record(moment.now, is_on, moment.keep_from);
         for (position, contact) in &mut self.contacts {
-            // Before the first instruction, it has been so for a while.
+            // A switch that is set before the first instruction has long settled, and does not
+            // bounce.
             let bounces = *position == is_on && moment.now > self.last_reset;
             contact.move_at(
                 moment.now,

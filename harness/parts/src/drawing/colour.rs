@@ -1,17 +1,21 @@
-//! The eight things that red, green and blue can show when each is lit or dark.
+//! The eight colours that red, green and blue make when each is lit or dark.
 
 use std::fmt;
 
 use anstyle::{AnsiColor, Style};
 
-/// Bit 0 is red, bit 1 green and bit 2 blue. A plain LED is white when lit.
+/// The set of an LED's channels that are lit. A plain LED is white when lit.
+///
+/// Bit 0 is red, bit 1 green and bit 2 blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Colour(u8);
 
 impl Colour {
+    /// The colour with no channel lit.
     pub const DARK: Self = Self(0);
     pub(crate) const WHITE: Self = Self(7);
     pub(crate) const CHANNELS: [Self; 3] = [Self(1), Self(2), Self(4)];
+    /// The seven lit colours, with their names in scenarios.
     pub const NAMED: [(&'static str, Self); 7] = [
         ("red", Self(1)),
         ("green", Self(2)),
@@ -22,15 +26,17 @@ impl Colour {
         ("white", Self(7)),
     ];
 
+    /// Returns whether any channel is lit.
     pub fn is_lit(self) -> bool {
         self != Self::DARK
     }
 
-    /// Whether every channel of `other` is lit in this.
+    /// Returns whether every channel that is lit in `other` is lit in this colour.
     pub fn includes(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
 
+    /// Returns this colour with `channels` switched on or off.
     pub fn with(self, channels: Self, lit: bool) -> Self {
         Self(if lit {
             self.0 | channels.0
@@ -39,6 +45,7 @@ impl Colour {
         })
     }
 
+    /// Returns the colour's name, which is `off` for dark.
     pub fn name(self) -> &'static str {
         Self::NAMED
             .iter()
@@ -46,7 +53,7 @@ impl Colour {
             .map_or("off", |named| named.0)
     }
 
-    /// How to show it on a terminal.
+    /// Returns the style that shows the colour on a terminal.
     pub fn style(self) -> Style {
         use AnsiColor::{Blue, BrightBlack, Cyan, Green, Magenta, Red, White, Yellow};
         let colour =

@@ -1,4 +1,4 @@
-//! How parts are shown: as coloured text on a terminal, and as widgets on the pages.
+//! Shows parts as coloured text on a terminal, and as widgets on the pages.
 
 mod colour;
 mod picture;

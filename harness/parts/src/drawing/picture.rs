@@ -5,14 +5,17 @@ use super::Colour;
 /// The letter that matches whatever an LED shows.
 pub(crate) const ANYTHING: char = '?';
 
-/// One cell of a picture. `*` and `?` have no colour.
+/// One cell of a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Glyph {
+    /// The character that is written for it.
     pub letter: char,
+    /// The colour that it stands for. The wildcards `*` and `?` have none.
     pub colour: Option<Colour>,
 }
 
 impl Glyph {
+    /// Returns whether an LED that shows this colour matches the cell.
     pub fn accepts(self, shown: Colour) -> bool {
         self.colour
             .map_or(self.letter == ANYTHING || shown.is_lit(), |colour| {
@@ -21,12 +24,15 @@ impl Glyph {
     }
 }
 
+/// A grid of LEDs as text, either as it was or as it is expected.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Picture {
+    /// The cells, row by row from the top left.
     pub rows: Vec<Vec<Glyph>>,
 }
 
 impl Picture {
+    /// Formats the letters with these separators.
     pub fn join(&self, between_cells: &str, between_rows: &str) -> String {
         let row = |row: &Vec<Glyph>| {
             row.iter()
@@ -41,7 +47,7 @@ impl Picture {
             .join(between_rows)
     }
 
-    /// As in `X../.O./...`.
+    /// Formats the picture with `/` between its rows, as in `X../.O./...`.
     pub fn on_one_line(&self) -> String {
         self.join("", "/")
     }

@@ -1,4 +1,4 @@
-//! What signals did lately, and how a condition is judged on that record.
+//! Records the recent history of signals, and judges conditions on that record.
 
 mod period;
 mod probe;

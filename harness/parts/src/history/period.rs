@@ -1,7 +1,7 @@
-//! Frequency, duty, brightness and blinking.
+//! Judges frequency, duty, brightness and blinking.
 //!
-//! Each is judged on whole periods, from an edge to the next but one, and holds from a good
-//! period's first edge to its last. A level that stands still long enough is 0% or 100%.
+//! Each is judged on whole periods, from an edge to the next but one, and holds from a matching
+//! period's first edge to its last. A level that stays constant long enough counts as 0% or 100%.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::units;
@@ -12,13 +12,17 @@ use avrig_sim::{Frequency, Instant, Span};
 use super::{Probe, Timeline};
 
 const DEFAULT_TOLERANCE: f64 = 0.05;
+/// How long a level must stay constant to count as a duty of 0% or 100%.
 const STEADY_MS: u64 = 20;
 /// How long to wait for the end of a period when no frequency says how long it should be.
 const LONGEST_PERIOD_MS: u64 = 5000;
 
+/// The level of a signal that is seen as a square wave.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
+    /// High, or lit.
     High,
+    /// Low, or dark.
     Low,
     /// Floating, or lit in another colour.
     Neither,
@@ -26,19 +30,22 @@ pub enum Phase {
 
 /// A signal, seen as a square wave.
 pub struct SquareWave<'a, T, F> {
+    /// The signal's history.
     pub timeline: &'a Timeline<T>,
+    /// The first instant for which the signal is not yet known.
     pub unknown_from: Instant,
+    /// The function that maps a value of the signal to its [`Phase`].
     pub phase: F,
 }
 
-/// A stretch of one phase.
+/// An interval in which the signal stays in one phase.
 #[derive(Clone, Copy)]
 struct Half {
     phase: Phase,
     start: Instant,
     /// The phase before it. `None` if the record begins with it, and so not at an edge.
     before: Option<Phase>,
-    /// `None` while it lasts.
+    /// The instant at which it ends and the phase that follows, or `None` while it lasts.
     end: Option<(Instant, Phase)>,
 }
 
@@ -65,10 +72,12 @@ impl Period {
         }
     }
 
+    /// Formats the frequency, as in `490.2 Hz`.
     pub fn show_frequency(self) -> String {
         format!("{} Hz", decimal(self.hertz, 2))
     }
 
+    /// Formats the duty as a percentage.
     pub fn show_duty(self) -> String {
         format!("{}%", decimal(self.duty * 100.0, 2))
     }
@@ -108,7 +117,7 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
         half.end.map(|(end, _)| self.half_at(end))
     }
 
-    /// A whole period around `at` or just before it, to say what the signal was doing.
+    /// Measures a whole period around `at` or just before it, to report what the signal was doing.
     pub fn period_near(&self, at: Instant, clock: Frequency) -> Option<Period> {
         let current = self.half_at(at);
         let second = if current.end.is_some() {
@@ -125,9 +134,10 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
     }
 }
 
-/// A yes, a no, or the instant by which there will be one.
+/// A yes or a no, or as `Err` the instant by which there will be one.
 type Verdict = std::result::Result<bool, Instant>;
 
+/// A test of a square wave's frequency, its duty, or both.
 #[derive(Clone, Copy)]
 pub struct PeriodMatcher {
     hertz: Option<f64>,
@@ -140,7 +150,7 @@ pub struct PeriodMatcher {
 }
 
 impl PeriodMatcher {
-    /// Takes `tolerance` from `fields`.
+    /// Makes a test for a frequency, a duty from 0 to 1, or both. Reads `tolerance` from `fields`.
     pub fn new(
         hertz: Option<f64>,
         duty: Option<f64>,
@@ -179,7 +189,9 @@ impl PeriodMatcher {
         })
     }
 
-    /// For brightness: a period with a gap that can be seen is a blink.
+    /// Accepts only periods that are low for less than `visible`.
+    ///
+    /// Brightness needs this, since a period with a visible gap is a blink.
     pub(crate) fn with_gaps_under(self, visible: Span) -> Self {
         Self {
             longest_period: visible * 2,
@@ -193,6 +205,7 @@ impl PeriodMatcher {
         wanted.is_none_or(|wanted| (measured - wanted).abs() <= wanted * (self.tolerance + 1e-12))
     }
 
+    /// Judges whether `half` is a constant level that meets the expected duty.
     fn as_steady_level(&self, half: Half, unknown_from: Instant) -> Verdict {
         let duty = if half.phase == Phase::High { 1.0 } else { 0.0 };
         if self.hertz.is_some() || half.phase == Phase::Neither || !self.is_near(duty, self.duty) {
@@ -206,6 +219,7 @@ impl PeriodMatcher {
         }
     }
 
+    /// Judges whether two consecutive halves form a period of the expected frequency and duty.
     fn as_period(&self, first: Half, second: Option<Half>, unknown_from: Instant) -> Verdict {
         // A period that starts low is whole only between two falls of the wave itself.
         let (other, starts_well) = match first.phase {
@@ -234,6 +248,7 @@ impl PeriodMatcher {
             && self.is_near(period.duty, self.duty))
     }
 
+    /// Tests whether `at` lies within a matching period or a matching constant level.
     pub fn probe<T: Copy + PartialEq>(
         &self,
         wave: &SquareWave<'_, T, impl Fn(T) -> Phase>,

@@ -1,17 +1,25 @@
-//! The answer to "does this hold at that instant?", which may be "too early to say".
+//! Answers whether a condition holds at an instant, or says that it is too early to tell.
 
 use avrig_sim::Instant;
 
 use super::Timeline;
 
+/// The result of testing a condition at one instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Probe {
-    /// The answer stays the same at least until just before `until`.
-    Known { holds: bool, until: Instant },
+    /// The answer is known.
+    Known {
+        /// Whether the condition holds.
+        holds: bool,
+        /// The instant before which the answer is sure to stay the same.
+        until: Instant,
+    },
     /// The bench must run on: to its next event, or to this instant if nothing happens.
     Pending(Instant),
 }
 
+/// The answer while waiting for an event that is sure to come, such as the end of an LED's dark
+/// gap.
 impl Probe {
     /// Waits for an event that is sure to come, such as an LED making up its mind.
     pub(crate) const AWAITING_EVENT: Self = Self::Pending(Instant::NEVER);
@@ -33,7 +41,7 @@ impl Probe {
         }
     }
 
-    /// ValueType from `start` on for good, if that is known to have come.
+    /// Tests a condition that holds for good from `start` on. `start` is `None` until it has come.
     pub fn from_then_on(start: Option<Instant>, at: Instant, unknown_from: Instant) -> Self {
         let holds = start.is_some_and(|start| start <= at);
         let until = if holds {
@@ -44,7 +52,8 @@ impl Probe {
         Self::Known { holds, until }
     }
 
-    /// One that is known to fail settles it, whatever the other turns out to be.
+    /// Combines two answers that must both hold. A known failure decides, even while the other is
+    /// pending.
     pub fn and(self, other: Self) -> Self {
         use Probe::{Known, Pending};
         match (self, other) {
@@ -73,6 +82,7 @@ impl Probe {
         }
     }
 
+    /// Combines any number of answers with [`Probe::and`]. An empty set holds for ever.
     pub fn all(probes: impl Iterator<Item = Self>) -> Self {
         probes.fold(
             Self::Known {
@@ -83,6 +93,7 @@ impl Probe {
         )
     }
 
+    /// Returns whether the condition holds, or `None` while that is pending.
     pub fn holds(self) -> Option<bool> {
         match self {
             Self::Known { holds, .. } => Some(holds),

@@ -1,4 +1,4 @@
-//! What a display showed lately: a timeline of values that are too large to copy.
+//! A timeline for values that are too large to copy, such as the frames of a display.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,7 +7,8 @@ use avrig_sim::{Instant, Span};
 
 use super::{Change, Moment, Probe};
 
-/// Changes in order of time, each to a different value. Never empty.
+/// A value's changes in order of time, each to a different value. It is never empty, and its clones
+/// share the values.
 #[derive(Clone)]
 pub struct History<T>(VecDeque<Change<Arc<T>>>);
 
@@ -20,7 +21,8 @@ impl<T: PartialEq> History<T> {
         &self.0[self.0.len() - 1].1
     }
 
-    /// A second value at the same instant replaces the first.
+    /// Records a value from now on, and drops what is no longer needed. A second value at the same
+    /// instant replaces the first.
     pub fn record(&mut self, value: T, Moment { now, keep_from }: Moment) {
         self.0.pop_back_if(|last| last.0 >= now);
         if self.0.back().is_none_or(|last| *last.1 != value) {
@@ -46,6 +48,7 @@ impl<T: PartialEq> History<T> {
         &self.0[self.index_at(at)].1
     }
 
+    /// Tests the value at `at`.
     pub fn probe(
         &self,
         unknown_from: Instant,

@@ -7,32 +7,39 @@ use std::collections::VecDeque;
 
 use avrig_sim::Instant;
 
-/// Enough for the period in progress, and for the last changes that a failure lists.
+/// The number of older changes to keep. It covers the period in progress, and the last changes that
+/// a failure lists.
 const CHANGES_KEPT: usize = 10;
 
 /// A value with the instant from which it held.
 pub type Change<T> = (Instant, T);
 
-/// Changes in order of time, each to a different value. Never empty.
+/// A signal's changes in order of time, each to a different value. It is never empty.
 #[derive(Clone, Debug)]
 pub struct Timeline<T>(VecDeque<Change<T>>);
 
 /// The time at which something happens, and how far back history must reach.
 #[derive(Clone, Copy)]
 pub struct Moment {
+    /// The present instant.
     pub now: Instant,
+    /// The earliest instant that may still be judged, and so must stay on record.
     pub keep_from: Instant,
 }
 
 impl<T: Copy + PartialEq> Timeline<T> {
+    /// Starts a timeline that has this value from instant zero.
     pub fn new(initial: T) -> Self {
         Self(VecDeque::from([(Instant::ZERO, initial)]))
     }
 
+    /// Returns the most recently recorded value.
     pub fn latest(&self) -> T {
         self.0[self.0.len() - 1].1
     }
 
+    /// Records a value from `at` on, and drops all but a few changes before `keep_from`.
+    ///
     /// A second value at the same instant replaces the first.
     pub fn record(&mut self, at: Instant, value: T, keep_from: Instant) {
         self.0.pop_back_if(|last| last.0 >= at);
@@ -54,11 +61,13 @@ impl<T: Copy + PartialEq> Timeline<T> {
             .saturating_sub(1)
     }
 
+    /// Returns the value at `at`, or the oldest value if `at` lies before the record.
     pub fn value_at(&self, at: Instant) -> T {
         self.0[self.index_at(at)].1
     }
 
-    /// The value at `at`, and when it next changes as far as is known.
+    /// Returns the value at `at`, and when it next changes. That is [`Instant::NEVER`] if no later
+    /// change is known.
     pub fn value_and_next_change(&self, at: Instant) -> (T, Instant) {
         let index = self.index_at(at);
         (
@@ -67,12 +76,12 @@ impl<T: Copy + PartialEq> Timeline<T> {
         )
     }
 
-    /// The changes up to and at `at`, latest first. The last is where the record begins.
+    /// Returns the changes up to and at `at`, latest first. The last is where the record begins.
     pub fn back_from(&self, at: Instant) -> impl Iterator<Item = Change<T>> {
         self.0.range(..=self.index_at(at)).rev().copied()
     }
 
-    /// The changes after `at`, in order.
+    /// Returns the changes after `at`, in order.
     pub fn after(&self, at: Instant) -> impl Iterator<Item = Change<T>> {
         self.0.range(self.index_at(at) + 1..).copied()
     }

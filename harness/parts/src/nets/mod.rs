@@ -13,18 +13,22 @@ use avrig_sim::{Drives, Level, Pin, PinSet};
 
 pub use self::signal::{Signal, Strength};
 
-/// Where a leg of a part can go.
+/// A point that a leg of a part can be wired to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Terminal {
+    /// A pin of the chip.
     Pin(Pin),
     /// A point that is no pin of the chip, such as an output of a shift register.
     Junction(u32),
+    /// The 0 V rail.
     Ground,
+    /// The 5 V rail.
     Supply,
 }
 
 impl Terminal {
-    /// A small number that is this terminal's alone. Rails have none, as nothing changes them.
+    /// Returns the index of this terminal among all pins and junctions. Rails have none, as nothing
+    /// changes them.
     pub fn node(self) -> Option<usize> {
         match self {
             Self::Pin(pin) => Some(pin.index()),
@@ -34,9 +38,11 @@ impl Terminal {
     }
 }
 
+/// A handle to one output of a part, for [`Nets::drive`].
 #[derive(Clone, Copy)]
 pub struct DriverId(usize, Terminal);
 
+/// A handle to one switch between two terminals.
 #[derive(Clone, Copy)]
 pub struct SwitchId(usize, [Terminal; 2]);
 
@@ -44,9 +50,9 @@ pub struct SwitchId(usize, [Terminal; 2]);
 #[derive(Clone, Default)]
 struct Node {
     drivers: Vec<usize>,
-    /// Each with its other end.
+    /// The index of each switch, with its other end.
     switches: Vec<(usize, Terminal)>,
-    /// Each in ohms, with its other end.
+    /// The resistance of each resistor in ohms, with its other end.
     resistors: Vec<(f64, Terminal)>,
 }
 
@@ -58,6 +64,7 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// Returns whether no pin and no junction changed.
     pub fn is_empty(self) -> bool {
         self.pins.is_empty() && !self.has_junctions
     }
@@ -72,9 +79,12 @@ impl IntoIterator for Changes {
     }
 }
 
+/// The circuit: every pin and junction, what drives and joins them, and their resolved signals.
+///
+/// A change takes effect at the next [`Nets::settle`].
 #[derive(Clone)]
 pub struct Nets {
-    /// Fixed once the rig is read.
+    /// The connections of each pin and junction. They are fixed once the rig is read.
     nodes: Arc<Vec<Node>>,
     chip: Drives,
     /// What scenarios have put on pins with `set`.
@@ -88,8 +98,9 @@ pub struct Nets {
     stale_junctions: Vec<Terminal>,
     changed: PinSet,
     changed_junctions: Vec<usize>,
-    /// The pins of every net that outputs have fought over, and one of each that is not yet reported.
+    /// The pins of every net on which there has been contention.
     contended: PinSet,
+    /// One pin of each contended net that is not yet reported.
     new_contentions: PinSet,
 }
 
@@ -138,7 +149,7 @@ impl Nets {
         DriverId(index, terminal)
     }
 
-    /// It starts open.
+    /// Adds a switch between two terminals. It starts open.
     pub(crate) fn add_switch(&mut self, from: Terminal, to: Terminal) -> SwitchId {
         let index = self.closed.len();
         self.closed.push(false);
@@ -160,6 +171,7 @@ impl Nets {
         }
     }
 
+    /// Sets the signal that a driver puts on its terminal.
     pub fn drive(&mut self, DriverId(index, terminal): DriverId, signal: Signal) {
         if std::mem::replace(&mut self.drivers[index], signal) != signal {
             self.touch(terminal);
@@ -172,18 +184,21 @@ impl Nets {
         }
     }
 
+    /// Holds a pin at a level as firmly as a rail, for a scenario's `set`. [`Level::Floating`]
+    /// releases it.
     pub fn force(&mut self, pin: Pin, level: Level) {
         Arc::make_mut(&mut self.forced)[pin.index()] = level;
         self.shared = self.shared.union(pin.into());
         self.touch(Terminal::Pin(pin));
     }
 
+    /// Sets how the chip drives each of its pins.
     pub fn set_chip(&mut self, drives: Drives) {
         self.stale = self.stale.union(self.chip.changes(drives));
         self.chip = drives;
     }
 
-    /// As of the last [`Nets::settle`].
+    /// Returns the signal on a terminal as of the last [`Nets::settle`].
     #[inline]
     pub fn signal(&self, terminal: Terminal) -> Signal {
         match terminal {
@@ -194,9 +209,11 @@ impl Nets {
         }
     }
 
-    /// Works out every net that was touched.
+    /// Resolves every net whose drivers or switches have changed, and returns which signals
+    /// changed.
     pub fn settle(&mut self) -> Changes {
-        // Only the chip makes such a pin stale, and only by driving it differently.
+        // A pin that is not shared is stale only if the chip drives it differently, so it has
+        // changed.
         self.changed = self.stale.without(self.shared);
         self.stale = self.stale.without(self.changed);
         for pin in self.changed {
@@ -214,7 +231,7 @@ impl Nets {
         }
     }
 
-    /// The [`Terminal::node`] of each junction that the last [`Nets::settle`] changed.
+    /// Returns the [`Terminal::node`] of each junction that the last [`Nets::settle`] changed.
     pub(crate) fn changed_junctions(&self) -> &[usize] {
         &self.changed_junctions
     }
@@ -232,6 +249,7 @@ impl Nets {
         }
     }
 
+    /// Stores a net's signal on each of its terminals, and records those that change.
     fn resolve(&mut self, net: &[Terminal], signal: Signal) {
         let mut pins = PinSet::default();
         for &terminal in net {
@@ -252,7 +270,7 @@ impl Nets {
         self.note_contention(pins, signal);
     }
 
-    /// An output of the chip that loses its net is being shorted.
+    /// Records contention if an output of the chip is overridden on its net, and so is shorted.
     fn note_contention(&mut self, net: PinSet, winner: Signal) {
         let loses = |&pin: &Pin| {
             let own = Signal::from(self.chip.of(pin));
@@ -266,6 +284,7 @@ impl Nets {
         }
     }
 
+    /// Returns one pin of each net with new contention. Each net is reported only once.
     pub fn take_new_contentions(&mut self) -> PinSet {
         std::mem::take(&mut self.new_contentions)
     }
@@ -276,7 +295,8 @@ impl Nets {
             .map_or(&[], |node| &self.nodes[node].resistors)
     }
 
-    /// The far ends of its closed switches. A net does not go on through a rail.
+    /// Returns the far ends of a terminal's closed switches. A rail has none, so a net does not
+    /// continue through it.
     fn joined_to(&self, terminal: Terminal) -> impl Iterator<Item = Terminal> {
         let switches = terminal
             .node()
@@ -285,6 +305,7 @@ impl Nets {
         closed.map(|switch| switch.1)
     }
 
+    /// Returns all terminals that closed switches join to this one, itself included.
     fn net_of(&self, terminal: Terminal) -> Vec<Terminal> {
         let mut net = vec![terminal];
         let mut searched = 0;

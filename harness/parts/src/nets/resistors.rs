@@ -1,30 +1,30 @@
-//! Nets that resistors join. Outputs and rails hold their levels, and Kirchhoff's current law gives
-//! the rest, so pull-ups, dividers and ladders all come out right.
+//! Solves networks of resistors. Outputs and rails hold their levels, and Kirchhoff's current law
+//! gives the rest, so pull-ups, dividers and ladders all come out right.
 
 use avrig_sim::Level;
 
 use super::{Nets, Signal, Strength, Terminal};
 
-/// From here up, a resistor is a pull-up: an LED behind it barely glows.
+/// The smallest resistance that counts as a pull-up or pull-down. An LED behind it barely glows.
 const SMALLEST_PULL_OHMS: f64 = 4_700.0;
 const OUTSIDE_PULL_OHMS: f64 = 10_000.0;
-/// The middle of the datasheets' range.
+/// The chip's own pull-up, in the middle of the datasheets' range.
 const INTERNAL_PULL_UP_OHMS: f64 = 35_000.0;
 
-/// One end of a resistor, between nets by their indices.
+/// A resistor as seen from one of its ends. `from` and `to` are indices of nets.
 struct Branch {
     from: usize,
     to: usize,
     ohms: f64,
 }
 
-/// Every net that resistors lead to from `first`, with its signal.
+/// Returns every net that resistors connect to `first`, with its signal.
 pub(super) fn solve(nets: &Nets, first: Vec<Terminal>) -> Vec<(Vec<Terminal>, Signal)> {
     let (group, branches) = gather(nets, first);
     let mut signals: Vec<Signal> = group.iter().map(|net| nets.strongest_on(net)).collect();
     spread_strength(&mut signals, &branches);
 
-    // A row for each net: the conductances to all nets, and last the current that is fed in.
+    // Each net has a row: its conductances to all nets, and last the current that is fed in.
     let count = group.len();
     let mut rows = vec![vec![0.0; count + 1]; count];
     for (index, row) in rows.iter_mut().enumerate() {
@@ -66,13 +66,14 @@ fn microvolts(signal: Signal) -> Option<f64> {
     }
 }
 
+/// Returns the nets that resistors connect to `first`, and the branches between them.
 fn gather(nets: &Nets, first: Vec<Terminal>) -> (Vec<Vec<Terminal>>, Vec<Branch>) {
     let (mut group, mut branches) = (vec![first], Vec::new());
     let mut from = 0;
     while from < group.len() {
         for member in 0..group[from].len() {
             for &(ohms, end) in nets.resistors_on(group[from][member]) {
-                // A rail stands by itself, also where a switch has put it in a net.
+                // A rail counts as a net of its own, even where a switch has joined it to another.
                 let is_its_net = |net: &Vec<Terminal>| match end.node() {
                     Some(_) => net.contains(&end),
                     None => net[..] == [end],
@@ -89,7 +90,7 @@ fn gather(nets: &Nets, first: Vec<Terminal>) -> (Vec<Vec<Terminal>>, Vec<Branch>
     (group, branches)
 }
 
-/// A net is as firm as the weakest link on its best way to a driver.
+/// Gives each net the strength of the weakest link on its best path to a driver.
 fn spread_strength(signals: &mut [Signal], branches: &[Branch]) {
     let mut has_spread = true;
     while std::mem::take(&mut has_spread) {
@@ -105,7 +106,8 @@ fn spread_strength(signals: &mut [Signal], branches: &[Branch]) {
     }
 }
 
-/// Gauss-Jordan. Each diagonal outweighs the rest of its row, so no rows need swapping.
+/// Solves the system by Gauss-Jordan elimination. It is diagonally dominant, so no rows need
+/// swapping.
 fn eliminate(rows: &mut [Vec<f64>]) {
     for index in 0..rows.len() {
         let mut own = std::mem::take(&mut rows[index]);

@@ -1,40 +1,46 @@
-//! What drives a net, and how firmly.
+//! The level and the strength with which a net is driven.
 
 use avrig_sim::{Drive, Level};
 
-/// From weakest to strongest.
+/// How firmly a driver holds a net, from weakest to strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
+    /// High impedance.
     #[default]
     None,
-    /// 20 to 50 kΩ.
+    /// The chip's own pull-up, of 20 to 50 kΩ.
     InternalPullUp,
-    /// Taken to be about 10 kΩ.
+    /// An external resistor, taken to be about 10 kΩ.
     Resistor,
     /// A resistor small enough to light an LED through.
     SmallResistor,
+    /// An output of the chip or of a part.
     Output,
     /// A rail, or a scenario's `set`.
     Source,
 }
 
-/// One driver of a net, or the one that won it.
+/// The output of one driver, or the resolved state of a net.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Signal {
+    /// How firmly the level is held.
     pub strength: Strength,
+    /// The voltage, unless it floats.
     pub level: Level,
 }
 
 impl Signal {
+    /// Makes a signal that holds `level` with this strength.
     pub const fn new(strength: Strength, level: Level) -> Self {
         Self { strength, level }
     }
 
-    /// Whether it holds this level firmly enough to light an LED.
+    /// Returns whether the signal holds this logic level firmly enough to light an LED.
     pub(crate) fn is_driven_to(self, high: bool) -> bool {
         self.strength >= Strength::SmallResistor && self.level.logic() == Some(high)
     }
 
+    /// Returns the stronger of two signals, and among equals the lower voltage.
     pub(super) fn against(self, other: Self) -> Self {
         let rank = |signal: Self| match signal.level {
             Level::Floating => (Strength::None, 0),

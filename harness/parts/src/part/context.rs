@@ -1,4 +1,4 @@
-//! What a running part may touch.
+//! Gives a part access to the bench while it reacts.
 
 use std::sync::Arc;
 
@@ -20,24 +20,29 @@ pub(super) struct PartWarning {
     pub warning: Warning,
 }
 
+/// What a part can read and change while it handles one event.
 pub struct Context<'a> {
+    /// The time of the event, and how far back the part must keep its history.
     pub moment: Moment,
+    /// The circuit, whose signals the part reads and drives.
     pub nets: &'a mut Nets,
     /// The parts before it, which have already reacted.
     pub(super) earlier: &'a [Arc<dyn Part>],
-    /// A part clears this to spare its followers an event that means nothing to them.
+    /// Whether the parts that follow this one react next. A part clears it when an event means
+    /// nothing to them.
     pub notifies_followers: bool,
     pub(super) names: &'a Names,
     pub(super) warnings: &'a mut Arc<Vec<PartWarning>>,
 }
 
 impl<'a> Context<'a> {
-    /// `None` while it floats, or is between the thresholds.
+    /// Returns a terminal's logic level, or `None` while it floats or is between the thresholds.
     pub fn logic(&self, terminal: Terminal) -> Option<bool> {
         self.nets.signal(terminal).level.logic()
     }
 
-    /// Whether more than the chip's pull-up holds it high, which is too weak to make a pulse.
+    /// Returns whether a terminal is held high by more than the chip's pull-up, which is too weak
+    /// to make a pulse.
     pub(crate) fn is_driven_high(&self, terminal: Terminal) -> bool {
         let signal = self.nets.signal(terminal);
         signal.strength > Strength::InternalPullUp && signal.level.logic() == Some(true)

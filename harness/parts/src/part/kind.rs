@@ -1,4 +1,4 @@
-//! How a type of part describes itself to the readers of rigs and diagrams, and to editors.
+//! Describes a type of part to the readers of rigs and diagrams, and to editors.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::Key;

@@ -1,4 +1,5 @@
-//! A rig's parts, and how events reach them. An event costs only the parts that it concerns.
+//! Holds a rig's parts and dispatches events to them. An event costs only the parts that it
+//! concerns.
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -14,10 +15,11 @@ use super::{Context, Part, Setting};
 use crate::history::Moment;
 use crate::nets::{Changes, Nets, Terminal};
 
-/// Parts that go on answering each other for so many rounds at one instant will never stop.
+/// The number of rounds of reactions at one instant after which parts are taken to oscillate.
 const MAX_ROUNDS: u32 = 10_000;
 
-/// Proves that the part at an index is a `P`, in its rig and in every bench made from that.
+/// The index of a part, with proof that the part is a `P` in its rig and in every bench made from
+/// that.
 pub struct PartId<P>(usize, PhantomData<fn() -> P>);
 
 impl<P> Clone for PartId<P> {
@@ -29,11 +31,12 @@ impl<P> Clone for PartId<P> {
 impl<P> Copy for PartId<P> {}
 
 impl<P: Part> PartId<P> {
-    /// For a part that is told its own index.
+    /// Makes the id of a part from the part itself and its index.
     pub fn own(_: &P, index: usize) -> Self {
         Self(index, PhantomData)
     }
 
+    /// Returns the part's index in [`Parts`].
     pub fn index(self) -> usize {
         self.0
     }
@@ -55,7 +58,7 @@ struct Layout {
     followers: Vec<Vec<usize>>,
 }
 
-/// Indices of parts, a bit each.
+/// A bit set of indices of parts.
 #[derive(Clone, Default)]
 struct IndexSet(Vec<u64>);
 
@@ -88,21 +91,24 @@ impl IndexSet {
     }
 }
 
-/// In the order of their kinds, and within a kind as in the rig file. Clones share each part until
-/// one of them changes it.
+/// A rig's parts, in the order of their kinds, and within a kind as in the rig file.
+///
+/// Clones share each part until one of them changes it.
 #[derive(Clone)]
 pub struct Parts {
     parts: Vec<Arc<dyn Part>>,
     layout: Arc<Layout>,
+    /// The [`Part::next_wake`] of each part.
     wakes: Vec<Instant>,
-    /// Those whose wake is not `NEVER`.
+    /// The parts whose wake is not `NEVER`.
     waking: IndexSet,
     next_wake: Instant,
-    /// Whether the part that was to wake next has put that off.
+    /// Whether the part that was to wake next has changed its time, so that `next_wake` may be too
+    /// early.
     next_wake_is_early: bool,
-    /// Those that have yet to react to the present event.
+    /// The parts that have yet to react to the present event.
     due: IndexSet,
-    /// How often parts have reacted at one instant.
+    /// The instant of the latest event, and how many further rounds of reactions it has had.
     rounds: (Instant, u32),
     warnings: Arc<Vec<PartWarning>>,
 }
@@ -124,6 +130,7 @@ impl Default for Parts {
 }
 
 impl Parts {
+    /// Appends a part that reacts to changes on the `watched` terminals.
     pub fn add(&mut self, label: Label, part: Box<dyn Part>, watched: &[Terminal]) {
         let index = self.len();
         let layout = Arc::make_mut(&mut self.layout);
@@ -153,6 +160,7 @@ impl Parts {
         &mut Arc::make_mut(&mut self.layout).names
     }
 
+    /// Returns the number of parts, members such as pixels and keys included.
     pub fn len(&self) -> usize {
         self.parts.len()
     }
@@ -162,27 +170,31 @@ impl Parts {
         self.parts.is_empty()
     }
 
+    /// Returns the part at an index, whatever its type.
     pub fn part(&self, index: usize) -> &dyn Part {
         &*self.parts[index]
     }
 
+    /// Returns a part as its own type.
     pub fn get<P: Part>(&self, id: PartId<P>) -> &P {
         id.within(&self.parts)
     }
 
-    /// What the parts found wrong with their signals, oldest first. A part says each thing once.
+    /// Returns the warnings that parts have given, oldest first. A part warns once on each topic.
     pub fn warnings(&self) -> impl Iterator<Item = (Instant, &Warning)> {
         self.warnings
             .iter()
             .map(|warning| (warning.at, &warning.warning))
     }
 
+    /// Gives each part a random generator of its own, forked from `random`.
     pub fn seed(&mut self, random: &mut fastrand::Rng) {
         for part in &mut self.parts {
             dyn_clone::arc_make_mut(part).seed(random.fork());
         }
     }
 
+    /// Returns the earliest instant at which a part must react even if nothing changes.
     pub fn next_wake(&self) -> Instant {
         self.next_wake
     }
@@ -205,7 +217,7 @@ impl Parts {
         }
     }
 
-    /// Returns whether its followers have something to react to.
+    /// Runs `action` on one part and updates its wake. Returns whether its followers must react.
     fn visit(
         &mut self,
         index: usize,
@@ -229,7 +241,8 @@ impl Parts {
         notifies_followers
     }
 
-    /// Lets every part react that watches what changed, is due to wake, or follows one that did.
+    /// Lets each part react that watches a changed terminal, is due to wake, or follows a part that
+    /// reacted.
     pub fn react(&mut self, changed: Changes, nets: &mut Nets, moment: Moment) {
         let pins = changed.into_iter().map(|pin| pin.index());
         for node in pins.chain(nets.changed_junctions().iter().copied()) {
@@ -263,6 +276,7 @@ impl Parts {
         self.correct_next_wake();
     }
 
+    /// Ends an oscillation. The parts that are due give a warning, and do not react.
     #[cold]
     fn break_loop(&mut self, nets: &mut Nets, moment: Moment) {
         self.rounds.1 = 0;
@@ -276,6 +290,7 @@ impl Parts {
         }
     }
 
+    /// Tells every part that the chip was reset.
     pub fn chip_was_reset(&mut self, cause: ResetCause, nets: &mut Nets, moment: Moment) {
         for index in 0..self.parts.len() {
             self.visit(index, nets, moment, |part, context| {
@@ -293,6 +308,7 @@ impl Parts {
         self.correct_next_wake();
     }
 
+    /// Runs `action` on one part from outside the circuit, as when a step presses a button.
     pub fn operate<P: Part>(
         &mut self,
         id: PartId<P>,

@@ -1,4 +1,5 @@
-//! What a part is: its trait, its description in a rig, and the list that holds a rig's parts.
+//! Defines what a part is: its trait, its description in a rig, and the list that holds a rig's
+//! parts.
 
 mod context;
 mod kind;

@@ -10,6 +10,7 @@ use avrig_sim::{Instant, Pin};
 
 use super::{Part, PartId, Parts};
 
+/// A part's name and type, and the pins that it is wired to.
 #[derive(Clone)]
 pub struct Label {
     pub name: Arc<str>,
@@ -28,6 +29,7 @@ impl Label {
         }
     }
 
+    /// Makes the label of a member of another part, such as a strip's pixel.
     pub(crate) fn of_member(name: Arc<str>, kind: &'static str) -> Self {
         Self {
             is_member: true,
@@ -39,7 +41,7 @@ impl Label {
 #[derive(Clone, Default)]
 pub(super) struct Names {
     pub labels: Vec<Label>,
-    /// A pixel with a name of its own is here twice.
+    /// The index of the part with each name. A pixel with a name of its own is here twice.
     indices: HashMap<Arc<str>, usize>,
     /// The kind of every name in the rig file, also of parts that are not read yet.
     declared: HashMap<Arc<str>, &'static str>,
@@ -54,6 +56,7 @@ impl Names {
 }
 
 impl Parts {
+    /// Records the kind of a name in the rig file, before its part is read.
     pub(super) fn declare(&mut self, name: &Arc<str>, kind: &'static str) {
         self.names_mut().declared.insert(Arc::clone(name), kind);
     }
@@ -62,7 +65,7 @@ impl Parts {
         self.all_names().declared.get(name).copied()
     }
 
-    /// The name that it had still finds it.
+    /// Gives a member a name of its own. Its former name still finds it.
     pub(super) fn rename(&mut self, index: usize, name: &Arc<str>) {
         let names = self.names_mut();
         names.indices.insert(Arc::clone(name), index);
@@ -70,30 +73,34 @@ impl Parts {
         (label.name, label.is_member) = (Arc::clone(name), false);
     }
 
-    /// One for each part, in the order of their indices.
+    /// Returns the name of each part, in the order of their indices.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.all_names().labels.iter().map(|label| &*label.name)
     }
 
+    /// Returns the name of the part at an index.
     pub fn name(&self, index: usize) -> &str {
         &self.all_names().labels[index].name
     }
 
+    /// Returns the `type` of the part at an index.
     pub fn kind(&self, index: usize) -> &'static str {
         self.all_names().labels[index].kind
     }
 
-    /// The chip's pins that it is wired to, each with its key in the rig. A list repeats its key.
+    /// Returns the chip's pins that a part is wired to, each with its key in the rig. A list
+    /// repeats its key.
     pub fn legs(&self, index: usize) -> &[(&'static str, Pin)] {
         &self.all_names().labels[index].legs
     }
 
-    /// Whether it is a strip's pixel or a keypad's key, and has no name in the rig file.
+    /// Returns whether a part belongs to another and has no name in the rig file, as a strip's
+    /// pixel or a keypad's key.
     pub fn is_member(&self, index: usize) -> bool {
         self.all_names().labels[index].is_member
     }
 
-    /// What a snapshot shows by default, in a rig with no grid.
+    /// Returns the indices of the parts that a snapshot shows by default, in a rig with no grid.
     pub fn outputs(&self) -> Vec<usize> {
         let is_output = |&index: &usize| {
             !self.is_member(index)
@@ -103,6 +110,7 @@ impl Parts {
         (0..self.len()).filter(is_output).collect()
     }
 
+    /// Returns the index of the part with this name.
     pub fn index_of(&self, name: &str) -> Option<usize> {
         self.all_names().indices.get(name).copied()
     }
@@ -112,11 +120,14 @@ impl Parts {
         Some(PartId::own(part, index))
     }
 
+    /// Returns the id of every part that is a `P`.
     pub fn all<P: Part>(&self) -> impl Iterator<Item = PartId<P>> {
         (0..self.len()).filter_map(|index| self.id_at(index))
     }
 
-    /// The part that `node` names, which must be a `P`. `what` is such as "a button".
+    /// Finds the part that `node` names, which must be a `P`.
+    ///
+    /// `what` names that type in an error, as in "a button".
     pub fn find<P: Part>(&self, node: &Node, what: &str) -> Result<PartId<P>> {
         let name = node.text(&format!("the name of {what}"))?;
         let index = self.index_of(name);

@@ -1,4 +1,4 @@
-//! Reads a rig's `parts`, and gives each what it is wired with.
+//! Resolves the terminals that a part's entry in a rig names, and connects the part to them.
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -17,27 +17,30 @@ use super::{Kind, Part, Parts};
 use crate::nets::{Nets, Signal, Strength, Terminal};
 use crate::target::Target;
 
-/// Subjects that are no parts.
+/// The names that `expect` gives a meaning of their own, which no part may have.
 const RESERVED_NAMES: [&str; 2] = ["serial", "reset"];
 const RAILS: [(&str, Terminal); 3] = [
     ("GND", Terminal::Ground),
     ("5V", Terminal::Supply),
     ("VCC", Terminal::Supply),
 ];
-/// Pixels and keys included.
+/// The limit on a rig's parts, pixels and keys included.
 const MAX_PARTS: usize = 10_000;
 
+/// The key that adds a pull-up or a pull-down, which [`Wiring::pull`] reads.
 pub(crate) const PULL: Key = Key::optional(
     "pull",
     ValueType::Choice(&["up", "down", "none"]),
     "An outside resistor on `pin`",
 );
 
-/// What a part is wired with.
+/// What a [`Kind`]'s reader uses to connect a new part to the circuit.
 pub struct Wiring<'a> {
+    /// The board or chip, with its clock and the names of its pins.
     pub target: &'a Target,
+    /// The circuit, to which the part adds its drivers and switches.
     pub nets: &'a mut Nets,
-    /// The parts of earlier kinds.
+    /// The parts that are already read, which include all of earlier kinds.
     pub parts: &'a Parts,
     name: &'a str,
     junctions: &'a HashMap<String, Terminal>,
@@ -47,6 +50,7 @@ pub struct Wiring<'a> {
 }
 
 impl Wiring<'_> {
+    /// Reads the name of a pin, a rail, a junction or a part's output.
     pub fn terminal(&self, node: &Node) -> Result<Terminal> {
         let name = node.text("a pin, GND or 5V")?.trim();
         let junction = self.junctions.get(name).or_else(|| {
@@ -67,7 +71,7 @@ impl Wiring<'_> {
         }
     }
 
-    /// A terminal whose level can change.
+    /// Reads a terminal whose level can change, and so refuses a rail.
     pub fn live(&self, node: &Node) -> Result<Terminal> {
         match self.terminal(node)? {
             Terminal::Ground | Terminal::Supply => Err(node
@@ -77,6 +81,7 @@ impl Wiring<'_> {
         }
     }
 
+    /// Reads the terminal under `key`, or returns `default` if the key is absent.
     pub(crate) fn terminal_or(
         &self,
         fields: &Fields<'_>,
@@ -88,7 +93,8 @@ impl Wiring<'_> {
             .unwrap_or(default))
     }
 
-    /// One terminal or a list of them, no two alike.
+    /// Reads one terminal or a list of them. No two may be alike, and their number must be within
+    /// `count`.
     pub(crate) fn distinct(
         &self,
         node: &Node,
@@ -114,18 +120,18 @@ impl Wiring<'_> {
         Ok(terminals)
     }
 
-    /// One of the outputs that the part's kind lists.
+    /// Returns the terminal of one of the part's outputs. Panics if its kind does not list `leg`.
     pub fn output(&self, leg: &str) -> Terminal {
         self.junctions[&format!("{}.{leg}", self.name)]
     }
 
-    /// Makes the part react to changes on a terminal.
+    /// Makes the part react to changes on a terminal, and returns that terminal.
     pub fn watch(&mut self, terminal: Terminal) -> Terminal {
         self.watched.push(terminal);
         terminal
     }
 
-    /// The watched terminal under a key that must be there.
+    /// Reads the terminal under a required key, and watches it. A rail is refused.
     pub fn input(&mut self, fields: &Fields<'_>, key: &str) -> Result<Terminal> {
         let terminal = self.live(fields.require(key)?)?;
         Ok(self.watch(terminal))
@@ -151,12 +157,13 @@ impl Wiring<'_> {
         Ok(())
     }
 
+    /// Reads the span under `key`, or returns `millis` milliseconds if the key is absent.
     pub(crate) fn span_or(&self, fields: &Fields<'_>, key: &str, millis: u64) -> Result<Span> {
         let span = fields.read(key, |node| units::span(node, self.target.clock))?;
         Ok(span.unwrap_or(units::millis(millis, self.target.clock)))
     }
 
-    /// The index that the part will have. Its members follow it.
+    /// Returns the index that the part will have. Its members get the indices after it.
     pub fn index(&self) -> usize {
         self.parts.len()
     }
@@ -279,6 +286,7 @@ fn rail(name: &str) -> Option<Terminal> {
         .map(|rail| rail.1)
 }
 
+/// Returns the chip's pins that a part's entry names, each with its key.
 fn named_legs(kind: &Kind, fields: &Fields<'_>, target: &Target) -> Vec<(&'static str, Pin)> {
     let mut legs = Vec::new();
     for key in kind.keys {
@@ -293,6 +301,7 @@ fn named_legs(kind: &Kind, fields: &Fields<'_>, target: &Target) -> Vec<(&'stati
     legs
 }
 
+/// Refuses a name that no part may have. The error points at `key`.
 pub(crate) fn check_name(name: &str, key: &Node, target: &Target) -> Result<()> {
     let taken = if target.find_pin(name).is_some() {
         "is the name of a pin"
@@ -308,6 +317,7 @@ pub(crate) fn check_name(name: &str, key: &Node, target: &Target) -> Result<()> 
         .help("choose another name"))
 }
 
+/// Returns the index in `kinds` of a part's `type`.
 fn kind_of(part: &Node, kinds: &[&Kind]) -> Result<usize> {
     part.entries("a part, such as `{ type: led, anode: D13 }`")?;
     let names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();

@@ -2,7 +2,7 @@
 
 use avrig_config::yaml::{Entry, Node, Value};
 
-/// Makes values that seem to stand where this one does.
+/// A maker of YAML values that all have the place of this node.
 #[derive(Clone, Copy)]
 pub struct At<'a>(pub &'a Node);
 
@@ -12,14 +12,17 @@ impl At<'_> {
         Node { value, place }
     }
 
+    /// Makes a scalar at this place.
     pub fn text(self, text: impl AsRef<str>) -> Node {
         self.place(Value::Text(text.as_ref().into()))
     }
 
+    /// Makes a list at this place.
     pub fn list(self, items: impl IntoIterator<Item = Node>) -> Node {
         self.place(Value::List(items.into_iter().collect()))
     }
 
+    /// Makes a mapping at this place. Its keys are at this place too.
     pub fn map<S: AsRef<str>>(self, entries: impl IntoIterator<Item = (S, Node)>) -> Node {
         let entry = |(name, value): (S, Node)| Entry {
             name: name.as_ref().into(),

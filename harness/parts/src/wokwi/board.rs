@@ -1,4 +1,4 @@
-//! The boards, and what their pins are.
+//! Maps Wokwi's boards and their pins to avrig's targets.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::yaml::Node;
@@ -8,7 +8,7 @@ use super::At;
 use super::diagram::DiagramPart;
 use crate::target::Target;
 
-/// Wokwi's type, our target, and the default `frequency`.
+/// The boards, each with Wokwi's type, avrig's target and the default `frequency`.
 const BOARDS: [(&str, &str, &str); 4] = [
     ("wokwi-arduino-uno", "uno", "16m"),
     ("wokwi-arduino-nano", "nano", "16m"),
@@ -25,26 +25,30 @@ pub(super) const TYPES: [&str; BOARDS.len()] = {
     types
 };
 
-/// In Wokwi too, nothing is behind these.
+/// The pins of a board that lead to nothing, in Wokwi as in avrig.
 const IDLE_PINS: [&str; 5] = ["3.3V", "IOREF", "AREF", "RESET", "RST"];
-/// RX and TX of each serial port. Only the Mega has more than the first.
+/// The RX and TX pins of each serial port. Only the Mega has more than the first.
 const SERIAL_PINS: [[&str; 2]; 4] = [["0", "1"], ["19", "18"], ["17", "16"], ["15", "14"]];
 
+/// What a pin of a board leads to.
 pub(super) enum BoardPin {
     Chip(Pin),
     Rail(&'static str),
     Idle,
 }
 
+/// The board of a diagram.
 pub struct Board {
+    /// Its `id` in the diagram.
     pub id: String,
     /// The values of `target` and `clock` in a rig.
     pub settings: [Node; 2],
+    /// The target that simulates it.
     pub target: Target,
 }
 
 impl Board {
-    /// `None` if the part is no board.
+    /// Reads a part of a diagram as a board. Returns `None` if it is of another type.
     pub fn read(part: &DiagramPart) -> Option<Result<Self>> {
         let (_, name, frequency) = BOARDS.iter().find(|board| part.kind == board.0)?;
         let frequency = part.attribute_or("frequency", frequency);
@@ -75,12 +79,12 @@ impl Board {
         self.target.find_pin(chip_pin).map(BoardPin::Chip)
     }
 
-    /// As a rig would have it: `D13`, `A0` or `PB0`.
+    /// Returns a pin's name as a rig would write it: `D13`, `A0` or `PB0`.
     pub fn name_of(&self, pin: Pin) -> String {
         self.target.short_name_of(pin)
     }
 
-    /// RX and TX of each port that the chip has.
+    /// Returns the RX and TX pins of each serial port that the chip has.
     pub fn serial_ports(&self) -> impl Iterator<Item = [Option<Pin>; 2]> {
         let count = match self.target.name {
             "mega2560" => 4,

@@ -10,17 +10,21 @@ use super::At;
 use super::circuit::{Circuit, Point};
 use super::diagram::DiagramPart;
 
+/// The keys and values of one part in a rig.
 pub type Entries = Vec<(&'static str, Node)>;
 
+/// A rig that is being translated from a diagram. Each [`Model`](super::Model) adds its parts to
+/// it.
 pub struct Builder<'a> {
     pub(super) warn: WarningSink<'a>,
+    /// The diagram.
     pub circuit: &'a Circuit,
     parts: Vec<(String, Node)>,
-    /// Of each net, by its first point.
+    /// The name of each net's terminal in the rig, by the net's first point.
     terminals: HashMap<Point, String>,
 }
 
-/// The diagram as a rig file would have it.
+/// Translates a diagram into the contents of a rig file.
 pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
     let mut builder = Builder {
         warn,
@@ -50,7 +54,7 @@ pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
 }
 
 impl Builder<'_> {
-    /// Adds a part of the rig, named as `part` is, with a suffix.
+    /// Adds a part of type `kind` to the rig. Its name is that of `part`, followed by `suffix`.
     pub fn add(&mut self, part: &DiagramPart, suffix: &str, kind: &str, keys: Entries) {
         let name = self.circuit.name(&part.id) + suffix;
         self.add_named(name, part.at(), kind, keys);
@@ -63,8 +67,8 @@ impl Builder<'_> {
         ));
     }
 
-    /// A net goes by its rail, else by a pin of the chip, else by an output of a part.
-    /// Any others of these on it get a wire to that.
+    /// Names each net after its rail, else after a pin of the chip, else after an output of a part.
+    /// Any others of these on the net get a wire to the one that names it.
     fn join_terminals(&mut self) {
         let circuit = self.circuit;
         for points in &circuit.nets {
@@ -90,7 +94,8 @@ impl Builder<'_> {
         }
     }
 
-    /// With its rank.
+    /// Returns the rank and the name of a point that is a terminal in the rig. The lowest rank
+    /// names a net.
     fn own_name(&self, point: &Point) -> Option<(u8, String)> {
         match point {
             Point::Rail(rail) => Some((0, (*rail).to_owned())),
@@ -102,6 +107,7 @@ impl Builder<'_> {
         }
     }
 
+    /// Refuses a part whose supply leg is fed from a pin of the chip.
     fn check_supplies(&self, part: &DiagramPart) -> Result<()> {
         for leg in part.model.supplies.split_whitespace() {
             let point = part.leg(leg);
@@ -125,7 +131,8 @@ impl Builder<'_> {
         self.circuit.wiring(&part.leg(leg)).is_some()
     }
 
-    /// A leg that leads to no pin and no rail gets a junction.
+    /// Returns the terminal that a leg is on. A leg that leads to no pin and no rail gets a
+    /// junction.
     pub fn terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
         let point = part.leg(leg);
         let at = self
@@ -142,8 +149,10 @@ impl Builder<'_> {
         at.text(name)
     }
 
-    /// A rig refuses a rail where that would leave a part idle, but Wokwi allows an LED across
-    /// the supply. Such a leg gets a junction of its own, with a wire to the rail.
+    /// Returns the terminal that a leg is on, but never a rail.
+    ///
+    /// A rig refuses a rail where that would leave a part idle, but Wokwi allows an LED across the
+    /// supply. Such a leg gets a junction of its own, with a wire to the rail.
     pub(crate) fn live_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
         let terminal = self.terminal(part, leg);
         if !is_rail(&terminal) {
@@ -164,14 +173,16 @@ impl Builder<'_> {
         at.text(name)
     }
 
-    /// Each key with the terminal of its leg.
+    /// Pairs each key with the terminal of its leg. A leg on a rail gets a junction that is wired
+    /// to the rail.
     pub fn live(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
         legs.iter()
             .map(|&(key, leg)| (key, self.live_terminal(part, leg)))
             .collect()
     }
 
-    /// The same for legs that may be on a rail, or left open for the rig's default.
+    /// Pairs each key with the terminal of its leg, which may be a rail. A leg that is not wired is
+    /// left out, so that the rig's default applies.
     pub fn optional(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
         let wired: Vec<_> = legs
             .iter()
@@ -183,6 +194,7 @@ impl Builder<'_> {
             .collect()
     }
 
+    /// Returns a list with the [`Builder::live_terminal`] of each leg.
     pub(crate) fn live_list<S: AsRef<str>>(
         &mut self,
         part: &DiagramPart,
@@ -194,7 +206,7 @@ impl Builder<'_> {
         )
     }
 
-    /// Two legs that can change places. The first that it returns is on no rail.
+    /// Returns the terminals of two interchangeable legs, ordered so that the first is no rail.
     pub fn pair(&mut self, part: &DiagramPart, [first, second]: [&str; 2]) -> [Node; 2] {
         match [self.terminal(part, first), self.terminal(part, second)] {
             [first, second] if !is_rail(&first) => [first, second],

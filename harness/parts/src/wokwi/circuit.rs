@@ -13,26 +13,32 @@ use super::diagram::DiagramPart;
 use super::{At, Model, accessories, builder, diagram};
 
 const MAX_PARTS: usize = 2_000;
-/// It is wired like a part, but never declared.
+/// The id of the serial monitor, which is wired like a part but never declared.
 const MONITOR: &str = "$serialMonitor";
-/// In `expect`, and as terminals, these mean something else.
+/// The names that mean something else in `expect` or as terminals, so that no part can have them.
 const TAKEN_NAMES: [&str; 8] = [
     "serial", "serial1", "serial2", "serial3", "reset", "gnd", "5v", "vcc",
 ];
 
-/// One point. All of a board's ground pins are one, as are the holes of a breadboard's strip.
+/// A point that a wire can end on. All of a board's ground pins are one point, as are the holes of
+/// a breadboard's strip.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Point {
+    /// The rail `GND` or `5V`.
     Rail(&'static str),
+    /// A pin of the chip.
     Chip(Pin),
     /// A part's id, and one of its legs.
     Leg(String, String),
 }
 
+/// A diagram that has been read and checked, with its wires joined into nets.
 pub struct Circuit {
     /// Every model that the diagram could have used.
     pub models: Vec<&'static Model>,
+    /// The diagram's only board.
     pub board: Board,
+    /// All parts in the order of the file, the board included.
     pub parts: Vec<DiagramPart>,
     indices: HashMap<String, usize>,
     /// The points of each net. A net that was joined to another is empty.
@@ -126,7 +132,7 @@ impl Circuit {
         Ok(())
     }
 
-    /// Returns the net of one end of a connection.
+    /// Returns the net of one end of a connection. A point that is not yet wired gets a new net.
     fn add(&mut self, end: &Node) -> Result<usize> {
         let text = end.text("a part and its pin")?;
         let (id, leg) = text.split_once(':').ok_or_else(|| {
@@ -142,6 +148,7 @@ impl Circuit {
         Ok(wired.0)
     }
 
+    /// Finds the part that `id` names, or returns an error that suggests another.
     pub fn part(&self, id: &Node) -> Result<&DiagramPart> {
         let name = id.text("a part's id")?;
         self.part_with_id(name).ok_or_else(|| {
@@ -150,10 +157,12 @@ impl Circuit {
         })
     }
 
+    /// Returns the part with this id, if there is one.
     pub fn part_with_id(&self, id: &str) -> Option<&DiagramPart> {
         Some(&self.parts[*self.indices.get(id)?])
     }
 
+    /// Reads a part's id and the name of one of its legs as a point.
     pub fn point(&self, id: &Node, leg: &Node) -> Result<Point> {
         let written = leg.text("a pin")?;
         // What follows a dot only tells apart legs that are joined: `GND.2`, `1.l`, `12t.a`.
@@ -182,18 +191,19 @@ impl Circuit {
         }
     }
 
-    /// Its net, and where it is wired.
+    /// Returns a point's net and where the file first names the point, or `None` if it is not
+    /// wired.
     pub fn wiring(&self, point: &Point) -> Option<(usize, &Node)> {
         self.wired.get(point).map(|(net, node)| (*net, node))
     }
 
-    /// All points that wires join to this one, itself included.
+    /// Returns all points that wires join to this one, itself included.
     pub fn joined<'a>(&'a self, point: &'a Point) -> &'a [Point] {
         self.wiring(point)
             .map_or(std::slice::from_ref(point), |(net, _)| &self.nets[net])
     }
 
-    /// What a part is called in the rig: its id, unless that is taken.
+    /// Returns a part's name in the rig. That is its id, after an underscore if the id is reserved.
     pub fn name(&self, id: &str) -> String {
         let is_taken = self.board.target.find_pin(id).is_some()
             || TAKEN_NAMES.contains(&&*id.to_lowercase())
@@ -205,7 +215,7 @@ impl Circuit {
         }
     }
 
-    /// The serial port that the monitor is on. `step` needs it.
+    /// Returns the number of the serial port that the monitor is on. An error points at `step`.
     pub fn serial_port(&self, step: &Node) -> Result<usize> {
         // The monitor's TX goes to the chip's RX.
         let legs = ["TX", "RX"].map(|leg| Point::Leg(MONITOR.to_owned(), leg.to_owned()));

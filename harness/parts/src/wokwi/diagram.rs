@@ -1,4 +1,4 @@
-//! `diagram.json` as a tree with places, and its parts.
+//! Reads `diagram.json` into a tree with places, and reads its parts.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +12,10 @@ use serde::de::IgnoredAny;
 use super::circuit::Point;
 use super::{At, Model};
 
-/// JSON is YAML, apart from tabs and escaped surrogates, and the YAML reader keeps places.
+/// Reads a JSON file into a tree.
+///
+/// It uses the YAML reader, which keeps places. JSON is YAML, apart from tabs and escaped
+/// surrogates.
 pub(super) fn load(path: &Path) -> Result<Node> {
     let source = yaml::read_source(path, "the diagram")?;
     if let Err(error) = serde_json::from_str::<IgnoredAny>(&source.text) {
@@ -40,15 +43,20 @@ pub(super) fn load(path: &Path) -> Result<Node> {
     yaml::of_text(path, &text.replace("\\ud", "\\ue").replace("\\uD", "\\ue"))
 }
 
+/// One entry of a diagram's `parts`.
 pub struct DiagramPart {
+    /// Its `id`, by which connections name it.
     pub id: String,
     /// Its `type`.
     pub kind: String,
+    /// The model that translates its type.
     pub model: &'static Model,
+    /// The whole entry.
     pub node: Node,
 }
 
 impl DiagramPart {
+    /// Reads a part, and warns of each attribute that its model does not know.
     pub(super) fn read(
         node: &Node,
         models: &[&'static Model],
@@ -83,16 +91,17 @@ impl DiagramPart {
         Ok(part)
     }
 
-    /// The part's id in the file.
+    /// Returns a maker of values whose errors point at the part's id.
     pub fn at(&self) -> At<'_> {
         At(self.node.get("id").unwrap_or(&self.node))
     }
 
+    /// Returns the point of one of the part's legs.
     pub fn leg(&self, name: &str) -> Point {
         Point::Leg(self.id.clone(), name.to_owned())
     }
 
-    /// An empty one stands for the default.
+    /// Returns an attribute's value. An empty one stands for the default, and gives `None`.
     pub(crate) fn attribute(&self, name: &str) -> Option<&Node> {
         let value = self.node.get("attrs")?.get(name)?;
         (!matches!(value.text(""), Ok("" | "null"))).then_some(value)
@@ -104,6 +113,7 @@ impl DiagramPart {
             .unwrap_or_else(|| self.at().text(default))
     }
 
+    /// Reads an attribute that is a whole number within `range`.
     pub fn count(
         &self,
         name: &str,

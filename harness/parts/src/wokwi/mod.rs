@@ -1,4 +1,4 @@
-//! Wokwi's diagrams, translated into the entries of a rig that the ordinary reader then checks.
+//! Translates Wokwi's diagrams into the entries of a rig, which the ordinary reader then checks.
 //!
 //! This module knows boards, wires and breadboards. Each type of part brings its own [`Model`].
 //! Every translated value keeps the place that it came from, so errors point into the diagram.

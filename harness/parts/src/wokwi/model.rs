@@ -1,11 +1,11 @@
-//! How one of Wokwi's parts is described: its legs, its attributes and its translation.
+//! Describes one of Wokwi's parts: its legs, its attributes and its translation.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::yaml::Node;
 
 use super::{Builder, DiagramPart};
 
-/// Adds the entries of a rig that stand for one part of a diagram.
+/// A function that adds to a rig the entries that stand for one part of a diagram.
 type Translate = fn(&DiagramPart, &mut Builder<'_>) -> Result<()>;
 
 /// One or more of Wokwi's types of part that are translated alike.
@@ -90,7 +90,7 @@ impl Model {
         Self { supplies, ..self }
     }
 
-    /// Adds the attributes that the translation reads, and those that change only its looks.
+    /// Adds the attributes that the translation reads, and those that change only its appearance.
     pub(crate) const fn with_attributes(self, attributes: &'static str) -> Self {
         Self { attributes, ..self }
     }
@@ -153,6 +153,7 @@ impl Model {
         })
     }
 
+    /// Returns the names of all legs, with ranges such as `Q0-7` expanded.
     pub(super) fn legs(&self) -> impl Iterator<Item = String> {
         let names = self
             .signals

@@ -11,18 +11,23 @@ use super::controller::Controller;
 use crate::part::Context;
 use crate::timing::{at_least, micros};
 
+/// How long it is busy after power-on.
 const POWER_ON_MICROS: u64 = 10_000;
+/// The execution time of Clear Display and Return Home.
 const SLOW_MICROS: u64 = 1_520;
+/// The execution time of every other instruction, and of a transfer of data.
 const QUICK_MICROS: u64 = 37;
 const SHORTEST_PULSE_NANOS: u64 = 230;
 const BUSY_FLAG: u8 = 0x80;
 
+/// The levels on the controller's inputs.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lines {
-    /// RS.
+    /// RS, which is high for data and low for instructions.
     pub is_data: bool,
-    /// R/W.
+    /// R/W, which is high to read.
     pub is_read: bool,
+    /// E, whose falling edge completes a transfer.
     pub enable: bool,
     /// DB7 to DB0.
     pub byte: u8,
@@ -35,12 +40,12 @@ pub(super) struct Bus {
     lines: Lines,
     enabled_at: Option<Instant>,
     busy_until: Instant,
-    /// In 4-bit mode, the half that came first.
+    /// The nibble that came first, while a transfer in 4-bit mode is half done.
     high_half: Option<u8>,
 }
 
 impl Bus {
-    /// At power-on.
+    /// Makes the interface as it is when power comes on at `now`.
     pub fn new(clock: Frequency, now: Instant, lines: Lines) -> Self {
         Self {
             controller: Controller::default(),
@@ -52,7 +57,8 @@ impl Bus {
         }
     }
 
-    /// What it puts on the data lines.
+    /// Returns the byte that the controller drives on the data lines, or `None` unless it is being
+    /// read.
     pub fn output(&mut self, now: Instant) -> Option<u8> {
         if !(self.lines.enable && self.lines.is_read) {
             return None;
@@ -69,7 +75,7 @@ impl Bus {
         })
     }
 
-    /// Returns whether a byte was written.
+    /// Applies new levels to the inputs. Returns whether that completed the write of a byte.
     pub fn set(&mut self, lines: Lines, context: &mut Context<'_>) -> bool {
         let (now, before) = (
             context.moment.now,
@@ -86,6 +92,7 @@ impl Bus {
         }
     }
 
+    /// Returns whether a pulse on E meets the timing limits, and warns if it does not.
     fn is_in_time(&self, lines: Lines, pulse: Span, context: &mut Context<'_>) -> bool {
         let early = self.busy_until - context.moment.now;
         if pulse < at_least(SHORTEST_PULSE_NANOS, self.clock) {
@@ -110,6 +117,7 @@ impl Bus {
         true
     }
 
+    /// Transfers a byte or a nibble. Returns whether that completed the write of a byte.
     fn transfer(&mut self, lines: Lines, now: Instant) -> bool {
         let byte = match self.high_half.take() {
             Some(high) => high | lines.byte >> 4,

@@ -1,18 +1,22 @@
 //! The HD44780's instructions and memory.
 
-/// Characters of display memory, in one line or in two.
+/// The size of the display data RAM, which holds one line or two.
 const CAPACITY: usize = 80;
+/// The size of the character generator RAM, which holds the firmware's own glyphs.
 const GLYPH_BYTES: usize = 64;
-/// Where the second line begins, as the firmware addresses it.
+/// The DDRAM address at which the second line begins.
 const SECOND_LINE: u8 = 0x40;
 
 #[derive(Clone)]
 pub(super) struct Controller {
     text: [u8; CAPACITY],
     glyphs: [u8; GLYPH_BYTES],
+    /// The address counter, AC.
     address: u8,
     addresses_glyphs: bool,
+    /// The I/D bit of Entry Mode Set.
     increments: bool,
+    /// The S bit of Entry Mode Set.
     shifts_on_write: bool,
     /// How far the display has moved to the left.
     shift: usize,
@@ -21,7 +25,7 @@ pub(super) struct Controller {
     pub has_eight_bits: bool,
 }
 
-/// As its own reset circuit leaves it.
+/// The default is the state that the internal reset circuit leaves.
 impl Default for Controller {
     fn default() -> Self {
         Self {
@@ -40,7 +44,7 @@ impl Default for Controller {
 }
 
 impl Controller {
-    /// Clearing and returning home take far longer than the rest.
+    /// Returns whether this is Clear Display or Return Home, which take far longer than the rest.
     pub(crate) fn is_slow(instruction: u8) -> bool {
         (1..=3).contains(&instruction)
     }
@@ -53,17 +57,25 @@ impl Controller {
         let has = |bit: u8| instruction >> bit & 1 != 0;
         match instruction {
             0x00 => {}
+            // Clear Display
             0x01 => {
                 (self.text, self.increments) = ([b' '; CAPACITY], true);
                 self.instruct(0x02);
             }
+            // Return Home
             0x02..=0x03 => (self.address, self.addresses_glyphs, self.shift) = (0, false, 0),
+            // Entry Mode Set
             0x04..=0x07 => (self.increments, self.shifts_on_write) = (has(1), has(0)),
+            // Display On/Off Control
             0x08..=0x0F => self.is_on = has(2),
+            // Cursor or Display Shift
             0x10..=0x17 => self.move_address(has(2)),
             0x18..=0x1F => self.move_display(!has(2)),
+            // Function Set
             0x20..=0x3F => (self.has_eight_bits, self.has_two_lines) = (has(4), has(3)),
+            // Set CGRAM Address
             0x40..=0x7F => (self.address, self.addresses_glyphs) = (instruction & 0x3F, true),
+            // Set DDRAM Address
             0x80..=0xFF => (self.address, self.addresses_glyphs) = (instruction & 0x7F, false),
         }
     }
@@ -78,7 +90,7 @@ impl Controller {
         }
     }
 
-    /// What the address points at. Some addresses have nothing.
+    /// Returns the byte of RAM that the address counter points at. Some addresses have none.
     pub fn cell(&mut self) -> Option<&mut u8> {
         let address = usize::from(self.address);
         let (line, column) = (
@@ -96,6 +108,7 @@ impl Controller {
         }
     }
 
+    /// Steps the address counter in the direction of the entry mode.
     pub(crate) fn move_on(&mut self) {
         self.move_address(self.increments);
     }
@@ -121,7 +134,9 @@ impl Controller {
         self.shift = (self.shift + if left { 1 } else { CAPACITY - 1 }) % CAPACITY;
     }
 
-    /// On a module of four rows, the third goes on from the first and the fourth from the second.
+    /// Returns the character code that shows at a position, on a module that is `columns` wide.
+    ///
+    /// On a module of four rows, the third continues the first and the fourth continues the second.
     pub(crate) fn code_at(&self, column: usize, row: usize, columns: usize) -> u8 {
         let (line, place) = (row % 2, row / 2 * columns + column + self.shift);
         match (self.has_two_lines, line) {
@@ -133,8 +148,9 @@ impl Controller {
     }
 }
 
-/// The nearest Unicode to a code of the common character set, A00. The firmware's own eight glyphs
-/// are the subscripts ₀ to ₇.
+/// Returns the nearest Unicode character to a code of the common character ROM, A00.
+///
+/// The firmware's own eight glyphs are the subscripts ₀ to ₇.
 pub(super) fn character(code: u8) -> char {
     let from = |first: char, steps: u8| char::from_u32(u32::from(first) + u32::from(steps));
     let found = match code {
@@ -143,7 +159,7 @@ pub(super) fn character(code: u8) -> char {
         0x7E => Some('→'),
         0x7F => Some('←'),
         0x20..=0x7D => Some(char::from(code)),
-        // A Japanese mark, which everyone uses for degrees.
+        // This is a Japanese mark, but everyone uses it for degrees.
         0xDF => Some('°'),
         0xA1..=0xDE => from('｡', code - 0xA1),
         0xE0..=0xFF => "αäβεµσρg√¹jˣ¢£ñöpqθ∞ΩüΣπxy千万円÷ █"

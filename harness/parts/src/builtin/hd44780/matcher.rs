@@ -1,4 +1,4 @@
-//! What `expect` can ask of a character display.
+//! Reads and judges what `expect` asks of a character display.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::text::counted;
@@ -14,14 +14,14 @@ use crate::part::{Matcher, PartId, View};
 enum Test {
     IsOn(bool),
     Backlight(bool),
-    /// Within one row.
+    /// Text that appears anywhere within one row.
     Contains(String),
     At {
         column: usize,
         row: usize,
         text: String,
     },
-    /// Every row, without its trailing blanks.
+    /// The text of every row, without its trailing blanks.
     Rows(Vec<String>),
 }
 
@@ -123,7 +123,8 @@ fn read_placed(lcd: &Lcd, shows: &Node, at: &Node) -> Result<Test> {
     }
 }
 
-/// Text that cannot appear would make a `never` that cannot fail.
+/// Refuses text that is longer than `room`, or has a character that the display lacks. Such text
+/// would make a `never` that cannot fail.
 fn check(text: &str, room: usize, node: &Node) -> Result<String> {
     if text.chars().count() > room {
         return Err(node

@@ -62,12 +62,14 @@ pub(super) const ON_I2C: Kind = Kind::new(
 
 const MAX_CHARACTERS: u64 = 80;
 
+/// The way in which the controller is connected to the chip.
 #[derive(Clone)]
 enum Port {
     Pins(Pins),
     Backpack(Backpack),
 }
 
+/// What the display shows at one instant.
 #[derive(PartialEq, Clone)]
 struct Face {
     rows: Vec<String>,
@@ -125,6 +127,7 @@ impl Lcd {
         }))
     }
 
+    /// Records what the display shows now.
     fn show(&mut self, context: &Context<'_>) {
         let controller = &self.bus.controller;
         let letter =

@@ -10,12 +10,12 @@ use crate::nets::{DriverId, Signal, Strength, Terminal};
 use crate::part::{Context, Wiring};
 
 const DEFAULT_ADDRESS: u8 = 0x27;
-/// How the common backpack is wired: P0 to P3 are these, and P4 to P7 are DB4 to DB7.
+/// The PCF8574's bits P0 to P3, as the common backpack wires them. P4 to P7 are DB4 to DB7.
 const RS: u8 = 0x01;
 const RW: u8 = 0x02;
 const ENABLE: u8 = 0x04;
 const BACKLIGHT: u8 = 0x08;
-/// Unwired data lines, which the controller pulls up.
+/// The unwired data lines DB0 to DB3, which the controller pulls up.
 const LOW_HALF: u8 = 0x0F;
 
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub(super) struct Pins {
     rs: Terminal,
     rw: Terminal,
     enable: Terminal,
-    /// From DB7 down.
+    /// The data lines, from DB7 down.
     data: Vec<(Terminal, DriverId)>,
 }
 
@@ -51,9 +51,10 @@ impl Pins {
         })
     }
 
-    /// Returns whether a byte was written.
+    /// Passes the pins' levels to the bus, and drives the data lines during a read. Returns whether
+    /// a byte was written.
     pub fn react(&self, bus: &mut Bus, context: &mut Context<'_>) -> bool {
-        // All its inputs but `enable` have weak pull-ups.
+        // All inputs but E have weak pull-ups, so a floating one reads as high.
         let is_high = |line| context.logic(line) != Some(false);
         let low_bits = self
             .data
@@ -87,6 +88,7 @@ impl Pins {
     }
 }
 
+/// A PCF8574 I/O expander, which drives the controller's lines from I2C.
 #[derive(Clone)]
 pub(super) struct Backpack {
     pub slave: Slave,
@@ -101,7 +103,7 @@ impl Backpack {
         })
     }
 
-    /// A PCF8574 comes up with every output high.
+    /// Sets every output high, as a PCF8574 comes up.
     pub(crate) fn power_on(&mut self) {
         self.outputs = u8::MAX;
     }
@@ -119,7 +121,7 @@ impl Backpack {
         }
     }
 
-    /// Returns whether what is shown may have changed.
+    /// Handles a change on the I2C lines. Returns whether what is shown may have changed.
     pub fn react(&mut self, bus: &mut Bus, context: &mut Context<'_>) -> bool {
         match self.slave.react(context) {
             Some(Event::Written { byte, .. }) => {

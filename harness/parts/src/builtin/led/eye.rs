@@ -1,4 +1,4 @@
-//! Turns what an LED emits into what a person sees.
+//! Models persistence of vision, which turns what an LED emits into what a person sees.
 //!
 //! On each channel a short dark gap counts as lit, so PWM and scanning look steady, and a long one
 //! is dark from its first edge. Channels that switch at nearly the same time switch as one, at the
@@ -11,12 +11,12 @@ use avrig_sim::{Frequency, Instant, Span};
 use crate::drawing::Colour;
 use crate::history::{Moment, Timeline};
 
-/// A gap that lasts this long is seen.
+/// The shortest dark gap that a person sees, in milliseconds.
 pub const VISIBLE_GAP_MS: u64 = 20;
-/// Channels that switch within this of each other switch as one.
+/// The time within which channels that switch are seen to switch as one.
 const HANDOVER_MS: u64 = 1;
 
-/// Which of several lights are lit. The default is none.
+/// A set of channels that are lit. The default is the empty set.
 pub(in crate::builtin) trait Channels: Copy + Default + PartialEq {
     fn includes(self, other: Self) -> bool;
     fn with(self, channels: Self, lit: bool) -> Self;
@@ -32,7 +32,7 @@ impl Channels for Colour {
     }
 }
 
-/// A bit each.
+/// Each bit is a channel.
 impl Channels for u8 {
     fn includes(self, other: Self) -> bool {
         self & other == other
@@ -55,11 +55,13 @@ struct Edge<C> {
     lit: bool,
 }
 
+/// A filter that takes the edges of some channels, and records what a person sees of them.
 #[derive(Clone)]
 pub(in crate::builtin) struct Eye<C = Colour> {
     pub visible_gap: Span,
     handover: Span,
-    /// In order of time. A falling edge is struck out if its channel lights again soon.
+    /// The undecided edges, in order of time. A falling edge is removed if its channel lights again
+    /// soon.
     pending: Vec<Edge<C>>,
     pub seen: Timeline<C>,
 }
@@ -78,6 +80,7 @@ impl<C: Channels> Eye<C> {
         }
     }
 
+    /// Takes an edge on one channel.
     pub(crate) fn edge(&mut self, at: Instant, channel: C, lit: bool) {
         let short_gap = |edge: &Edge<C>| {
             lit && edge.channel == channel && !edge.lit && at - edge.at < self.visible_gap
@@ -88,12 +91,12 @@ impl<C: Channels> Eye<C> {
         }
     }
 
-    /// The first instant at which what is seen is still open, if there is one in the past.
+    /// Returns the first instant for which what is seen is undecided, if there is one in the past.
     pub fn undecided_from(&self) -> Option<Instant> {
         self.pending.first().map(|edge| edge.at)
     }
 
-    /// What is seen at `at`, taking any gap that is still open to be a short one.
+    /// Returns what is seen at `at`, taking any gap that is still open to be a short one.
     pub(crate) fn likely_at(&self, at: Instant) -> C {
         let rises = self.pending.iter().filter(|edge| edge.lit && edge.at <= at);
         rises.fold(self.seen.value_at(at), |seen, edge| {
@@ -101,13 +104,13 @@ impl<C: Channels> Eye<C> {
         })
     }
 
-    /// The edges that may belong to the same change as the oldest.
+    /// Returns the pending edges that may belong to the same change as the oldest.
     fn oldest_change(&self) -> &[Edge<C>] {
         let end = self.undecided_from().unwrap_or_default() + self.handover;
         &self.pending[..self.pending.partition_point(|edge| edge.at <= end)]
     }
 
-    /// When the oldest change will be certain, unless another edge comes first.
+    /// Returns when the oldest change will be certain, unless another edge comes first.
     pub(crate) fn next_decision(&self) -> Instant {
         let Some(oldest) = self.undecided_from() else {
             return Instant::NEVER;
@@ -118,6 +121,7 @@ impl<C: Channels> Eye<C> {
             .fold(oldest + self.handover, Instant::max)
     }
 
+    /// Moves every change that is certain by now into `seen`.
     pub(crate) fn decide(&mut self, moment: Moment) {
         while self.next_decision() <= moment.now {
             let (mut colour, mut switched) = (self.seen.latest(), C::default());

@@ -1,12 +1,15 @@
-//! How bright an LED on pins looks: the share of the time for which each channel is lit.
+//! Estimates how bright an LED on pins looks, from the share of the time for which each channel is
+//! lit.
 
 use avrig_sim::{Instant, Span};
 
 use crate::drawing::Colour;
 use crate::history::Timeline;
 
-/// From 0 to 255, over as many whole periods as lie within two visible gaps before `at`, so that
-/// steady PWM gives a steady figure.
+/// Returns a channel's brightness at `at`, from 0 to 255.
+///
+/// It averages as many whole periods as lie within two visible gaps before `at`, so that steady PWM
+/// gives a steady figure.
 pub(super) fn of_channel(
     emitted: &Timeline<Colour>,
     channel: Colour,
@@ -15,7 +18,7 @@ pub(super) fn of_channel(
 ) -> u8 {
     let is_lit = emitted.value_at(at).includes(channel);
     let steady = if is_lit { u8::MAX } else { 0 };
-    // The starts of the stretches of lit and dark, latest first.
+    // Find the starts of the lit and dark intervals, latest first.
     let (mut starts, mut phase) = (vec![at], is_lit);
     for (changed, colour) in emitted
         .back_from(at)
@@ -36,14 +39,15 @@ pub(super) fn of_channel(
         .take_while(|&length| length < visible_gap)
         .map(|length| length.0)
         .collect();
-    // The latest stretch is not over, and the oldest may have begun before the record.
+    // The latest interval is not over, and the oldest may have begun before the record.
     let whole = lengths
         .get(1..lengths.len().min(starts.len() - 1))
         .unwrap_or_default();
     if whole.len() < 2 {
         return steady;
     }
-    // Bit-angle modulation has several pulses in a period, which ends where the same two recur.
+    // Bit-angle modulation has several pulses in a period, which ends where the first two intervals
+    // recur.
     let is_alike = |a: u64, b: u64| a.abs_diff(b) <= a / 16;
     let recurs =
         |&count: &usize| is_alike(whole[0], whole[count]) && is_alike(whole[1], whole[count + 1]);

@@ -1,4 +1,4 @@
-//! What `expect` can ask of an LED.
+//! Reads and judges what `expect` asks of an LED.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::units;
@@ -15,23 +15,25 @@ use crate::timing::is_near;
 
 const DEFAULT_TOLERANCE: f64 = 0.05;
 
-/// A steady look: this colour, or with `None` any but dark.
+/// A test that an LED is seen in this colour, or with `None` in any but dark.
 #[derive(Clone)]
 struct Shows {
     led: PartId<Led>,
     colour: Option<Colour>,
 }
 
+/// A test of an LED's blinking, or of the brightness that PWM gives it.
 #[derive(Clone)]
 struct Pulses {
     led: PartId<Led>,
     colour: Option<Colour>,
-    /// With its tolerance. It is judged on what is emitted; without it, blinking is on what is seen.
+    /// The expected brightness and its tolerance, judged on what is emitted. With `None` the test
+    /// is of blinking, which is judged on what is seen.
     brightness: Option<(f64, f64)>,
     rhythm: PeriodMatcher,
 }
 
-/// What a pixel was told to show. It dims itself, so there is no duty to measure.
+/// A test of what a pixel was told to show. A pixel dims itself, so there is no duty to measure.
 #[derive(Clone)]
 struct Glows {
     led: PartId<Led>,
@@ -41,7 +43,7 @@ struct Glows {
 #[derive(Clone, Copy)]
 enum Wish {
     Exactly(Light),
-    /// Of its brightest channel.
+    /// The level of its brightest channel.
     Brightness {
         share: f64,
         tolerance: f64,
@@ -90,7 +92,7 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
         }
         (Some(hertz), None) => PeriodMatcher::new(Some(hertz), None, &fields, clock)?,
         (None, Some(share)) if view.parts.get(led).lights().is_some() => {
-            // Only to check `tolerance` as for any LED.
+            // The matcher is made only so that `tolerance` is checked as for any other LED.
             PeriodMatcher::new(None, Some(share), &fields, clock)?;
             let wish = Wish::Brightness {
                 share,
@@ -145,6 +147,7 @@ fn read_exact(
     }))
 }
 
+/// Reads `on`, `off` or a colour. Returns `None` for `on`, which is any colour but dark.
 fn read_look(led: PartId<Led>, node: &Node, view: View<'_>) -> Result<Option<Colour>> {
     let mut render_states = vec![("on", None), ("off", Some(Colour::DARK))];
     match node.text("a state of an LED")?.to_lowercase().as_str() {
@@ -161,7 +164,7 @@ fn read_look(led: PartId<Led>, node: &Node, view: View<'_>) -> Result<Option<Col
     }
 }
 
-/// A colour that cannot appear would make a `never` that cannot fail.
+/// Refuses a colour that the LED cannot show, which would make a `never` that cannot fail.
 fn check(led: PartId<Led>, colour: Colour, node: &Node, view: View<'_>) -> Result<Colour> {
     let (part, name) = (view.parts.get(led), view.parts.name(led.index()));
     if part.can_show(colour) {

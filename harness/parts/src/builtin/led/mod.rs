@@ -67,13 +67,15 @@ struct Channel {
     cathode: Terminal,
 }
 
+/// What switches an LED.
 #[derive(Clone)]
 enum Source {
-    /// The first `count` channels are wired.
+    /// Its own legs. Only the first `count` channels are wired.
     Wires {
         channels: [Channel; 3],
         count: usize,
     },
+    /// The strip that it is a pixel of.
     Pixel {
         strip: PartId<Strip>,
         follows: [usize; 1],
@@ -82,6 +84,7 @@ enum Source {
     },
 }
 
+/// A plain LED, an RGB LED or a pixel of a strip, with the history of what a person saw of it.
 #[derive(Clone)]
 pub struct Led {
     source: Source,
@@ -90,14 +93,14 @@ pub struct Led {
     eye: Eye,
 }
 
-/// Reads [`COMMON_IS`].
+/// Reads [`COMMON_IS`], and returns whether the common leg is the anode.
 pub(super) fn has_common_anode(fields: &Fields<'_>, common: Terminal) -> Result<bool> {
     let ends = [("anode", true), ("cathode", false)];
     let is_anode = fields.read("common-is", |node| node.choice("an end of an LED", &ends))?;
     Ok(is_anode.unwrap_or(common == Terminal::Supply))
 }
 
-/// Whether no pin could ever switch an LED between these.
+/// Returns whether no pin could ever switch an LED between these terminals.
 pub(super) fn is_stuck(anode: Terminal, cathode: Terminal) -> bool {
     anode.node().or(cathode.node()).is_none()
         || anode == cathode
@@ -168,7 +171,7 @@ impl Led {
         }))
     }
 
-    /// The pixel at this place of a strip, from 0.
+    /// Makes the pixel at this index of a strip, from 0.
     pub(super) fn pixel(strip: PartId<Strip>, place: usize, clock: Frequency) -> Self {
         Self {
             source: Source::Pixel {
@@ -184,7 +187,7 @@ impl Led {
         }
     }
 
-    /// What a pixel was told to show. `None` for an LED on pins.
+    /// Returns the history of what a pixel was told to show, or `None` for an LED on pins.
     fn lights(&self) -> Option<&Timeline<Light>> {
         match &self.source {
             Source::Wires { .. } => None,
@@ -192,6 +195,7 @@ impl Led {
         }
     }
 
+    /// Returns how bright each channel looks at `at`.
     pub(super) fn light_at(&self, at: Instant) -> Light {
         if let Some(lights) = self.lights() {
             return lights.value_at(at);
@@ -203,11 +207,15 @@ impl Led {
         })
     }
 
-    /// What a person sees. It is complete only before [`Led::undecided_from`].
+    /// Returns the history of what a person sees. It is complete only before
+    /// [`Led::undecided_from`].
     pub fn seen(&self) -> &Timeline<Colour> {
         &self.eye.seen
     }
 
+    /// Returns the first instant for which what is seen is undecided, or [`Instant::NEVER`].
+    ///
+    /// A dark gap is undecided until it has either ended or lasted long enough to be seen.
     pub fn undecided_from(&self) -> Instant {
         self.eye.undecided_from().unwrap_or(Instant::NEVER)
     }
@@ -216,6 +224,7 @@ impl Led {
         self.is_rgb
     }
 
+    /// Returns whether the LED has every channel of a colour. A plain LED has no colours.
     pub fn can_show(&self, colour: Colour) -> bool {
         let all = match &self.source {
             Source::Wires { channels, .. } => channels
@@ -226,6 +235,7 @@ impl Led {
         self.is_rgb && all.includes(colour)
     }
 
+    /// Returns the word for a colour on this LED, which is `on` for a plain LED that is lit.
     pub fn describe(&self, colour: Colour) -> &'static str {
         if colour.is_lit() && !self.is_rgb {
             "on"
@@ -279,14 +289,14 @@ impl Part for Led {
             }
         }
         if colour != before {
-            // Brightness is read from the pulses before.
+            // Brightness is measured from earlier pulses, so keep two visible gaps more.
             let keep_from = moment.keep_from.min(moment.now) - self.eye.visible_gap * 2;
             self.emitted.record(moment.now, colour, keep_from);
         }
         self.eye.decide(moment);
     }
 
-    /// A strip that has lost power has cleared its pixels.
+    /// Updates a pixel, since a strip that has lost power has cleared its pixels.
     fn chip_was_reset(&mut self, _: ResetCause, context: &mut Context<'_>) {
         if self.lights().is_some() {
             self.react(context);

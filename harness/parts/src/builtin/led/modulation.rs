@@ -1,26 +1,26 @@
-//! Bit-angle modulation, whose period has several pulses. Any one of them says little of the
-//! brightness, so once the same pulses have come twice, the whole pattern counts as the period.
+//! Detects bit-angle modulation, whose period has several pulses. Any one of them says little of
+//! the brightness, so once the same pulses have come twice, the whole pattern counts as the period.
 
 use avrig_sim::{Instant, Span};
 
 use crate::drawing::Colour;
 use crate::history::Timeline;
 
-/// Twelve bits, lit and dark in turn.
+/// The most intervals in one period: twelve bits, lit and dark in turn.
 const MAX_STRETCHES: usize = 12;
 
+/// The repeating pattern of pulses around an instant.
 pub(super) enum Pattern {
-    /// There is none, or it has one pulse.
+    /// There is no pattern, or it has only one pulse.
     Plain,
-    /// The stretch in progress must end, or this instant come, before it is known to go on.
+    /// It is not known whether the pattern goes on until the present interval ends, or this instant
+    /// comes.
     Pending(Instant),
-    Lit {
-        share: f64,
-        until: Instant,
-    },
+    /// The pattern is lit for this share of the time, and goes on at least until `until`.
+    Lit { share: f64, until: Instant },
 }
 
-/// The pattern that the stretch of lit or dark at `at` belongs to.
+/// Returns the pattern that the lit or dark interval at `at` belongs to.
 pub(super) fn at(
     emitted: &Timeline<Colour>,
     at: Instant,
@@ -28,7 +28,7 @@ pub(super) fn at(
     visible_gap: Span,
 ) -> Pattern {
     let is_lit = emitted.value_at(at).is_lit();
-    // Where that stretch and those before it began, latest first.
+    // Find the starts of that interval and of those before it, latest first.
     let (mut starts, mut count) = ([at; 2 * MAX_STRETCHES + 2], 0_usize);
     let recent = emitted.back_from(at).scan(at, |later, change| {
         (at - std::mem::replace(later, change.0) <= visible_gap * 2).then_some(change)
@@ -40,7 +40,7 @@ pub(super) fn at(
             None => break,
         }
     }
-    // Where the oldest began is not certain.
+    // The oldest interval may have begun earlier than the record shows.
     let whole = count.saturating_sub(1);
     let length = |index: usize| (starts[index] - starts[index + 1]).0;
     let period = |stretches: usize| (starts[0] - starts[stretches]).0;

@@ -1,4 +1,4 @@
-//! One digit, as an eye reads it.
+//! Models what a person sees of one digit.
 //!
 //! A scan that moves on to the next digit a moment before it changes the segments lights them
 //! faintly there. Such a ghost is a flash far shorter than the others, and is not seen.
@@ -13,16 +13,18 @@ use crate::builtin::led::Eye;
 use crate::history::{Moment, Timeline};
 use crate::timing::micros;
 
-/// A flash is a ghost if the longest of late was this many times as long.
+/// The ratio of the longest recent flash to the longest flash that is a ghost.
 const GHOST_RATIO: u64 = 8;
-/// A flash of this length is never a ghost.
+/// The length from which a flash is never a ghost.
 const SURE_MICROS: u64 = 250;
 
-/// The lengths of the latest flashes, on any digit of a display.
+/// The threshold that tells ghosts from real flashes. It follows the latest flashes on all digits
+/// of a display.
 #[derive(Clone)]
 pub(super) struct Flashes {
     sure: Span,
     memory: Span,
+    /// The end and the length of the longest recent flash.
     longest: Option<(Instant, Span)>,
 }
 
@@ -41,8 +43,10 @@ impl Flashes {
             .map(|flash| flash.1)
     }
 
+    /// Takes note of a flash that ends now.
     fn note(&mut self, now: Instant, length: Span) {
-        // One that is nearly as long renews the record, so that a ghost never comes to hold it.
+        // A flash nearly as long as the longest replaces it, so that it never expires in favour of
+        // a ghost.
         if self
             .longest_at(now)
             .is_none_or(|longest| length * 2 >= longest)
@@ -51,6 +55,7 @@ impl Flashes {
         }
     }
 
+    /// Returns how long a flash that starts now must last to be no ghost.
     fn shortest_seen(&self, now: Instant) -> Span {
         self.longest_at(now).map_or(self.sure, |longest| {
             Span(longest.0 / GHOST_RATIO).min(self.sure)
@@ -63,7 +68,7 @@ struct Edge {
     at: Instant,
     segment: u8,
     lit: bool,
-    /// From then on it is no part of a ghost.
+    /// The instant from which the edge is known to be no part of a ghost.
     counts_from: Instant,
 }
 
@@ -71,7 +76,8 @@ struct Edge {
 pub(super) struct Digit {
     emitted: u8,
     lit_since: [Instant; 8],
-    /// In order of time. The eye gets none before those ahead of it count.
+    /// The edges that have not reached `eye`, in order of time. Each waits until it and all before
+    /// it are confirmed.
     held: VecDeque<Edge>,
     eye: Eye<u8>,
 }
@@ -86,7 +92,8 @@ impl Digit {
         }
     }
 
-    /// Complete only before [`Digit::undecided_from`].
+    /// Returns the history of the segments that are seen. It is complete only before
+    /// [`Digit::undecided_from`].
     pub fn seen(&self) -> &Timeline<u8> {
         &self.eye.seen
     }
@@ -106,6 +113,7 @@ impl Digit {
             .map_or_else(|| self.eye.next_decision(), |edge| edge.counts_from)
     }
 
+    /// Sets the segments that are lit from now on.
     pub(crate) fn emit(&mut self, segments: u8, flashes: &mut Flashes, moment: Moment) {
         let now = moment.now;
         let changed = std::mem::replace(&mut self.emitted, segments) ^ segments;

@@ -85,7 +85,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     }))
 }
 
-/// For each digit the shapes that it may have, or `None` for any.
+/// The shapes that each digit may have, or `None` for any.
 type Wanted = Vec<Option<Vec<u8>>>;
 
 impl Display {
@@ -147,7 +147,7 @@ fn read_segments(node: &Node) -> Result<Wanted> {
 fn read_text(node: &Node) -> Result<Wanted> {
     let text = node.text("what the digits show")?;
     let mut wanted = Wanted::new();
-    // `off` is a word that such a display can spell, and `dark` is not.
+    // The word for no light is `dark`, because such a display can spell `off`.
     for letter in text.chars().filter(|_| !text.eq_ignore_ascii_case("dark")) {
         match (letter, wanted.last_mut()) {
             ('.', Some(Some(shapes))) if shapes[0] & POINT == 0 => {

@@ -1,9 +1,9 @@
-//! Which segments make which character. Bits 0 to 6 are a to g, and bit 7 is the point.
+//! Maps characters to segments and back. Bits 0 to 6 are a to g, and bit 7 is the point.
 
 pub(super) const POINT: u8 = 0x80;
 const NAMES: &str = "abcdefg.";
 
-/// Where two characters share a shape, the first is what it is read as.
+/// The segments of each character. A shape that two characters share is read as the first.
 #[rustfmt::skip]
 const SHAPES: [(char, &str); 40] = [
     (' ', ""), ('0', "abcdef"), ('1', "bc"), ('2', "abdeg"), ('3', "abcdg"), ('4', "bcfg"),
@@ -15,14 +15,14 @@ const SHAPES: [(char, &str); 40] = [
     ('u', "cde"), ('y', "bcdfg"), ('-', "g"), ('_', "d"), ('°', "abfg"),
 ];
 
-/// From names such as `abc.`.
+/// Returns the shape with the named segments, such as `abc.`, or `None` if a name is unknown.
 pub(super) fn of_names(names: &str) -> Option<u8> {
     names
         .chars()
         .try_fold(0, |all, name| Some(all | 1 << NAMES.find(name)?))
 }
 
-/// The ways to show a character, or failing that its other case. Empty if there is none.
+/// Returns the shapes that show a character, or failing that its other case. There may be none.
 pub(super) fn of_character(wanted: char) -> Vec<u8> {
     let is_known = SHAPES.iter().any(|shape| shape.0 == wanted);
     let fits = |letter: char| letter == wanted || !is_known && letter.eq_ignore_ascii_case(&wanted);
@@ -33,7 +33,7 @@ pub(super) fn of_character(wanted: char) -> Vec<u8> {
         .collect()
 }
 
-/// As text, with the segments of what is no character in brackets.
+/// Formats a digit as its character, or else as its segments in brackets.
 pub(super) fn spell(digit: u8) -> String {
     let shape = SHAPES
         .iter()
@@ -50,6 +50,7 @@ pub(super) fn spell(digit: u8) -> String {
     body + if digit & POINT != 0 { "." } else { "" }
 }
 
+/// Draws digits as three lines of text.
 pub(super) fn draw(digits: &[u8]) -> String {
     let line = |(segments, strokes): (&str, &str)| {
         let cell = |&digit: &u8| {

@@ -1,4 +1,4 @@
-//! The SSD1306's memory and commands, and how a module's panel is wired to it.
+//! The SSD1306's memory and commands, and the way in which a module's panel is wired to it.
 
 use super::frame::{Frame, ROWS, Rows, WIDTH};
 
@@ -12,7 +12,7 @@ enum Addressing {
     Page,
 }
 
-/// Something that the model cannot follow.
+/// A command that the model cannot follow.
 pub(super) enum Complaint {
     UnknownCommand(u8),
     Scrolling,
@@ -20,7 +20,7 @@ pub(super) enum Complaint {
 
 #[derive(Clone)]
 pub(super) struct Controller {
-    /// By segment, as the panel has them: the highest bit is on the left.
+    /// The display RAM, ordered by segment as on the panel. A row's highest bit is on the left.
     memory: std::sync::Arc<Rows>,
     command: [u8; 7],
     command_length: usize,
@@ -29,7 +29,7 @@ pub(super) struct Controller {
     page: u8,
     columns: (u8, u8),
     pages: (u8, u8),
-    /// Where page addressing returns to at the end of a page.
+    /// The column that page addressing returns to at the end of a page.
     page_mode_column: u8,
     is_on: bool,
     has_charge_pump: bool,
@@ -45,7 +45,7 @@ pub(super) struct Controller {
     offset: usize,
 }
 
-/// As after reset.
+/// The default is the state after reset.
 impl Default for Controller {
     fn default() -> Self {
         Self {
@@ -74,6 +74,7 @@ impl Default for Controller {
     }
 }
 
+/// Returns how many bytes of arguments follow a command.
 fn arguments_of(command: u8) -> usize {
     match command {
         0x20 | 0x23 | 0x81 | 0x8D | 0xA8 | 0xAD | 0xD3 | 0xD5 | 0xD6 | 0xD9 | 0xDA | 0xDB => 1,
@@ -85,7 +86,8 @@ fn arguments_of(command: u8) -> usize {
 }
 
 impl Controller {
-    /// A command's arguments may come in later transfers.
+    /// Takes one byte of a command, and executes the command once it is complete. Its arguments may
+    /// come in later transfers.
     pub(crate) fn command_byte(&mut self, byte: u8) -> Result<(), Complaint> {
         self.command[self.command_length] = byte;
         self.command_length += 1;
@@ -95,43 +97,59 @@ impl Controller {
         self.command_length = 0;
         let [command, first, second, ..] = self.command;
         match command {
+            // Set Lower and Higher Column Start Address
             0x00..=0x0F => self.start_at(self.page_mode_column & 0xF0 | command),
             0x10..=0x1F => self.start_at(self.page_mode_column & 0x0F | (command & 7) << 4),
+            // Set Memory Addressing Mode
             0x20 => match first & 3 {
                 0 => self.addressing = Addressing::Horizontal,
                 1 => self.addressing = Addressing::Vertical,
                 2 => self.addressing = Addressing::Page,
                 _ => {}
             },
+            // Set Column Address
             0x21 => {
                 self.columns = (first & LAST_COLUMN, second & LAST_COLUMN);
                 self.column = self.columns.0;
             }
+            // Set Page Address
             0x22 => {
                 self.pages = (first & LAST_PAGE, second & LAST_PAGE);
                 self.page = self.pages.0;
             }
-            // Scrolling moves the memory itself, which must then be written again.
+            // Deactivate Scroll. Scrolling has moved the RAM itself, which must be written again.
             0x2E if std::mem::take(&mut self.is_scrolling) => self.memory = Rows::UNKNOWN.into(),
+            // Activate Scroll
             0x2F => {
                 self.is_scrolling = true;
                 return Err(Complaint::Scrolling);
             }
+            // Set Display Start Line
             0x40..=0x7F => self.start_line = usize::from(command) % ROWS,
+            // Charge Pump Setting
             0x8D => self.has_charge_pump = first & 0x04 != 0,
+            // Set Segment Re-map
             0xA0 | 0xA1 => self.segments_remapped = command & 1 != 0,
+            // Entire Display ON
             0xA4 | 0xA5 => self.is_all_lit = command & 1 != 0,
+            // Set Normal/Inverse Display
             0xA6 | 0xA7 => self.is_inverted = command & 1 != 0,
+            // Set Multiplex Ratio
             0xA8 if first & 0x3F >= 15 => self.multiplex = usize::from(first) % ROWS + 1,
+            // Set Display ON/OFF
             0xAE | 0xAF => self.is_on = command & 1 != 0,
+            // Set Page Start Address
             0xB0..=0xB7 => self.page = command & LAST_PAGE,
+            // Set COM Output Scan Direction
             0xC0..=0xCF => self.scans_backwards = command & 0x08 != 0,
+            // Set Display Offset
             0xD3 => self.offset = usize::from(first) % ROWS,
+            // Set COM Pins Hardware Configuration
             0xDA => {
                 (self.commons_alternate, self.commons_swapped) =
                     (first & 0x10 != 0, first & 0x20 != 0)
             }
-            // Fading and zooming, switched off.
+            // Commands that switch fading or zooming off change nothing.
             0x23 | 0xD6 if first == 0 => {}
             // Brightness, timing and the set-up of scrolling change no pixel.
             0x26 | 0x27 | 0x29 | 0x2A | 0x2E | 0x81 | 0xA3 | 0xA8 | 0xAD | 0xD5 | 0xD9 | 0xDB
@@ -145,6 +163,7 @@ impl Controller {
         (self.page_mode_column, self.column) = (column, column);
     }
 
+    /// Writes a column of eight pixels to the RAM, and advances the address.
     pub(crate) fn data_byte(&mut self, byte: u8) {
         // Remapping applies as a byte is written. Modules are upright with it.
         let bit = 1
@@ -175,6 +194,7 @@ impl Controller {
         };
     }
 
+    /// Renders what a panel of this height shows.
     pub fn frame(&self, height: usize) -> Frame {
         let mut frame = Frame::off(height);
         frame.lacks_charge_pump = self.is_on && !self.has_charge_pump;
@@ -195,8 +215,10 @@ impl Controller {
         frame
     }
 
-    /// The row of the panel on which a line of the scan comes out. A panel of 64 rows takes them
-    /// from the two halves of the COM pins in turn, and one of 32 from the first half only.
+    /// Returns the row of the panel on which a line of the scan appears.
+    ///
+    /// A panel of 64 rows takes them from the two halves of the COM pins in turn, and one of 32
+    /// from the first half only.
     fn place_of(&self, line: usize, height: usize) -> Option<usize> {
         const HALF: usize = ROWS / 2;
         let common = match self.scans_backwards {

@@ -1,4 +1,4 @@
-//! What the panel shows. A pixel whose memory was never written is neither lit nor dark, so it
+//! The image on the panel. A pixel whose memory was never written is neither lit nor dark, so it
 //! meets no expectation: on a real module it is noise.
 
 use std::fmt::Write;
@@ -7,7 +7,8 @@ pub(super) const WIDTH: usize = 128;
 pub(super) const ROWS: usize = 64;
 const SPECKLE: u128 = 0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C834;
 
-/// A row's highest bit is its leftmost pixel.
+/// Bit maps of the pixels that are known to be lit and known to be dark. A row's highest bit is its
+/// leftmost pixel.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Rows {
     pub lit: [u128; ROWS],
@@ -87,7 +88,7 @@ impl Frame {
         (is_lit || is_set(self.rows.dark[y])).then_some(is_lit)
     }
 
-    /// A character a pixel, as pictures are written in a scenario.
+    /// Formats a region with one character for each pixel, as pictures are written in a scenario.
     pub fn spell(&self, region: Region) -> String {
         let letter = |x, y| {
             self.pixel(x, y)
@@ -102,7 +103,7 @@ impl Frame {
         rows.join("\n")
     }
 
-    /// Two rows of pixels to a line, so that they come out square.
+    /// Draws the frame as text, with two rows of pixels to a line so that they come out square.
     pub fn picture(&self) -> String {
         let edge = "─".repeat(WIDTH);
         let mut text = format!("┌{edge}┐\n");
@@ -122,6 +123,7 @@ impl Frame {
         text + &format!("└{edge}┘\n")
     }
 
+    /// Encodes the pixels as hex digits for the pages. Those that were never written show as noise.
     pub fn hex(&self) -> String {
         let mut text = String::with_capacity(self.height * WIDTH / 4);
         for y in 0..self.height {

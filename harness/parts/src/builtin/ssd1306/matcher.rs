@@ -1,4 +1,4 @@
-//! What `expect` can ask of a screen.
+//! Reads and judges what `expect` asks of a screen.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::text::counted;
@@ -17,9 +17,10 @@ enum Amount {
     Exactly(usize),
 }
 
-/// The pixels that a picture insists on: how far right, how far down, and whether lit.
+/// An expected picture.
 #[derive(Clone)]
 struct Pattern {
+    /// The pixels that must match, each as x, y and whether it is lit.
     pixels: Vec<(usize, usize, bool)>,
     width: usize,
     height: usize,
@@ -29,7 +30,7 @@ struct Pattern {
 enum Test {
     IsOn(bool),
     Lit(Region, Amount),
-    /// With its top left corner there, or anywhere.
+    /// A picture in this region, or with `None` anywhere.
     Shows(Pattern, Option<Region>),
 }
 
@@ -106,6 +107,7 @@ fn read_numbers<const N: usize>(node: &Node, form: &str) -> Result<[usize; N]> {
     })
 }
 
+/// Refuses a region that is empty or reaches beyond the screen.
 fn fit(region: Region, whole: Region, node: &Node) -> Result<Region> {
     if region.area() == 0 {
         return Err(node
@@ -175,7 +177,7 @@ fn read_pattern(node: &Node) -> Result<Pattern> {
             .error("this picture matches anything, so it checks nothing")
             .help("say what at least one pixel shows"));
     }
-    // Most of a screen is dark, so lit pixels rule a place out soonest.
+    // Most of a screen is dark, so lit pixels rule a position out soonest.
     pixels.sort_by_key(|pixel| !pixel.2);
     Ok(Pattern {
         pixels,
@@ -185,7 +187,8 @@ fn read_pattern(node: &Node) -> Result<Pattern> {
 }
 
 impl Pattern {
-    /// Tries at once all the columns that are set in `columns`, with the picture's top at `top`.
+    /// Returns whether the picture matches with its top at `top`, and its left edge at any bit that
+    /// is set in `columns`. All columns are tried at once.
     fn fits(&self, frame: &Frame, top: usize, mut columns: u128) -> bool {
         self.pixels.iter().all(|&(x, y, lit)| {
             let rows = if lit {

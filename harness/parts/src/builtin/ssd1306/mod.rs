@@ -38,19 +38,21 @@ pub(super) const KIND: Kind = Kind::new(
 .with_wokwi(&[WOKWI_BOARD, WOKWI_MODULE]);
 
 const DEFAULT_ADDRESS: u8 = 0x3C;
-/// A long transfer shows as it goes, at about the rate at which the panel is scanned.
+/// The interval at which a long transfer shows as it goes, about that of the panel's scan.
 const REFRESH_MS: u64 = 10;
-/// The bits of a control byte.
+/// The continuation bit (Co) of a control byte. If it is set, another control byte comes after one
+/// byte.
 const ONE_BYTE_FOLLOWS: u8 = 0x80;
+/// The D/C# bit of a control byte, which is set for data and clear for commands.
 const DATA_FOLLOWS: u8 = 0x40;
-/// The bit of the status byte.
+/// The bit of the status byte that is set while the display is off.
 const DISPLAY_OFF: u8 = 0x40;
 
 #[derive(Clone)]
 struct Screen {
     bus: Slave,
     controller: Controller,
-    /// The control byte in force. `None` when the next byte is one.
+    /// The control byte in force, or `None` if the next byte is a control byte.
     control: Option<u8>,
     refresh: Span,
     next_refresh: Instant,
@@ -73,6 +75,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 impl Screen {
+    /// Handles one byte from the bus: a control byte, a command or data.
     fn take(&mut self, byte: u8, is_first: bool, context: &mut Context<'_>) {
         let Some(control) = self.control.filter(|_| !is_first) else {
             self.control = Some(byte);
@@ -104,6 +107,7 @@ impl Screen {
         }
     }
 
+    /// Records what the panel shows now.
     fn show(&mut self, context: &Context<'_>) {
         self.next_refresh = Instant::NEVER;
         let frame = self.controller.frame(self.frames.latest().height);
@@ -174,7 +178,7 @@ impl Part for Screen {
         }]
     }
 
-    /// A screen is too large for a line of a scenario.
+    /// Leaves the screen out of recordings, as it is too large for a line of a scenario.
     fn as_expected(&self, _: &Parts, _: Instant) -> Option<String> {
         None
     }

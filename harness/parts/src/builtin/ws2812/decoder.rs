@@ -11,11 +11,16 @@ use avrig_sim::{Frequency, Instant, Span};
 
 use crate::timing::{at_least, at_most};
 
+/// The time for which the line is high for a 0.
 const ZERO_NANOS: RangeInclusive<u64> = 200..=500;
+/// The time for which the line is high for a 1.
 const ONE_NANOS: RangeInclusive<u64> = 625..=1_000;
+/// The time for which the line is low between bits.
 const LOW_NANOS: RangeInclusive<u64> = 200..=5_000;
+/// The time for which the line is low to end a frame.
 const LATCH_NANOS: u64 = 50_000;
 
+/// A pulse, or a gap between pulses, whose length is out of range.
 #[derive(Clone, Copy)]
 pub(super) enum Flaw {
     High(Span),
@@ -30,6 +35,7 @@ impl Flaw {
         }
     }
 
+    /// Returns the limits that were broken, for the help of a warning.
     pub fn rule(self) -> &'static str {
         match self {
             Self::High(_) => "a 0 is high for 0.2 to 0.5 µs, and a 1 for 0.625 to 1 µs",
@@ -46,7 +52,7 @@ pub(super) struct Decoder {
     one: RangeInclusive<Span>,
     low: RangeInclusive<Span>,
     latch: Span,
-    /// Bytes beyond so many go on past the last pixel.
+    /// The number of bytes that the strip keeps. Later ones pass out of its last pixel.
     capacity: usize,
     is_high: bool,
     /// The last edge of the frame in progress.
@@ -78,7 +84,7 @@ impl Decoder {
         }
     }
 
-    /// When the frame in progress will end, unless another pulse comes first.
+    /// Returns when the frame in progress will end, unless another pulse comes first.
     pub(crate) fn latches_at(&self) -> Instant {
         let fell = self.last_edge.filter(|_| !self.is_high);
         fell.map_or(Instant::NEVER, |fell| fell + self.latch)
@@ -89,6 +95,7 @@ impl Decoder {
         std::mem::take(&mut self.frame)
     }
 
+    /// Takes the level of the data line, and decodes a bit at each falling edge.
     pub fn level(&mut self, is_high: bool, now: Instant) {
         if std::mem::replace(&mut self.is_high, is_high) == is_high {
             return;

@@ -59,11 +59,12 @@ pub(super) struct Strip {
     order: [usize; 3],
     decoder: Decoder,
     lights: Vec<Light>,
-    /// Its pixels, as one row.
+    /// The pixels, as a grid of one row.
     row: Grid,
     /// Whether the last frame was dropped.
     garbled: Timeline<bool>,
-    /// A reset of the chip has cut the frame in progress short, which is no fault of the firmware.
+    /// Whether a reset of the chip cut the frame in progress short, which is no fault of the
+    /// firmware.
     was_cut: bool,
 }
 
@@ -111,11 +112,12 @@ fn read_pixel(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<usize> {
 }
 
 impl Strip {
-    /// What the pixel at this place, from 0, was last told to show.
+    /// Returns what the pixel at this index, from 0, was last told to show.
     pub(crate) fn light(&self, place: usize) -> Light {
         self.lights[place]
     }
 
+    /// Ends the frame in progress. Shows it, or drops it if its timing was bad.
     fn latch(&mut self, context: &mut Context<'_>) {
         let (frame, moment) = (self.decoder.take_frame(), context.moment);
         let is_to_blame = !std::mem::take(&mut self.was_cut);
@@ -213,7 +215,8 @@ impl Part for Strip {
         }]
     }
 
-    /// Where the rig names any LED, a recording checks those and leaves the strip out.
+    /// Leaves the strip out of a recording if the rig names any LED, since the recording checks
+    /// those.
     fn as_expected(&self, parts: &Parts, at: Instant) -> Option<String> {
         let has_named_led = parts.all::<Led>().any(|led| !parts.is_member(led.index()));
         self.picture(parts, at).filter(|_| !has_named_led)
@@ -224,7 +227,7 @@ impl Part for Strip {
     }
 }
 
-/// A picture of its pixels, or with `None` that its last frame was dropped.
+/// A test that the pixels match a picture, or with `None` that the last frame was dropped.
 #[derive(Clone)]
 struct Shows(PartId<Strip>, Option<Vec<Glyph>>);
 

@@ -15,10 +15,10 @@ pub(super) const MODEL: Model = Model::new(
 const SINGLE: &str = "wokwi-neopixel";
 const MATRIX: &str = "wokwi-led-matrix";
 const MAX_PIXELS: u64 = 4096;
-/// Of the strip, after the name of the chain's first part.
+/// The suffix that names a strip after the first part of its chain.
 const CHAIN: &str = "-chain";
 
-/// The first part of a chain translates all of it.
+/// Translates a whole chain when it is given the chain's first part. The other parts add nothing.
 fn translate(first: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     let circuit = rig.circuit;
     if !neighbours(circuit, first, "DIN", "DOUT").is_empty() {
@@ -70,7 +70,7 @@ fn translate(first: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Row by row, how many of the part's pixels the data passes before it reaches each.
+/// Returns the index of each of a part's pixels along the data line, row by row.
 fn layout(part: &DiagramPart) -> Result<Vec<Vec<usize>>> {
     let (rows, columns) = match &*part.kind {
         SINGLE => (1, 1),
@@ -98,7 +98,7 @@ fn layout(part: &DiagramPart) -> Result<Vec<Vec<usize>>> {
         .collect())
 }
 
-/// The parts whose leg `theirs` is joined to the leg `own` of this one.
+/// Returns the parts whose leg `theirs` is joined to the leg `own` of this one.
 fn neighbours<'a>(
     circuit: &'a Circuit,
     part: &DiagramPart,
@@ -113,6 +113,7 @@ fn neighbours<'a>(
     circuit.joined(&own).iter().filter_map(part_at).collect()
 }
 
+/// Returns the part that this one's `DOUT` feeds, if any.
 fn next<'a>(circuit: &'a Circuit, part: &DiagramPart) -> Result<Option<&'a DiagramPart>> {
     let output = part.leg("DOUT");
     let is_other = |point: &&Point| match point {
@@ -139,7 +140,7 @@ fn next<'a>(circuit: &'a Circuit, part: &DiagramPart) -> Result<Option<&'a Diagr
     }
 }
 
-/// A ring of pixels that feed each other has no first part, and would be left out.
+/// Refuses a chain that feeds itself. It has no first part, and would otherwise be left out.
 fn check_for_a_start(circuit: &Circuit, part: &DiagramPart) -> Result<()> {
     let before = |part: &&DiagramPart| neighbours(circuit, part, "DIN", "DOUT").first().copied();
     match std::iter::successors(Some(part), before).nth(circuit.parts.len()) {
