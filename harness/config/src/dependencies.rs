@@ -35,17 +35,17 @@ pub enum Dependency {
 pub type States = BTreeMap<Dependency, u64>;
 
 /// The dependencies that have been noted so far, while [`track`] runs.
-static RECORD: Mutex<Option<States>> = Mutex::new(None);
+static TRACKED: Mutex<Option<States>> = Mutex::new(None);
 
-fn record() -> MutexGuard<'static, Option<States>> {
-    RECORD.lock().unwrap_or_else(PoisonError::into_inner)
+fn tracked() -> MutexGuard<'static, Option<States>> {
+    TRACKED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs `work`, and returns every dependency that any thread noted meanwhile.
 pub fn track(work: impl FnOnce()) -> States {
-    *record() = Some(States::new());
+    *tracked() = Some(States::new());
     work();
-    record().take().unwrap_or_default()
+    tracked().take().unwrap_or_default()
 }
 
 impl Dependency {
@@ -60,7 +60,7 @@ impl Dependency {
     ///
     /// Call it before reading, so that an edit in between counts as a change.
     pub fn note(self) {
-        if let Some(states) = &mut *record() {
+        if let Some(states) = &mut *tracked() {
             states.entry(self).or_insert_with_key(Self::state);
         }
     }
@@ -69,11 +69,11 @@ impl Dependency {
     pub fn state(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match self {
-            Self::Path(path) => identity(path).hash(&mut hasher),
-            Self::Tree(path) if !path.is_dir() => identity(path).hash(&mut hasher),
+            Self::Path(path) => stamp(path).hash(&mut hasher),
+            Self::Tree(path) if !path.is_dir() => stamp(path).hash(&mut hasher),
             Self::Tree(folder) => {
                 for file in files_in(folder, true) {
-                    (identity(&file), file).hash(&mut hasher);
+                    (stamp(&file), file).hash(&mut hasher);
                 }
             }
             Self::Sources(folder) | Self::SourceTree(folder) => {
@@ -87,7 +87,7 @@ impl Dependency {
 
     /// Returns whether the dependency changed after `marker` was last written to.
     pub fn is_newer_than(&self, marker: &Path) -> bool {
-        let changed = |path: &Path| identity(path).map(|identity| identity.changed);
+        let changed = |path: &Path| stamp(path).map(|stamp| stamp.ctime);
         let path = self.path();
         let latest = match self {
             Self::Path(_) => changed(path),
@@ -97,34 +97,34 @@ impl Dependency {
                 .filter_map(|file| changed(file))
                 .max(),
         };
-        latest > identity(marker).map(|marker| marker.modified)
+        latest > stamp(marker).map(|marker| marker.mtime)
     }
 }
 
 /// The metadata that shows whether a file has changed.
 ///
-/// A copy or an archive can bring back an old `modified`, but nothing can set `changed`.
+/// A copy or an archive can bring back an old `mtime`, but nothing can set `ctime`.
 #[derive(Hash)]
-struct Identity {
+struct FileStamp {
     inode: u64,
     size: u64,
-    modified: (i64, i64),
-    changed: (i64, i64),
+    mtime: (i64, i64),
+    ctime: (i64, i64),
 }
 
-fn identity(path: &Path) -> Option<Identity> {
+fn stamp(path: &Path) -> Option<FileStamp> {
     let metadata = fs::metadata(path).ok()?;
-    Some(Identity {
+    Some(FileStamp {
         inode: metadata.ino(),
         size: metadata.size(),
-        modified: (metadata.mtime(), metadata.mtime_nsec()),
-        changed: (metadata.ctime(), metadata.ctime_nsec()),
+        mtime: (metadata.mtime(), metadata.mtime_nsec()),
+        ctime: (metadata.ctime(), metadata.ctime_nsec()),
     })
 }
 
 /// Lists the source files among those that [`files_in`] finds.
-pub fn sources_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
-    let mut files = files_in(folder, deep);
+pub fn sources_in(folder: &Path, recursive: bool) -> Vec<PathBuf> {
+    let mut files = files_in(folder, recursive);
     files.retain(|file| is_source(file));
     files
 }
@@ -138,10 +138,10 @@ pub fn is_source(file: &Path) -> bool {
         && (SOURCE_NAMES.contains(&&*name) || SOURCE_EXTENSIONS.contains(&extension))
 }
 
-/// Lists a folder's files in order of path, and with `deep` those of its subfolders too.
+/// Lists a folder's files in order of path, and with `recursive` those of its subfolders too.
 ///
 /// Hidden folders, and those that tools write, are left out.
-pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
+pub fn files_in(folder: &Path, recursive: bool) -> Vec<PathBuf> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     // Symbolic links can form a cycle.
     let mut visited = HashSet::new();
@@ -154,7 +154,7 @@ pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
             let name = lower_case_name(&path);
             if path.is_file() {
                 files.push(path);
-            } else if deep && !name.starts_with('.') && !TOOL_FOLDERS.contains(&&*name) {
+            } else if recursive && !name.starts_with('.') && !TOOL_FOLDERS.contains(&&*name) {
                 folders.push(path);
             }
         }

@@ -7,7 +7,7 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 /// Returns whether this is a control character, or one that changes the direction of the text after
 /// it.
-fn steers(character: char) -> bool {
+fn is_control_or_bidi(character: char) -> bool {
     character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
@@ -17,7 +17,7 @@ pub fn printable(text: &str) -> String {
     for character in text.chars() {
         match character {
             '\t' => shown.push(' '),
-            _ if steers(character) => shown.extend(character.escape_default()),
+            _ if is_control_or_bidi(character) => shown.extend(character.escape_default()),
             _ => shown.push(character),
         }
     }
@@ -32,7 +32,7 @@ pub fn quoted(bytes: &[u8]) -> String {
             match character {
                 '"' | '\\' | '\n' | '\r' | '\t' => shown.extend(character.escape_default()),
                 '\0'..' ' | '\x7f' => shown += &format!("\\x{:02x}", character as u8),
-                _ if steers(character) => shown.extend(character.escape_default()),
+                _ if is_control_or_bidi(character) => shown.extend(character.escape_default()),
                 _ => shown.push(character),
             }
         }

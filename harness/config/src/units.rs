@@ -7,7 +7,7 @@ use avrig_sim::{Frequency, Instant, SUPPLY_MICROVOLTS, Span};
 use crate::diagnostic::Result;
 use crate::yaml::Node;
 
-const LONGEST_SPAN: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_SPAN: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The long names of units, each with its symbol. A name may also end in `s`.
 const LONG_UNITS: [(&str, &str); 8] = [
@@ -22,7 +22,7 @@ const LONG_UNITS: [(&str, &str); 8] = [
 ];
 
 /// Splits "0.5 s" into its number and its unit in lower case.
-fn split(text: &str) -> Option<(f64, String)> {
+fn split_unit(text: &str) -> Option<(f64, String)> {
     let text = text.trim();
     let end = text
         .find(|c: char| !matches!(c, '0'..='9' | '.' | '_'))
@@ -44,11 +44,11 @@ fn quantity(node: &Node, what: &str, units: &[(&str, f64)], help: &str) -> Resul
             .find(|(name, _)| *name == unit)
             .map(|unit| unit.1)
     };
-    split(text)
+    split_unit(text)
         .and_then(|(number, unit)| Some(number * factor(&unit)?))
         .ok_or_else(|| {
             // A comma is refused, since `1,000` is one in some countries and a thousand in others.
-            let has_comma = text.contains(',') && split(&text.replace(',', "")).is_some();
+            let has_comma = text.contains(',') && split_unit(&text.replace(',', "")).is_some();
             let help = if has_comma {
                 "write decimals with a point, and thousands with no comma"
             } else {
@@ -74,7 +74,7 @@ pub fn span(node: &Node, clock: Frequency) -> Result<Span> {
     ];
     let help = "write a number and a unit, as in `500ms` or `0.5s`; the units are ns, us, ms, s, min and cycles";
     let cycles = Span(quantity(node, "a span of time", &units, help)?.round() as u64);
-    if cycles > clock.span(LONGEST_SPAN) {
+    if cycles > clock.span(MAX_SPAN) {
         return Err(node
             .error("this span is longer than 24 hours")
             .help("check the unit"));

@@ -11,7 +11,7 @@ use avrig_sim::{Frequency, Instant, Level, ResetCause};
 use dyn_clone::DynClone;
 
 use crate::drawing::Widget;
-use crate::history::{History, Probe};
+use crate::history::{Probe, SharedTimeline};
 use crate::nets::{DriverId, Nets, Signal, Terminal};
 use crate::part::{Context, Label, Matcher, Part, PartId, Parts, Quantity, View, check_name};
 use crate::target::Target;
@@ -61,9 +61,9 @@ pub struct Legs<'a> {
 
 /// The [`Part`] that runs a [`DynPart`] on the bench.
 #[derive(Clone)]
-struct Custom {
+struct CustomPart {
     /// The part as it was given, which a power cycle restores.
-    as_given: Arc<dyn DynPart>,
+    initial: Arc<dyn DynPart>,
     behaviour: Box<dyn DynPart>,
     clock: Frequency,
     wiring: Arc<[(Terminal, DriverId)]>,
@@ -73,7 +73,7 @@ struct Custom {
     wake: Instant,
     /// The last value from `set`, which is given again after a power cycle.
     setting: Option<f64>,
-    shown: History<String>,
+    shown: SharedTimeline<String>,
 }
 
 impl Parts {
@@ -98,8 +98,8 @@ impl Parts {
             .map(|pin| target.pin(&Node::of_text(pin)))
             .collect::<Result<Vec<_>>>()?;
         let terminals: Vec<Terminal> = pins.iter().copied().map(Terminal::Pin).collect();
-        let part = Custom {
-            as_given: behaviour.clone().into(),
+        let part = CustomPart {
+            initial: behaviour.clone().into(),
             behaviour,
             clock: target.clock,
             wiring: terminals
@@ -110,7 +110,7 @@ impl Parts {
             powered_on: Some(Instant::ZERO),
             wake: Instant::NEVER,
             setting: None,
-            shown: History::new(String::new()),
+            shown: SharedTimeline::new(String::new()),
         };
         let legs = pins.into_iter().map(|pin| ("pins", pin)).collect();
         self.add(
@@ -122,7 +122,7 @@ impl Parts {
     }
 }
 
-impl Custom {
+impl CustomPart {
     /// Makes one call of the part, and applies its outputs, its text and its warning.
     fn call(
         &mut self,
@@ -156,7 +156,7 @@ impl Custom {
     }
 }
 
-impl Part for Custom {
+impl Part for CustomPart {
     fn next_wake(&self) -> Instant {
         self.powered_on.unwrap_or(self.wake)
     }
@@ -181,7 +181,7 @@ impl Part for Custom {
 
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause == ResetCause::PowerOn {
-            self.behaviour = dyn_clone::clone_box(&*self.as_given);
+            self.behaviour = dyn_clone::clone_box(&*self.initial);
             self.legs.fill(Leg::default());
             (self.powered_on, self.wake) = (Some(context.moment.now), Instant::NEVER);
             self.call(false, context, |_, legs| *legs.shown = Some(String::new()));
@@ -190,7 +190,12 @@ impl Part for Custom {
 
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
         let text = value.text("the text that it shows");
-        Some(text.map(|text| Box::new(Shows(PartId::own(self, index), text.to_owned())) as _))
+        Some(text.map(|text| {
+            Box::new(TextMatcher {
+                part: PartId::own(self, index),
+                expected: text.to_owned(),
+            }) as _
+        }))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
@@ -233,20 +238,23 @@ impl Part for Custom {
 
 /// A test that a custom part shows exactly this text.
 #[derive(Clone)]
-struct Shows(PartId<Custom>, String);
+struct TextMatcher {
+    part: PartId<CustomPart>,
+    expected: String,
+}
 
-impl Matcher for Shows {
+impl Matcher for TextMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         view.parts
-            .get(self.0)
+            .get(self.part)
             .shown
-            .probe(view.unknown_from(), at, |shown| *shown == self.1)
+            .probe(view.unknown_from(), at, |shown| *shown == self.expected)
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
         format!(
             "showing {}",
-            quoted(view.parts.get(self.0).shown.value_at(at).as_bytes())
+            quoted(view.parts.get(self.part).shown.value_at(at).as_bytes())
         )
     }
 }

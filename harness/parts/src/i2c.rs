@@ -43,36 +43,36 @@ pub(super) enum Event {
 
 /// How a module is connected to the bus, which `set` changes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Plug {
-    In,
-    Out,
+pub(super) enum Connection {
+    Plugged,
+    Unplugged,
     /// It holds SDA low, as a device does that has lost count of the clock.
     Stuck,
 }
 
-const PLUGS: [(&str, Plug); 3] = [
-    ("plugged", Plug::In),
-    ("unplugged", Plug::Out),
-    ("stuck", Plug::Stuck),
+const CONNECTIONS: [(&str, Connection); 3] = [
+    ("plugged", Connection::Plugged),
+    ("unplugged", Connection::Unplugged),
+    ("stuck", Connection::Stuck),
 ];
 
-impl Plug {
+impl Connection {
     /// Describes the quantity by which `set` plugs, unplugs or jams a module.
     pub(crate) fn quantity() -> Quantity {
         Quantity::new(Quantity::OWN, |value| {
-            let plug = value.choice("a state of an I2C module", &PLUGS)?;
-            Ok(f64::from(plug as u8))
+            let connection = value.choice("a state of an I2C module", &CONNECTIONS)?;
+            Ok(f64::from(connection as u8))
         })
     }
 
-    /// Converts back the number that [`Plug::quantity`] has read.
-    pub fn at(position: f64) -> Self {
-        PLUGS[position as usize].1
+    /// Converts back the number that [`Connection::quantity`] has read.
+    pub fn from_setting(value: f64) -> Self {
+        CONNECTIONS[value as usize].1
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum State {
     Idle,
     Address,
     Writing { is_first: bool },
@@ -87,13 +87,13 @@ pub(super) struct Slave {
     lines: [Terminal; 2],
     pull_ups: [DriverId; 2],
     output: DriverId,
-    plug: Plug,
+    connection: Connection,
     /// The last logic levels of SDA and SCL.
     levels: [bool; 2],
-    stage: Stage,
+    state: State,
     /// The number of rising edges of SCL in this byte. The ninth clocks the ACK bit.
-    clocks: u8,
-    shift: u8,
+    clock_count: u8,
+    shift_register: u8,
     is_acknowledged: bool,
     was_addressed: bool,
     last_other_address: Option<u8>,
@@ -124,37 +124,42 @@ impl Slave {
             pull_ups: lines.map(|line| wiring.nets.add_driver(line, PULL_UP)),
             output: wiring.nets.add_driver(lines[0], RELEASED),
             lines,
-            plug: Plug::In,
+            connection: Connection::Plugged,
             levels: [true; 2],
-            stage: Stage::Idle,
-            clocks: 0,
-            shift: 0,
+            state: State::Idle,
+            clock_count: 0,
+            shift_register: 0,
             is_acknowledged: false,
             was_addressed: false,
             last_other_address: None,
         })
     }
 
-    pub(crate) fn plug(&self) -> Plug {
-        self.plug
+    pub(crate) fn connection(&self) -> Connection {
+        self.connection
     }
 
     /// Plugs, unplugs or jams the module, and abandons any transfer in progress.
-    pub(crate) fn set_plug(&mut self, plug: Plug, context: &mut Context<'_>) {
-        (self.plug, self.stage) = (plug, Stage::Idle);
+    pub(crate) fn set_connection(&mut self, connection: Connection, context: &mut Context<'_>) {
+        (self.connection, self.state) = (connection, State::Idle);
         for pull_up in self.pull_ups {
-            context
-                .nets
-                .drive(pull_up, if plug == Plug::Out { RELEASED } else { PULL_UP });
+            context.nets.drive(
+                pull_up,
+                if connection == Connection::Unplugged {
+                    RELEASED
+                } else {
+                    PULL_UP
+                },
+            );
         }
-        self.hold_data_low(plug == Plug::Stuck, context);
+        self.hold_sda_low(connection == Connection::Stuck, context);
     }
 
     /// Explains why the device may have received nothing, as a clause to end a sentence about it.
     /// The text is empty if there is no such reason.
-    pub(crate) fn excuse(&self) -> String {
-        match (self.plug, self.was_addressed, self.last_other_address) {
-            (Plug::Out, ..) => "; it is unplugged".to_owned(),
+    pub(crate) fn diagnosis(&self) -> String {
+        match (self.connection, self.was_addressed, self.last_other_address) {
+            (Connection::Unplugged, ..) => "; it is unplugged".to_owned(),
             (_, true, _) => String::new(),
             (_, false, None) => "; nothing has called it on the bus".to_owned(),
             (_, false, Some(other)) => format!(
@@ -164,7 +169,7 @@ impl Slave {
         }
     }
 
-    fn hold_data_low(&self, low: bool, context: &mut Context<'_>) {
+    fn hold_sda_low(&self, low: bool, context: &mut Context<'_>) {
         context
             .nets
             .drive(self.output, if low { LOW } else { RELEASED });
@@ -172,65 +177,66 @@ impl Slave {
 
     /// Samples SDA and SCL, and returns an event if the device has something to do.
     pub fn react(&mut self, context: &mut Context<'_>) -> Option<Event> {
-        let [data_before, clock_before] = self.levels;
-        let data = context.logic(self.lines[0]).unwrap_or(data_before);
-        let clock = context.logic(self.lines[1]).unwrap_or(clock_before);
-        self.levels = [data, clock];
-        match (clock_before, clock) {
-            _ if self.plug != Plug::In => None,
+        let [sda_before, scl_before] = self.levels;
+        let sda = context.logic(self.lines[0]).unwrap_or(sda_before);
+        let scl = context.logic(self.lines[1]).unwrap_or(scl_before);
+        self.levels = [sda, scl];
+        match (scl_before, scl) {
+            _ if self.connection != Connection::Plugged => None,
             // SDA changed while SCL was high: a rise is STOP, and a fall is START.
-            (true, true) if data != data_before => {
-                let stage = if data { Stage::Idle } else { Stage::Address };
-                self.clocks = 0;
-                let before = std::mem::replace(&mut self.stage, stage);
-                matches!(before, Stage::Writing { .. } | Stage::Reading).then_some(Event::Ended)
+            (true, true) if sda != sda_before => {
+                let state = if sda { State::Idle } else { State::Address };
+                self.clock_count = 0;
+                let before = std::mem::replace(&mut self.state, state);
+                matches!(before, State::Writing { .. } | State::Reading).then_some(Event::Ended)
             }
-            _ if self.stage == Stage::Idle => None,
+            _ if self.state == State::Idle => None,
             (false, true) => {
-                self.clocks += 1;
-                match self.clocks {
-                    9 => self.is_acknowledged = !data,
-                    _ => self.shift = self.shift << 1 | u8::from(data),
+                self.clock_count += 1;
+                match self.clock_count {
+                    9 => self.is_acknowledged = !sda,
+                    _ => self.shift_register = self.shift_register << 1 | u8::from(sda),
                 }
                 None
             }
-            (true, false) => self.clock_fell(context),
+            (true, false) => self.scl_fell(context),
             _ => None,
         }
     }
 
-    fn clock_fell(&mut self, context: &mut Context<'_>) -> Option<Event> {
-        match (self.stage, self.clocks) {
-            (Stage::Address, 8) if self.shift >> 1 != self.address => {
-                (self.stage, self.last_other_address) = (Stage::Idle, Some(self.shift >> 1));
+    fn scl_fell(&mut self, context: &mut Context<'_>) -> Option<Event> {
+        match (self.state, self.clock_count) {
+            (State::Address, 8) if self.shift_register >> 1 != self.address => {
+                (self.state, self.last_other_address) =
+                    (State::Idle, Some(self.shift_register >> 1));
             }
-            (Stage::Address, 8) => {
+            (State::Address, 8) => {
                 self.was_addressed = true;
-                self.stage = match self.shift & 1 {
-                    0 => Stage::Writing { is_first: true },
-                    _ => Stage::Reading,
+                self.state = match self.shift_register & 1 {
+                    0 => State::Writing { is_first: true },
+                    _ => State::Reading,
                 };
-                self.hold_data_low(true, context);
+                self.hold_sda_low(true, context);
             }
-            (Stage::Writing { is_first }, 8) => {
-                self.stage = Stage::Writing { is_first: false };
-                self.hold_data_low(true, context);
+            (State::Writing { is_first }, 8) => {
+                self.state = State::Writing { is_first: false };
+                self.hold_sda_low(true, context);
                 return Some(Event::Written {
-                    byte: self.shift,
+                    byte: self.shift_register,
                     is_first,
                 });
             }
-            (Stage::Reading, 9) if self.is_acknowledged => {
-                self.clocks = 0;
+            (State::Reading, 9) if self.is_acknowledged => {
+                self.clock_count = 0;
                 return Some(Event::Read);
             }
-            (Stage::Reading, 9) => self.stage = Stage::Idle,
-            (Stage::Reading, clocks) => {
-                self.hold_data_low(clocks < 8 && self.shift & 0x80 == 0, context)
+            (State::Reading, 9) => self.state = State::Idle,
+            (State::Reading, clock_count) => {
+                self.hold_sda_low(clock_count < 8 && self.shift_register & 0x80 == 0, context)
             }
             (_, 9) => {
-                self.clocks = 0;
-                self.hold_data_low(false, context);
+                self.clock_count = 0;
+                self.hold_sda_low(false, context);
             }
             _ => {}
         }
@@ -239,8 +245,8 @@ impl Slave {
 
     /// Starts to send a byte in answer to [`Event::Read`].
     pub fn reply(&mut self, byte: u8, context: &mut Context<'_>) {
-        self.shift = byte;
-        self.hold_data_low(byte & 0x80 == 0, context);
+        self.shift_register = byte;
+        self.hold_sda_low(byte & 0x80 == 0, context);
     }
 }
 
@@ -264,9 +270,9 @@ fn read_address(node: &Node) -> Result<u8> {
 pub(super) fn from_wokwi(
     part: &DiagramPart,
     rig: &mut Builder<'_>,
-    [data, clock]: [&str; 2],
+    [sda, scl]: [&str; 2],
 ) -> Entries {
-    let mut keys = rig.live(part, &[("sda", data), ("scl", clock)]);
+    let mut keys = rig.signal_legs(part, &[("sda", sda), ("scl", scl)]);
     let address = part
         .attribute("i2cAddress")
         .or(part.attribute("i2c-address"));

@@ -54,6 +54,6 @@ impl Stage {
 /// Returns the parts that differ between two frames.
 pub fn changes<'a>(before: &[RenderState], now: &'a [RenderState]) -> Changes<'a> {
     let all = now.iter().enumerate();
-    all.filter(|&(place, state)| before.get(place) != Some(state))
+    all.filter(|&(index, state)| before.get(index) != Some(state))
         .collect()
 }

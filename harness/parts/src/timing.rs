@@ -9,12 +9,12 @@ pub(super) fn micros(micros: u64, clock: Frequency) -> Span {
 }
 
 /// Converts nanoseconds to cycles, rounding up.
-pub(super) fn at_least(nanos: u64, clock: Frequency) -> Span {
+pub(super) fn nanos_ceil(nanos: u64, clock: Frequency) -> Span {
     Span((nanos * u64::from(clock.hertz())).div_ceil(1_000_000_000))
 }
 
 /// Converts nanoseconds to cycles, rounding down.
-pub(super) fn at_most(nanos: u64, clock: Frequency) -> Span {
+pub(super) fn nanos_floor(nanos: u64, clock: Frequency) -> Span {
     Span(nanos * u64::from(clock.hertz()) / 1_000_000_000)
 }
 

@@ -226,9 +226,9 @@ impl Node {
             .ok()
             .filter(|number| range.contains(number))
             .ok_or_else(|| {
-                let (least, most) = range.into_inner();
+                let (min, max) = range.into_inner();
                 self.error(format!("`{text}` is not {what}"))
-                    .help(format!("write a whole number from {least} to {most}"))
+                    .help(format!("write a whole number from {min} to {max}"))
             })
     }
 

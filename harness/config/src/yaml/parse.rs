@@ -8,15 +8,15 @@ use granit_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput};
 use super::{Entry, Node, Value};
 use crate::diagnostic::{Diagnostic, Place, Result, Source};
 
-const DEEPEST_NESTING: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// The limit on values with aliases expanded, because a few lines of aliases can stand for
 /// billions.
 const MAX_VALUES: usize = 1_000_000;
 /// The bytes of text that count as one more value towards [`MAX_VALUES`].
 const BYTES_PER_VALUE: usize = 64;
 /// Characters that look like a space. Web pages and word processors put them where YAML needs one.
-const FALSE_SPACES: [char; 4] = ['\u{A0}', '\u{202F}', '\u{200B}', '\u{3000}'];
-const FALSE_SPACE_HELP: &str = "retype the spaces on this line: one is a no-break space or the like, which YAML takes for a letter";
+const LOOKALIKE_SPACES: [char; 4] = ['\u{A0}', '\u{202F}', '\u{200B}', '\u{3000}'];
+const LOOKALIKE_SPACE_HELP: &str = "retype the spaces on this line: one is a no-break space or the like, which YAML takes for a letter";
 
 /// Parses a file that holds at most one YAML document.
 pub(super) fn parse(source: &Arc<Source>) -> Result<Node> {
@@ -44,7 +44,7 @@ pub(super) fn parse(source: &Arc<Source>) -> Result<Node> {
             _ => {}
         }
     }
-    Ok(root.unwrap_or_else(|| builder.placed(Value::Empty, 0, 0)))
+    Ok(root.unwrap_or_else(|| builder.node_at(Value::Empty, 0, 0)))
 }
 
 /// A value with an anchor, and the size and depth that each alias to it adds to the tree.
@@ -70,7 +70,7 @@ impl<'a> Builder<'a> {
             .floor_char_boundary(marker.byte_offset().unwrap_or(marker.index()))
     }
 
-    fn placed(&self, value: Value, start: usize, end: usize) -> Node {
+    fn node_at(&self, value: Value, start: usize, end: usize) -> Node {
         let text = &self.source.text[start..end.max(start)];
         let range = start..start + text.trim_end().len();
         let source = Arc::clone(self.source);
@@ -81,7 +81,7 @@ impl<'a> Builder<'a> {
     }
 
     fn error_at(&self, offset: usize, message: impl Into<String>) -> Diagnostic {
-        self.placed(Value::Empty, offset, offset).error(message)
+        self.node_at(Value::Empty, offset, offset).error(message)
     }
 
     fn next(&mut self) -> Result<(Event<'a>, Span)> {
@@ -110,9 +110,9 @@ impl<'a> Builder<'a> {
         } else if line
             .lines()
             .next()
-            .is_some_and(|line| line.contains(FALSE_SPACES))
+            .is_some_and(|line| line.contains(LOOKALIKE_SPACES))
         {
-            FALSE_SPACE_HELP
+            LOOKALIKE_SPACE_HELP
         } else if after.starts_with("```") {
             "remove the lines of backticks, which belong to Markdown"
         } else if after.starts_with(['*', '?', '%', '@', '`']) {
@@ -130,7 +130,7 @@ impl<'a> Builder<'a> {
         }
         let (anchor, values_before) = (event.anchor_id(), self.values);
         let deepest_before = std::mem::replace(&mut self.deepest, depth);
-        self.count(1, depth, start)?;
+        self.count_values(1, depth, start)?;
 
         let value = match event {
             Event::Alias { anchor_id, .. } => {
@@ -140,7 +140,7 @@ impl<'a> Builder<'a> {
                     );
                 };
                 let value = anchored.node.value.clone();
-                self.count(anchored.values, depth + anchored.height, start)?;
+                self.count_values(anchored.values, depth + anchored.height, start)?;
                 value
             }
             Event::Scalar { value, style, .. } => match (&*value, style) {
@@ -149,14 +149,14 @@ impl<'a> Builder<'a> {
                     if matches!(style, ScalarStyle::Plain { .. }) {
                         self.check_unquoted(text, start)?;
                     }
-                    self.count(text.len() / BYTES_PER_VALUE, depth, start)?;
+                    self.count_values(text.len() / BYTES_PER_VALUE, depth, start)?;
                     Value::Text(text.into())
                 }
             },
             Event::SequenceStart { .. } => Value::List(self.children(depth, &mut end)?.into()),
-            _ => Value::Map(pair_up(self.children(depth, &mut end)?)?.into()),
+            _ => Value::Map(into_entries(self.children(depth, &mut end)?)?.into()),
         };
-        let node = self.placed(value, start, end);
+        let node = self.node_at(value, start, end);
         if let Some(anchor) = anchor {
             let (values, height) = (self.values - values_before, self.deepest - depth);
             self.anchors.insert(
@@ -175,33 +175,30 @@ impl<'a> Builder<'a> {
     /// Refuses an unquoted scalar with a character that only looks like a quote or a space. It
     /// would become part of the text, which would then never match.
     fn check_unquoted(&self, text: &str, offset: usize) -> Result<()> {
-        let is_false_space = |rest: &str| rest.starts_with(FALSE_SPACES);
+        let starts_with_lookalike = |rest: &str| rest.starts_with(LOOKALIKE_SPACES);
         if text.starts_with(['“', '”', '„', '‘', '’']) {
             let error = self.error_at(offset, "YAML does not take curly quotes for quotes");
             Err(error.help(
                 "write `\"` or `'`; if the curly ones are meant, put straight ones around them",
             ))
-        } else if is_false_space(text)
-            || text.ends_with(FALSE_SPACES)
-            || text.split([':', '-']).any(is_false_space)
+        } else if starts_with_lookalike(text)
+            || text.ends_with(LOOKALIKE_SPACES)
+            || text.split([':', '-']).any(starts_with_lookalike)
         {
             Err(self
                 .error_at(offset, "this has a character that only looks like a space")
-                .help(FALSE_SPACE_HELP))
+                .help(LOOKALIKE_SPACE_HELP))
         } else {
             Ok(())
         }
     }
 
     /// Adds values at a depth to the running totals, and fails if either passes its limit.
-    fn count(&mut self, values: usize, depth: usize, offset: usize) -> Result<()> {
+    fn count_values(&mut self, values: usize, depth: usize, offset: usize) -> Result<()> {
         self.values += values;
         self.deepest = self.deepest.max(depth);
-        if depth > DEEPEST_NESTING {
-            let error = self.error_at(
-                offset,
-                format!("this is nested more than {DEEPEST_NESTING} deep"),
-            );
+        if depth > MAX_DEPTH {
+            let error = self.error_at(offset, format!("this is nested more than {MAX_DEPTH} deep"));
             return Err(error.help("flatten it"));
         }
         if self.values > MAX_VALUES {
@@ -242,7 +239,7 @@ impl<'a> Builder<'a> {
 }
 
 /// Pairs a mapping's alternating keys and values, refuses duplicate keys, and applies `<<`.
-fn pair_up(children: Vec<Node>) -> Result<Vec<Entry>> {
+fn into_entries(children: Vec<Node>) -> Result<Vec<Entry>> {
     let mut names = HashSet::new();
     let mut entries = Vec::new();
     let mut children = children.into_iter();

@@ -24,11 +24,11 @@ pub fn read_source(path: &Path, what: &str) -> Result<Arc<Source>> {
     };
     // C1 controls come from a wrong conversion, and an error that quoted the line would pass them
     // to the terminal.
-    let is_foreign = |letter| match is_malformed {
+    let is_misencoded = |letter| match is_malformed {
         true => letter == char::REPLACEMENT_CHARACTER,
         false => matches!(letter, '\u{80}'..='\u{9F}'),
     };
-    if let Some(index) = text.lines().position(|line| line.contains(is_foreign)) {
+    if let Some(index) = text.lines().position(|line| line.contains(is_misencoded)) {
         let line = index + 1;
         return Err(refuse().note(format!("line {line} has a character in another encoding")));
     }

@@ -65,17 +65,17 @@ pub struct Button {
     bounce: Span,
     switch: SwitchId,
     random: fastrand::Rng,
-    /// Whether the contact is closed once `moves` are over.
+    /// Whether the contact is closed once `transitions` are over.
     down: bool,
     /// The scheduled changes of the contact, bounces included.
-    moves: VecDeque<Change<bool>>,
+    transitions: VecDeque<Change<bool>>,
     last_contact: Option<Instant>,
     /// The release that follows `last_contact`, which may be still to come.
     last_release: Instant,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    let pin = wiring.live(fields.require("pin")?)?;
+    let pin = wiring.signal_terminal(fields.require("pin")?)?;
     let to = wiring.terminal_or(fields, "to", Terminal::Ground)?;
     if to == pin {
         return Err(fields
@@ -103,14 +103,14 @@ impl Button {
             switch: wiring.nets.add_switch(from, to),
             random: fastrand::Rng::with_seed(0),
             down: false,
-            moves: VecDeque::new(),
+            transitions: VecDeque::new(),
             last_contact: None,
             last_release: Instant::NEVER,
         })
     }
 
     /// Sets the contact's position before power-on.
-    pub(super) fn start(&mut self, down: bool, nets: &mut Nets) {
+    pub(super) fn set_initial(&mut self, down: bool, nets: &mut Nets) {
         self.down = down;
         nets.set_switch(self.switch, down);
     }
@@ -136,8 +136,8 @@ impl Button {
     ///
     /// `bounce` overrides the rig's time of bounce.
     pub fn move_at(&mut self, at: Instant, down: bool, bounce: Option<Span>) {
-        self.moves.retain(|&(earlier, _)| earlier < at);
-        self.moves.push_back((at, down));
+        self.transitions.retain(|&(earlier, _)| earlier < at);
+        self.transitions.push_back((at, down));
         self.down = down;
         self.last_release = if down { Instant::NEVER } else { at };
         if down {
@@ -149,7 +149,7 @@ impl Button {
             let mut delays: Vec<u64> = (0..flips).map(|_| self.random.u64(1..=bounce.0)).collect();
             delays.sort_unstable();
             let positions = [!down, down].into_iter().cycle();
-            self.moves.extend(
+            self.transitions.extend(
                 delays
                     .into_iter()
                     .map(|delay| at + Span(delay))
@@ -161,11 +161,16 @@ impl Button {
 
 impl Part for Button {
     fn next_wake(&self) -> Instant {
-        self.moves.front().map_or(Instant::NEVER, |&(at, _)| at)
+        self.transitions
+            .front()
+            .map_or(Instant::NEVER, |&(at, _)| at)
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
-        while let Some((_, closed)) = self.moves.pop_front_if(|(at, _)| *at <= context.moment.now) {
+        while let Some((_, closed)) = self
+            .transitions
+            .pop_front_if(|(at, _)| *at <= context.moment.now)
+        {
             context.nets.set_switch(self.switch, closed);
         }
     }
@@ -184,7 +189,7 @@ impl Part for Button {
     /// reset button or the plug than a contact takes to settle.
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause != ResetCause::Watchdog {
-            self.moves.clear();
+            self.transitions.clear();
             context.nets.set_switch(self.switch, self.down);
         }
     }
@@ -199,7 +204,7 @@ const WOKWI: Model = Model::new(
 .with_controls(&[("pressed", "", Control::Button)]);
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let [pin, to] = rig.pair(part, ["1", "2"]);
+    let [pin, to] = rig.leg_pair(part, ["1", "2"]);
     if pin.summary() == to.summary() {
         let error = part.at().0.error(format!(
             "wires join both sides of `{}`, so pressing it does nothing",

@@ -36,7 +36,7 @@ const AUDIBLE_HERTZ: std::ops::RangeInclusive<f64> = 20.0..=20_000.0;
 /// The time without an edge that counts as silence: half a period of the lowest audible tone.
 const SILENCE_MS: u64 = 25;
 /// The period of the highest audible tone.
-const SHORTEST_PERIOD_MICROS: u64 = 50;
+const MIN_PERIOD_MICROS: u64 = 50;
 /// The pitch that is played for an active buzzer, since the rig does not give one.
 const ACTIVE_HERTZ: f64 = 2_300.0;
 
@@ -47,9 +47,9 @@ struct Buzzer {
     is_active: bool,
     clock: Frequency,
     silence: Span,
-    shortest_period: Span,
+    min_period: Span,
     driven: Timeline<bool>,
-    falls_silent: Instant,
+    silent_at: Instant,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,9 +82,9 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         is_active: is_active.unwrap_or(false),
         clock,
         silence: units::millis(SILENCE_MS, clock),
-        shortest_period: micros(SHORTEST_PERIOD_MICROS, clock),
+        min_period: micros(MIN_PERIOD_MICROS, clock),
         driven: Timeline::new(false),
-        falls_silent: Instant::NEVER,
+        silent_at: Instant::NEVER,
     }))
 }
 
@@ -137,7 +137,7 @@ impl Buzzer {
                 is_short(end, after)?.then(|| after - start)
             }
         };
-        let is_heard = period.is_some_and(|period| period >= self.shortest_period);
+        let is_heard = period.is_some_and(|period| period >= self.min_period);
         Ok((
             if is_heard {
                 Sound::Sounding
@@ -169,15 +169,20 @@ impl Part for Buzzer {
         let moment = context.moment;
         if is_driven != self.driven.latest() {
             self.driven.record(moment.now, is_driven, moment.keep_from);
-            self.falls_silent = moment.now + self.silence;
-        } else if self.falls_silent <= moment.now {
-            self.falls_silent = Instant::NEVER;
+            self.silent_at = moment.now + self.silence;
+        } else if self.silent_at <= moment.now {
+            self.silent_at = Instant::NEVER;
         }
     }
 
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
-        let wish = self.read_wish(value);
-        Some(wish.map(|wish| Box::new(Hears(PartId::own(self, index), wish)) as _))
+        let expected = self.read_expected(value);
+        Some(expected.map(|expected| {
+            Box::new(BuzzerMatcher {
+                part: PartId::own(self, index),
+                expected,
+            }) as _
+        }))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
@@ -195,7 +200,7 @@ impl Part for Buzzer {
 
     /// Wakes after the last edge, since a tone is known to have ended only after a quiet interval.
     fn next_wake(&self) -> Instant {
-        self.falls_silent
+        self.silent_at
     }
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
@@ -210,18 +215,18 @@ impl Part for Buzzer {
 }
 
 #[derive(Clone, Copy)]
-enum Wish {
+enum Expected {
     Sound(Sound),
     Pitch(PeriodMatcher),
 }
 
 impl Buzzer {
-    fn read_wish(&self, value: &Node) -> Result<Wish> {
+    fn read_expected(&self, value: &Node) -> Result<Expected> {
         if !value.is_map() {
             let sounds = [("silent", Sound::Silent), ("sounding", Sound::Sounding)];
             return value
                 .choice("a state of a buzzer", &sounds)
-                .map(Wish::Sound);
+                .map(Expected::Sound);
         }
         let fields = value.fields("a buzzer's state", &["pitch", "tolerance"])?;
         let pitch = fields.require("pitch")?;
@@ -232,28 +237,33 @@ impl Buzzer {
             hertz if !AUDIBLE_HERTZ.contains(&hertz) => Err(pitch
                 .error("nobody can hear this pitch")
                 .help("give one from 20Hz to 20kHz, or check the pin's `frequency`")),
-            hertz => PeriodMatcher::new(Some(hertz), None, &fields, self.clock).map(Wish::Pitch),
+            hertz => {
+                PeriodMatcher::new(Some(hertz), None, &fields, self.clock).map(Expected::Pitch)
+            }
         }
     }
 }
 
 #[derive(Clone)]
-struct Hears(PartId<Buzzer>, Wish);
+struct BuzzerMatcher {
+    part: PartId<Buzzer>,
+    expected: Expected,
+}
 
-impl Matcher for Hears {
+impl Matcher for BuzzerMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let (buzzer, unknown_from) = (view.parts.get(self.0), view.unknown_from());
-        match self.1 {
-            Wish::Sound(wanted) => match buzzer.sound_at(at, unknown_from) {
+        let (buzzer, unknown_from) = (view.parts.get(self.part), view.unknown_from());
+        match self.expected {
+            Expected::Sound(wanted) => match buzzer.sound_at(at, unknown_from) {
                 Ok((sound, until)) => Probe::Known {
                     holds: sound == wanted,
                     until,
                 },
                 Err(by) => Probe::Pending(by),
             },
-            Wish::Pitch(rhythm) => {
+            Expected::Pitch(pitch) => {
                 let phase = |driven| if driven { Phase::High } else { Phase::Low };
-                rhythm.probe(
+                pitch.probe(
                     &SquareWave {
                         timeline: &buzzer.driven,
                         unknown_from,
@@ -266,7 +276,7 @@ impl Matcher for Hears {
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let buzzer = view.parts.get(self.0);
+        let buzzer = view.parts.get(self.part);
         match (buzzer.sound_at(at, Instant::NEVER), buzzer.hertz_at(at)) {
             (Ok((Sound::Silent, _)), _) => "silent".to_owned(),
             (Ok((Sound::Neither, _)), None) => "making a click".to_owned(),
@@ -285,7 +295,7 @@ const WOKWI: Model =
     Model::new(&["wokwi-buzzer"], "1 2", from_wokwi).with_attributes("mode volume");
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let [pin, to] = rig.pair(part, ["2", "1"]);
+    let [pin, to] = rig.leg_pair(part, ["2", "1"]);
     rig.add(part, "", "buzzer", vec![("pin", pin), ("to", to)]);
     Ok(())
 }

@@ -9,7 +9,7 @@ use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Instant;
 
 use super::Led;
-use crate::drawing::{ANYTHING, Colour, Glyph, Picture, Widget};
+use crate::drawing::{Colour, Glyph, Picture, WILDCARD, Widget};
 use crate::history::Probe;
 use crate::part::{Illustration, Kind, Matcher, Part, PartId, Parts, View, Wiring};
 
@@ -116,7 +116,7 @@ impl Grid {
         let cells = self.cells.iter().zip(glyphs);
         Probe::all(
             cells
-                .filter(|(_, glyph)| glyph.letter != ANYTHING)
+                .filter(|(_, glyph)| glyph.letter != WILDCARD)
                 .map(|(&cell, glyph)| {
                     let led = view.parts.get(cell);
                     Probe::of(led.seen(), at, led.unknown_from(view), |shown| {
@@ -196,7 +196,7 @@ impl Grid {
                 .find(|(name, _)| name.starts_with(letter.to_ascii_lowercase()))
         };
         let colour = match letter {
-            LIT | ANYTHING => None,
+            LIT | WILDCARD => None,
             DARK => Some(Colour::DARK),
             _ => Some(
                 self.colour_of(letter)
@@ -259,7 +259,7 @@ impl Grid {
             }
             glyphs.push(glyph);
         }
-        if glyphs.iter().all(|glyph| glyph.letter == ANYTHING) {
+        if glyphs.iter().all(|glyph| glyph.letter == WILDCARD) {
             return Err(node
                 .error("this picture matches anything, so it checks nothing")
                 .help("say what at least one cell shows"));
@@ -278,7 +278,7 @@ impl Part for Grid {
         let grid = PartId::own(self, index);
         Some(
             self.read_picture(value, view.parts)
-                .map(|glyphs| Box::new(Matches { grid, glyphs }) as _),
+                .map(|glyphs| Box::new(GridMatcher { grid, glyphs }) as _),
         )
     }
 
@@ -315,12 +315,12 @@ impl Part for Grid {
 }
 
 #[derive(Clone)]
-struct Matches {
+struct GridMatcher {
     grid: PartId<Grid>,
     glyphs: Vec<Glyph>,
 }
 
-impl Matcher for Matches {
+impl Matcher for GridMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         view.parts.get(self.grid).probe(&self.glyphs, view, at)
     }

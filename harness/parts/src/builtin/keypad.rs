@@ -34,7 +34,7 @@ pub(super) const KIND: Kind = Kind::new(
 )
 .with_wokwi(&[WOKWI]);
 
-const TELEPHONE: [&str; 4] = ["123A", "456B", "789C", "*0#D"];
+const TELEPHONE_KEYS: [&str; 4] = ["123A", "456B", "789C", "*0#D"];
 const MAX_LINES: usize = 32;
 
 #[derive(Clone)]
@@ -45,8 +45,8 @@ struct Keypad {
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    let rows = wiring.distinct(fields.require("rows")?, 1..=MAX_LINES)?;
-    let columns = wiring.distinct(fields.require("columns")?, 1..=MAX_LINES)?;
+    let rows = wiring.distinct_terminals(fields.require("rows")?, 1..=MAX_LINES)?;
+    let columns = wiring.distinct_terminals(fields.require("columns")?, 1..=MAX_LINES)?;
     if rows.iter().any(|row| columns.contains(row)) {
         return Err(fields
             .error("a row and a column are on the same pin")
@@ -54,7 +54,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     }
     let labels = match fields.get("keys") {
         Some(node) => read_labels(node, rows.len(), columns.len())?,
-        None if rows.len() == 4 && (3..=4).contains(&columns.len()) => TELEPHONE
+        None if rows.len() == 4 && (3..=4).contains(&columns.len()) => TELEPHONE_KEYS
             .iter()
             .flat_map(|row| row.chars().take(columns.len()))
             .map(String::from)
@@ -66,10 +66,10 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         }
     };
     let mut keys = Vec::new();
-    for (place, label) in labels.into_iter().enumerate() {
-        let (row, column) = (rows[place / columns.len()], columns[place % columns.len()]);
+    for (index, label) in labels.into_iter().enumerate() {
+        let (row, column) = (rows[index / columns.len()], columns[index % columns.len()]);
         let key = Button::between(row, column, fields, wiring)?;
-        let id = PartId::own(&key, wiring.index() + 1 + place);
+        let id = PartId::own(&key, wiring.index() + 1 + index);
         wiring.add_member(&label, &button::KIND, key);
         keys.push((label, id));
     }
@@ -80,7 +80,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 fn read_labels(node: &Node, height: usize, width: usize) -> Result<Vec<String>> {
-    let misfit = |node: &Node| {
+    let wrong_size = |node: &Node| {
         node.error(format!(
             "this keypad has {} of {}",
             counted(height, "row"),
@@ -90,7 +90,7 @@ fn read_labels(node: &Node, height: usize, width: usize) -> Result<Vec<String>> 
     };
     let rows = node.list("rows of keys")?;
     if rows.len() != height {
-        return Err(misfit(node));
+        return Err(wrong_size(node));
     }
     let mut labels: Vec<String> = Vec::new();
     for row in rows {
@@ -107,7 +107,7 @@ fn read_labels(node: &Node, height: usize, width: usize) -> Result<Vec<String>> 
             .collect::<Result<_>>()?,
         };
         if names.len() != width {
-            return Err(misfit(row));
+            return Err(wrong_size(row));
         }
         for name in names {
             if labels.contains(&name) || name.trim().is_empty() || name.contains(char::is_control) {
@@ -162,12 +162,12 @@ const WOKWI: Model =
     Model::new(&["wokwi-membrane-keypad"], "R1-4 C1-4", from_wokwi).with_attributes("columns keys");
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let columns = part.count("columns", "4", 3..=4)?;
+    let columns = part.integer_attribute("columns", "4", 3..=4)?;
     let mut keys = vec![
-        ("rows", rig.live_list(part, ["R1", "R2", "R3", "R4"])),
+        ("rows", rig.signal_list(part, ["R1", "R2", "R3", "R4"])),
         (
             "columns",
-            rig.live_list(part, &["C1", "C2", "C3", "C4"][..columns]),
+            rig.signal_list(part, &["C1", "C2", "C3", "C4"][..columns]),
         ),
     ];
     if let Some(labels) = part.attribute("keys") {

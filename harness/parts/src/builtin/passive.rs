@@ -108,7 +108,7 @@ const WOKWI_RESISTOR: Model =
     Model::new(&["wokwi-resistor"], "1 2", from_wokwi).with_attributes("value");
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let ends = rig.pair(part, ["1", "2"]);
+    let ends = rig.leg_pair(part, ["1", "2"]);
     // A resistor that a wire bridges does nothing, and is left out.
     if ends[0].summary() != ends[1].summary() {
         let (between, ohms) = (

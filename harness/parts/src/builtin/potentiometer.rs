@@ -37,7 +37,7 @@ struct Potentiometer {
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    let pin = wiring.live(fields.require("pin")?)?;
+    let pin = wiring.signal_terminal(fields.require("pin")?)?;
     let position = fields
         .read("position", units::percentage)?
         .unwrap_or(DEFAULT_POSITION);
@@ -101,15 +101,15 @@ const WOKWI_JOYSTICK: Model =
             ("pressed", "", Control::Button),
         ]);
 
-const LARGEST_READING: u64 = 1023;
+const MAX_READING: u64 = 1023;
 
 fn from_knob(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     // Aim at the middle of the ADC's step for `value`, which is a 1024th of the supply wide.
-    let percent = match part.count("value", "0", 0..=LARGEST_READING)? {
+    let percent = match part.integer_attribute("value", "0", 0..=MAX_READING)? {
         0 => 0.0,
         reading => (reading as f64 + 0.5) / 10.24,
     };
-    let mut keys = rig.live(part, &[("pin", "SIG")]);
+    let mut keys = rig.signal_legs(part, &[("pin", "SIG")]);
     keys.push(("position", part.at().text(format!("{percent:.6}%"))));
     rig.add(part, "", "potentiometer", keys);
     Ok(())
@@ -117,10 +117,10 @@ fn from_knob(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
 
 fn from_joystick(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     for (suffix, leg) in [(".x", "HORZ"), (".y", "VERT")] {
-        let keys = rig.live(part, &[("pin", leg)]);
+        let keys = rig.signal_legs(part, &[("pin", leg)]);
         rig.add(part, suffix, "potentiometer", keys);
     }
-    let keys = rig.live(part, &[("pin", "SEL")]);
+    let keys = rig.signal_legs(part, &[("pin", "SEL")]);
     rig.add(part, "", "button", with_bounce(part, keys));
     Ok(())
 }

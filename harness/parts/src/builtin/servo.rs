@@ -51,17 +51,17 @@ const DEFAULT_TOLERANCE_DEGREES: f64 = 2.0;
 struct Servo {
     input: Terminal,
     clock: Frequency,
-    shortest: Span,
-    longest: Span,
+    min_pulse: Span,
+    max_pulse: Span,
     travel: f64,
     widths: RangeInclusive<Span>,
     periods: RangeInclusive<Span>,
     is_high: bool,
     /// The starts of the last pulse and of the one before.
     rises: [Option<Instant>; 2],
-    goes_idle: Instant,
+    idle_at: Instant,
     /// The width of the pulses that it follows, or `None` while it is idle.
-    followed: Timeline<Option<Span>>,
+    pulse_width: Timeline<Option<Span>>,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
@@ -70,9 +70,9 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         let span = fields.read(key, |node| units::positive_span(node, clock))?;
         Ok(span.unwrap_or(micros(*default, clock)))
     };
-    let shortest = pulse("shortest", DEFAULT_PULSE_MICROS.start())?;
-    let longest = pulse("longest", DEFAULT_PULSE_MICROS.end())?;
-    if shortest >= longest {
+    let min_pulse = pulse("shortest", DEFAULT_PULSE_MICROS.start())?;
+    let max_pulse = pulse("longest", DEFAULT_PULSE_MICROS.end())?;
+    if min_pulse >= max_pulse {
         return Err(fields
             .error("`shortest` is not shorter than `longest`")
             .help("write them as in `shortest: 1ms, longest: 2ms`"));
@@ -84,29 +84,29 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     Ok(Box::new(Servo {
         input: wiring.input(fields, "pin")?,
         clock,
-        shortest,
-        longest,
+        min_pulse,
+        max_pulse,
         travel: travel.unwrap_or(DEFAULT_TRAVEL) as f64,
-        widths: Span(shortest.0.saturating_sub(overshoot.0))..=longest + overshoot,
+        widths: Span(min_pulse.0.saturating_sub(overshoot.0))..=max_pulse + overshoot,
         periods: micros(*PERIOD_MICROS.start(), clock)..=micros(*PERIOD_MICROS.end(), clock),
         is_high: false,
         rises: [None; 2],
-        goes_idle: Instant::NEVER,
-        followed: Timeline::new(None),
+        idle_at: Instant::NEVER,
+        pulse_width: Timeline::new(None),
     }))
 }
 
 impl Servo {
     fn degrees(&self, width: Span) -> f64 {
-        let share =
-            (width.0 as f64 - self.shortest.0 as f64) / (self.longest.0 - self.shortest.0) as f64;
+        let share = (width.0 as f64 - self.min_pulse.0 as f64)
+            / (self.max_pulse.0 - self.min_pulse.0) as f64;
         share.clamp(0.0, 1.0) * self.travel
     }
 
     fn follow(&mut self, width: Option<Span>, context: &Context<'_>) {
         let moment = context.moment;
-        self.followed.record(moment.now, width, moment.keep_from);
-        self.goes_idle = width.map_or(Instant::NEVER, |_| moment.now + *self.periods.end());
+        self.pulse_width.record(moment.now, width, moment.keep_from);
+        self.idle_at = width.map_or(Instant::NEVER, |_| moment.now + *self.periods.end());
     }
 
     /// Checks the pulse that has just ended, and follows it if it is valid.
@@ -117,9 +117,9 @@ impl Servo {
             return;
         };
         let (width, period) = (context.moment.now - rose, rose - before);
-        let is_good = self.widths.contains(&width) && self.periods.contains(&period);
-        self.follow(is_good.then_some(width), context);
-        if !is_good && period <= *self.periods.end() {
+        let is_valid = self.widths.contains(&width) && self.periods.contains(&period);
+        self.follow(is_valid.then_some(width), context);
+        if !is_valid && period <= *self.periods.end() {
             let show = |span: &Span| show_span(*span, self.clock);
             context.warn(WarningKind::Timing, "timing", |name| {
                 Diagnostic::new(format!(
@@ -129,15 +129,15 @@ impl Servo {
                 ))
                 .help(format!(
                     "send one of {} to {} about every 20 ms",
-                    show(&self.shortest),
-                    show(&self.longest)
+                    show(&self.min_pulse),
+                    show(&self.max_pulse)
                 ))
             });
         }
     }
 
     /// Reads the range of angles that `expect` accepts, or `None` for `idle`.
-    fn read_wish(&self, value: &Node) -> Result<Option<RangeInclusive<f64>>> {
+    fn read_expected(&self, value: &Node) -> Result<Option<RangeInclusive<f64>>> {
         if value
             .text("")
             .is_ok_and(|word| word.eq_ignore_ascii_case("idle"))
@@ -159,7 +159,7 @@ impl Servo {
     }
 }
 
-fn read_degrees(node: &Node, most: f64) -> Result<f64> {
+fn read_degrees(node: &Node, max: f64) -> Result<f64> {
     let text = node.text("an angle")?;
     let number = text
         .trim()
@@ -169,18 +169,18 @@ fn read_degrees(node: &Node, most: f64) -> Result<f64> {
         .parse();
     number
         .ok()
-        .filter(|degrees| (0.0..=most).contains(degrees))
+        .filter(|degrees| (0.0..=max).contains(degrees))
         .ok_or_else(|| {
             node.error(format!("`{text}` is not an angle that fits here"))
                 .help(format!(
-                    "write degrees from 0 to {most}, or `idle` for no pulses"
+                    "write degrees from 0 to {max}, or `idle` for no pulses"
                 ))
         })
 }
 
 impl Part for Servo {
     fn next_wake(&self) -> Instant {
-        self.goes_idle
+        self.idle_at
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
@@ -190,7 +190,7 @@ impl Part for Servo {
             (true, false) => self.pulse_ended(context),
             _ => {}
         }
-        if self.goes_idle <= context.moment.now {
+        if self.idle_at <= context.moment.now {
             self.follow(None, context);
         }
     }
@@ -202,12 +202,17 @@ impl Part for Servo {
     }
 
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
-        let wish = self.read_wish(value);
-        Some(wish.map(|wish| Box::new(Points(PartId::own(self, index), wish)) as _))
+        let expected = self.read_expected(value);
+        Some(expected.map(|expected| {
+            Box::new(ServoMatcher {
+                part: PartId::own(self, index),
+                expected,
+            }) as _
+        }))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
-        let width = self.followed.value_at(at);
+        let width = self.pulse_width.value_at(at);
         Some(width.map_or("idle".to_owned(), |width| {
             format!("{:.0}°", self.degrees(width))
         }))
@@ -215,7 +220,7 @@ impl Part for Servo {
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
         let degrees = self
-            .followed
+            .pulse_width
             .value_at(at)
             .map(|width| self.degrees(width).round());
         vec![Widget::Gauge {
@@ -227,23 +232,29 @@ impl Part for Servo {
 
 /// A test that a servo's angle is within a range of degrees, or with `None` that it is idle.
 #[derive(Clone)]
-struct Points(PartId<Servo>, Option<RangeInclusive<f64>>);
+struct ServoMatcher {
+    part: PartId<Servo>,
+    expected: Option<RangeInclusive<f64>>,
+}
 
-impl Matcher for Points {
+impl Matcher for ServoMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let servo = view.parts.get(self.0);
-        Probe::of(&servo.followed, at, view.unknown_from(), |width| {
-            match (width, &self.1) {
+        let servo = view.parts.get(self.part);
+        Probe::of(
+            &servo.pulse_width,
+            at,
+            view.unknown_from(),
+            |width| match (width, &self.expected) {
                 (Some(width), Some(wanted)) => wanted.contains(&servo.degrees(width)),
                 (width, wanted) => width.is_none() && wanted.is_none(),
-            }
-        })
+            },
+        )
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let servo = view.parts.get(self.0);
+        let servo = view.parts.get(self.part);
         servo
-            .followed
+            .pulse_width
             .value_at(at)
             .map_or("idle".to_owned(), |width| {
                 format!(
@@ -260,7 +271,7 @@ const WOKWI: Model = Model::new(&["wokwi-servo"], "PWM", from_wokwi)
     .with_attributes("horn hornColor");
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let keys = rig.live(part, &[("pin", "PWM")]);
+    let keys = rig.signal_legs(part, &[("pin", "PWM")]);
     rig.add(part, "", "servo", keys);
     Ok(())
 }

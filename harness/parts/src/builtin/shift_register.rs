@@ -44,8 +44,8 @@ struct ShiftRegister {
     last_data: Option<bool>,
     clock_is_high: bool,
     latch_is_high: bool,
-    shifted: Bits,
-    latched: Bits,
+    shift_register: Bits,
+    storage_register: Bits,
     /// The levels of Q0 to Q7, or `None` while the outputs are off.
     shown: Timeline<Option<Bits>>,
 }
@@ -68,25 +68,25 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         last_data: wiring.nets.signal(data).level.logic(),
         clock_is_high: false,
         latch_is_high: false,
-        shifted: [None; 8],
-        latched: [None; 8],
+        shift_register: [None; 8],
+        storage_register: [None; 8],
         shown: Timeline::new((enable == Terminal::Ground).then_some([None; 8])),
     }))
 }
 
 /// Updates a stored logic level, and returns whether it rose. An undefined level changes nothing.
-fn rose(is_high: &mut bool, level: Option<bool>) -> bool {
+fn detect_rise(is_high: &mut bool, level: Option<bool>) -> bool {
     let was_high = std::mem::replace(is_high, level.unwrap_or(*is_high));
     *is_high && !was_high
 }
 
 impl ShiftRegister {
-    fn show(&mut self, context: &mut Context<'_>) {
-        let shown = (context.logic(self.enable) == Some(false)).then_some(self.latched);
+    fn update_outputs(&mut self, context: &mut Context<'_>) {
+        let shown = (context.logic(self.enable) == Some(false)).then_some(self.storage_register);
         let bits = shown
             .unwrap_or_default()
             .into_iter()
-            .chain([self.shifted[7]]);
+            .chain([self.shift_register[7]]);
         for (output, bit) in self.outputs.into_iter().zip(bits) {
             let signal = bit.map(|high| {
                 Signal::new(
@@ -102,7 +102,7 @@ impl ShiftRegister {
 }
 
 /// Formats the outputs with Q7 first, as a byte is written.
-fn spell(shown: Option<Bits>) -> String {
+fn format_bits(shown: Option<Bits>) -> String {
     let letter = |bit: Option<bool>| bit.map_or('?', |high| if high { '1' } else { '0' });
     shown.map_or("off".to_owned(), |bits| {
         bits.into_iter().rev().map(letter).collect()
@@ -114,12 +114,12 @@ impl Part for ShiftRegister {
         let data = context.logic(self.data);
         let is_steady = std::mem::replace(&mut self.last_data, data) == data;
         // The latch goes first, so that with both clocks on one pin it is a step behind.
-        if rose(&mut self.latch_is_high, context.logic(self.latch)) {
-            self.latched = self.shifted;
+        if detect_rise(&mut self.latch_is_high, context.logic(self.latch)) {
+            self.storage_register = self.shift_register;
         }
-        if rose(&mut self.clock_is_high, context.logic(self.clock)) {
-            self.shifted.rotate_right(1);
-            self.shifted[0] = data.filter(|_| is_steady);
+        if detect_rise(&mut self.clock_is_high, context.logic(self.clock)) {
+            self.shift_register.rotate_right(1);
+            self.shift_register[0] = data.filter(|_| is_steady);
             if !is_steady {
                 context.warn(WarningKind::Timing, "set-up", |name| {
                     Diagnostic::new(format!("the data of `{name}` changed just as its clock rose, so that bit is unknown"))
@@ -128,25 +128,30 @@ impl Part for ShiftRegister {
             }
         }
         if context.logic(self.clear) == Some(false) {
-            self.shifted = [Some(false); 8];
+            self.shift_register = [Some(false); 8];
         }
-        self.show(context);
+        self.update_outputs(context);
     }
 
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause == ResetCause::PowerOn {
-            (self.shifted, self.latched) = ([None; 8], [None; 8]);
-            self.show(context);
+            (self.shift_register, self.storage_register) = ([None; 8], [None; 8]);
+            self.update_outputs(context);
         }
     }
 
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
-        let wanted = self.read_bits(value);
-        Some(wanted.map(|wanted| Box::new(Puts(PartId::own(self, index), wanted)) as _))
+        let expected = self.read_bits(value);
+        Some(expected.map(|expected| {
+            Box::new(OutputMatcher {
+                part: PartId::own(self, index),
+                expected,
+            }) as _
+        }))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
-        Some(spell(self.shown.value_at(at)))
+        Some(format_bits(self.shown.value_at(at)))
     }
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
@@ -178,8 +183,8 @@ impl ShiftRegister {
                 .error("this matches anything, so it checks nothing")
                 .help("say what at least one output is")),
             bits if bits.len() == 8 && bits.iter().all(|bit| b"01?".contains(bit)) => {
-                Ok(Some(std::array::from_fn(|place| {
-                    Some(bits[7 - place])
+                Ok(Some(std::array::from_fn(|index| {
+                    Some(bits[7 - index])
                         .filter(|&bit| bit != b'?')
                         .map(|bit| bit == b'1')
                 })))
@@ -196,25 +201,28 @@ impl ShiftRegister {
 
 /// A test of the outputs, or with `None` that they are off. A bit of `None` matches any level.
 #[derive(Clone)]
-struct Puts(PartId<ShiftRegister>, Option<Bits>);
+struct OutputMatcher {
+    part: PartId<ShiftRegister>,
+    expected: Option<Bits>,
+}
 
-impl Matcher for Puts {
+impl Matcher for OutputMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         Probe::of(
-            &view.parts.get(self.0).shown,
+            &view.parts.get(self.part).shown,
             at,
             view.unknown_from(),
-            |shown| match (shown, self.1) {
-                (Some(shown), Some(wanted)) => {
-                    (0..8).all(|place| wanted[place].is_none() || wanted[place] == shown[place])
+            |shown| match (shown, self.expected) {
+                (Some(shown), Some(expected)) => {
+                    (0..8).all(|index| expected[index].is_none() || expected[index] == shown[index])
                 }
-                (shown, wanted) => shown == wanted,
+                (shown, expected) => shown == expected,
             },
         )
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        match spell(view.parts.get(self.0).shown.value_at(at)) {
+        match format_bits(view.parts.get(self.part).shown.value_at(at)) {
             bits if bits.contains('?') => {
                 format!("{bits}, where `?` was never shifted in and latched")
             }
@@ -236,11 +244,11 @@ const WOKWI: Model = Model::new(
 });
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let mut keys = rig.live(
+    let mut keys = rig.signal_legs(
         part,
         &[("data", "DS"), ("clock", "SHCP"), ("latch", "STCP")],
     );
-    keys.extend(rig.optional(part, &[("enable", "OE"), ("clear", "MR")]));
+    keys.extend(rig.optional_legs(part, &[("enable", "OE"), ("clear", "MR")]));
     rig.add(part, "", "74hc595", keys);
     Ok(())
 }

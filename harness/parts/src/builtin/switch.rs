@@ -61,7 +61,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
                 .help("put its three legs on different terminals, and a pin in each pair"));
         }
         let mut contact = Button::between(pin, to, fields, wiring)?;
-        contact.start(position == is_on, wiring.nets);
+        contact.set_initial(position == is_on, wiring.nets);
         contacts.push((position, contact));
     }
     wiring.pull(fields, pin)?;
@@ -164,7 +164,7 @@ const WOKWI_DIP_SWITCH: Model = Model::new(
 const DIP_SWITCHES: usize = 8;
 
 fn from_slide_switch(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let mut keys = rig.live(part, &[("pin", "2"), ("off", "1"), ("on", "3")]);
+    let mut keys = rig.signal_legs(part, &[("pin", "2"), ("off", "1"), ("on", "3")]);
     keys.push(("position", part.attribute_or("value", "0")));
     rig.add(part, "", "switch", with_bounce(part, keys));
     Ok(())
@@ -172,7 +172,7 @@ fn from_slide_switch(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
 
 fn from_dip_switch(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     for number in 1..=DIP_SWITCHES {
-        let [pin, on] = rig.pair(part, [&format!("{number}a"), &format!("{number}b")]);
+        let [pin, on] = rig.leg_pair(part, [&format!("{number}a"), &format!("{number}b")]);
         rig.add(
             part,
             &format!(".{number}"),

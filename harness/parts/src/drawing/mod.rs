@@ -5,6 +5,6 @@ mod picture;
 mod widget;
 
 pub use self::colour::Colour;
-pub(crate) use self::picture::ANYTHING;
+pub(crate) use self::picture::WILDCARD;
 pub use self::picture::{Glyph, Picture};
 pub use self::widget::{KeyCap, Light, PadCell, PadSymbol, TextStyle, Widget};

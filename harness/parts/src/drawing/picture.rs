@@ -3,7 +3,7 @@
 use super::Colour;
 
 /// The letter that matches whatever an LED shows.
-pub(crate) const ANYTHING: char = '?';
+pub(crate) const WILDCARD: char = '?';
 
 /// One cell of a picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,7 @@ impl Glyph {
     /// Returns whether an LED that shows this colour matches the cell.
     pub fn accepts(self, shown: Colour) -> bool {
         self.colour
-            .map_or(self.letter == ANYTHING || shown.is_lit(), |colour| {
+            .map_or(self.letter == WILDCARD || shown.is_lit(), |colour| {
                 colour == shown
             })
     }

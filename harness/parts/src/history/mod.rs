@@ -7,5 +7,5 @@ mod timeline;
 
 pub use self::period::{PeriodMatcher, Phase, SquareWave};
 pub use self::probe::Probe;
-pub(crate) use self::shared::History;
+pub(crate) use self::shared::SharedTimeline;
 pub use self::timeline::{Change, Moment, Timeline};

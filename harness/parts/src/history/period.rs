@@ -15,7 +15,7 @@ const DEFAULT_TOLERANCE: f64 = 0.05;
 /// How long a level must stay constant to count as a duty of 0% or 100%.
 const STEADY_MS: u64 = 20;
 /// How long to wait for the end of a period when no frequency says how long it should be.
-const LONGEST_PERIOD_MS: u64 = 5000;
+const MAX_PERIOD_MS: u64 = 5000;
 
 /// The level of a signal that is seen as a square wave.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub struct SquareWave<'a, T, F> {
 
 /// An interval in which the signal stays in one phase.
 #[derive(Clone, Copy)]
-struct Half {
+struct HalfPeriod {
     phase: Phase,
     start: Instant,
     /// The phase before it. `None` if the record begins with it, and so not at an edge.
@@ -58,7 +58,7 @@ pub struct Period {
 }
 
 impl Period {
-    fn of(first: Half, second: Half, end: Instant, clock: Frequency) -> Self {
+    fn of(first: HalfPeriod, second: HalfPeriod, end: Instant, clock: Frequency) -> Self {
         let length = (end - first.start).0 as f64;
         let low = if first.phase == Phase::Low {
             second.start - first.start
@@ -84,7 +84,7 @@ impl Period {
 }
 
 impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
-    fn half_at(&self, at: Instant) -> Half {
+    fn half_at(&self, at: Instant) -> HalfPeriod {
         let phase = (self.phase)(self.timeline.value_at(at));
         let (mut start, mut before) = (at, None);
         for (changed, value) in self.timeline.back_from(at) {
@@ -101,7 +101,7 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
             .after(at)
             .map(|(changed, value)| (changed, (self.phase)(value)));
         let end = later.find(|&(_, next)| next != phase);
-        Half {
+        HalfPeriod {
             phase,
             start,
             before,
@@ -109,11 +109,11 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
         }
     }
 
-    fn previous(&self, half: Half) -> Option<Half> {
+    fn previous(&self, half: HalfPeriod) -> Option<HalfPeriod> {
         half.before.map(|_| self.half_at(half.start - Span::CYCLE))
     }
 
-    fn next(&self, half: Half) -> Option<Half> {
+    fn next(&self, half: HalfPeriod) -> Option<HalfPeriod> {
         half.end.map(|(end, _)| self.half_at(end))
     }
 
@@ -135,7 +135,7 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
 }
 
 /// A yes or a no, or as `Err` the instant by which there will be one.
-type Verdict = std::result::Result<bool, Instant>;
+type Decision = std::result::Result<bool, Instant>;
 
 /// A test of a square wave's frequency, its duty, or both.
 #[derive(Clone, Copy)]
@@ -145,8 +145,8 @@ pub struct PeriodMatcher {
     tolerance: f64,
     clock: Frequency,
     steady: Span,
-    longest_period: Span,
-    longest_low: Span,
+    max_period: Span,
+    max_low: Span,
 }
 
 impl PeriodMatcher {
@@ -165,7 +165,7 @@ impl PeriodMatcher {
         })?;
         let tolerance = tolerance.unwrap_or(DEFAULT_TOLERANCE);
         let steady = units::millis(STEADY_MS, clock);
-        let longest_period = match (hertz, duty) {
+        let max_period = match (hertz, duty) {
             (Some(_), Some(0.0)) => {
                 return Err(fields
                     .error("a signal that is never high has no frequency")
@@ -175,17 +175,17 @@ impl PeriodMatcher {
                 Span((f64::from(clock.hertz()) / (hertz * (1.0 - tolerance))).ceil() as u64)
             }
             (None, Some(0.0 | 1.0)) => steady * 2,
-            (None, _) => units::millis(LONGEST_PERIOD_MS, clock),
+            (None, _) => units::millis(MAX_PERIOD_MS, clock),
         };
-        let longest_low = longest_period;
+        let max_low = max_period;
         Ok(Self {
             hertz,
             duty,
             tolerance,
             clock,
             steady,
-            longest_period,
-            longest_low,
+            max_period,
+            max_low,
         })
     }
 
@@ -194,8 +194,8 @@ impl PeriodMatcher {
     /// Brightness needs this, since a period with a visible gap is a blink.
     pub(crate) fn with_gaps_under(self, visible: Span) -> Self {
         Self {
-            longest_period: visible * 2,
-            longest_low: visible,
+            max_period: visible * 2,
+            max_low: visible,
             ..self
         }
     }
@@ -206,7 +206,7 @@ impl PeriodMatcher {
     }
 
     /// Judges whether `half` is a constant level that meets the expected duty.
-    fn as_steady_level(&self, half: Half, unknown_from: Instant) -> Verdict {
+    fn judge_steady_level(&self, half: HalfPeriod, unknown_from: Instant) -> Decision {
         let duty = if half.phase == Phase::High { 1.0 } else { 0.0 };
         if self.hertz.is_some() || half.phase == Phase::Neither || !self.is_near(duty, self.duty) {
             return Ok(false);
@@ -220,20 +220,25 @@ impl PeriodMatcher {
     }
 
     /// Judges whether two consecutive halves form a period of the expected frequency and duty.
-    fn as_period(&self, first: Half, second: Option<Half>, unknown_from: Instant) -> Verdict {
+    fn judge_period(
+        &self,
+        first: HalfPeriod,
+        second: Option<HalfPeriod>,
+        unknown_from: Instant,
+    ) -> Decision {
         // A period that starts low is whole only between two falls of the wave itself.
-        let (other, starts_well) = match first.phase {
+        let (other, starts_at_edge) = match first.phase {
             Phase::High => (Phase::Low, first.before.is_some()),
             Phase::Low => (Phase::High, first.before == Some(Phase::High)),
             Phase::Neither => return Ok(false),
         };
-        if !starts_well || second.is_some_and(|second| second.phase != other) {
+        if !starts_at_edge || second.is_some_and(|second| second.phase != other) {
             return Ok(false);
         }
         let Some((second, (end, following))) =
             second.and_then(|second| Some((second, second.end?)))
         else {
-            let too_long = first.start + self.longest_period;
+            let too_long = first.start + self.max_period;
             return if unknown_from > too_long {
                 Ok(false)
             } else {
@@ -242,8 +247,8 @@ impl PeriodMatcher {
         };
         let period = Period::of(first, second, end, self.clock);
         Ok((first.phase == Phase::High || following == Phase::Low)
-            && end - first.start <= self.longest_period
-            && period.low < self.longest_low
+            && end - first.start <= self.max_period
+            && period.low < self.max_low
             && self.is_near(period.hertz, self.hertz)
             && self.is_near(period.duty, self.duty))
     }
@@ -259,15 +264,15 @@ impl PeriodMatcher {
             return Probe::AWAITING_EVENT;
         }
         let half = wave.half_at(at);
-        let verdicts = [
-            self.as_steady_level(half, unknown_from),
+        let decisions = [
+            self.judge_steady_level(half, unknown_from),
             wave.previous(half).map_or(Ok(false), |previous| {
-                self.as_period(previous, Some(half), unknown_from)
+                self.judge_period(previous, Some(half), unknown_from)
             }),
-            self.as_period(half, wave.next(half), unknown_from),
+            self.judge_period(half, wave.next(half), unknown_from),
         ];
-        let holds = verdicts.contains(&Ok(true));
-        match verdicts.into_iter().filter_map(Verdict::err).min() {
+        let holds = decisions.contains(&Ok(true));
+        match decisions.into_iter().filter_map(Decision::err).min() {
             Some(decided) if !holds => Probe::Pending(decided),
             _ => Probe::Known {
                 holds,

@@ -10,9 +10,9 @@ use super::{Change, Moment, Probe};
 /// A value's changes in order of time, each to a different value. It is never empty, and its clones
 /// share the values.
 #[derive(Clone)]
-pub struct History<T>(VecDeque<Change<Arc<T>>>);
+pub struct SharedTimeline<T>(VecDeque<Change<Arc<T>>>);
 
-impl<T: PartialEq> History<T> {
+impl<T: PartialEq> SharedTimeline<T> {
     pub fn new(initial: T) -> Self {
         Self(VecDeque::from([(Instant::ZERO, Arc::new(initial))]))
     }

@@ -139,7 +139,7 @@ impl Nets {
         if let Some(node) = terminal.node() {
             add(&mut Arc::make_mut(&mut self.nodes)[node]);
         }
-        self.touch(terminal);
+        self.mark_stale(terminal);
     }
 
     pub(crate) fn add_driver(&mut self, terminal: Terminal, signal: Signal) -> DriverId {
@@ -163,7 +163,7 @@ impl Nets {
         self.attach(to, |node| node.resistors.push((ohms, from)));
     }
 
-    fn touch(&mut self, terminal: Terminal) {
+    fn mark_stale(&mut self, terminal: Terminal) {
         match terminal {
             Terminal::Pin(pin) => self.stale = self.stale.union(pin.into()),
             Terminal::Junction(_) => self.stale_junctions.push(terminal),
@@ -174,13 +174,13 @@ impl Nets {
     /// Sets the signal that a driver puts on its terminal.
     pub fn drive(&mut self, DriverId(index, terminal): DriverId, signal: Signal) {
         if std::mem::replace(&mut self.drivers[index], signal) != signal {
-            self.touch(terminal);
+            self.mark_stale(terminal);
         }
     }
 
     pub(crate) fn set_switch(&mut self, SwitchId(index, ends): SwitchId, closed: bool) {
         if std::mem::replace(&mut self.closed[index], closed) != closed {
-            ends.into_iter().for_each(|end| self.touch(end));
+            ends.into_iter().for_each(|end| self.mark_stale(end));
         }
     }
 
@@ -189,7 +189,7 @@ impl Nets {
     pub fn force(&mut self, pin: Pin, level: Level) {
         Arc::make_mut(&mut self.forced)[pin.index()] = level;
         self.shared = self.shared.union(pin.into());
-        self.touch(Terminal::Pin(pin));
+        self.mark_stale(Terminal::Pin(pin));
     }
 
     /// Sets how the chip drives each of its pins.
@@ -238,19 +238,19 @@ impl Nets {
 
     fn settle_from(&mut self, terminal: Terminal) {
         if self.joined_to(terminal).next().is_none() && self.resistors_on(terminal).is_empty() {
-            return self.resolve(&[terminal], self.strongest_on(&[terminal]));
+            return self.store_signal(&[terminal], self.strongest_on(&[terminal]));
         }
         let net = self.net_of(terminal);
         if net.iter().all(|&end| self.resistors_on(end).is_empty()) {
-            return self.resolve(&net, self.strongest_on(&net));
+            return self.store_signal(&net, self.strongest_on(&net));
         }
         for (net, signal) in resistors::solve(self, net) {
-            self.resolve(&net, signal);
+            self.store_signal(&net, signal);
         }
     }
 
     /// Stores a net's signal on each of its terminals, and records those that change.
-    fn resolve(&mut self, net: &[Terminal], signal: Signal) {
+    fn store_signal(&mut self, net: &[Terminal], signal: Signal) {
         let mut pins = PinSet::default();
         for &terminal in net {
             let Some(node) = terminal.node() else {
@@ -272,11 +272,11 @@ impl Nets {
 
     /// Records contention if an output of the chip is overridden on its net, and so is shorted.
     fn note_contention(&mut self, net: PinSet, winner: Signal) {
-        let loses = |&pin: &Pin| {
+        let is_overridden = |&pin: &Pin| {
             let own = Signal::from(self.chip.of(pin));
             own.strength == Strength::Output && own.level != winner.level
         };
-        if let Some(pin) = net.into_iter().find(loses)
+        if let Some(pin) = net.into_iter().find(is_overridden)
             && !self.contended.contains(pin)
         {
             self.contended = self.contended.union(net);
@@ -320,7 +320,7 @@ impl Nets {
         net
     }
 
-    fn each_driver(&self, net: &[Terminal], mut visit: impl FnMut(Signal)) {
+    fn for_each_driver(&self, net: &[Terminal], mut visit: impl FnMut(Signal)) {
         for &terminal in net {
             if let Terminal::Pin(pin) = terminal {
                 visit(self.chip.of(pin).into());
@@ -336,7 +336,7 @@ impl Nets {
 
     fn strongest_on(&self, net: &[Terminal]) -> Signal {
         let mut strongest = Signal::default();
-        self.each_driver(net, |signal| strongest = strongest.against(signal));
+        self.for_each_driver(net, |signal| strongest = strongest.stronger(signal));
         strongest
     }
 }

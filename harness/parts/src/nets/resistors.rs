@@ -6,8 +6,8 @@ use avrig_sim::Level;
 use super::{Nets, Signal, Strength, Terminal};
 
 /// The smallest resistance that counts as a pull-up or pull-down. An LED behind it barely glows.
-const SMALLEST_PULL_OHMS: f64 = 4_700.0;
-const OUTSIDE_PULL_OHMS: f64 = 10_000.0;
+const MIN_PULL_OHMS: f64 = 4_700.0;
+const EXTERNAL_PULL_OHMS: f64 = 10_000.0;
 /// The chip's own pull-up, in the middle of the datasheets' range.
 const INTERNAL_PULL_UP_OHMS: f64 = 35_000.0;
 
@@ -20,9 +20,9 @@ struct Branch {
 
 /// Returns every net that resistors connect to `first`, with its signal.
 pub(super) fn solve(nets: &Nets, first: Vec<Terminal>) -> Vec<(Vec<Terminal>, Signal)> {
-    let (group, branches) = gather(nets, first);
+    let (group, branches) = connected_nets(nets, first);
     let mut signals: Vec<Signal> = group.iter().map(|net| nets.strongest_on(net)).collect();
-    spread_strength(&mut signals, &branches);
+    propagate_strength(&mut signals, &branches);
 
     // Each net has a row: its conductances to all nets, and last the current that is fed in.
     let count = group.len();
@@ -35,10 +35,10 @@ pub(super) fn solve(nets: &Nets, first: Vec<Terminal>) -> Vec<(Vec<Terminal>, Si
             (row[index], row[count]) = (1.0, microvolts(signals[index]).unwrap_or(0.0));
             continue;
         }
-        nets.each_driver(&group[index], |driver| {
+        nets.for_each_driver(&group[index], |driver| {
             let ohms = match driver.strength {
                 Strength::InternalPullUp => INTERNAL_PULL_UP_OHMS,
-                _ => OUTSIDE_PULL_OHMS,
+                _ => EXTERNAL_PULL_OHMS,
             };
             if let Some(level) = microvolts(driver) {
                 row[index] += 1.0 / ohms;
@@ -67,7 +67,7 @@ fn microvolts(signal: Signal) -> Option<f64> {
 }
 
 /// Returns the nets that resistors connect to `first`, and the branches between them.
-fn gather(nets: &Nets, first: Vec<Terminal>) -> (Vec<Vec<Terminal>>, Vec<Branch>) {
+fn connected_nets(nets: &Nets, first: Vec<Terminal>) -> (Vec<Vec<Terminal>>, Vec<Branch>) {
     let (mut group, mut branches) = (vec![first], Vec::new());
     let mut from = 0;
     while from < group.len() {
@@ -91,11 +91,11 @@ fn gather(nets: &Nets, first: Vec<Terminal>) -> (Vec<Vec<Terminal>>, Vec<Branch>
 }
 
 /// Gives each net the strength of the weakest link on its best path to a driver.
-fn spread_strength(signals: &mut [Signal], branches: &[Branch]) {
+fn propagate_strength(signals: &mut [Signal], branches: &[Branch]) {
     let mut has_spread = true;
     while std::mem::take(&mut has_spread) {
         for &Branch { from, to, ohms } in branches {
-            let through = signals[to].strength.min(match ohms < SMALLEST_PULL_OHMS {
+            let through = signals[to].strength.min(match ohms < MIN_PULL_OHMS {
                 true => Strength::SmallResistor,
                 false => Strength::Resistor,
             });

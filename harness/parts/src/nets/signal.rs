@@ -41,7 +41,7 @@ impl Signal {
     }
 
     /// Returns the stronger of two signals, and among equals the lower voltage.
-    pub(super) fn against(self, other: Self) -> Self {
+    pub(super) fn stronger(self, other: Self) -> Self {
         let rank = |signal: Self| match signal.level {
             Level::Floating => (Strength::None, 0),
             Level::Microvolts(microvolts) => (signal.strength, u32::MAX - microvolts),

@@ -75,16 +75,16 @@ impl IndexSet {
     }
 
     fn pop_lowest(&mut self) -> Option<usize> {
-        let (place, word) = self.0.iter_mut().enumerate().find(|word| *word.1 != 0)?;
+        let (word_index, word) = self.0.iter_mut().enumerate().find(|word| *word.1 != 0)?;
         let bit = word.trailing_zeros() as usize;
         *word &= *word - 1;
-        Some(place * 64 + bit)
+        Some(word_index * 64 + bit)
     }
 
     fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (place, mut word) in self.0.iter().copied().enumerate() {
+        for (word_index, mut word) in self.0.iter().copied().enumerate() {
             while word != 0 {
-                visit(place * 64 + word.trailing_zeros() as usize);
+                visit(word_index * 64 + word.trailing_zeros() as usize);
                 word &= word - 1;
             }
         }
@@ -105,7 +105,7 @@ pub struct Parts {
     next_wake: Instant,
     /// Whether the part that was to wake next has changed its time, so that `next_wake` may be too
     /// early.
-    next_wake_is_early: bool,
+    next_wake_is_stale: bool,
     /// The parts that have yet to react to the present event.
     due: IndexSet,
     /// The instant of the latest event, and how many further rounds of reactions it has had.
@@ -121,7 +121,7 @@ impl Default for Parts {
             wakes: Vec::new(),
             waking: IndexSet::default(),
             next_wake: Instant::NEVER,
-            next_wake_is_early: false,
+            next_wake_is_stale: false,
             due: IndexSet::default(),
             rounds: (Instant::ZERO, 0),
             warnings: Arc::default(),
@@ -203,13 +203,13 @@ impl Parts {
         let before = std::mem::replace(&mut self.wakes[index], wake);
         if wake != before {
             self.waking.set(index, wake != Instant::NEVER);
-            self.next_wake_is_early |= before == self.next_wake;
+            self.next_wake_is_stale |= before == self.next_wake;
             self.next_wake = self.next_wake.min(wake);
         }
     }
 
-    fn correct_next_wake(&mut self) {
-        if std::mem::take(&mut self.next_wake_is_early) {
+    fn refresh_next_wake(&mut self) {
+        if std::mem::take(&mut self.next_wake_is_stale) {
             let mut next = Instant::NEVER;
             self.waking
                 .for_each(|index| next = next.min(self.wakes[index]));
@@ -259,7 +259,7 @@ impl Parts {
             },
         );
         if self.rounds.1 > MAX_ROUNDS {
-            self.break_loop(nets, moment);
+            self.break_oscillation(nets, moment);
         }
         if self.next_wake <= moment.now {
             self.waking.for_each(|index| {
@@ -273,12 +273,12 @@ impl Parts {
                 self.due.add_all(&self.layout.followers[index]);
             }
         }
-        self.correct_next_wake();
+        self.refresh_next_wake();
     }
 
     /// Ends an oscillation. The parts that are due give a warning, and do not react.
     #[cold]
-    fn break_loop(&mut self, nets: &mut Nets, moment: Moment) {
+    fn break_oscillation(&mut self, nets: &mut Nets, moment: Moment) {
         self.rounds.1 = 0;
         while let Some(index) = self.due.pop_lowest() {
             self.visit(index, nets, moment, |_, context| {
@@ -297,7 +297,7 @@ impl Parts {
                 part.chip_was_reset(cause, context)
             });
         }
-        self.correct_next_wake();
+        self.refresh_next_wake();
     }
 
     /// Changes a quantity of a part.
@@ -305,7 +305,7 @@ impl Parts {
         self.visit(setting.part, nets, moment, |part, context| {
             part.set(setting.quantity, setting.value, context)
         });
-        self.correct_next_wake();
+        self.refresh_next_wake();
     }
 
     /// Runs `action` on one part from outside the circuit, as when a step presses a button.
@@ -323,6 +323,6 @@ impl Parts {
                 context,
             );
         });
-        self.correct_next_wake();
+        self.refresh_next_wake();
     }
 }

@@ -72,7 +72,7 @@ impl Wiring<'_> {
     }
 
     /// Reads a terminal whose level can change, and so refuses a rail.
-    pub fn live(&self, node: &Node) -> Result<Terminal> {
+    pub fn signal_terminal(&self, node: &Node) -> Result<Terminal> {
         match self.terminal(node)? {
             Terminal::Ground | Terminal::Supply => Err(node
                 .error("on a rail, this leg would never change")
@@ -95,7 +95,7 @@ impl Wiring<'_> {
 
     /// Reads one terminal or a list of them. No two may be alike, and their number must be within
     /// `count`.
-    pub(crate) fn distinct(
+    pub(crate) fn distinct_terminals(
         &self,
         node: &Node,
         count: RangeInclusive<usize>,
@@ -133,7 +133,7 @@ impl Wiring<'_> {
 
     /// Reads the terminal under a required key, and watches it. A rail is refused.
     pub fn input(&mut self, fields: &Fields<'_>, key: &str) -> Result<Terminal> {
-        let terminal = self.live(fields.require(key)?)?;
+        let terminal = self.signal_terminal(fields.require(key)?)?;
         Ok(self.watch(terminal))
     }
 

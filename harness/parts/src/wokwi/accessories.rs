@@ -7,7 +7,7 @@ use super::{Builder, DiagramPart, Model, board};
 
 /// The models that every diagram can use.
 pub(super) static MODELS: &[Model] = &[
-    Model::new(&board::TYPES, "", nothing).with_attributes("frequency env"),
+    Model::new(&board::TYPES, "", skip).with_attributes("frequency env"),
     Model::new(
         &[
             "wokwi-breadboard",
@@ -15,12 +15,12 @@ pub(super) static MODELS: &[Model] = &[
             "wokwi-breadboard-mini",
         ],
         "tp tn bp bn",
-        nothing,
+        skip,
     )
     .with_attributes("color")
     .with_strips(),
-    Model::new(&["wokwi-text", "wokwi-logo"], "", nothing).with_attributes("text"),
-    Model::new(&["wokwi-gnd"], "GND", nothing).with_rail("GND"),
+    Model::new(&["wokwi-text", "wokwi-logo"], "", skip).with_attributes("text"),
+    Model::new(&["wokwi-gnd"], "GND", skip).with_rail("GND"),
     Model::new(&["wokwi-vcc"], "VCC", supply)
         .with_attributes("voltage")
         .with_rail("5V"),
@@ -28,7 +28,7 @@ pub(super) static MODELS: &[Model] = &[
         .with_attributes("bufferSize channelNames filename triggerMode triggerLevel triggerPin"),
 ];
 
-fn nothing(_: &DiagramPart, _: &mut Builder<'_>) -> Result<()> {
+fn skip(_: &DiagramPart, _: &mut Builder<'_>) -> Result<()> {
     Ok(())
 }
 

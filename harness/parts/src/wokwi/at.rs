@@ -7,19 +7,19 @@ use avrig_config::yaml::{Entry, Node, Value};
 pub struct At<'a>(pub &'a Node);
 
 impl At<'_> {
-    fn place(self, value: Value) -> Node {
+    fn node(self, value: Value) -> Node {
         let place = self.0.place.clone();
         Node { value, place }
     }
 
     /// Makes a scalar at this place.
     pub fn text(self, text: impl AsRef<str>) -> Node {
-        self.place(Value::Text(text.as_ref().into()))
+        self.node(Value::Text(text.as_ref().into()))
     }
 
     /// Makes a list at this place.
     pub fn list(self, items: impl IntoIterator<Item = Node>) -> Node {
-        self.place(Value::List(items.into_iter().collect()))
+        self.node(Value::List(items.into_iter().collect()))
     }
 
     /// Makes a mapping at this place. Its keys are at this place too.
@@ -29,6 +29,6 @@ impl At<'_> {
             key: self.text(name),
             value,
         };
-        self.place(Value::Map(entries.into_iter().map(entry).collect()))
+        self.node(Value::Map(entries.into_iter().map(entry).collect()))
     }
 }

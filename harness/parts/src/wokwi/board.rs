@@ -26,7 +26,7 @@ pub(super) const TYPES: [&str; BOARDS.len()] = {
 };
 
 /// The pins of a board that lead to nothing, in Wokwi as in avrig.
-const IDLE_PINS: [&str; 5] = ["3.3V", "IOREF", "AREF", "RESET", "RST"];
+const UNCONNECTED_PINS: [&str; 5] = ["3.3V", "IOREF", "AREF", "RESET", "RST"];
 /// The RX and TX pins of each serial port. Only the Mega has more than the first.
 const SERIAL_PINS: [[&str; 2]; 4] = [["0", "1"], ["19", "18"], ["17", "16"], ["15", "14"]];
 
@@ -34,7 +34,7 @@ const SERIAL_PINS: [[&str; 2]; 4] = [["0", "1"], ["19", "18"], ["17", "16"], ["1
 pub(super) enum BoardPin {
     Chip(Pin),
     Rail(&'static str),
-    Idle,
+    Unconnected,
 }
 
 /// The board of a diagram.
@@ -69,7 +69,7 @@ impl Board {
         let chip_pin = match name {
             "GND" => return Some(BoardPin::Rail("GND")),
             "5V" | "VIN" | "VCC" => return Some(BoardPin::Rail("5V")),
-            _ if IDLE_PINS.contains(&name) => return Some(BoardPin::Idle),
+            _ if UNCONNECTED_PINS.contains(&name) => return Some(BoardPin::Unconnected),
             "SDA" if is_mega => "20",
             "SCL" if is_mega => "21",
             "SDA" => "A4",

@@ -25,14 +25,14 @@ pub struct Builder<'a> {
 }
 
 /// Translates a diagram into the contents of a rig file.
-pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
+pub(super) fn build_rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
     let mut builder = Builder {
         warn,
         circuit,
         parts: Vec::new(),
         terminals: HashMap::new(),
     };
-    builder.join_terminals();
+    builder.name_nets();
     for part in &circuit.parts {
         builder.check_supplies(part)?;
         (part.model.translate)(part, &mut builder)?;
@@ -44,8 +44,8 @@ pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
             .help("change the id of one"));
     }
     let [target, clock] = circuit.board.settings.clone();
-    let place = target.clone();
-    let at = At(&place);
+    let origin = target.clone();
+    let at = At(&origin);
     Ok(at.map([
         ("target", target),
         ("clock", clock),
@@ -69,19 +69,19 @@ impl Builder<'_> {
 
     /// Names each net after its rail, else after a pin of the chip, else after an output of a part.
     /// Any others of these on the net get a wire to the one that names it.
-    fn join_terminals(&mut self) {
+    fn name_nets(&mut self) {
         let circuit = self.circuit;
         for points in &circuit.nets {
             let mut named: Vec<_> = points
                 .iter()
-                .filter_map(|point| Some((self.own_name(point)?, point)))
+                .filter_map(|point| Some((self.ranked_name(point)?, point)))
                 .collect();
             named.sort_by(|a, b| a.0.cmp(&b.0));
             let Some((((_, first), _), others)) = named.split_first() else {
                 continue;
             };
             for ((_, name), point) in others {
-                let at = At(circuit.wiring(point).expect("it is on a net").1);
+                let at = At(circuit.net_of(point).expect("it is on a net").1);
                 let ends = at.list([at.text(name), at.text(first)]);
                 self.add_named(
                     format!("wire from {name}"),
@@ -96,7 +96,7 @@ impl Builder<'_> {
 
     /// Returns the rank and the name of a point that is a terminal in the rig. The lowest rank
     /// names a net.
-    fn own_name(&self, point: &Point) -> Option<(u8, String)> {
+    fn ranked_name(&self, point: &Point) -> Option<(u8, String)> {
         match point {
             Point::Rail(rail) => Some((0, (*rail).to_owned())),
             Point::Chip(pin) => Some((1, self.circuit.board.name_of(*pin))),
@@ -113,7 +113,7 @@ impl Builder<'_> {
             let point = part.leg(leg);
             let joined = self.circuit.joined(&point);
             let has = |wanted: fn(&Point) -> bool| joined.iter().any(wanted);
-            if let Some((_, end)) = self.circuit.wiring(&point)
+            if let Some((_, end)) = self.circuit.net_of(&point)
                 && has(|point| matches!(point, Point::Chip(_)))
                 && !has(|point| matches!(point, Point::Rail(_)))
             {
@@ -128,7 +128,7 @@ impl Builder<'_> {
     }
 
     pub(crate) fn is_wired(&self, part: &DiagramPart, leg: &str) -> bool {
-        self.circuit.wiring(&part.leg(leg)).is_some()
+        self.circuit.net_of(&part.leg(leg)).is_some()
     }
 
     /// Returns the terminal that a leg is on. A leg that leads to no pin and no rail gets a
@@ -137,7 +137,7 @@ impl Builder<'_> {
         let point = part.leg(leg);
         let at = self
             .circuit
-            .wiring(&point)
+            .net_of(&point)
             .map_or(part.at(), |(_, end)| At(end));
         let net = &self.circuit.joined(&point)[0];
         if let Some(name) = self.terminals.get(net) {
@@ -153,7 +153,7 @@ impl Builder<'_> {
     ///
     /// A rig refuses a rail where that would leave a part idle, but Wokwi allows an LED across the
     /// supply. Such a leg gets a junction of its own, with a wire to the rail.
-    pub(crate) fn live_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
+    pub(crate) fn signal_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
         let terminal = self.terminal(part, leg);
         if !is_rail(&terminal) {
             return terminal;
@@ -175,15 +175,15 @@ impl Builder<'_> {
 
     /// Pairs each key with the terminal of its leg. A leg on a rail gets a junction that is wired
     /// to the rail.
-    pub fn live(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
+    pub fn signal_legs(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
         legs.iter()
-            .map(|&(key, leg)| (key, self.live_terminal(part, leg)))
+            .map(|&(key, leg)| (key, self.signal_terminal(part, leg)))
             .collect()
     }
 
     /// Pairs each key with the terminal of its leg, which may be a rail. A leg that is not wired is
     /// left out, so that the rig's default applies.
-    pub fn optional(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
+    pub fn optional_legs(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
         let wired: Vec<_> = legs
             .iter()
             .filter(|(_, leg)| self.is_wired(part, leg))
@@ -194,23 +194,23 @@ impl Builder<'_> {
             .collect()
     }
 
-    /// Returns a list with the [`Builder::live_terminal`] of each leg.
-    pub(crate) fn live_list<S: AsRef<str>>(
+    /// Returns a list with the [`Builder::signal_terminal`] of each leg.
+    pub(crate) fn signal_list<S: AsRef<str>>(
         &mut self,
         part: &DiagramPart,
         legs: impl IntoIterator<Item = S>,
     ) -> Node {
         part.at().list(
             legs.into_iter()
-                .map(|leg| self.live_terminal(part, leg.as_ref())),
+                .map(|leg| self.signal_terminal(part, leg.as_ref())),
         )
     }
 
     /// Returns the terminals of two interchangeable legs, ordered so that the first is no rail.
-    pub fn pair(&mut self, part: &DiagramPart, [first, second]: [&str; 2]) -> [Node; 2] {
+    pub fn leg_pair(&mut self, part: &DiagramPart, [first, second]: [&str; 2]) -> [Node; 2] {
         match [self.terminal(part, first), self.terminal(part, second)] {
             [first, second] if !is_rail(&first) => [first, second],
-            [first, _] => [self.live_terminal(part, second), first],
+            [first, _] => [self.signal_terminal(part, second), first],
         }
     }
 }

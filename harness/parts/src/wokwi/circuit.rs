@@ -14,9 +14,9 @@ use super::{At, Model, accessories, builder, diagram};
 
 const MAX_PARTS: usize = 2_000;
 /// The id of the serial monitor, which is wired like a part but never declared.
-const MONITOR: &str = "$serialMonitor";
+const SERIAL_MONITOR: &str = "$serialMonitor";
 /// The names that mean something else in `expect` or as terminals, so that no part can have them.
-const TAKEN_NAMES: [&str; 8] = [
+const RESERVED_NAMES: [&str; 8] = [
     "serial", "serial1", "serial2", "serial3", "reset", "gnd", "5v", "vcc",
 ];
 
@@ -98,7 +98,7 @@ impl Circuit {
 
     /// Translates the diagram into the contents of a rig file.
     pub fn to_rig(&self, warn: WarningSink<'_>) -> Result<Node> {
-        builder::rig(self, warn)
+        builder::build_rig(self, warn)
     }
 
     fn connect(&mut self, connection: &Node) -> Result<()> {
@@ -107,7 +107,7 @@ impl Circuit {
                 .error("a connection needs two ends")
                 .help(r#"write `["uno:13", "led1:A", "green", []]`"#));
         };
-        let mut ends = [self.add(from)?, self.add(to)?];
+        let mut ends = [self.add_end(from)?, self.add_end(to)?];
         if ends[0] == ends[1] {
             return Ok(());
         }
@@ -133,7 +133,7 @@ impl Circuit {
     }
 
     /// Returns the net of one end of a connection. A point that is not yet wired gets a new net.
-    fn add(&mut self, end: &Node) -> Result<usize> {
+    fn add_end(&mut self, end: &Node) -> Result<usize> {
         let text = end.text("a part and its pin")?;
         let (id, leg) = text.split_once(':').ok_or_else(|| {
             end.error(format!("`{text}` names no pin"))
@@ -170,8 +170,8 @@ impl Circuit {
             Some((name, _)) if written != "3.3V" => name,
             _ => written,
         };
-        if id.text("a part's id")? == MONITOR && ["RX", "TX"].contains(&name) {
-            return Ok(Point::Leg(MONITOR.to_owned(), name.to_owned()));
+        if id.text("a part's id")? == SERIAL_MONITOR && ["RX", "TX"].contains(&name) {
+            return Ok(Point::Leg(SERIAL_MONITOR.to_owned(), name.to_owned()));
         }
         let part = self.part(id)?;
         let own = part.leg(name);
@@ -180,7 +180,7 @@ impl Circuit {
             return match self.board.pin(name) {
                 Some(BoardPin::Chip(pin)) => Ok(Point::Chip(pin)),
                 Some(BoardPin::Rail(rail)) => Ok(Point::Rail(rail)),
-                Some(BoardPin::Idle) => Ok(own),
+                Some(BoardPin::Unconnected) => Ok(own),
                 None => Err(unknown().help(self.board.target.describe_pins())),
             };
         }
@@ -193,22 +193,22 @@ impl Circuit {
 
     /// Returns a point's net and where the file first names the point, or `None` if it is not
     /// wired.
-    pub fn wiring(&self, point: &Point) -> Option<(usize, &Node)> {
+    pub fn net_of(&self, point: &Point) -> Option<(usize, &Node)> {
         self.wired.get(point).map(|(net, node)| (*net, node))
     }
 
     /// Returns all points that wires join to this one, itself included.
     pub fn joined<'a>(&'a self, point: &'a Point) -> &'a [Point] {
-        self.wiring(point)
+        self.net_of(point)
             .map_or(std::slice::from_ref(point), |(net, _)| &self.nets[net])
     }
 
     /// Returns a part's name in the rig. That is its id, after an underscore if the id is reserved.
     pub fn name(&self, id: &str) -> String {
-        let is_taken = self.board.target.find_pin(id).is_some()
-            || TAKEN_NAMES.contains(&&*id.to_lowercase())
+        let is_reserved = self.board.target.find_pin(id).is_some()
+            || RESERVED_NAMES.contains(&&*id.to_lowercase())
             || id.starts_with('$');
-        if is_taken {
+        if is_reserved {
             format!("_{id}")
         } else {
             id.to_owned()
@@ -218,10 +218,10 @@ impl Circuit {
     /// Returns the number of the serial port that the monitor is on. An error points at `step`.
     pub fn serial_port(&self, step: &Node) -> Result<usize> {
         // The monitor's TX goes to the chip's RX.
-        let legs = ["TX", "RX"].map(|leg| Point::Leg(MONITOR.to_owned(), leg.to_owned()));
+        let legs = ["TX", "RX"].map(|leg| Point::Leg(SERIAL_MONITOR.to_owned(), leg.to_owned()));
         let is_on = |pins: [Option<Pin>; 2]| {
             legs.iter().zip(pins).all(|(leg, pin)| {
-                self.wiring(leg).is_none()
+                self.net_of(leg).is_none()
                     || pin.is_some_and(|pin| self.joined(leg).contains(&Point::Chip(pin)))
             })
         };

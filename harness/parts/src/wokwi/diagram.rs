@@ -114,7 +114,7 @@ impl DiagramPart {
     }
 
     /// Reads an attribute that is a whole number within `range`.
-    pub fn count(
+    pub fn integer_attribute(
         &self,
         name: &str,
         default: &str,

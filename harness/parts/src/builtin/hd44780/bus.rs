@@ -9,15 +9,15 @@ use avrig_sim::{Frequency, Instant, Span};
 
 use super::controller::Controller;
 use crate::part::Context;
-use crate::timing::{at_least, micros};
+use crate::timing::{micros, nanos_ceil};
 
 /// How long it is busy after power-on.
 const POWER_ON_MICROS: u64 = 10_000;
 /// The execution time of Clear Display and Return Home.
-const SLOW_MICROS: u64 = 1_520;
+const CLEAR_HOME_MICROS: u64 = 1_520;
 /// The execution time of every other instruction, and of a transfer of data.
-const QUICK_MICROS: u64 = 37;
-const SHORTEST_PULSE_NANOS: u64 = 230;
+const EXECUTION_MICROS: u64 = 37;
+const MIN_ENABLE_PULSE_NANOS: u64 = 230;
 const BUSY_FLAG: u8 = 0x80;
 
 /// The levels on the controller's inputs.
@@ -41,7 +41,7 @@ pub(super) struct Bus {
     enabled_at: Option<Instant>,
     busy_until: Instant,
     /// The nibble that came first, while a transfer in 4-bit mode is half done.
-    high_half: Option<u8>,
+    high_nibble: Option<u8>,
 }
 
 impl Bus {
@@ -53,7 +53,7 @@ impl Bus {
             lines,
             enabled_at: None,
             busy_until: now + micros(POWER_ON_MICROS, clock),
-            high_half: None,
+            high_nibble: None,
         }
     }
 
@@ -68,7 +68,7 @@ impl Bus {
             false if now < self.busy_until => self.controller.address() | BUSY_FLAG,
             false => self.controller.address(),
         };
-        Some(if self.high_half.is_some() {
+        Some(if self.high_nibble.is_some() {
             byte << 4
         } else {
             byte
@@ -86,23 +86,23 @@ impl Bus {
         }
         match self.enabled_at.take_if(|_| !lines.enable) {
             Some(rose) => {
-                self.is_in_time(before, now - rose, context) && self.transfer(before, now)
+                self.check_timing(before, now - rose, context) && self.transfer(before, now)
             }
             None => false,
         }
     }
 
     /// Returns whether a pulse on E meets the timing limits, and warns if it does not.
-    fn is_in_time(&self, lines: Lines, pulse: Span, context: &mut Context<'_>) -> bool {
+    fn check_timing(&self, lines: Lines, pulse: Span, context: &mut Context<'_>) -> bool {
         let early = self.busy_until - context.moment.now;
-        if pulse < at_least(SHORTEST_PULSE_NANOS, self.clock) {
+        if pulse < nanos_ceil(MIN_ENABLE_PULSE_NANOS, self.clock) {
             context.warn(WarningKind::Timing, "pulse", |name| {
                 Diagnostic::new(format!(
                     "`{name}` missed a pulse on `enable` of only {}",
                     show_span(pulse, self.clock)
                 ))
                 .help(format!(
-                    "keep it high for at least {SHORTEST_PULSE_NANOS} ns"
+                    "keep it high for at least {MIN_ENABLE_PULSE_NANOS} ns"
                 ))
             });
             return false;
@@ -119,22 +119,30 @@ impl Bus {
 
     /// Transfers a byte or a nibble. Returns whether that completed the write of a byte.
     fn transfer(&mut self, lines: Lines, now: Instant) -> bool {
-        let byte = match self.high_half.take() {
+        let byte = match self.high_nibble.take() {
             Some(high) => high | lines.byte >> 4,
             None if self.controller.has_eight_bits => lines.byte,
             None => {
-                self.high_half = Some(lines.byte & 0xF0);
+                self.high_nibble = Some(lines.byte & 0xF0);
                 return false;
             }
         };
         match (lines.is_read, lines.is_data) {
             (true, false) => return false,
-            (true, true) => self.controller.move_on(),
+            (true, true) => self.controller.advance(),
             (false, true) => self.controller.write(byte),
-            (false, false) => self.controller.instruct(byte),
+            (false, false) => self.controller.execute(byte),
         }
         let is_slow = !lines.is_data && Controller::is_slow(byte);
-        let done = now + micros(if is_slow { SLOW_MICROS } else { QUICK_MICROS }, self.clock);
+        let done = now
+            + micros(
+                if is_slow {
+                    CLEAR_HOME_MICROS
+                } else {
+                    EXECUTION_MICROS
+                },
+                self.clock,
+            );
         self.busy_until = self.busy_until.max(done);
         !lines.is_read
     }

@@ -1,25 +1,25 @@
 //! The HD44780's instructions and memory.
 
 /// The size of the display data RAM, which holds one line or two.
-const CAPACITY: usize = 80;
+const DDRAM_BYTES: usize = 80;
 /// The size of the character generator RAM, which holds the firmware's own glyphs.
-const GLYPH_BYTES: usize = 64;
+const CGRAM_BYTES: usize = 64;
 /// The DDRAM address at which the second line begins.
 const SECOND_LINE: u8 = 0x40;
 
 #[derive(Clone)]
 pub(super) struct Controller {
-    text: [u8; CAPACITY],
-    glyphs: [u8; GLYPH_BYTES],
+    ddram: [u8; DDRAM_BYTES],
+    cgram: [u8; CGRAM_BYTES],
     /// The address counter, AC.
     address: u8,
-    addresses_glyphs: bool,
+    selects_cgram: bool,
     /// The I/D bit of Entry Mode Set.
     increments: bool,
     /// The S bit of Entry Mode Set.
     shifts_on_write: bool,
     /// How far the display has moved to the left.
-    shift: usize,
+    display_shift: usize,
     has_two_lines: bool,
     pub is_on: bool,
     pub has_eight_bits: bool,
@@ -29,13 +29,13 @@ pub(super) struct Controller {
 impl Default for Controller {
     fn default() -> Self {
         Self {
-            text: [b' '; CAPACITY],
-            glyphs: [0; GLYPH_BYTES],
+            ddram: [b' '; DDRAM_BYTES],
+            cgram: [0; CGRAM_BYTES],
             address: 0,
-            addresses_glyphs: false,
+            selects_cgram: false,
             increments: true,
             shifts_on_write: false,
-            shift: 0,
+            display_shift: 0,
             has_two_lines: false,
             is_on: false,
             has_eight_bits: true,
@@ -53,30 +53,30 @@ impl Controller {
         self.address
     }
 
-    pub(crate) fn instruct(&mut self, instruction: u8) {
+    pub(crate) fn execute(&mut self, instruction: u8) {
         let has = |bit: u8| instruction >> bit & 1 != 0;
         match instruction {
             0x00 => {}
             // Clear Display
             0x01 => {
-                (self.text, self.increments) = ([b' '; CAPACITY], true);
-                self.instruct(0x02);
+                (self.ddram, self.increments) = ([b' '; DDRAM_BYTES], true);
+                self.execute(0x02);
             }
             // Return Home
-            0x02..=0x03 => (self.address, self.addresses_glyphs, self.shift) = (0, false, 0),
+            0x02..=0x03 => (self.address, self.selects_cgram, self.display_shift) = (0, false, 0),
             // Entry Mode Set
             0x04..=0x07 => (self.increments, self.shifts_on_write) = (has(1), has(0)),
             // Display On/Off Control
             0x08..=0x0F => self.is_on = has(2),
             // Cursor or Display Shift
             0x10..=0x17 => self.move_address(has(2)),
-            0x18..=0x1F => self.move_display(!has(2)),
+            0x18..=0x1F => self.shift_display(!has(2)),
             // Function Set
             0x20..=0x3F => (self.has_eight_bits, self.has_two_lines) = (has(4), has(3)),
             // Set CGRAM Address
-            0x40..=0x7F => (self.address, self.addresses_glyphs) = (instruction & 0x3F, true),
+            0x40..=0x7F => (self.address, self.selects_cgram) = (instruction & 0x3F, true),
             // Set DDRAM Address
-            0x80..=0xFF => (self.address, self.addresses_glyphs) = (instruction & 0x7F, false),
+            0x80..=0xFF => (self.address, self.selects_cgram) = (instruction & 0x7F, false),
         }
     }
 
@@ -84,9 +84,9 @@ impl Controller {
         if let Some(cell) = self.cell() {
             *cell = byte;
         }
-        self.move_on();
-        if self.shifts_on_write && !self.addresses_glyphs {
-            self.move_display(self.increments);
+        self.advance();
+        if self.shifts_on_write && !self.selects_cgram {
+            self.shift_display(self.increments);
         }
     }
 
@@ -97,19 +97,19 @@ impl Controller {
             address / usize::from(SECOND_LINE),
             address % usize::from(SECOND_LINE),
         );
-        match (self.addresses_glyphs, self.has_two_lines) {
-            (true, _) => self.glyphs.get_mut(address),
+        match (self.selects_cgram, self.has_two_lines) {
+            (true, _) => self.cgram.get_mut(address),
             (false, true) => self
-                .text
-                .chunks_mut(CAPACITY / 2)
+                .ddram
+                .chunks_mut(DDRAM_BYTES / 2)
                 .nth(line)?
                 .get_mut(column),
-            (false, false) => self.text.get_mut(address),
+            (false, false) => self.ddram.get_mut(address),
         }
     }
 
     /// Steps the address counter in the direction of the entry mode.
-    pub(crate) fn move_on(&mut self) {
+    pub(crate) fn advance(&mut self) {
         self.move_address(self.increments);
     }
 
@@ -120,7 +120,7 @@ impl Controller {
             self.address.wrapping_sub(1)
         } & 0x7F;
         self.address = match (self.has_two_lines, up, self.address) {
-            _ if self.addresses_glyphs => next % GLYPH_BYTES as u8,
+            _ if self.selects_cgram => next % CGRAM_BYTES as u8,
             (true, true, 0x27) => SECOND_LINE,
             (true, true, 0x67) | (false, true, 0x4F) => 0,
             (true, false, SECOND_LINE) => 0x27,
@@ -130,19 +130,20 @@ impl Controller {
         };
     }
 
-    fn move_display(&mut self, left: bool) {
-        self.shift = (self.shift + if left { 1 } else { CAPACITY - 1 }) % CAPACITY;
+    fn shift_display(&mut self, left: bool) {
+        self.display_shift =
+            (self.display_shift + if left { 1 } else { DDRAM_BYTES - 1 }) % DDRAM_BYTES;
     }
 
     /// Returns the character code that shows at a position, on a module that is `columns` wide.
     ///
     /// On a module of four rows, the third continues the first and the fourth continues the second.
     pub(crate) fn code_at(&self, column: usize, row: usize, columns: usize) -> u8 {
-        let (line, place) = (row % 2, row / 2 * columns + column + self.shift);
+        let (line, offset) = (row % 2, row / 2 * columns + column + self.display_shift);
         match (self.has_two_lines, line) {
             _ if !self.is_on => b' ',
-            (true, _) => self.text[line * CAPACITY / 2 + place % (CAPACITY / 2)],
-            (false, 0) => self.text[place % CAPACITY],
+            (true, _) => self.ddram[line * DDRAM_BYTES / 2 + offset % (DDRAM_BYTES / 2)],
+            (false, 0) => self.ddram[offset % DDRAM_BYTES],
             (false, _) => b' ',
         }
     }

@@ -6,12 +6,12 @@ use avrig_config::yaml::{Node, Value};
 use avrig_sim::Instant;
 
 use super::controller::character;
-use super::{Face, Lcd, Port};
+use super::{DisplayState, Lcd, Port};
 use crate::history::Probe;
 use crate::part::{Matcher, PartId, View};
 
 #[derive(Clone)]
-enum Test {
+enum Expected {
     IsOn(bool),
     Backlight(bool),
     /// Text that appears anywhere within one row.
@@ -26,28 +26,34 @@ enum Test {
 }
 
 #[derive(Clone)]
-struct Asks(PartId<Lcd>, Vec<Test>);
-
-pub(super) fn read(id: PartId<Lcd>, lcd: &Lcd, value: &Node) -> Result<Box<dyn Matcher>> {
-    Ok(Box::new(Asks(id, read_tests(lcd, value)?)))
+struct LcdMatcher {
+    part: PartId<Lcd>,
+    expected: Vec<Expected>,
 }
 
-fn read_tests(lcd: &Lcd, value: &Node) -> Result<Vec<Test>> {
+pub(super) fn read(id: PartId<Lcd>, lcd: &Lcd, value: &Node) -> Result<Box<dyn Matcher>> {
+    Ok(Box::new(LcdMatcher {
+        part: id,
+        expected: read_expected(lcd, value)?,
+    }))
+}
+
+fn read_expected(lcd: &Lcd, value: &Node) -> Result<Vec<Expected>> {
     if !value.is_map() {
         return Ok(vec![
             match value.text("").map(str::to_lowercase).as_deref() {
-                Ok("on") => Test::IsOn(true),
-                Ok("off") => Test::IsOn(false),
-                Ok("blank") => Test::Rows(vec![String::new(); lcd.rows]),
+                Ok("on") => Expected::IsOn(true),
+                Ok("off") => Expected::IsOn(false),
+                Ok("blank") => Expected::Rows(vec![String::new(); lcd.rows]),
                 _ => read_shown(lcd, value)?,
             },
         ]);
     }
     let fields = value.fields("a display's state", &["shows", "at", "backlight"])?;
-    let mut tests = Vec::new();
+    let mut expected = Vec::new();
     match (fields.get("shows"), fields.get("at")) {
-        (Some(shows), None) => tests.push(read_shown(lcd, shows)?),
-        (_, Some(at)) => tests.push(read_placed(lcd, fields.require("shows")?, at)?),
+        (Some(shows), None) => expected.push(read_shown(lcd, shows)?),
+        (_, Some(at)) => expected.push(read_text_at(lcd, fields.require("shows")?, at)?),
         (None, None) => {}
     }
     if let Some(node) = fields.get("backlight") {
@@ -56,20 +62,19 @@ fn read_tests(lcd: &Lcd, value: &Node) -> Result<Vec<Test>> {
                 .error("on pins, the backlight is no part of the display")
                 .help("add it to the rig as an `led`"));
         }
-        tests.push(Test::Backlight(node.choice(
-            "a state of a backlight",
-            &[("on", true), ("off", false)],
-        )?));
+        expected.push(Expected::Backlight(
+            node.choice("a state of a backlight", &[("on", true), ("off", false)])?,
+        ));
     }
-    match tests.is_empty() {
+    match expected.is_empty() {
         true => Err(value
             .error("this checks nothing")
             .help("add `shows` or `backlight`")),
-        false => Ok(tests),
+        false => Ok(expected),
     }
 }
 
-fn read_shown(lcd: &Lcd, node: &Node) -> Result<Test> {
+fn read_shown(lcd: &Lcd, node: &Node) -> Result<Expected> {
     let lines: Vec<&str> = match &node.value {
         Value::List(_) => node
             .one_or_more("row")?
@@ -83,7 +88,7 @@ fn read_shown(lcd: &Lcd, node: &Node) -> Result<Test> {
                     .error("almost any display shows a blank somewhere")
                     .help("write `blank` for one that shows nothing"));
             }
-            text => return check(text, lcd.columns, node).map(Test::Contains),
+            text => return check_text(text, lcd.columns, node).map(Expected::Contains),
         },
     };
     if lines.len() > lcd.rows {
@@ -95,7 +100,7 @@ fn read_shown(lcd: &Lcd, node: &Node) -> Result<Test> {
             .help("check `rows` in the rig"));
     }
     let row = |row| {
-        check(
+        check_text(
             lines.get(row).map_or("", |line: &&str| line.trim_end()),
             lcd.columns,
             node,
@@ -104,10 +109,10 @@ fn read_shown(lcd: &Lcd, node: &Node) -> Result<Test> {
     (0..lcd.rows)
         .map(row)
         .collect::<Result<_>>()
-        .map(Test::Rows)
+        .map(Expected::Rows)
 }
 
-fn read_placed(lcd: &Lcd, shows: &Node, at: &Node) -> Result<Test> {
+fn read_text_at(lcd: &Lcd, shows: &Node, at: &Node) -> Result<Expected> {
     let [column, row] = at.list("two numbers")? else {
         return Err(at
             .error("this needs two numbers")
@@ -115,17 +120,17 @@ fn read_placed(lcd: &Lcd, shows: &Node, at: &Node) -> Result<Test> {
     };
     let column = column.whole_number("a column", 0..=lcd.columns as u64 - 1)? as usize;
     let row = row.whole_number("a row", 0..=lcd.rows as u64 - 1)? as usize;
-    match check(shows.text("text")?, lcd.columns - column, shows)? {
+    match check_text(shows.text("text")?, lcd.columns - column, shows)? {
         text if text.is_empty() => Err(shows
             .error("this checks nothing")
             .help("give at least one character")),
-        text => Ok(Test::At { column, row, text }),
+        text => Ok(Expected::At { column, row, text }),
     }
 }
 
 /// Refuses text that is longer than `room`, or has a character that the display lacks. Such text
 /// would make a `never` that cannot fail.
-fn check(text: &str, room: usize, node: &Node) -> Result<String> {
+fn check_text(text: &str, room: usize, node: &Node) -> Result<String> {
     if text.chars().count() > room {
         return Err(node
             .error(format!(
@@ -145,41 +150,45 @@ fn check(text: &str, room: usize, node: &Node) -> Result<String> {
     }
 }
 
-impl Test {
-    fn holds(&self, face: &Face) -> bool {
+impl Expected {
+    fn holds(&self, state: &DisplayState) -> bool {
         match self {
-            Self::IsOn(on) => face.is_on == *on,
-            Self::Backlight(on) => face.has_backlight == *on,
-            Self::Contains(text) => face.rows.iter().any(|row| row.contains(text)),
-            Self::At { column, row, text } => face.rows[*row]
+            Self::IsOn(on) => state.is_on == *on,
+            Self::Backlight(on) => state.has_backlight == *on,
+            Self::Contains(text) => state.rows.iter().any(|row| row.contains(text)),
+            Self::At { column, row, text } => state.rows[*row]
                 .chars()
                 .skip(*column)
                 .zip(text.chars())
                 .all(|(a, b)| a == b),
-            Self::Rows(rows) => face.rows.iter().map(|row| row.trim_end()).eq(rows),
+            Self::Rows(rows) => state.rows.iter().map(|row| row.trim_end()).eq(rows),
         }
     }
 }
 
-impl Matcher for Asks {
+impl Matcher for LcdMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let faces = &view.parts.get(self.0).faces;
-        faces.probe(view.unknown_from(), at, |face| {
-            self.1.iter().all(|test| test.holds(face))
+        let history = &view.parts.get(self.part).history;
+        history.probe(view.unknown_from(), at, |state| {
+            self.expected.iter().all(|expected| expected.holds(state))
         })
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let lcd = view.parts.get(self.0);
-        let face = lcd.faces.value_at(at);
-        let light = match self.1.iter().any(|test| matches!(test, Test::Backlight(_))) {
-            true if face.has_backlight => ", with its backlight on",
+        let lcd = view.parts.get(self.part);
+        let state = lcd.history.value_at(at);
+        let light = match self
+            .expected
+            .iter()
+            .any(|expected| matches!(expected, Expected::Backlight(_)))
+        {
+            true if state.has_backlight => ", with its backlight on",
             true => ", with its backlight off",
             false => "",
         };
         match &lcd.port {
-            _ if face.is_on => format!("showing this{light}:\n{}", face.picture().trim_end()),
-            Port::Backpack(backpack) => format!("off{light}{}", backpack.slave.excuse()),
+            _ if state.is_on => format!("showing this{light}:\n{}", state.picture().trim_end()),
+            Port::Backpack(backpack) => format!("off{light}{}", backpack.slave.diagnosis()),
             Port::Pins(_) => "off".to_owned(),
         }
     }

@@ -14,9 +14,9 @@ use avrig_sim::{Frequency, Instant, ResetCause};
 use self::bus::{Bus, Lines};
 use self::port::{Backpack, Pins};
 use crate::drawing::{TextStyle, Widget};
-use crate::history::History;
+use crate::history::SharedTimeline;
 use crate::i2c;
-use crate::i2c::Plug;
+use crate::i2c::Connection;
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
 
 const COLUMNS: Key = Key::optional("columns", ValueType::Number, "16 by default");
@@ -33,7 +33,7 @@ pub(super) const ON_PINS: Kind = Kind::new(
         COLUMNS,
         ROWS,
     ],
-    |fields, wiring| Lcd::behind(Port::Pins(Pins::read(fields, wiring)?), fields, wiring),
+    |fields, wiring| Lcd::with_port(Port::Pins(Pins::read(fields, wiring)?), fields, wiring),
 )
 .with_wokwi(&[wokwi::MODEL]);
 
@@ -52,7 +52,7 @@ pub(super) const ON_I2C: Kind = Kind::new(
         i2c::SCL,
     ],
     |fields, wiring| {
-        Lcd::behind(
+        Lcd::with_port(
             Port::Backpack(Backpack::read(fields, wiring)?),
             fields,
             wiring,
@@ -71,13 +71,13 @@ enum Port {
 
 /// What the display shows at one instant.
 #[derive(PartialEq, Clone)]
-struct Face {
+struct DisplayState {
     rows: Vec<String>,
     is_on: bool,
     has_backlight: bool,
 }
 
-impl Face {
+impl DisplayState {
     fn picture(&self) -> String {
         self.rows.iter().map(|row| format!("│{row}│\n")).collect()
     }
@@ -90,7 +90,7 @@ struct Lcd {
     clock: Frequency,
     columns: usize,
     rows: usize,
-    faces: History<Face>,
+    history: SharedTimeline<DisplayState>,
 }
 
 impl Port {
@@ -103,7 +103,7 @@ impl Port {
 }
 
 impl Lcd {
-    fn behind(port: Port, fields: &Fields<'_>, wiring: &Wiring<'_>) -> Result<Box<dyn Part>> {
+    fn with_port(port: Port, fields: &Fields<'_>, wiring: &Wiring<'_>) -> Result<Box<dyn Part>> {
         let rows = fields.read("rows", |node| {
             node.choice("a number of rows", &[("1", 1), ("2", 2), ("4", 4)])
         })?;
@@ -115,7 +115,7 @@ impl Lcd {
         let clock = wiring.target.clock;
         Ok(Box::new(Self {
             bus: Bus::new(clock, Instant::ZERO, port.lines_at_power_on()),
-            faces: History::new(Face {
+            history: SharedTimeline::new(DisplayState {
                 rows: vec![" ".repeat(columns); rows],
                 is_on: false,
                 has_backlight: true,
@@ -128,11 +128,11 @@ impl Lcd {
     }
 
     /// Records what the display shows now.
-    fn show(&mut self, context: &Context<'_>) {
+    fn record_state(&mut self, context: &Context<'_>) {
         let controller = &self.bus.controller;
         let letter =
             |column, row| controller::character(controller.code_at(column, row, self.columns));
-        let face = Face {
+        let state = DisplayState {
             rows: (0..self.rows)
                 .map(|row| {
                     (0..self.columns)
@@ -144,24 +144,26 @@ impl Lcd {
             has_backlight: match &self.port {
                 Port::Pins(_) => true,
                 Port::Backpack(backpack) => {
-                    backpack.has_backlight() && backpack.slave.plug() != Plug::Out
+                    backpack.has_backlight() && backpack.slave.connection() != Connection::Unplugged
                 }
             },
         };
-        self.faces.record(face, context.moment);
+        self.history.record(state, context.moment);
     }
 
     fn power_on(&mut self, context: &mut Context<'_>) {
         if let Port::Backpack(backpack) = &mut self.port {
             backpack.power_on();
-            backpack.slave.set_plug(backpack.slave.plug(), context);
+            backpack
+                .slave
+                .set_connection(backpack.slave.connection(), context);
         }
         self.bus = Bus::new(
             self.clock,
             context.moment.now,
             self.port.lines_at_power_on(),
         );
-        self.show(context);
+        self.record_state(context);
     }
 }
 
@@ -172,7 +174,7 @@ impl Part for Lcd {
             Port::Backpack(backpack) => backpack.react(&mut self.bus, context),
         };
         if has_changed {
-            self.show(context);
+            self.record_state(context);
         }
     }
 
@@ -187,19 +189,19 @@ impl Part for Lcd {
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
-        let face = self.faces.value_at(at);
-        Some(if face.is_on {
-            face.picture()
+        let state = self.history.value_at(at);
+        Some(if state.is_on {
+            state.picture()
         } else {
             "off".to_owned()
         })
     }
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
-        let face = self.faces.value_at(at);
+        let state = self.history.value_at(at);
         vec![Widget::Text {
-            text: face.rows.join("\n"),
-            style: if face.has_backlight {
+            text: state.rows.join("\n"),
+            style: if state.has_backlight {
                 TextStyle::Backlit
             } else {
                 TextStyle::Unlit
@@ -210,15 +212,15 @@ impl Part for Lcd {
     fn quantities(&self) -> Vec<Quantity> {
         match self.port {
             Port::Pins(_) => Vec::new(),
-            Port::Backpack(_) => vec![Plug::quantity()],
+            Port::Backpack(_) => vec![Connection::quantity()],
         }
     }
 
-    fn set(&mut self, _: &str, position: f64, context: &mut Context<'_>) {
+    fn set(&mut self, _: &str, value: f64, context: &mut Context<'_>) {
         if let Port::Backpack(Backpack { slave, .. }) = &mut self.port {
-            let plugs = [slave.plug(), Plug::at(position)];
-            slave.set_plug(plugs[1], context);
-            if plugs.contains(&Plug::Out) {
+            let connections = [slave.connection(), Connection::from_setting(value)];
+            slave.set_connection(connections[1], context);
+            if connections.contains(&Connection::Unplugged) {
                 self.power_on(context);
             }
         }

@@ -16,7 +16,7 @@ const RW: u8 = 0x02;
 const ENABLE: u8 = 0x04;
 const BACKLIGHT: u8 = 0x08;
 /// The unwired data lines DB0 to DB3, which the controller pulls up.
-const LOW_HALF: u8 = 0x0F;
+const LOW_NIBBLE: u8 = 0x0F;
 
 #[derive(Clone)]
 pub(super) struct Pins {
@@ -30,7 +30,7 @@ pub(super) struct Pins {
 impl Pins {
     pub fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Self> {
         let node = fields.require("data")?;
-        let data = wiring.distinct(node, 4..=8)?;
+        let data = wiring.distinct_terminals(node, 4..=8)?;
         if !data.len().is_multiple_of(4) {
             return Err(node
                 .error("this needs four lines or eight")
@@ -117,7 +117,7 @@ impl Backpack {
             is_data: self.outputs & RS != 0,
             is_read: self.outputs & RW != 0,
             enable: self.outputs & ENABLE != 0,
-            byte: self.outputs | LOW_HALF,
+            byte: self.outputs | LOW_NIBBLE,
         }
     }
 
@@ -132,7 +132,7 @@ impl Backpack {
                 // An output that is high is only pulled up, so the controller can pull it low.
                 let driven = bus.output(context.moment.now).unwrap_or(u8::MAX);
                 self.slave
-                    .reply(self.outputs & (driven | LOW_HALF), context);
+                    .reply(self.outputs & (driven | LOW_NIBBLE), context);
                 false
             }
             Some(Event::Ended) | None => false,

@@ -22,12 +22,12 @@ fn translate(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     let (kind, mut keys) = if is_i2c {
         ("hd44780-i2c", i2c::from_wokwi(part, rig, ["SDA", "SCL"]))
     } else {
-        let mut keys = rig.live(part, &[("rs", "RS"), ("enable", "E")]);
-        keys.extend(rig.optional(part, &[("rw", "RW")]));
+        let mut keys = rig.signal_legs(part, &[("rs", "RS"), ("enable", "E")]);
+        keys.extend(rig.optional_legs(part, &[("rw", "RW")]));
         let lowest = if rig.is_wired(part, "D0") { 0 } else { 4 };
         keys.push((
             "data",
-            rig.live_list(part, (lowest..8).map(|bit| format!("D{bit}"))),
+            rig.signal_list(part, (lowest..8).map(|bit| format!("D{bit}"))),
         ));
         ("hd44780", keys)
     };

@@ -6,8 +6,8 @@ use avrig_config::yaml::Node;
 use avrig_sim::Instant;
 
 use super::Led;
-use super::eye::VISIBLE_GAP_MS;
 use super::modulation::{self, Pattern};
+use super::persistence::VISIBLE_GAP_MS;
 use crate::drawing::{Colour, Light};
 use crate::history::{PeriodMatcher, Phase, Probe, SquareWave};
 use crate::part::{Matcher, Part, PartId, View};
@@ -17,31 +17,31 @@ const DEFAULT_TOLERANCE: f64 = 0.05;
 
 /// A test that an LED is seen in this colour, or with `None` in any but dark.
 #[derive(Clone)]
-struct Shows {
+struct LedMatcher {
     led: PartId<Led>,
     colour: Option<Colour>,
 }
 
 /// A test of an LED's blinking, or of the brightness that PWM gives it.
 #[derive(Clone)]
-struct Pulses {
+struct PulseMatcher {
     led: PartId<Led>,
     colour: Option<Colour>,
     /// The expected brightness and its tolerance, judged on what is emitted. With `None` the test
     /// is of blinking, which is judged on what is seen.
     brightness: Option<(f64, f64)>,
-    rhythm: PeriodMatcher,
+    timing: PeriodMatcher,
 }
 
 /// A test of what a pixel was told to show. A pixel dims itself, so there is no duty to measure.
 #[derive(Clone)]
-struct Glows {
+struct PixelMatcher {
     led: PartId<Led>,
-    wish: Wish,
+    expected: Expected,
 }
 
 #[derive(Clone, Copy)]
-enum Wish {
+enum Expected {
     Exactly(Light),
     /// The level of its brightest channel.
     Brightness {
@@ -53,8 +53,8 @@ enum Wish {
 
 pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box<dyn Matcher>> {
     if !value.is_map() {
-        let colour = read_look(led, value, view)?;
-        return Ok(Box::new(Shows { led, colour }));
+        let colour = read_state(led, value, view)?;
+        return Ok(Box::new(LedMatcher { led, colour }));
     }
     let fields = value.fields(
         "an LED's state",
@@ -71,7 +71,7 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
         return read_exact(led, value, node, view);
     }
     let colour = match fields.get("colour").or(fields.get("color")) {
-        Some(node) => Some(check(
+        Some(node) => Some(check_colour(
             led,
             node.choice("a colour", &Colour::NAMED)?,
             node,
@@ -85,7 +85,7 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
     let tolerance = fields
         .read("tolerance", units::percentage)?
         .unwrap_or(DEFAULT_TOLERANCE);
-    let rhythm = match (blinking, brightness) {
+    let timing = match (blinking, brightness) {
         (Some(hertz), None) if hertz * VISIBLE_GAP_MS as f64 >= 1000.0 => {
             let error = value.error("an LED that switches this fast looks steady");
             return Err(error.help("check `brightness`, or the pin's `frequency`"));
@@ -94,12 +94,12 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
         (None, Some(share)) if view.parts.get(led).lights().is_some() => {
             // The matcher is made only so that `tolerance` is checked as for any other LED.
             PeriodMatcher::new(None, Some(share), &fields, clock)?;
-            let wish = Wish::Brightness {
+            let expected = Expected::Brightness {
                 share,
                 tolerance,
                 colour,
             };
-            return Ok(Box::new(Glows { led, wish }));
+            return Ok(Box::new(PixelMatcher { led, expected }));
         }
         (None, Some(share)) => PeriodMatcher::new(None, Some(share), &fields, clock)?
             .with_gaps_under(units::millis(VISIBLE_GAP_MS, clock)),
@@ -110,11 +110,11 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
             ));
         }
     };
-    Ok(Box::new(Pulses {
+    Ok(Box::new(PulseMatcher {
         led,
         colour,
         brightness: brightness.map(|share| (share, tolerance)),
-        rhythm,
+        timing,
     }))
 }
 
@@ -141,31 +141,31 @@ fn read_exact(
             node.error("this needs three levels")
                 .help("write red, green and blue, as in `[255, 128, 0]`")
         })?;
-    Ok(Box::new(Glows {
+    Ok(Box::new(PixelMatcher {
         led,
-        wish: Wish::Exactly(light),
+        expected: Expected::Exactly(light),
     }))
 }
 
 /// Reads `on`, `off` or a colour. Returns `None` for `on`, which is any colour but dark.
-fn read_look(led: PartId<Led>, node: &Node, view: View<'_>) -> Result<Option<Colour>> {
-    let mut render_states = vec![("on", None), ("off", Some(Colour::DARK))];
+fn read_state(led: PartId<Led>, node: &Node, view: View<'_>) -> Result<Option<Colour>> {
+    let mut states = vec![("on", None), ("off", Some(Colour::DARK))];
     match node.text("a state of an LED")?.to_lowercase().as_str() {
         "true" => return Ok(None),
         "false" => return Ok(Some(Colour::DARK)),
         name if view.parts.get(led).is_rgb || Colour::NAMED.iter().any(|named| named.0 == name) => {
-            render_states.extend(Colour::NAMED.map(|(name, colour)| (name, Some(colour))));
+            states.extend(Colour::NAMED.map(|(name, colour)| (name, Some(colour))));
         }
         _ => {}
     }
-    match node.choice("a state of this LED", &render_states)? {
-        Some(colour) if colour.is_lit() => check(led, colour, node, view).map(Some),
-        look => Ok(look),
+    match node.choice("a state of this LED", &states)? {
+        Some(colour) if colour.is_lit() => check_colour(led, colour, node, view).map(Some),
+        state => Ok(state),
     }
 }
 
 /// Refuses a colour that the LED cannot show, which would make a `never` that cannot fail.
-fn check(led: PartId<Led>, colour: Colour, node: &Node, view: View<'_>) -> Result<Colour> {
+fn check_colour(led: PartId<Led>, colour: Colour, node: &Node, view: View<'_>) -> Result<Colour> {
     let (part, name) = (view.parts.get(led), view.parts.name(led.index()));
     if part.can_show(colour) {
         return Ok(colour);
@@ -182,7 +182,7 @@ fn matches(wanted: Option<Colour>, shown: Colour) -> bool {
     wanted.map_or(shown.is_lit(), |wanted| wanted == shown)
 }
 
-impl Matcher for Shows {
+impl Matcher for LedMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         let led = view.parts.get(self.led);
         Probe::of(led.seen(), at, led.unknown_from(view), |shown| {
@@ -198,27 +198,29 @@ impl Matcher for Shows {
     }
 }
 
-impl Matcher for Glows {
+impl Matcher for PixelMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         let lights = view
             .parts
             .get(self.led)
             .lights()
             .expect("it was read for a pixel");
-        Probe::of(lights, at, view.unknown_from(), |light| match self.wish {
-            Wish::Exactly(wanted) => light == wanted,
-            Wish::Brightness {
-                share,
-                tolerance,
-                colour,
-            } => {
-                let channels = Colour::CHANNELS.into_iter().zip(light);
-                let shown = channels.fold(Colour::DARK, |all, (channel, level)| {
-                    all.with(channel, level > 0)
-                });
-                let brightest = f64::from(light.into_iter().fold(0, u8::max));
-                is_near(brightest / 255.0, share, tolerance)
-                    && colour.is_none_or(|colour| colour == shown)
+        Probe::of(lights, at, view.unknown_from(), |light| {
+            match self.expected {
+                Expected::Exactly(wanted) => light == wanted,
+                Expected::Brightness {
+                    share,
+                    tolerance,
+                    colour,
+                } => {
+                    let channels = Colour::CHANNELS.into_iter().zip(light);
+                    let shown = channels.fold(Colour::DARK, |all, (channel, level)| {
+                        all.with(channel, level > 0)
+                    });
+                    let brightest = f64::from(light.into_iter().fold(0, u8::max));
+                    is_near(brightest / 255.0, share, tolerance)
+                        && colour.is_none_or(|colour| colour == shown)
+                }
             }
         })
     }
@@ -233,7 +235,7 @@ impl Matcher for Glows {
     }
 }
 
-impl Pulses {
+impl PulseMatcher {
     fn wave<'a>(&self, view: View<'a>) -> SquareWave<'a, Colour, impl Fn(Colour) -> Phase> {
         let (led, wanted, blinks) = (view.parts.get(self.led), self.colour, self.blinks());
         let (timeline, unknown_from) = match blinks {
@@ -260,39 +262,44 @@ impl Pulses {
         let led = view.parts.get(self.led);
         match self.blinks() {
             true => Pattern::Plain,
-            false => modulation::at(&led.emitted, at, view.unknown_from(), led.eye.visible_gap),
+            false => modulation::pattern_at(
+                &led.emitted,
+                at,
+                view.unknown_from(),
+                led.persistence.visible_gap,
+            ),
         }
     }
 
-    fn look(&self) -> Shows {
-        Shows {
+    fn state_matcher(&self) -> LedMatcher {
+        LedMatcher {
             led: self.led,
             colour: self.colour,
         }
     }
 }
 
-impl Matcher for Pulses {
+impl Matcher for PulseMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let rhythm = match (self.pattern(view, at), self.brightness) {
-            (Pattern::Lit { share, until }, Some((wanted, tolerance))) => Probe::Known {
+        let timing = match (self.pattern(view, at), self.brightness) {
+            (Pattern::Modulated { share, until }, Some((wanted, tolerance))) => Probe::Known {
                 holds: is_near(share, wanted, tolerance),
                 until,
             },
             (Pattern::Pending(by), _) => Probe::Pending(by),
-            _ => self.rhythm.probe(&self.wave(view), at),
+            _ => self.timing.probe(&self.wave(view), at),
         };
         match self.colour {
-            Some(_) if !self.blinks() => rhythm.and(self.look().probe(view, at)),
-            _ => rhythm,
+            Some(_) if !self.blinks() => timing.and(self.state_matcher().probe(view, at)),
+            _ => timing,
         }
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let look = self.look().observed(view, at);
-        if let Pattern::Lit { share, .. } = self.pattern(view, at) {
+        let state = self.state_matcher().observed(view, at);
+        if let Pattern::Modulated { share, .. } = self.pattern(view, at) {
             return format!(
-                "{look}, and lit {}% of the time in several pulses a period",
+                "{state}, and lit {}% of the time in several pulses a period",
                 units::decimal(share * 100.0, 2)
             );
         }
@@ -302,14 +309,14 @@ impl Matcher for Pulses {
         };
         match any_colour.wave(view).period_near(at, view.clock) {
             Some(period) if self.blinks() => {
-                format!("{look}, and blinking at {}", period.show_frequency())
+                format!("{state}, and blinking at {}", period.show_frequency())
             }
             Some(period) => format!(
-                "{look}, and lit {} of the time at {}",
+                "{state}, and lit {} of the time at {}",
                 period.show_duty(),
                 period.show_frequency()
             ),
-            None => format!("steadily {look}"),
+            None => format!("steadily {state}"),
         }
     }
 }

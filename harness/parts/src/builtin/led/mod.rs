@@ -2,10 +2,10 @@
 //!
 //! A pull-up does not light one: the faint glow of a forgotten `pinMode` is a bug.
 
-mod eye;
-mod glow;
+mod brightness;
 mod matcher;
 mod modulation;
+mod persistence;
 mod wokwi;
 
 use avrig_config::diagnostic::Result;
@@ -13,8 +13,8 @@ use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause};
 
-pub(super) use self::eye::Eye;
-pub use self::eye::VISIBLE_GAP_MS;
+pub(super) use self::persistence::PersistenceFilter;
+pub use self::persistence::VISIBLE_GAP_MS;
 use super::ws2812::Strip;
 use crate::drawing::{Colour, Light, Widget};
 use crate::history::Timeline;
@@ -79,7 +79,7 @@ enum Source {
     Pixel {
         strip: PartId<Strip>,
         follows: [usize; 1],
-        place: usize,
+        index: usize,
         lights: Timeline<Light>,
     },
 }
@@ -90,7 +90,7 @@ pub struct Led {
     source: Source,
     is_rgb: bool,
     emitted: Timeline<Colour>,
-    eye: Eye,
+    persistence: PersistenceFilter,
 }
 
 /// Reads [`COMMON_IS`], and returns whether the common leg is the anode.
@@ -101,7 +101,7 @@ pub(super) fn has_common_anode(fields: &Fields<'_>, common: Terminal) -> Result<
 }
 
 /// Returns whether no pin could ever switch an LED between these terminals.
-pub(super) fn is_stuck(anode: Terminal, cathode: Terminal) -> bool {
+pub(super) fn is_unswitchable(anode: Terminal, cathode: Terminal) -> bool {
     anode.node().or(cathode.node()).is_none()
         || anode == cathode
         || anode == Terminal::Ground
@@ -155,7 +155,7 @@ impl Led {
         wiring: &mut Wiring<'_>,
     ) -> Result<Box<dyn Part>> {
         for &Channel { anode, cathode, .. } in &channels {
-            if is_stuck(wiring.watch(anode), wiring.watch(cathode)) {
+            if is_unswitchable(wiring.watch(anode), wiring.watch(cathode)) {
                 return Err(fields
                     .error("as this LED is wired, no pin can switch it")
                     .help("put its anode on a pin or 5V, and its cathode on another pin or GND"));
@@ -164,7 +164,7 @@ impl Led {
         let count = channels.len();
         let channels = std::array::from_fn(|index| channels[index % count]);
         Ok(Box::new(Self {
-            eye: Eye::new(wiring.target.clock, count),
+            persistence: PersistenceFilter::new(wiring.target.clock, count),
             emitted: Timeline::new(Colour::DARK),
             source: Source::Wires { channels, count },
             is_rgb,
@@ -172,18 +172,18 @@ impl Led {
     }
 
     /// Makes the pixel at this index of a strip, from 0.
-    pub(super) fn pixel(strip: PartId<Strip>, place: usize, clock: Frequency) -> Self {
+    pub(super) fn pixel(strip: PartId<Strip>, index: usize, clock: Frequency) -> Self {
         Self {
             source: Source::Pixel {
                 strip,
                 follows: [strip.index()],
-                place,
+                index,
                 lights: Timeline::new([0; 3]),
             },
             is_rgb: true,
             emitted: Timeline::new(Colour::DARK),
             // Its channels change at one instant, so there is no handover to wait for.
-            eye: Eye::new(clock, 1),
+            persistence: PersistenceFilter::new(clock, 1),
         }
     }
 
@@ -200,9 +200,11 @@ impl Led {
         if let Some(lights) = self.lights() {
             return lights.value_at(at);
         }
-        let seen = self.eye.likely_at(at);
+        let seen = self.persistence.likely_at(at);
         Colour::CHANNELS.map(|channel| match seen.includes(channel) {
-            true => glow::of_channel(&self.emitted, channel, at, self.eye.visible_gap),
+            true => {
+                brightness::of_channel(&self.emitted, channel, at, self.persistence.visible_gap)
+            }
             false => 0,
         })
     }
@@ -210,14 +212,14 @@ impl Led {
     /// Returns the history of what a person sees. It is complete only before
     /// [`Led::undecided_from`].
     pub fn seen(&self) -> &Timeline<Colour> {
-        &self.eye.seen
+        &self.persistence.seen
     }
 
     /// Returns the first instant for which what is seen is undecided, or [`Instant::NEVER`].
     ///
     /// A dark gap is undecided until it has either ended or lasted long enough to be seen.
     pub fn undecided_from(&self) -> Instant {
-        self.eye.undecided_from().unwrap_or(Instant::NEVER)
+        self.persistence.undecided_from().unwrap_or(Instant::NEVER)
     }
 
     pub(crate) fn is_rgb(&self) -> bool {
@@ -254,7 +256,7 @@ impl Part for Led {
     }
 
     fn next_wake(&self) -> Instant {
-        self.eye.next_decision()
+        self.persistence.next_decision()
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
@@ -264,7 +266,7 @@ impl Part for Led {
         let mut set = |channel: Colour, lit: bool| {
             if lit != colour.includes(channel) {
                 colour = colour.with(channel, lit);
-                self.eye.edge(moment.now, channel, lit);
+                self.persistence.edge(moment.now, channel, lit);
             }
         };
         match &mut self.source {
@@ -277,11 +279,11 @@ impl Part for Led {
             }
             Source::Pixel {
                 strip,
-                place,
+                index,
                 lights,
                 ..
             } => {
-                let light = context.earlier(*strip).light(*place);
+                let light = context.earlier(*strip).light(*index);
                 lights.record(moment.now, light, moment.keep_from);
                 for (channel, level) in Colour::CHANNELS.into_iter().zip(light) {
                     set(channel, level > 0);
@@ -290,10 +292,10 @@ impl Part for Led {
         }
         if colour != before {
             // Brightness is measured from earlier pulses, so keep two visible gaps more.
-            let keep_from = moment.keep_from.min(moment.now) - self.eye.visible_gap * 2;
+            let keep_from = moment.keep_from.min(moment.now) - self.persistence.visible_gap * 2;
             self.emitted.record(moment.now, colour, keep_from);
         }
-        self.eye.decide(moment);
+        self.persistence.decide(moment);
     }
 
     /// Updates a pixel, since a strip that has lost power has cleared its pixels.

@@ -7,7 +7,7 @@ use crate::drawing::Colour;
 use crate::history::Timeline;
 
 /// The most intervals in one period: twelve bits, lit and dark in turn.
-const MAX_STRETCHES: usize = 12;
+const MAX_INTERVALS: usize = 12;
 
 /// The repeating pattern of pulses around an instant.
 pub(super) enum Pattern {
@@ -17,11 +17,11 @@ pub(super) enum Pattern {
     /// comes.
     Pending(Instant),
     /// The pattern is lit for this share of the time, and goes on at least until `until`.
-    Lit { share: f64, until: Instant },
+    Modulated { share: f64, until: Instant },
 }
 
 /// Returns the pattern that the lit or dark interval at `at` belongs to.
-pub(super) fn at(
+pub(super) fn pattern_at(
     emitted: &Timeline<Colour>,
     at: Instant,
     unknown_from: Instant,
@@ -29,7 +29,7 @@ pub(super) fn at(
 ) -> Pattern {
     let is_lit = emitted.value_at(at).is_lit();
     // Find the starts of that interval and of those before it, latest first.
-    let (mut starts, mut count) = ([at; 2 * MAX_STRETCHES + 2], 0_usize);
+    let (mut starts, mut count) = ([at; 2 * MAX_INTERVALS + 2], 0_usize);
     let recent = emitted.back_from(at).scan(at, |later, change| {
         (at - std::mem::replace(later, change.0) <= visible_gap * 2).then_some(change)
     });
@@ -43,15 +43,15 @@ pub(super) fn at(
     // The oldest interval may have begun earlier than the record shows.
     let whole = count.saturating_sub(1);
     let length = |index: usize| (starts[index] - starts[index + 1]).0;
-    let period = |stretches: usize| (starts[0] - starts[stretches]).0;
+    let period = |intervals: usize| (starts[0] - starts[intervals]).0;
     // Interrupts make the shortest pulses jitter by much of their length.
-    let slack = |index: usize, stretches: usize| length(index) / 16 + period(stretches) / 128;
-    let repeats = |&stretches: &usize| {
-        (0..stretches).all(|index| {
-            length(index).abs_diff(length(index + stretches)) <= slack(index, stretches)
+    let slack = |index: usize, intervals: usize| length(index) / 16 + period(intervals) / 128;
+    let repeats = |&intervals: &usize| {
+        (0..intervals).all(|index| {
+            length(index).abs_diff(length(index + intervals)) <= slack(index, intervals)
         })
     };
-    let Some(stretches @ 4..) = (2..=(whole / 2).min(MAX_STRETCHES))
+    let Some(intervals @ 4..) = (2..=(whole / 2).min(MAX_INTERVALS))
         .step_by(2)
         .find(repeats)
     else {
@@ -59,17 +59,17 @@ pub(super) fn at(
     };
 
     let (due, slack) = (
-        starts[0] + Span(length(stretches - 1)),
-        Span(slack(stretches - 1, stretches)),
+        starts[0] + Span(length(intervals - 1)),
+        Span(slack(intervals - 1, intervals)),
     );
     match emitted.after(at).find(|change| change.1.is_lit() != is_lit) {
         Some((until, _)) if (due - slack..=due + slack).contains(&until) => {
-            let lit: u64 = (usize::from(is_lit)..stretches)
+            let lit: u64 = (usize::from(is_lit)..intervals)
                 .step_by(2)
                 .map(length)
                 .sum();
-            Pattern::Lit {
-                share: lit as f64 / period(stretches) as f64,
+            Pattern::Modulated {
+                share: lit as f64 / period(intervals) as f64,
                 until,
             }
         }

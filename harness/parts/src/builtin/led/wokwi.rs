@@ -18,10 +18,10 @@ const BAR_GRAPH_LEDS: usize = 10;
 fn add_led(part: &DiagramPart, rig: &mut Builder<'_>, suffix: &str, anode: &str, cathode: &str) {
     let cathode = match rig.terminal(part, cathode) {
         ground if ground.summary() == "GND" => ground,
-        _ => rig.live_terminal(part, cathode),
+        _ => rig.signal_terminal(part, cathode),
     };
     let keys = vec![
-        ("anode", rig.live_terminal(part, anode)),
+        ("anode", rig.signal_terminal(part, anode)),
         ("cathode", cathode),
     ];
     rig.add(part, suffix, "led", keys);
@@ -49,7 +49,7 @@ fn bar_graph(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
 }
 
 fn rgb_led(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let mut keys = rig.live(
+    let mut keys = rig.signal_legs(
         part,
         &[
             ("red", "R"),

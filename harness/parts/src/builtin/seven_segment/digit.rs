@@ -9,42 +9,42 @@ use avrig_config::units::millis;
 use avrig_sim::{Frequency, Instant, Span};
 
 use crate::builtin::VISIBLE_GAP_MS;
-use crate::builtin::led::Eye;
+use crate::builtin::led::PersistenceFilter;
 use crate::history::{Moment, Timeline};
 use crate::timing::micros;
 
 /// The ratio of the longest recent flash to the longest flash that is a ghost.
 const GHOST_RATIO: u64 = 8;
 /// The length from which a flash is never a ghost.
-const SURE_MICROS: u64 = 250;
+const MAX_GHOST_MICROS: u64 = 250;
 
 /// The threshold that tells ghosts from real flashes. It follows the latest flashes on all digits
 /// of a display.
 #[derive(Clone)]
-pub(super) struct Flashes {
-    sure: Span,
-    memory: Span,
+pub(super) struct GhostThreshold {
+    max_ghost: Span,
+    window: Span,
     /// The end and the length of the longest recent flash.
     longest: Option<(Instant, Span)>,
 }
 
-impl Flashes {
+impl GhostThreshold {
     pub fn new(clock: Frequency) -> Self {
         Self {
-            sure: micros(SURE_MICROS, clock),
-            memory: millis(VISIBLE_GAP_MS, clock),
+            max_ghost: micros(MAX_GHOST_MICROS, clock),
+            window: millis(VISIBLE_GAP_MS, clock),
             longest: None,
         }
     }
 
     fn longest_at(&self, now: Instant) -> Option<Span> {
         self.longest
-            .filter(|&(ended, _)| now - ended < self.memory)
+            .filter(|&(ended, _)| now - ended < self.window)
             .map(|flash| flash.1)
     }
 
     /// Takes note of a flash that ends now.
-    fn note(&mut self, now: Instant, length: Span) {
+    fn note_flash(&mut self, now: Instant, length: Span) {
         // A flash nearly as long as the longest replaces it, so that it never expires in favour of
         // a ghost.
         if self
@@ -56,9 +56,9 @@ impl Flashes {
     }
 
     /// Returns how long a flash that starts now must last to be no ghost.
-    fn shortest_seen(&self, now: Instant) -> Span {
-        self.longest_at(now).map_or(self.sure, |longest| {
-            Span(longest.0 / GHOST_RATIO).min(self.sure)
+    fn min_visible(&self, now: Instant) -> Span {
+        self.longest_at(now).map_or(self.max_ghost, |longest| {
+            Span(longest.0 / GHOST_RATIO).min(self.max_ghost)
         })
     }
 }
@@ -69,17 +69,17 @@ struct Edge {
     segment: u8,
     lit: bool,
     /// The instant from which the edge is known to be no part of a ghost.
-    counts_from: Instant,
+    confirmed_at: Instant,
 }
 
 #[derive(Clone)]
 pub(super) struct Digit {
     emitted: u8,
     lit_since: [Instant; 8],
-    /// The edges that have not reached `eye`, in order of time. Each waits until it and all before
+    /// The edges that have not reached `persistence`, in order of time. Each waits until it and all before
     /// it are confirmed.
-    held: VecDeque<Edge>,
-    eye: Eye<u8>,
+    unconfirmed: VecDeque<Edge>,
+    persistence: PersistenceFilter<u8>,
 }
 
 impl Digit {
@@ -87,34 +87,43 @@ impl Digit {
         Self {
             emitted: 0,
             lit_since: [Instant::ZERO; 8],
-            held: VecDeque::new(),
-            eye: Eye::new(clock, 8),
+            unconfirmed: VecDeque::new(),
+            persistence: PersistenceFilter::new(clock, 8),
         }
     }
 
     /// Returns the history of the segments that are seen. It is complete only before
     /// [`Digit::undecided_from`].
     pub fn seen(&self) -> &Timeline<u8> {
-        &self.eye.seen
+        &self.persistence.seen
     }
 
     pub(crate) fn likely_at(&self, at: Instant) -> u8 {
-        self.eye.likely_at(at)
+        self.persistence.likely_at(at)
     }
 
     pub fn undecided_from(&self) -> Instant {
-        let held = self.held.front().map(|edge| edge.at);
-        self.eye.undecided_from().or(held).unwrap_or(Instant::NEVER)
+        let unconfirmed = self.unconfirmed.front().map(|edge| edge.at);
+        self.persistence
+            .undecided_from()
+            .or(unconfirmed)
+            .unwrap_or(Instant::NEVER)
     }
 
     pub fn next_wake(&self) -> Instant {
-        self.held
-            .front()
-            .map_or_else(|| self.eye.next_decision(), |edge| edge.counts_from)
+        self.unconfirmed.front().map_or_else(
+            || self.persistence.next_decision(),
+            |edge| edge.confirmed_at,
+        )
     }
 
     /// Sets the segments that are lit from now on.
-    pub(crate) fn emit(&mut self, segments: u8, flashes: &mut Flashes, moment: Moment) {
+    pub(crate) fn emit(
+        &mut self,
+        segments: u8,
+        ghost_threshold: &mut GhostThreshold,
+        moment: Moment,
+    ) {
         let now = moment.now;
         let changed = std::mem::replace(&mut self.emitted, segments) ^ segments;
         for bit in (0..8).filter(|bit| changed >> bit & 1 != 0) {
@@ -123,25 +132,31 @@ impl Digit {
                 at: now,
                 segment,
                 lit,
-                counts_from: now,
+                confirmed_at: now,
             };
             if lit {
                 self.lit_since[bit] = now;
-                edge.counts_from = now + flashes.shortest_seen(now);
+                edge.confirmed_at = now + ghost_threshold.min_visible(now);
             } else {
-                flashes.note(now, now - self.lit_since[bit]);
-                let is_ghost = |rise: &Edge| rise.segment == segment && rise.counts_from > now;
-                if let Some(ghost) = self.held.iter().rposition(is_ghost) {
-                    self.held.remove(ghost);
+                ghost_threshold.note_flash(now, now - self.lit_since[bit]);
+                let is_ghost = |rise: &Edge| rise.segment == segment && rise.confirmed_at > now;
+                if let Some(ghost) = self.unconfirmed.iter().rposition(is_ghost) {
+                    self.unconfirmed.remove(ghost);
                     continue;
                 }
             }
-            self.held.push_back(edge);
+            self.unconfirmed.push_back(edge);
         }
-        while let Some(edge) = self.held.pop_front_if(|edge| edge.counts_from <= now) {
-            self.eye.edge(edge.at, edge.segment, edge.lit);
+        while let Some(edge) = self
+            .unconfirmed
+            .pop_front_if(|edge| edge.confirmed_at <= now)
+        {
+            self.persistence.edge(edge.at, edge.segment, edge.lit);
         }
-        let now = self.held.front().map_or(now, |edge| edge.at - Span::CYCLE);
-        self.eye.decide(Moment { now, ..moment });
+        let now = self
+            .unconfirmed
+            .front()
+            .map_or(now, |edge| edge.at - Span::CYCLE);
+        self.persistence.decide(Moment { now, ..moment });
     }
 }

@@ -11,9 +11,9 @@ use avrig_config::text::counted;
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Instant;
 
-use self::digit::{Digit, Flashes};
-use self::shapes::POINT;
-use super::led::{COMMON_IS, has_common_anode, is_stuck};
+use self::digit::{Digit, GhostThreshold};
+use self::shapes::DECIMAL_POINT;
+use super::led::{COMMON_IS, has_common_anode, is_unswitchable};
 use crate::drawing::Widget;
 use crate::history::Probe;
 use crate::nets::Terminal;
@@ -41,39 +41,41 @@ pub(super) const KIND: Kind = Kind::new(
 .with_wokwi(&[WOKWI]);
 
 const MAX_DIGITS: usize = 32;
-const ANYTHING: char = '?';
+const WILDCARD: char = '?';
 
 #[derive(Clone)]
-struct Display {
+struct SevenSegment {
     segments: Arc<[Terminal]>,
     commons: Arc<[Terminal]>,
     has_common_anode: bool,
     digits: Vec<Digit>,
-    flashes: Flashes,
+    ghost_threshold: GhostThreshold,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    let segments = wiring.distinct(fields.require("segments")?, 7..=8)?;
-    let commons = fields.read("common", |node| wiring.distinct(node, 1..=MAX_DIGITS))?;
+    let segments = wiring.distinct_terminals(fields.require("segments")?, 7..=8)?;
+    let commons = fields.read("common", |node| {
+        wiring.distinct_terminals(node, 1..=MAX_DIGITS)
+    })?;
     let commons = commons.unwrap_or(vec![Terminal::Ground]);
     let has_common_anode = has_common_anode(fields, commons[0])?;
     for &common in &commons {
         wiring.watch(common);
-        let is_stuck = |&own: &Terminal| {
+        let is_unswitchable = |&own: &Terminal| {
             if has_common_anode {
-                is_stuck(common, own)
+                is_unswitchable(common, own)
             } else {
-                is_stuck(own, common)
+                is_unswitchable(own, common)
             }
         };
-        if segments.iter().any(is_stuck) {
+        if segments.iter().any(is_unswitchable) {
             return Err(fields
                 .error("as this display is wired, a segment can never be switched")
                 .help("give each segment a pin of its own, and check `common` and `common-is`"));
         }
     }
     let clock = wiring.target.clock;
-    Ok(Box::new(Display {
+    Ok(Box::new(SevenSegment {
         segments: segments
             .into_iter()
             .map(|segment| wiring.watch(segment))
@@ -81,14 +83,14 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         digits: vec![Digit::new(clock); commons.len()],
         commons: commons.into(),
         has_common_anode,
-        flashes: Flashes::new(clock),
+        ghost_threshold: GhostThreshold::new(clock),
     }))
 }
 
 /// The shapes that each digit may have, or `None` for any.
-type Wanted = Vec<Option<Vec<u8>>>;
+type Expected = Vec<Option<Vec<u8>>>;
 
-impl Display {
+impl SevenSegment {
     fn seen_at(&self, at: Instant) -> Vec<u8> {
         self.digits
             .iter()
@@ -96,8 +98,8 @@ impl Display {
             .collect()
     }
 
-    fn read_wanted(&self, value: &Node) -> Result<Wanted> {
-        let mut wanted = match value.is_map() {
+    fn read_expected(&self, value: &Node) -> Result<Expected> {
+        let mut expected = match value.is_map() {
             true => read_segments(
                 value
                     .fields("a display's state", &["segments"])?
@@ -105,7 +107,7 @@ impl Display {
             )?,
             false => read_text(value)?,
         };
-        let Some(blanks) = self.digits.len().checked_sub(wanted.len()) else {
+        let Some(blanks) = self.digits.len().checked_sub(expected.len()) else {
             return Err(value
                 .error(format!(
                     "this display has only {}",
@@ -113,28 +115,28 @@ impl Display {
                 ))
                 .help("shorten this, or list more legs under `common` in the rig"));
         };
-        wanted.splice(0..0, vec![Some(vec![0]); blanks]);
-        if wanted.iter().all(Option::is_none) {
+        expected.splice(0..0, vec![Some(vec![0]); blanks]);
+        if expected.iter().all(Option::is_none) {
             return Err(value
                 .error("this matches anything, so it checks nothing")
                 .help("say what at least one digit shows"));
         }
         if self.segments.len() < 8
-            && wanted
+            && expected
                 .iter()
                 .flatten()
                 .flatten()
-                .any(|shape| shape & POINT != 0)
+                .any(|shape| shape & DECIMAL_POINT != 0)
         {
             return Err(value
                 .error("this display's point is not wired")
                 .help("add it as the eighth of `segments` in the rig"));
         }
-        Ok(wanted)
+        Ok(expected)
     }
 }
 
-fn read_segments(node: &Node) -> Result<Wanted> {
+fn read_segments(node: &Node) -> Result<Expected> {
     let digit = |node: &Node| match shapes::of_names(node.text("segments")?) {
         Some(shape) => Ok(Some(vec![shape])),
         None => Err(node
@@ -144,20 +146,21 @@ fn read_segments(node: &Node) -> Result<Wanted> {
     node.one_or_more("digit")?.iter().map(digit).collect()
 }
 
-fn read_text(node: &Node) -> Result<Wanted> {
+fn read_text(node: &Node) -> Result<Expected> {
     let text = node.text("what the digits show")?;
-    let mut wanted = Wanted::new();
+    let mut expected = Expected::new();
     // The word for no light is `dark`, because such a display can spell `off`.
     for letter in text.chars().filter(|_| !text.eq_ignore_ascii_case("dark")) {
-        match (letter, wanted.last_mut()) {
-            ('.', Some(Some(shapes))) if shapes[0] & POINT == 0 => {
-                shapes.iter_mut().for_each(|shape| *shape |= POINT)
+        match (letter, expected.last_mut()) {
+            ('.', Some(Some(shapes))) if shapes[0] & DECIMAL_POINT == 0 => {
+                shapes.iter_mut().for_each(|shape| *shape |= DECIMAL_POINT)
             }
             ('.', Some(None)) => {
-                *wanted.last_mut().expect("it was just matched") = Some((POINT..=u8::MAX).collect())
+                *expected.last_mut().expect("it was just matched") =
+                    Some((DECIMAL_POINT..=u8::MAX).collect())
             }
-            ('.', _) => wanted.push(Some(vec![POINT])),
-            (ANYTHING, _) => wanted.push(None),
+            ('.', _) => expected.push(Some(vec![DECIMAL_POINT])),
+            (WILDCARD, _) => expected.push(None),
             _ => {
                 match shapes::of_character(letter) {
                     shapes if shapes.is_empty() => {
@@ -165,15 +168,15 @@ fn read_text(node: &Node) -> Result<Wanted> {
                         .error(format!("seven segments cannot show `{letter}`"))
                         .help("name the segments, as in `{ segments: [abc, dg] }`, or write `dark`"));
                     }
-                    shapes => wanted.push(Some(shapes)),
+                    shapes => expected.push(Some(shapes)),
                 }
             }
         }
     }
-    Ok(wanted)
+    Ok(expected)
 }
 
-impl Part for Display {
+impl Part for SevenSegment {
     fn next_wake(&self) -> Instant {
         self.digits
             .iter()
@@ -193,7 +196,7 @@ impl Part for Display {
             } else {
                 0
             };
-            digit.emit(lit, &mut self.flashes, context.moment);
+            digit.emit(lit, &mut self.ghost_threshold, context.moment);
         }
     }
 
@@ -204,8 +207,13 @@ impl Part for Display {
                 error.help("write `dark` for no light, or `oFF` for the word")
             ));
         }
-        let wanted = self.read_wanted(value);
-        Some(wanted.map(|wanted| Box::new(Reads(PartId::own(self, index), wanted)) as _))
+        let expected = self.read_expected(value);
+        Some(expected.map(|expected| {
+            Box::new(DigitsMatcher {
+                part: PartId::own(self, index),
+                expected,
+            }) as _
+        }))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
@@ -227,11 +235,14 @@ impl Part for Display {
 }
 
 #[derive(Clone)]
-struct Reads(PartId<Display>, Wanted);
+struct DigitsMatcher {
+    part: PartId<SevenSegment>,
+    expected: Expected,
+}
 
-impl Matcher for Reads {
+impl Matcher for DigitsMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let digits = view.parts.get(self.0).digits.iter().zip(&self.1);
+        let digits = view.parts.get(self.part).digits.iter().zip(&self.expected);
         Probe::all(digits.filter_map(|(digit, shapes)| {
             let (shapes, unknown_from) = (
                 shapes.as_ref()?,
@@ -244,11 +255,14 @@ impl Matcher for Reads {
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        match view.parts.get(self.0).seen_at(at) {
+        match view.parts.get(self.part).seen_at(at) {
             digits if digits.iter().all(|&digit| digit == 0) => "dark".to_owned(),
             digits => format!(
                 "showing \"{}\"",
-                digits.into_iter().map(shapes::spell).collect::<String>()
+                digits
+                    .into_iter()
+                    .map(shapes::format_digit)
+                    .collect::<String>()
             ),
         }
     }
@@ -262,16 +276,16 @@ const WOKWI: Model = Model::new(
 .with_attributes("common digits colon color");
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    if let Some((_, end)) = rig.circuit.wiring(&part.leg("CLN")) {
+    if let Some((_, end)) = rig.circuit.net_of(&part.leg("CLN")) {
         return Err(end
             .error("avrig's seven-segment displays have no colon")
             .help("leave `CLN` unwired, or put an LED there"));
     }
     let segments = ["A", "B", "C", "D", "E", "F", "G", "DP"];
-    let segments = rig.live_list(part, &segments[..7 + usize::from(rig.is_wired(part, "DP"))]);
-    let common = match part.count("digits", "1", 1..=4)? {
-        1 if !rig.is_wired(part, "DIG1") => rig.live_list(part, ["COM"]),
-        digits => rig.live_list(part, (1..=digits).map(|digit| format!("DIG{digit}"))),
+    let segments = rig.signal_list(part, &segments[..7 + usize::from(rig.is_wired(part, "DP"))]);
+    let common = match part.integer_attribute("digits", "1", 1..=4)? {
+        1 if !rig.is_wired(part, "DIG1") => rig.signal_list(part, ["COM"]),
+        digits => rig.signal_list(part, (1..=digits).map(|digit| format!("DIG{digit}"))),
     };
     let keys = vec![
         ("segments", segments),

@@ -1,6 +1,6 @@
 //! Maps characters to segments and back. Bits 0 to 6 are a to g, and bit 7 is the point.
 
-pub(super) const POINT: u8 = 0x80;
+pub(super) const DECIMAL_POINT: u8 = 0x80;
 const NAMES: &str = "abcdefg.";
 
 /// The segments of each character. A shape that two characters share is read as the first.
@@ -34,10 +34,10 @@ pub(super) fn of_character(wanted: char) -> Vec<u8> {
 }
 
 /// Formats a digit as its character, or else as its segments in brackets.
-pub(super) fn spell(digit: u8) -> String {
+pub(super) fn format_digit(digit: u8) -> String {
     let shape = SHAPES
         .iter()
-        .find(|shape| of_names(shape.1) == Some(digit & !POINT));
+        .find(|shape| of_names(shape.1) == Some(digit & !DECIMAL_POINT));
     let lit = NAMES
         .chars()
         .take(7)
@@ -47,7 +47,7 @@ pub(super) fn spell(digit: u8) -> String {
         Some((letter, _)) => letter.to_string(),
         None => format!("[{}]", lit.map(|segment| segment.1).collect::<String>()),
     };
-    body + if digit & POINT != 0 { "." } else { "" }
+    body + if digit & DECIMAL_POINT != 0 { "." } else { "" }
 }
 
 /// Draws digits as three lines of text.

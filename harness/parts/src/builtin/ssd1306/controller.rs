@@ -13,7 +13,7 @@ enum Addressing {
 }
 
 /// A command that the model cannot follow.
-pub(super) enum Complaint {
+pub(super) enum ProtocolWarning {
     UnknownCommand(u8),
     Scrolling,
 }
@@ -21,7 +21,7 @@ pub(super) enum Complaint {
 #[derive(Clone)]
 pub(super) struct Controller {
     /// The display RAM, ordered by segment as on the panel. A row's highest bit is on the left.
-    memory: std::sync::Arc<Rows>,
+    gddram: std::sync::Arc<Rows>,
     command: [u8; 7],
     command_length: usize,
     addressing: Addressing,
@@ -34,22 +34,22 @@ pub(super) struct Controller {
     is_on: bool,
     has_charge_pump: bool,
     is_inverted: bool,
-    is_all_lit: bool,
+    is_entire_display_on: bool,
     is_scrolling: bool,
     segments_remapped: bool,
-    scans_backwards: bool,
-    commons_alternate: bool,
-    commons_swapped: bool,
-    multiplex: usize,
+    com_scan_remapped: bool,
+    com_pins_alternative: bool,
+    com_left_right_remapped: bool,
+    multiplex_ratio: usize,
     start_line: usize,
-    offset: usize,
+    display_offset: usize,
 }
 
 /// The default is the state after reset.
 impl Default for Controller {
     fn default() -> Self {
         Self {
-            memory: Rows::UNKNOWN.into(),
+            gddram: Rows::UNKNOWN.into(),
             command: [0; 7],
             command_length: 0,
             addressing: Addressing::Page,
@@ -61,21 +61,21 @@ impl Default for Controller {
             is_on: false,
             has_charge_pump: false,
             is_inverted: false,
-            is_all_lit: false,
+            is_entire_display_on: false,
             is_scrolling: false,
             segments_remapped: false,
-            scans_backwards: false,
-            commons_alternate: true,
-            commons_swapped: false,
-            multiplex: ROWS,
+            com_scan_remapped: false,
+            com_pins_alternative: true,
+            com_left_right_remapped: false,
+            multiplex_ratio: ROWS,
             start_line: 0,
-            offset: 0,
+            display_offset: 0,
         }
     }
 }
 
 /// Returns how many bytes of arguments follow a command.
-fn arguments_of(command: u8) -> usize {
+fn argument_count(command: u8) -> usize {
     match command {
         0x20 | 0x23 | 0x81 | 0x8D | 0xA8 | 0xAD | 0xD3 | 0xD5 | 0xD6 | 0xD9 | 0xDA | 0xDB => 1,
         0x21 | 0x22 | 0xA3 => 2,
@@ -88,18 +88,18 @@ fn arguments_of(command: u8) -> usize {
 impl Controller {
     /// Takes one byte of a command, and executes the command once it is complete. Its arguments may
     /// come in later transfers.
-    pub(crate) fn command_byte(&mut self, byte: u8) -> Result<(), Complaint> {
+    pub(crate) fn command_byte(&mut self, byte: u8) -> Result<(), ProtocolWarning> {
         self.command[self.command_length] = byte;
         self.command_length += 1;
-        if self.command_length <= arguments_of(self.command[0]) {
+        if self.command_length <= argument_count(self.command[0]) {
             return Ok(());
         }
         self.command_length = 0;
         let [command, first, second, ..] = self.command;
         match command {
             // Set Lower and Higher Column Start Address
-            0x00..=0x0F => self.start_at(self.page_mode_column & 0xF0 | command),
-            0x10..=0x1F => self.start_at(self.page_mode_column & 0x0F | (command & 7) << 4),
+            0x00..=0x0F => self.set_start_column(self.page_mode_column & 0xF0 | command),
+            0x10..=0x1F => self.set_start_column(self.page_mode_column & 0x0F | (command & 7) << 4),
             // Set Memory Addressing Mode
             0x20 => match first & 3 {
                 0 => self.addressing = Addressing::Horizontal,
@@ -118,11 +118,11 @@ impl Controller {
                 self.page = self.pages.0;
             }
             // Deactivate Scroll. Scrolling has moved the RAM itself, which must be written again.
-            0x2E if std::mem::take(&mut self.is_scrolling) => self.memory = Rows::UNKNOWN.into(),
+            0x2E if std::mem::take(&mut self.is_scrolling) => self.gddram = Rows::UNKNOWN.into(),
             // Activate Scroll
             0x2F => {
                 self.is_scrolling = true;
-                return Err(Complaint::Scrolling);
+                return Err(ProtocolWarning::Scrolling);
             }
             // Set Display Start Line
             0x40..=0x7F => self.start_line = usize::from(command) % ROWS,
@@ -131,22 +131,22 @@ impl Controller {
             // Set Segment Re-map
             0xA0 | 0xA1 => self.segments_remapped = command & 1 != 0,
             // Entire Display ON
-            0xA4 | 0xA5 => self.is_all_lit = command & 1 != 0,
+            0xA4 | 0xA5 => self.is_entire_display_on = command & 1 != 0,
             // Set Normal/Inverse Display
             0xA6 | 0xA7 => self.is_inverted = command & 1 != 0,
             // Set Multiplex Ratio
-            0xA8 if first & 0x3F >= 15 => self.multiplex = usize::from(first) % ROWS + 1,
+            0xA8 if first & 0x3F >= 15 => self.multiplex_ratio = usize::from(first) % ROWS + 1,
             // Set Display ON/OFF
             0xAE | 0xAF => self.is_on = command & 1 != 0,
             // Set Page Start Address
             0xB0..=0xB7 => self.page = command & LAST_PAGE,
             // Set COM Output Scan Direction
-            0xC0..=0xCF => self.scans_backwards = command & 0x08 != 0,
+            0xC0..=0xCF => self.com_scan_remapped = command & 0x08 != 0,
             // Set Display Offset
-            0xD3 => self.offset = usize::from(first) % ROWS,
+            0xD3 => self.display_offset = usize::from(first) % ROWS,
             // Set COM Pins Hardware Configuration
             0xDA => {
-                (self.commons_alternate, self.commons_swapped) =
+                (self.com_pins_alternative, self.com_left_right_remapped) =
                     (first & 0x10 != 0, first & 0x20 != 0)
             }
             // Commands that switch fading or zooming off change nothing.
@@ -154,12 +154,12 @@ impl Controller {
             // Brightness, timing and the set-up of scrolling change no pixel.
             0x26 | 0x27 | 0x29 | 0x2A | 0x2E | 0x81 | 0xA3 | 0xA8 | 0xAD | 0xD5 | 0xD9 | 0xDB
             | 0xE3 => {}
-            _ => return Err(Complaint::UnknownCommand(command)),
+            _ => return Err(ProtocolWarning::UnknownCommand(command)),
         }
         Ok(())
     }
 
-    fn start_at(&mut self, column: u8) {
+    fn set_start_column(&mut self, column: u8) {
         (self.page_mode_column, self.column) = (column, column);
     }
 
@@ -172,14 +172,14 @@ impl Controller {
             } else {
                 self.column
             };
-        let memory = std::sync::Arc::make_mut(&mut self.memory);
+        let gddram = std::sync::Arc::make_mut(&mut self.gddram);
         for line in 0..8 {
             let row = usize::from(self.page) * 8 + line;
-            memory.dark[row] &= !bit;
-            memory.lit[row] &= !bit;
+            gddram.dark[row] &= !bit;
+            gddram.lit[row] &= !bit;
             match byte >> line & 1 {
-                0 => memory.dark[row] |= bit,
-                _ => memory.lit[row] |= bit,
+                0 => gddram.dark[row] |= bit,
+                _ => gddram.lit[row] |= bit,
             }
         }
         let (column, page) = (&mut self.column, &mut self.page);
@@ -199,14 +199,14 @@ impl Controller {
         let mut frame = Frame::off(height);
         frame.lacks_charge_pump = self.is_on && !self.has_charge_pump;
         frame.is_on = self.is_on && self.has_charge_pump;
-        for line in (0..self.multiplex).filter(|_| frame.is_on) {
-            let Some(y) = self.place_of(line, height) else {
+        for line in (0..self.multiplex_ratio).filter(|_| frame.is_on) {
+            let Some(y) = self.panel_row(line, height) else {
                 continue;
             };
             let row = (line + self.start_line) % ROWS;
-            let (lit, dark) = (self.memory.lit[row], self.memory.dark[row]);
+            let (lit, dark) = (self.gddram.lit[row], self.gddram.dark[row]);
             (frame.rows.lit[y], frame.rows.dark[y]) = match self.is_inverted {
-                _ if self.is_all_lit => (u128::MAX, 0),
+                _ if self.is_entire_display_on => (u128::MAX, 0),
                 _ if self.is_scrolling => (0, 0),
                 true => (dark, lit),
                 false => (lit, dark),
@@ -219,18 +219,18 @@ impl Controller {
     ///
     /// A panel of 64 rows takes them from the two halves of the COM pins in turn, and one of 32
     /// from the first half only.
-    fn place_of(&self, line: usize, height: usize) -> Option<usize> {
+    fn panel_row(&self, line: usize, height: usize) -> Option<usize> {
         const HALF: usize = ROWS / 2;
-        let common = match self.scans_backwards {
-            true => self.multiplex - 1 - line + self.offset,
-            false => line + ROWS - self.offset,
+        let common = match self.com_scan_remapped {
+            true => self.multiplex_ratio - 1 - line + self.display_offset,
+            false => line + ROWS - self.display_offset,
         } % ROWS;
-        let pin = if self.commons_alternate {
+        let pin = if self.com_pins_alternative {
             common / 2 + common % 2 * HALF
         } else {
             common
         };
-        let pin = (pin + usize::from(self.commons_swapped) * HALF) % ROWS;
+        let pin = (pin + usize::from(self.com_left_right_remapped) * HALF) % ROWS;
         let from_bottom = if height == ROWS {
             pin % HALF * 2 + pin / HALF
         } else {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 pub(super) const WIDTH: usize = 128;
 pub(super) const ROWS: usize = 64;
-const SPECKLE: u128 = 0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C834;
+const NOISE: u128 = 0x9E37_79B9_7F4A_7C15_F39C_C060_5CED_C834;
 
 /// Bit maps of the pixels that are known to be lit and known to be dark. A row's highest bit is its
 /// leftmost pixel.
@@ -89,7 +89,7 @@ impl Frame {
     }
 
     /// Formats a region with one character for each pixel, as pictures are written in a scenario.
-    pub fn spell(&self, region: Region) -> String {
+    pub fn format_region(&self, region: Region) -> String {
         let letter = |x, y| {
             self.pixel(x, y)
                 .map_or('?', |lit| if lit { '#' } else { '.' })
@@ -127,11 +127,11 @@ impl Frame {
     pub fn hex(&self) -> String {
         let mut text = String::with_capacity(self.height * WIDTH / 4);
         for y in 0..self.height {
-            let speckle = SPECKLE.rotate_left((y * y) as u32);
+            let noise = NOISE.rotate_left((y * y) as u32);
             let _ = write!(
                 text,
                 "{:032x}",
-                self.rows.lit[y] | speckle & !self.rows.dark[y]
+                self.rows.lit[y] | noise & !self.rows.dark[y]
             );
         }
         text

@@ -27,25 +27,31 @@ struct Pattern {
 }
 
 #[derive(Clone)]
-enum Test {
+enum Expected {
     IsOn(bool),
     Lit(Region, Amount),
     /// A picture in this region, or with `None` anywhere.
-    Shows(Pattern, Option<Region>),
+    Picture(Pattern, Option<Region>),
 }
 
 #[derive(Clone)]
-struct Asks(PartId<Screen>, Test);
+struct ScreenMatcher {
+    part: PartId<Screen>,
+    expected: Expected,
+}
 
 pub(super) fn read(
     screen: PartId<Screen>,
     whole: Region,
     value: &Node,
 ) -> Result<Box<dyn Matcher>> {
-    Ok(Box::new(Asks(screen, read_test(whole, value)?)))
+    Ok(Box::new(ScreenMatcher {
+        part: screen,
+        expected: read_expected(whole, value)?,
+    }))
 }
 
-fn read_test(whole: Region, value: &Node) -> Result<Test> {
+fn read_expected(whole: Region, value: &Node) -> Result<Expected> {
     if !value.is_map() {
         let states = [
             ("on", Ok(true)),
@@ -54,14 +60,14 @@ fn read_test(whole: Region, value: &Node) -> Result<Test> {
             ("dark", Err(Amount::None)),
         ];
         let state = value.choice("a state of a screen", &states)?;
-        return Ok(state.map_or_else(|amount| Test::Lit(whole, amount), Test::IsOn));
+        return Ok(state.map_or_else(|amount| Expected::Lit(whole, amount), Expected::IsOn));
     }
     let fields = value.fields("a screen's state", &["region", "lit", "shows", "at"])?;
     match ["region", "lit", "shows", "at"].map(|key| fields.get(key)) {
         [region, Some(lit), None, None] => {
             let region = region.map_or(Ok(whole), |node| {
                 let [x, y, width, height] = read_numbers(node, "[x, y, width, height]")?;
-                fit(
+                check_region(
                     Region {
                         x,
                         y,
@@ -72,13 +78,13 @@ fn read_test(whole: Region, value: &Node) -> Result<Test> {
                     node,
                 )
             })?;
-            Ok(Test::Lit(region, read_amount(lit, region)?))
+            Ok(Expected::Lit(region, read_amount(lit, region)?))
         }
         [None, None, Some(shows), at] => {
             let pattern = read_pattern(shows)?;
             let [x, y] = at.map_or(Ok([0, 0]), |node| read_numbers(node, "[x, y]"))?;
             let (width, height) = (pattern.width, pattern.height);
-            let region = fit(
+            let region = check_region(
                 Region {
                     x,
                     y,
@@ -88,7 +94,7 @@ fn read_test(whole: Region, value: &Node) -> Result<Test> {
                 whole,
                 at.unwrap_or(shows),
             )?;
-            Ok(Test::Shows(pattern, at.map(|_| region)))
+            Ok(Expected::Picture(pattern, at.map(|_| region)))
         }
         _ => Err(value.error("this needs either `lit` or `shows`").help(
             "write `{ region: [0, 0, 8, 8], lit: some }` or `{ at: [0, 0], shows: \"#.#/.#.\" }`",
@@ -108,7 +114,7 @@ fn read_numbers<const N: usize>(node: &Node, form: &str) -> Result<[usize; N]> {
 }
 
 /// Refuses a region that is empty or reaches beyond the screen.
-fn fit(region: Region, whole: Region, node: &Node) -> Result<Region> {
+fn check_region(region: Region, whole: Region, node: &Node) -> Result<Region> {
     if region.area() == 0 {
         return Err(node
             .error("this region has no pixel, so it checks nothing")
@@ -189,7 +195,7 @@ fn read_pattern(node: &Node) -> Result<Pattern> {
 impl Pattern {
     /// Returns whether the picture matches with its top at `top`, and its left edge at any bit that
     /// is set in `columns`. All columns are tried at once.
-    fn fits(&self, frame: &Frame, top: usize, mut columns: u128) -> bool {
+    fn matches(&self, frame: &Frame, top: usize, mut columns: u128) -> bool {
         self.pixels.iter().all(|&(x, y, lit)| {
             let rows = if lit {
                 &frame.rows.lit
@@ -202,7 +208,7 @@ impl Pattern {
     }
 }
 
-impl Test {
+impl Expected {
     fn holds(&self, frame: &Frame) -> bool {
         match *self {
             Self::IsOn(on) => frame.is_on == on,
@@ -211,33 +217,33 @@ impl Test {
             Self::Lit(region, Amount::Exactly(count)) => {
                 frame.lit_in(region) == count && frame.dark_in(region) == region.area() - count
             }
-            Self::Shows(ref pattern, Some(at)) => {
-                pattern.fits(frame, at.y, 1 << (WIDTH - 1 - at.x))
+            Self::Picture(ref pattern, Some(at)) => {
+                pattern.matches(frame, at.y, 1 << (WIDTH - 1 - at.x))
             }
-            Self::Shows(ref pattern, None) => (0..=frame.height - pattern.height)
-                .any(|top| pattern.fits(frame, top, u128::MAX << (pattern.width - 1))),
+            Self::Picture(ref pattern, None) => (0..=frame.height - pattern.height)
+                .any(|top| pattern.matches(frame, top, u128::MAX << (pattern.width - 1))),
         }
     }
 }
 
-impl Matcher for Asks {
+impl Matcher for ScreenMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let frames = &view.parts.get(self.0).frames;
-        frames.probe(view.unknown_from(), at, |frame| self.1.holds(frame))
+        let frames = &view.parts.get(self.part).frames;
+        frames.probe(view.unknown_from(), at, |frame| self.expected.holds(frame))
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let screen = view.parts.get(self.0);
+        let screen = view.parts.get(self.part);
         let frame = screen.frames.value_at(at);
-        let (region, place) = match self.1 {
+        let (region, scope) = match self.expected {
             _ if frame.lacks_charge_pump => {
                 return "off: it was switched on, but its charge pump was not".to_owned();
             }
-            _ if !frame.is_on => return format!("off{}", screen.bus.excuse()),
-            Test::Shows(_, Some(region)) => {
-                return format!("showing this there:\n{}", frame.spell(region));
+            _ if !frame.is_on => return format!("off{}", screen.bus.diagnosis()),
+            Expected::Picture(_, Some(region)) => {
+                return format!("showing this there:\n{}", frame.format_region(region));
             }
-            Test::Lit(region, _) if region.area() < frame.whole().area() => (region, " there"),
+            Expected::Lit(region, _) if region.area() < frame.whole().area() => (region, " there"),
             _ => (frame.whole(), ""),
         };
         let lit = frame.lit_in(region);
@@ -245,6 +251,6 @@ impl Matcher for Asks {
             0 => String::new(),
             count => format!(" and {count} never written"),
         };
-        format!("on, with {} lit{place}{unwritten}", counted(lit, "pixel"))
+        format!("on, with {} lit{scope}{unwritten}", counted(lit, "pixel"))
     }
 }

@@ -11,11 +11,11 @@ use avrig_config::warning::WarningKind;
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Instant, ResetCause, Span};
 
-use self::controller::{Complaint, Controller};
+use self::controller::{Controller, ProtocolWarning};
 use self::frame::{Frame, ROWS, WIDTH};
 use crate::drawing::Widget;
-use crate::history::History;
-use crate::i2c::{Event, Plug, Slave};
+use crate::history::SharedTimeline;
+use crate::i2c::{Connection, Event, Slave};
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
 use crate::wokwi::{Builder, DiagramPart, Model};
 use crate::{i2c, wokwi};
@@ -42,9 +42,9 @@ const DEFAULT_ADDRESS: u8 = 0x3C;
 const REFRESH_MS: u64 = 10;
 /// The continuation bit (Co) of a control byte. If it is set, another control byte comes after one
 /// byte.
-const ONE_BYTE_FOLLOWS: u8 = 0x80;
+const CONTROL_CO: u8 = 0x80;
 /// The D/C# bit of a control byte, which is set for data and clear for commands.
-const DATA_FOLLOWS: u8 = 0x40;
+const CONTROL_DC: u8 = 0x40;
 /// The bit of the status byte that is set while the display is off.
 const DISPLAY_OFF: u8 = 0x40;
 
@@ -56,7 +56,7 @@ struct Screen {
     control: Option<u8>,
     refresh: Span,
     next_refresh: Instant,
-    frames: History<Frame>,
+    frames: SharedTimeline<Frame>,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
@@ -70,25 +70,25 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         control: None,
         refresh: units::millis(REFRESH_MS, wiring.target.clock),
         next_refresh: Instant::NEVER,
-        frames: History::new(Frame::off(height.unwrap_or(ROWS))),
+        frames: SharedTimeline::new(Frame::off(height.unwrap_or(ROWS))),
     }))
 }
 
 impl Screen {
     /// Handles one byte from the bus: a control byte, a command or data.
-    fn take(&mut self, byte: u8, is_first: bool, context: &mut Context<'_>) {
+    fn receive(&mut self, byte: u8, is_first: bool, context: &mut Context<'_>) {
         let Some(control) = self.control.filter(|_| !is_first) else {
             self.control = Some(byte);
             return;
         };
-        self.control.take_if(|_| control & ONE_BYTE_FOLLOWS != 0);
+        self.control.take_if(|_| control & CONTROL_CO != 0);
         self.next_refresh = self.next_refresh.min(context.moment.now + self.refresh);
-        if control & DATA_FOLLOWS != 0 {
+        if control & CONTROL_DC != 0 {
             return self.controller.data_byte(byte);
         }
         match self.controller.command_byte(byte) {
             Ok(()) => {}
-            Err(Complaint::Scrolling) => {
+            Err(ProtocolWarning::Scrolling) => {
                 context.warn(WarningKind::NotModelled, "scrolling", |name| {
                     Diagnostic::new(format!(
                         "`{name}` was told to scroll, which is not modelled"
@@ -96,7 +96,7 @@ impl Screen {
                     .note("its pixels meet no expectation until it is stopped and written again")
                 })
             }
-            Err(Complaint::UnknownCommand(command)) => {
+            Err(ProtocolWarning::UnknownCommand(command)) => {
                 context.warn(WarningKind::Protocol, "command", |name| {
                     Diagnostic::new(format!(
                     "`{name}` ignored the command 0x{command:02X}, which is unknown or not modelled"
@@ -108,7 +108,7 @@ impl Screen {
     }
 
     /// Records what the panel shows now.
-    fn show(&mut self, context: &Context<'_>) {
+    fn record_frame(&mut self, context: &Context<'_>) {
         self.next_refresh = Instant::NEVER;
         let frame = self.controller.frame(self.frames.latest().height);
         self.frames.record(frame, context.moment);
@@ -116,7 +116,7 @@ impl Screen {
 
     fn lose_power(&mut self, context: &Context<'_>) {
         self.controller = Controller::default();
-        self.show(context);
+        self.record_frame(context);
     }
 }
 
@@ -127,7 +127,7 @@ impl Part for Screen {
 
     fn react(&mut self, context: &mut Context<'_>) {
         match self.bus.react(context) {
-            Some(Event::Written { byte, is_first }) => self.take(byte, is_first, context),
+            Some(Event::Written { byte, is_first }) => self.receive(byte, is_first, context),
             Some(Event::Read) => {
                 let status = if self.frames.latest().is_on {
                     0
@@ -136,17 +136,17 @@ impl Part for Screen {
                 };
                 self.bus.reply(status, context);
             }
-            Some(Event::Ended) if self.next_refresh != Instant::NEVER => self.show(context),
+            Some(Event::Ended) if self.next_refresh != Instant::NEVER => self.record_frame(context),
             _ => {}
         }
         if self.next_refresh <= context.moment.now {
-            self.show(context);
+            self.record_frame(context);
         }
     }
 
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause == ResetCause::PowerOn {
-            self.bus.set_plug(self.bus.plug(), context);
+            self.bus.set_connection(self.bus.connection(), context);
             self.lose_power(context);
         }
     }
@@ -174,7 +174,7 @@ impl Part for Screen {
             width: WIDTH,
             height: frame.height,
             pixels: frame.hex(),
-            faded: self.bus.plug() == Plug::Out,
+            faded: self.bus.connection() == Connection::Unplugged,
         }]
     }
 
@@ -184,12 +184,13 @@ impl Part for Screen {
     }
 
     fn quantities(&self) -> Vec<Quantity> {
-        vec![Plug::quantity()]
+        vec![Connection::quantity()]
     }
 
-    fn set(&mut self, _: &str, position: f64, context: &mut Context<'_>) {
-        self.bus.set_plug(Plug::at(position), context);
-        if self.bus.plug() == Plug::Out {
+    fn set(&mut self, _: &str, value: f64, context: &mut Context<'_>) {
+        self.bus
+            .set_connection(Connection::from_setting(value), context);
+        if self.bus.connection() == Connection::Unplugged {
             self.lose_power(context);
         }
     }

@@ -9,25 +9,25 @@ use std::ops::RangeInclusive;
 use avrig_config::units::show_span;
 use avrig_sim::{Frequency, Instant, Span};
 
-use crate::timing::{at_least, at_most};
+use crate::timing::{nanos_ceil, nanos_floor};
 
 /// The time for which the line is high for a 0.
-const ZERO_NANOS: RangeInclusive<u64> = 200..=500;
+const T0H_NANOS: RangeInclusive<u64> = 200..=500;
 /// The time for which the line is high for a 1.
-const ONE_NANOS: RangeInclusive<u64> = 625..=1_000;
+const T1H_NANOS: RangeInclusive<u64> = 625..=1_000;
 /// The time for which the line is low between bits.
 const LOW_NANOS: RangeInclusive<u64> = 200..=5_000;
 /// The time for which the line is low to end a frame.
-const LATCH_NANOS: u64 = 50_000;
+const RESET_NANOS: u64 = 50_000;
 
 /// A pulse, or a gap between pulses, whose length is out of range.
 #[derive(Clone, Copy)]
-pub(super) enum Flaw {
+pub(super) enum TimingViolation {
     High(Span),
     Low(Span),
 }
 
-impl Flaw {
+impl TimingViolation {
     pub fn describe(self, clock: Frequency) -> String {
         match self {
             Self::High(span) => format!("a pulse of {}", show_span(span, clock)),
@@ -64,19 +64,19 @@ pub(super) struct Decoder {
 pub(super) struct Frame {
     pub bytes: Vec<u8>,
     pub bits: usize,
-    pub flaw: Option<Flaw>,
+    pub violation: Option<TimingViolation>,
 }
 
 impl Decoder {
     pub fn new(capacity: usize, clock: Frequency) -> Self {
         let spans = |nanos: RangeInclusive<u64>| {
-            at_least(*nanos.start(), clock)..=at_most(*nanos.end(), clock)
+            nanos_ceil(*nanos.start(), clock)..=nanos_floor(*nanos.end(), clock)
         };
         Self {
-            zero: spans(ZERO_NANOS),
-            one: spans(ONE_NANOS),
+            zero: spans(T0H_NANOS),
+            one: spans(T1H_NANOS),
             low: spans(LOW_NANOS),
-            latch: at_least(LATCH_NANOS, clock),
+            latch: nanos_ceil(RESET_NANOS, clock),
             capacity,
             is_high: false,
             last_edge: None,
@@ -96,7 +96,7 @@ impl Decoder {
     }
 
     /// Takes the level of the data line, and decodes a bit at each falling edge.
-    pub fn level(&mut self, is_high: bool, now: Instant) {
+    pub fn set_level(&mut self, is_high: bool, now: Instant) {
         if std::mem::replace(&mut self.is_high, is_high) == is_high {
             return;
         }
@@ -106,13 +106,13 @@ impl Decoder {
         let frame = &mut self.frame;
         if is_high {
             if !self.low.contains(&lasted) {
-                frame.flaw.get_or_insert(Flaw::Low(lasted));
+                frame.violation.get_or_insert(TimingViolation::Low(lasted));
             }
             return;
         }
         let is_one = self.one.contains(&lasted);
         if !is_one && !self.zero.contains(&lasted) {
-            frame.flaw.get_or_insert(Flaw::High(lasted));
+            frame.violation.get_or_insert(TimingViolation::High(lasted));
         }
         if frame.bits / 8 < self.capacity {
             frame.bytes.resize(frame.bits / 8 + 1, 0);

@@ -49,7 +49,7 @@ pub(super) const PIXEL: Kind = Kind::alias(
 );
 
 const MAX_PIXELS: u64 = 2048;
-const BITS_A_PIXEL: usize = 24;
+const BITS_PER_PIXEL: usize = 24;
 
 #[derive(Clone)]
 pub(super) struct Strip {
@@ -65,7 +65,7 @@ pub(super) struct Strip {
     garbled: Timeline<bool>,
     /// Whether a reset of the chip cut the frame in progress short, which is no fault of the
     /// firmware.
-    was_cut: bool,
+    was_interrupted: bool,
 }
 
 fn read_strip(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
@@ -83,13 +83,13 @@ fn read_strip(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Pa
         lights: vec![[0; 3]; count],
         row: Grid::row_of(Vec::new()),
         garbled: Timeline::new(false),
-        was_cut: false,
+        was_interrupted: false,
     };
     let id = PartId::own(&strip, wiring.index());
-    let pixels = (0..count).map(|place| {
-        let pixel = Led::pixel(id, place, clock);
-        let own = PartId::own(&pixel, id.index() + 1 + place);
-        wiring.add_member(&(place + 1).to_string(), &PIXEL, pixel);
+    let pixels = (0..count).map(|index| {
+        let pixel = Led::pixel(id, index, clock);
+        let own = PartId::own(&pixel, id.index() + 1 + index);
+        wiring.add_member(&(index + 1).to_string(), &PIXEL, pixel);
         own
     });
     strip.row = Grid::row_of(pixels.collect());
@@ -113,32 +113,32 @@ fn read_pixel(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<usize> {
 
 impl Strip {
     /// Returns what the pixel at this index, from 0, was last told to show.
-    pub(crate) fn light(&self, place: usize) -> Light {
-        self.lights[place]
+    pub(crate) fn light(&self, index: usize) -> Light {
+        self.lights[index]
     }
 
     /// Ends the frame in progress. Shows it, or drops it if its timing was bad.
     fn latch(&mut self, context: &mut Context<'_>) {
         let (frame, moment) = (self.decoder.take_frame(), context.moment);
-        let is_to_blame = !std::mem::take(&mut self.was_cut);
+        let reports_faults = !std::mem::take(&mut self.was_interrupted);
         self.garbled.record(
             moment.now,
-            frame.flaw.is_some() && is_to_blame,
+            frame.violation.is_some() && reports_faults,
             moment.keep_from,
         );
-        if let Some(flaw) = frame.flaw {
-            if is_to_blame {
+        if let Some(violation) = frame.violation {
+            if reports_faults {
                 context.warn(WarningKind::Timing, "timing", |name| {
                     Diagnostic::new(format!(
                         "`{name}` dropped a frame for its bad timing: {}",
-                        flaw.describe(self.clock)
+                        violation.describe(self.clock)
                     ))
-                    .help(flaw.rule())
+                    .help(violation.rule())
                 });
             }
             return;
         }
-        if is_to_blame && !frame.bits.is_multiple_of(BITS_A_PIXEL) {
+        if reports_faults && !frame.bits.is_multiple_of(BITS_PER_PIXEL) {
             context.warn(WarningKind::Protocol, "length", |name| {
                 Diagnostic::new(format!(
                     "`{name}` got a frame of {} bits, which ends within a pixel",
@@ -147,9 +147,12 @@ impl Strip {
                 .help("send 24 bits for each pixel, with no pause of 50 µs among them")
             });
         }
-        let whole_pixels = frame.bytes.chunks_exact(3).take(frame.bits / BITS_A_PIXEL);
+        let whole_pixels = frame
+            .bytes
+            .chunks_exact(3)
+            .take(frame.bits / BITS_PER_PIXEL);
         for (light, bytes) in self.lights.iter_mut().zip(whole_pixels) {
-            let new = self.order.map(|place| bytes[place]);
+            let new = self.order.map(|index| bytes[index]);
             context.notifies_followers |= std::mem::replace(light, new) != new;
         }
     }
@@ -166,18 +169,18 @@ impl Part for Strip {
             self.latch(context);
         }
         self.decoder
-            .level(context.is_driven_high(self.input), context.moment.now);
+            .set_level(context.is_driven_high(self.input), context.moment.now);
     }
 
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         let moment = context.moment;
-        self.decoder.level(false, moment.now);
+        self.decoder.set_level(false, moment.now);
         if cause == ResetCause::PowerOn {
             self.decoder.take_frame();
             self.lights.fill([0; 3]);
             self.garbled.record(moment.now, false, moment.keep_from);
         }
-        self.was_cut = self.decoder.latches_at() != Instant::NEVER;
+        self.was_interrupted = self.decoder.latches_at() != Instant::NEVER;
     }
 
     fn matcher(
@@ -189,7 +192,10 @@ impl Part for Strip {
         let strip = PartId::own(self, index);
         let picture = match value.text("") {
             Ok(word) if word.eq_ignore_ascii_case("garbled") => {
-                return Some(Ok(Box::new(Shows(strip, None))));
+                return Some(Ok(Box::new(StripMatcher {
+                    part: strip,
+                    expected: None,
+                })));
             }
             Ok(word) if word.eq_ignore_ascii_case("off") => {
                 &Node::of_text(&".".repeat(self.lights.len()))
@@ -197,7 +203,12 @@ impl Part for Strip {
             _ => value,
         };
         let glyphs = self.row.read_picture(picture, view.parts);
-        Some(glyphs.map(|glyphs| Box::new(Shows(strip, Some(glyphs))) as _))
+        Some(glyphs.map(|glyphs| {
+            Box::new(StripMatcher {
+                part: strip,
+                expected: Some(glyphs),
+            }) as _
+        }))
     }
 
     fn picture(&self, parts: &Parts, at: Instant) -> Option<String> {
@@ -229,19 +240,22 @@ impl Part for Strip {
 
 /// A test that the pixels match a picture, or with `None` that the last frame was dropped.
 #[derive(Clone)]
-struct Shows(PartId<Strip>, Option<Vec<Glyph>>);
+struct StripMatcher {
+    part: PartId<Strip>,
+    expected: Option<Vec<Glyph>>,
+}
 
-impl Matcher for Shows {
+impl Matcher for StripMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let strip = view.parts.get(self.0);
-        match &self.1 {
+        let strip = view.parts.get(self.part);
+        match &self.expected {
             Some(glyphs) => strip.row.probe(glyphs, view, at),
             None => Probe::of(&strip.garbled, at, view.unknown_from(), |garbled| garbled),
         }
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let strip = view.parts.get(self.0);
+        let strip = view.parts.get(self.part);
         let picture = strip.picture(view.parts, at).unwrap_or_default();
         match strip.garbled.value_at(at) {
             true => format!("{picture}, and had dropped its last frame for bad timing"),

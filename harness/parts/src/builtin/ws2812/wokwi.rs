@@ -16,13 +16,13 @@ const SINGLE: &str = "wokwi-neopixel";
 const MATRIX: &str = "wokwi-led-matrix";
 const MAX_PIXELS: u64 = 4096;
 /// The suffix that names a strip after the first part of its chain.
-const CHAIN: &str = "-chain";
+const CHAIN_SUFFIX: &str = "-chain";
 
 /// Translates a whole chain when it is given the chain's first part. The other parts add nothing.
 fn translate(first: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     let circuit = rig.circuit;
     if !neighbours(circuit, first, "DIN", "DOUT").is_empty() {
-        return check_for_a_start(circuit, first);
+        return check_no_cycle(circuit, first);
     }
     let mut chain = vec![(first, layout(first)?)];
     while let Some(part) = next(circuit, chain[chain.len() - 1].0)? {
@@ -32,15 +32,15 @@ fn translate(first: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
         .iter()
         .map(|(_, rows)| rows.len() * rows[0].len())
         .sum();
-    let mut keys = rig.live(first, &[("pin", "DIN")]);
+    let mut keys = rig.signal_legs(first, &[("pin", "DIN")]);
     keys.push(("pixels", first.at().text(count.to_string())));
     if chain.len() == 1 && first.kind != SINGLE && first.kind != MATRIX {
         rig.add(first, "", "ws2812", keys);
         return Ok(());
     }
-    rig.add(first, CHAIN, "ws2812", keys);
+    rig.add(first, CHAIN_SUFFIX, "ws2812", keys);
 
-    let (strip, mut before) = (circuit.name(&first.id) + CHAIN, 0);
+    let (strip, mut before) = (circuit.name(&first.id) + CHAIN_SUFFIX, 0);
     for (part, rows) in chain {
         let at = part.at();
         if part.kind == SINGLE {
@@ -55,7 +55,7 @@ fn translate(first: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
             let row = |row: &Vec<usize>| {
                 at.list(
                     row.iter()
-                        .map(|place| at.text(format!("{strip}.{}", before + place + 1))),
+                        .map(|index| at.text(format!("{strip}.{}", before + index + 1))),
                 )
             };
             rig.add(
@@ -75,26 +75,26 @@ fn layout(part: &DiagramPart) -> Result<Vec<Vec<usize>>> {
     let (rows, columns) = match &*part.kind {
         SINGLE => (1, 1),
         MATRIX => (
-            part.count("rows", "8", 1..=64)?,
-            part.count("cols", "8", 1..=64)?,
+            part.integer_attribute("rows", "8", 1..=64)?,
+            part.integer_attribute("cols", "8", 1..=64)?,
         ),
-        "wokwi-led-ring" => (1, part.count("pixels", "16", 1..=MAX_PIXELS)?),
-        _ => (1, part.count("pixels", "8", 1..=MAX_PIXELS)?),
+        "wokwi-led-ring" => (1, part.integer_attribute("pixels", "16", 1..=MAX_PIXELS)?),
+        _ => (1, part.integer_attribute("pixels", "8", 1..=MAX_PIXELS)?),
     };
-    let snakes = part
+    let is_serpentine = part
         .attribute("layout")
         .map(|layout| layout.choice("a `layout`", &[("serpentine", true)]));
-    let snakes = snakes.transpose()?.unwrap_or(false);
-    let place = |row: usize, column| {
+    let is_serpentine = is_serpentine.transpose()?.unwrap_or(false);
+    let index = |row: usize, column| {
         row * columns
-            + if snakes && row % 2 == 1 {
+            + if is_serpentine && row % 2 == 1 {
                 columns - 1 - column
             } else {
                 column
             }
     };
     Ok((0..rows)
-        .map(|row| (0..columns).map(|column| place(row, column)).collect())
+        .map(|row| (0..columns).map(|column| index(row, column)).collect())
         .collect())
 }
 
@@ -131,7 +131,7 @@ fn next<'a>(circuit: &'a Circuit, part: &DiagramPart) -> Result<Option<&'a Diagr
         ([next], 1) => Ok(Some(next)),
         _ => {
             let end = circuit
-                .wiring(&output)
+                .net_of(&output)
                 .map_or(part.at().0, |wiring| wiring.1);
             Err(end
                 .error("in avrig, a `DOUT` can lead only to one `DIN`")
@@ -141,7 +141,7 @@ fn next<'a>(circuit: &'a Circuit, part: &DiagramPart) -> Result<Option<&'a Diagr
 }
 
 /// Refuses a chain that feeds itself. It has no first part, and would otherwise be left out.
-fn check_for_a_start(circuit: &Circuit, part: &DiagramPart) -> Result<()> {
+fn check_no_cycle(circuit: &Circuit, part: &DiagramPart) -> Result<()> {
     let before = |part: &&DiagramPart| neighbours(circuit, part, "DIN", "DOUT").first().copied();
     match std::iter::successors(Some(part), before).nth(circuit.parts.len()) {
         None => Ok(()),

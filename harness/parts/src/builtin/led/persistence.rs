@@ -57,7 +57,7 @@ struct Edge<C> {
 
 /// A filter that takes the edges of some channels, and records what a person sees of them.
 #[derive(Clone)]
-pub(in crate::builtin) struct Eye<C = Colour> {
+pub(in crate::builtin) struct PersistenceFilter<C = Colour> {
     pub visible_gap: Span,
     handover: Span,
     /// The undecided edges, in order of time. A falling edge is removed if its channel lights again
@@ -66,7 +66,7 @@ pub(in crate::builtin) struct Eye<C = Colour> {
     pub seen: Timeline<C>,
 }
 
-impl<C: Channels> Eye<C> {
+impl<C: Channels> PersistenceFilter<C> {
     pub fn new(clock: Frequency, channels: usize) -> Self {
         Self {
             visible_gap: millis(VISIBLE_GAP_MS, clock),
