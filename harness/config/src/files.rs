@@ -59,6 +59,15 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot write {}: {error}", display_path(path))).help(help)
 }
 
+/// Returns the folder that holds a file, or `.` for a bare name. Relative paths in the file start
+/// from there.
+pub fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    }
+}
+
 /// A file that is being written. A regular file stays as it was until [`Output::commit`], and a
 /// writer that is killed leaves nothing behind.
 pub enum Output {
@@ -99,14 +108,5 @@ impl Output {
             Self::Atomic(file) => file.as_file(),
             Self::Stream(file) => file,
         }
-    }
-}
-
-/// Returns the folder that holds a file, or `.` for a bare name. Relative paths in the file start
-/// from there.
-pub fn folder_of(path: &Path) -> &Path {
-    match path.parent() {
-        Some(folder) if !folder.as_os_str().is_empty() => folder,
-        _ => Path::new("."),
     }
 }

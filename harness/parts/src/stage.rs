@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::drawing::Widget;
 use crate::part::Parts;
 
-/// The parts of a rig that draw themselves. Frames refer to each by its place in this list.
+/// The parts of a rig that draw themselves. Frames refer to each by its index in this list.
 #[derive(Clone, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Stage {

@@ -5,6 +5,21 @@ use avrig_config::units;
 use avrig_config::yaml::Node;
 use avrig_sim::{Device, Frequency, Pin};
 
+/// A chip, its clock, and every name of its pins.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// The name of the board or of the bare chip, as in `uno`.
+    pub name: &'static str,
+    /// The chip.
+    pub device: &'static Device,
+    /// The frequency that the chip runs at.
+    pub clock: Frequency,
+    /// Every name of every pin. A pin's first name is the one that messages use.
+    pins: Vec<(String, Pin)>,
+    digital_count: usize,
+    analog_count: usize,
+}
+
 /// An Arduino board.
 struct Board {
     name: &'static str,
@@ -25,21 +40,6 @@ const BOARDS: [Board; 3] = [
     Board { name: "uno", device: Device::ATMEGA328P, digital: UNO_PINS, analog_inputs: 6 },
     Board { name: "nano", device: Device::ATMEGA328P, digital: UNO_PINS, analog_inputs: 8 },
 ];
-
-/// A chip, its clock, and every name of its pins.
-#[derive(Clone, Debug)]
-pub struct Target {
-    /// The name of the board or of the bare chip, as in `uno`.
-    pub name: &'static str,
-    /// The chip.
-    pub device: &'static Device,
-    /// The frequency that the chip runs at.
-    pub clock: Frequency,
-    /// Every name of every pin. A pin's first name is the one that messages use.
-    pins: Vec<(String, Pin)>,
-    digital_count: usize,
-    analog_count: usize,
-}
 
 impl Target {
     /// Reads a rig's `target` and `clock`. A board runs at 16 MHz by default, and a bare chip needs

@@ -5,12 +5,14 @@
 mod parse;
 mod source;
 
-use std::path::Path;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use self::source::read_source;
 use crate::diagnostic::{Diagnostic, Place, Result, Source};
 use crate::files;
+use crate::text::printable;
 
 /// A YAML value with its place.
 ///
@@ -45,13 +47,6 @@ pub struct Entry {
     pub key: Node,
     /// The value. An empty one has the place of its key.
     pub value: Node,
-}
-
-/// A mapping that has no key but the allowed ones.
-pub struct Fields<'a> {
-    node: &'a Node,
-    what: &'a str,
-    entries: &'a [Entry],
 }
 
 /// Reads and parses a YAML file.
@@ -219,7 +214,7 @@ impl Node {
     }
 
     /// Reads a decimal integer within `range`.
-    pub fn whole_number(&self, what: &str, range: std::ops::RangeInclusive<u64>) -> Result<u64> {
+    pub fn whole_number(&self, what: &str, range: RangeInclusive<u64>) -> Result<u64> {
         let text = self.text(what)?;
         text.trim()
             .parse()
@@ -233,7 +228,7 @@ impl Node {
     }
 
     /// Reads a path. A relative one starts from the folder of the file that holds it.
-    pub fn path(&self, what: &str) -> Result<std::path::PathBuf> {
+    pub fn path(&self, what: &str) -> Result<PathBuf> {
         let folder = self
             .place
             .as_ref()
@@ -248,7 +243,7 @@ impl Node {
         let join = |items: Vec<String>| items.join(", ");
         match &self.value {
             Value::Empty => String::new(),
-            Value::Text(text) => crate::text::printable(text),
+            Value::Text(text) => printable(text),
             Value::List(items) => format!("[{}]", join(items.iter().map(Self::summary).collect())),
             Value::Map(entries) => {
                 let pair =
@@ -257,6 +252,13 @@ impl Node {
             }
         }
     }
+}
+
+/// A mapping that has no key but the allowed ones.
+pub struct Fields<'a> {
+    node: &'a Node,
+    what: &'a str,
+    entries: &'a [Entry],
 }
 
 impl<'a> Fields<'a> {

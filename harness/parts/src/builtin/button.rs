@@ -1,6 +1,7 @@
 //! A push button, whose contact bounces as it closes and as it opens.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
@@ -53,7 +54,7 @@ const DEFAULT_HOLD_MS: u64 = 80;
 const DEFAULT_GAP_MS: u64 = 80;
 const DEFAULT_BOUNCE_MS: u64 = 1;
 /// The range of how often the contact springs back in one bounce.
-const REBOUNDS: std::ops::RangeInclusive<usize> = 2..=8;
+const REBOUNDS: RangeInclusive<usize> = 2..=8;
 
 /// A push button, or one key of a keypad.
 #[derive(Clone)]

@@ -2,10 +2,11 @@
 //!
 //! A lone click, or a frequency that nobody can hear, is neither `sounding` nor `silent`.
 
+use std::ops::RangeInclusive;
+
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
-use avrig_config::units;
-use avrig_config::units::decimal;
+use avrig_config::units::{self, decimal};
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, Span};
 
@@ -32,7 +33,7 @@ pub(super) const KIND: Kind = Kind::new(
 )
 .with_wokwi(&[WOKWI]);
 
-const AUDIBLE_HERTZ: std::ops::RangeInclusive<f64> = 20.0..=20_000.0;
+const AUDIBLE_HERTZ: RangeInclusive<f64> = 20.0..=20_000.0;
 /// The time without an edge that counts as silence: half a period of the lowest audible tone.
 const SILENCE_MS: u64 = 25;
 /// The period of the highest audible tone.
@@ -160,6 +161,28 @@ impl Buzzer {
         let length = (edges[0] - edges[periods]).0 as f64 / periods as f64;
         (at - edges[0] <= period.min(self.silence)).then(|| f64::from(self.clock.hertz()) / length)
     }
+
+    fn read_expected(&self, value: &Node) -> Result<Expected> {
+        if !value.is_map() {
+            let sounds = [("silent", Sound::Silent), ("sounding", Sound::Sounding)];
+            return value
+                .choice("a state of a buzzer", &sounds)
+                .map(Expected::Sound);
+        }
+        let fields = value.fields("a buzzer's state", &["pitch", "tolerance"])?;
+        let pitch = fields.require("pitch")?;
+        match units::hertz(pitch)? {
+            _ if self.is_active => Err(pitch
+                .error("the firmware does not set an active buzzer's pitch")
+                .help("expect `sounding`")),
+            hertz if !AUDIBLE_HERTZ.contains(&hertz) => Err(pitch
+                .error("nobody can hear this pitch")
+                .help("give one from 20Hz to 20kHz, or check the pin's `frequency`")),
+            hertz => {
+                PeriodMatcher::new(Some(hertz), None, &fields, self.clock).map(Expected::Pitch)
+            }
+        }
+    }
 }
 
 impl Part for Buzzer {
@@ -218,30 +241,6 @@ impl Part for Buzzer {
 enum Expected {
     Sound(Sound),
     Pitch(PeriodMatcher),
-}
-
-impl Buzzer {
-    fn read_expected(&self, value: &Node) -> Result<Expected> {
-        if !value.is_map() {
-            let sounds = [("silent", Sound::Silent), ("sounding", Sound::Sounding)];
-            return value
-                .choice("a state of a buzzer", &sounds)
-                .map(Expected::Sound);
-        }
-        let fields = value.fields("a buzzer's state", &["pitch", "tolerance"])?;
-        let pitch = fields.require("pitch")?;
-        match units::hertz(pitch)? {
-            _ if self.is_active => Err(pitch
-                .error("the firmware does not set an active buzzer's pitch")
-                .help("expect `sounding`")),
-            hertz if !AUDIBLE_HERTZ.contains(&hertz) => Err(pitch
-                .error("nobody can hear this pitch")
-                .help("give one from 20Hz to 20kHz, or check the pin's `frequency`")),
-            hertz => {
-                PeriodMatcher::new(Some(hertz), None, &fields, self.clock).map(Expected::Pitch)
-            }
-        }
-    }
 }
 
 #[derive(Clone)]

@@ -29,7 +29,6 @@ pub(super) const KIND: Kind = Kind::new(
 
 const DARK: char = '.';
 const LIT: char = '*';
-
 const ROW_END: char = '/';
 
 /// LEDs of the rig, arranged in rows so that one picture checks them all.

@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::keys::{Key, ValueType};
-use avrig_config::units;
-use avrig_config::units::{decimal, show_span};
+use avrig_config::units::{self, decimal, show_span};
 use avrig_config::warning::WarningKind;
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause, Span};

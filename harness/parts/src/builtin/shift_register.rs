@@ -25,7 +25,9 @@ pub(super) const KIND: Kind = Kind::new(
         Key::optional("enable", ValueType::Terminal, "OE, active low; GND by default"),
         Key::optional("clear", ValueType::Terminal, "MR, also called SRCLR, active low; 5V by default"),
     ],
-    read).with_wokwi(&[WOKWI])
+    read,
+)
+.with_wokwi(&[WOKWI])
 .with_outputs(&OUTPUTS);
 
 const OUTPUTS: [&str; 9] = ["q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "out"];
@@ -74,12 +76,6 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
     }))
 }
 
-/// Updates a stored logic level, and returns whether it rose. An undefined level changes nothing.
-fn detect_rise(is_high: &mut bool, level: Option<bool>) -> bool {
-    let was_high = std::mem::replace(is_high, level.unwrap_or(*is_high));
-    *is_high && !was_high
-}
-
 impl ShiftRegister {
     fn update_outputs(&mut self, context: &mut Context<'_>) {
         let shown = (context.logic(self.enable) == Some(false)).then_some(self.storage_register);
@@ -99,6 +95,48 @@ impl ShiftRegister {
         self.shown
             .record(context.moment.now, shown, context.moment.keep_from);
     }
+
+    fn read_bits(&self, node: &Node) -> Result<Option<Bits>> {
+        let text = node
+            .text("eight bits")?
+            .to_lowercase()
+            .replace(['_', ' '], "");
+        let digits = match text
+            .strip_prefix("0x")
+            .map(|hex| u8::from_str_radix(hex, 16))
+        {
+            Some(Ok(byte)) => format!("{byte:08b}"),
+            _ => text.trim_start_matches("0b").to_owned(),
+        };
+        match digits.as_bytes() {
+            b"off" if self.enable == Terminal::Ground => Err(node
+                .error("its outputs are never off, as `enable` is on GND")
+                .help("write `0x00` for all low")),
+            b"off" => Ok(None),
+            b"????????" => Err(node
+                .error("this matches anything, so it checks nothing")
+                .help("say what at least one output is")),
+            bits if bits.len() == 8 && bits.iter().all(|bit| b"01?".contains(bit)) => {
+                Ok(Some(std::array::from_fn(|index| {
+                    Some(bits[7 - index])
+                        .filter(|&bit| bit != b'?')
+                        .map(|bit| bit == b'1')
+                })))
+            }
+            _ => Err(node
+                .error(format!(
+                    "`{}` is not a state of a shift register",
+                    node.summary()
+                ))
+                .help("write Q7 to Q0 as in `1010??01` or `0xA5`, or `off`")),
+        }
+    }
+}
+
+/// Updates a stored logic level, and returns whether it rose. An undefined level changes nothing.
+fn detect_rise(is_high: &mut bool, level: Option<bool>) -> bool {
+    let was_high = std::mem::replace(is_high, level.unwrap_or(*is_high));
+    *is_high && !was_high
 }
 
 /// Formats the outputs with Q7 first, as a byte is written.
@@ -158,44 +196,6 @@ impl Part for ShiftRegister {
         let level = |bit: Option<bool>| bit.map_or("-", |high| if high { "1" } else { "0" });
         let outputs = self.shown.value_at(at).unwrap_or_default();
         vec![Widget::label(outputs.map(level).join(" "))]
-    }
-}
-
-impl ShiftRegister {
-    fn read_bits(&self, node: &Node) -> Result<Option<Bits>> {
-        let text = node
-            .text("eight bits")?
-            .to_lowercase()
-            .replace(['_', ' '], "");
-        let digits = match text
-            .strip_prefix("0x")
-            .map(|hex| u8::from_str_radix(hex, 16))
-        {
-            Some(Ok(byte)) => format!("{byte:08b}"),
-            _ => text.trim_start_matches("0b").to_owned(),
-        };
-        match digits.as_bytes() {
-            b"off" if self.enable == Terminal::Ground => Err(node
-                .error("its outputs are never off, as `enable` is on GND")
-                .help("write `0x00` for all low")),
-            b"off" => Ok(None),
-            b"????????" => Err(node
-                .error("this matches anything, so it checks nothing")
-                .help("say what at least one output is")),
-            bits if bits.len() == 8 && bits.iter().all(|bit| b"01?".contains(bit)) => {
-                Ok(Some(std::array::from_fn(|index| {
-                    Some(bits[7 - index])
-                        .filter(|&bit| bit != b'?')
-                        .map(|bit| bit == b'1')
-                })))
-            }
-            _ => Err(node
-                .error(format!(
-                    "`{}` is not a state of a shift register",
-                    node.summary()
-                ))
-                .help("write Q7 to Q0 as in `1010??01` or `0xA5`, or `off`")),
-        }
     }
 }
 

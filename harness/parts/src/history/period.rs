@@ -4,8 +4,7 @@
 //! period's first edge to its last. A level that stays constant long enough counts as 0% or 100%.
 
 use avrig_config::diagnostic::Result;
-use avrig_config::units;
-use avrig_config::units::decimal;
+use avrig_config::units::{self, decimal};
 use avrig_config::yaml::Fields;
 use avrig_sim::{Frequency, Instant, Span};
 

@@ -14,10 +14,6 @@ const CHANGES_KEPT: usize = 10;
 /// A value with the instant from which it held.
 pub type Change<T> = (Instant, T);
 
-/// A signal's changes in order of time, each to a different value. It is never empty.
-#[derive(Clone, Debug)]
-pub struct Timeline<T>(VecDeque<Change<T>>);
-
 /// The time at which something happens, and how far back history must reach.
 #[derive(Clone, Copy)]
 pub struct Moment {
@@ -26,6 +22,10 @@ pub struct Moment {
     /// The earliest instant that may still be judged, and so must stay on record.
     pub keep_from: Instant,
 }
+
+/// A signal's changes in order of time, each to a different value. It is never empty.
+#[derive(Clone, Debug)]
+pub struct Timeline<T>(VecDeque<Change<T>>);
 
 impl<T: Copy + PartialEq> Timeline<T> {
     /// Starts a timeline that has this value from instant zero.

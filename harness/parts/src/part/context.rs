@@ -11,15 +11,6 @@ use super::{Part, PartId};
 use crate::history::Moment;
 use crate::nets::{Nets, Strength, Terminal};
 
-/// A warning that a part has given.
-#[derive(Clone)]
-pub(super) struct PartWarning {
-    part: usize,
-    topic: &'static str,
-    pub at: Instant,
-    pub warning: Warning,
-}
-
 /// What a part can read and change while it handles one event.
 pub struct Context<'a> {
     /// The time of the event, and how far back the part must keep its history.
@@ -78,4 +69,13 @@ impl<'a> Context<'a> {
     pub fn earlier<P: Part>(&self, id: PartId<P>) -> &'a P {
         id.within(self.earlier)
     }
+}
+
+/// A warning that a part has given.
+#[derive(Clone)]
+pub(super) struct PartWarning {
+    part: usize,
+    topic: &'static str,
+    pub at: Instant,
+    pub warning: Warning,
 }

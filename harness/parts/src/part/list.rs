@@ -10,6 +10,7 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_sim::{Instant, ResetCause};
 
 use super::context::PartWarning;
+use super::index_set::IndexSet;
 use super::names::{Label, Names};
 use super::{Context, Part, Setting};
 use crate::history::Moment;
@@ -17,79 +18,6 @@ use crate::nets::{Changes, Nets, Terminal};
 
 /// The number of rounds of reactions at one instant after which parts are taken to oscillate.
 const MAX_ROUNDS: u32 = 10_000;
-
-/// The index of a part, with proof that the part is a `P` in its rig and in every bench made from
-/// that.
-pub struct PartId<P>(usize, PhantomData<fn() -> P>);
-
-impl<P> Clone for PartId<P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<P> Copy for PartId<P> {}
-
-impl<P: Part> PartId<P> {
-    /// Makes the id of a part from the part itself and its index.
-    pub fn own(_: &P, index: usize) -> Self {
-        Self(index, PhantomData)
-    }
-
-    /// Returns the part's index in [`Parts`].
-    pub fn index(self) -> usize {
-        self.0
-    }
-
-    pub(super) fn within(self, parts: &[Arc<dyn Part>]) -> &P {
-        let part: &dyn Any = &*parts[self.0];
-        part.downcast_ref()
-            .expect("an id is made only from a part of its type")
-    }
-}
-
-/// All that is fixed once the rig is read.
-#[derive(Clone, Default)]
-struct Layout {
-    names: Names,
-    /// For each node of the nets, the parts that react to it.
-    watchers: Vec<Vec<usize>>,
-    /// For each part, those that react after it.
-    followers: Vec<Vec<usize>>,
-}
-
-/// A bit set of indices of parts.
-#[derive(Clone, Default)]
-struct IndexSet(Vec<u64>);
-
-impl IndexSet {
-    fn set(&mut self, index: usize, present: bool) {
-        let word = &mut self.0[index / 64];
-        *word = *word & !(1 << (index % 64)) | u64::from(present) << (index % 64);
-    }
-
-    fn add_all(&mut self, indices: &[usize]) {
-        for index in indices {
-            self.0[index / 64] |= 1 << (index % 64);
-        }
-    }
-
-    fn pop_lowest(&mut self) -> Option<usize> {
-        let (word_index, word) = self.0.iter_mut().enumerate().find(|word| *word.1 != 0)?;
-        let bit = word.trailing_zeros() as usize;
-        *word &= *word - 1;
-        Some(word_index * 64 + bit)
-    }
-
-    fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (word_index, mut word) in self.0.iter().copied().enumerate() {
-            while word != 0 {
-                visit(word_index * 64 + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-        }
-    }
-}
 
 /// A rig's parts, in the order of their kinds, and within a kind as in the rig file.
 ///
@@ -111,6 +39,16 @@ pub struct Parts {
     /// The instant of the latest event, and how many further rounds of reactions it has had.
     rounds: (Instant, u32),
     warnings: Arc<Vec<PartWarning>>,
+}
+
+/// All that is fixed once the rig is read.
+#[derive(Clone, Default)]
+struct Layout {
+    names: Names,
+    /// For each node of the nets, the parts that react to it.
+    watchers: Vec<Vec<usize>>,
+    /// For each part, those that react after it.
+    followers: Vec<Vec<usize>>,
 }
 
 impl Default for Parts {
@@ -145,8 +83,8 @@ impl Parts {
             }
             layout.watchers[node].push(index);
         }
-        self.waking.0.resize(index / 64 + 1, 0);
-        self.due.0.resize(index / 64 + 1, 0);
+        self.waking.grow_to(index);
+        self.due.grow_to(index);
         self.wakes.push(Instant::NEVER);
         self.set_wake(index, part.next_wake());
         self.parts.push(part.into());
@@ -324,5 +262,35 @@ impl Parts {
             );
         });
         self.refresh_next_wake();
+    }
+}
+
+/// The index of a part, with proof that the part is a `P` in its rig and in every bench made from
+/// that.
+pub struct PartId<P>(usize, PhantomData<fn() -> P>);
+
+impl<P> Clone for PartId<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for PartId<P> {}
+
+impl<P: Part> PartId<P> {
+    /// Makes the id of a part from the part itself and its index.
+    pub fn own(_: &P, index: usize) -> Self {
+        Self(index, PhantomData)
+    }
+
+    /// Returns the part's index in [`Parts`].
+    pub fn index(self) -> usize {
+        self.0
+    }
+
+    pub(super) fn within(self, parts: &[Arc<dyn Part>]) -> &P {
+        let part: &dyn Any = &*parts[self.0];
+        part.downcast_ref()
+            .expect("an id is made only from a part of its type")
     }
 }

@@ -2,11 +2,13 @@
 //! parts.
 
 mod context;
+mod index_set;
 mod kind;
 mod list;
 mod matcher;
 mod names;
 mod quantity;
+mod read;
 mod wiring;
 
 use std::any::Any;
@@ -22,8 +24,9 @@ pub use self::list::{PartId, Parts};
 pub use self::matcher::{Illustration, Matcher, View};
 pub(crate) use self::names::Label;
 pub use self::quantity::{Quantity, Setting};
+pub(crate) use self::read::check_name;
+pub(crate) use self::wiring::PULL;
 pub use self::wiring::Wiring;
-pub(crate) use self::wiring::{PULL, check_name};
 use crate::drawing::{Picture, Widget};
 
 /// Something that is wired to the chip. Every method has a default that does nothing.

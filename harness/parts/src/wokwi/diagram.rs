@@ -1,12 +1,12 @@
 //! Reads `diagram.json` into a tree with places, and reads its parts.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::warning::{Warning, WarningKind, WarningSink};
-use avrig_config::yaml;
-use avrig_config::yaml::Node;
+use avrig_config::yaml::{self, Node};
 use serde::de::IgnoredAny;
 
 use super::circuit::Point;
@@ -118,7 +118,7 @@ impl DiagramPart {
         &self,
         name: &str,
         default: &str,
-        range: std::ops::RangeInclusive<u64>,
+        range: RangeInclusive<u64>,
     ) -> Result<usize> {
         let what = format!("a value of `{name}` that avrig can simulate");
         Ok(self

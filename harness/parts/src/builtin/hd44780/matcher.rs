@@ -11,6 +11,12 @@ use crate::history::Probe;
 use crate::part::{Matcher, PartId, View};
 
 #[derive(Clone)]
+struct LcdMatcher {
+    part: PartId<Lcd>,
+    expected: Vec<Expected>,
+}
+
+#[derive(Clone)]
 enum Expected {
     IsOn(bool),
     Backlight(bool),
@@ -23,12 +29,6 @@ enum Expected {
     },
     /// The text of every row, without its trailing blanks.
     Rows(Vec<String>),
-}
-
-#[derive(Clone)]
-struct LcdMatcher {
-    part: PartId<Lcd>,
-    expected: Vec<Expected>,
 }
 
 pub(super) fn read(id: PartId<Lcd>, lcd: &Lcd, value: &Node) -> Result<Box<dyn Matcher>> {

@@ -15,8 +15,7 @@ use self::bus::{Bus, Lines};
 use self::port::{Backpack, Pins};
 use crate::drawing::{TextStyle, Widget};
 use crate::history::SharedTimeline;
-use crate::i2c;
-use crate::i2c::Connection;
+use crate::i2c::{self, Connection};
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
 
 const COLUMNS: Key = Key::optional("columns", ValueType::Number, "16 by default");
@@ -62,11 +61,30 @@ pub(super) const ON_I2C: Kind = Kind::new(
 
 const MAX_CHARACTERS: u64 = 80;
 
+#[derive(Clone)]
+struct Lcd {
+    port: Port,
+    bus: Bus,
+    clock: Frequency,
+    columns: usize,
+    rows: usize,
+    history: SharedTimeline<DisplayState>,
+}
+
 /// The way in which the controller is connected to the chip.
 #[derive(Clone)]
 enum Port {
     Pins(Pins),
     Backpack(Backpack),
+}
+
+impl Port {
+    fn lines_at_power_on(&self) -> Lines {
+        match self {
+            Self::Pins(_) => Lines::default(),
+            Self::Backpack(backpack) => backpack.lines(),
+        }
+    }
 }
 
 /// What the display shows at one instant.
@@ -80,25 +98,6 @@ struct DisplayState {
 impl DisplayState {
     fn picture(&self) -> String {
         self.rows.iter().map(|row| format!("│{row}│\n")).collect()
-    }
-}
-
-#[derive(Clone)]
-struct Lcd {
-    port: Port,
-    bus: Bus,
-    clock: Frequency,
-    columns: usize,
-    rows: usize,
-    history: SharedTimeline<DisplayState>,
-}
-
-impl Port {
-    fn lines_at_power_on(&self) -> Lines {
-        match self {
-            Self::Pins(_) => Lines::default(),
-            Self::Backpack(backpack) => backpack.lines(),
-        }
     }
 }
 

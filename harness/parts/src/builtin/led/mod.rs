@@ -60,11 +60,13 @@ pub(super) const COMMON_IS: Key = Key::optional(
     "By default the anode if `common` is 5V, and else the cathode",
 );
 
-#[derive(Clone, Copy)]
-struct Channel {
-    colour: Colour,
-    anode: Terminal,
-    cathode: Terminal,
+/// A plain LED, an RGB LED or a pixel of a strip, with the history of what a person saw of it.
+#[derive(Clone)]
+pub struct Led {
+    source: Source,
+    is_rgb: bool,
+    emitted: Timeline<Colour>,
+    persistence: PersistenceFilter,
 }
 
 /// What switches an LED.
@@ -84,13 +86,11 @@ enum Source {
     },
 }
 
-/// A plain LED, an RGB LED or a pixel of a strip, with the history of what a person saw of it.
-#[derive(Clone)]
-pub struct Led {
-    source: Source,
-    is_rgb: bool,
-    emitted: Timeline<Colour>,
-    persistence: PersistenceFilter,
+#[derive(Clone, Copy)]
+struct Channel {
+    colour: Colour,
+    anode: Terminal,
+    cathode: Terminal,
 }
 
 /// Reads [`COMMON_IS`], and returns whether the common leg is the anode.

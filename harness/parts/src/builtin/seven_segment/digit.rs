@@ -8,8 +8,7 @@ use std::collections::VecDeque;
 use avrig_config::units::millis;
 use avrig_sim::{Frequency, Instant, Span};
 
-use crate::builtin::VISIBLE_GAP_MS;
-use crate::builtin::led::PersistenceFilter;
+use crate::builtin::led::{PersistenceFilter, VISIBLE_GAP_MS};
 use crate::history::{Moment, Timeline};
 use crate::timing::micros;
 
@@ -76,8 +75,8 @@ struct Edge {
 pub(super) struct Digit {
     emitted: u8,
     lit_since: [Instant; 8],
-    /// The edges that have not reached `persistence`, in order of time. Each waits until it and all before
-    /// it are confirmed.
+    /// The edges that have not reached `persistence`, in order of time. Each waits until it and
+    /// all before it are confirmed.
     unconfirmed: VecDeque<Edge>,
     persistence: PersistenceFilter<u8>,
 }

@@ -14,7 +14,7 @@ use avrig_sim::Instant;
 use self::digit::{Digit, GhostThreshold};
 use self::shapes::DECIMAL_POINT;
 use super::led::{COMMON_IS, has_common_anode, is_unswitchable};
-use crate::drawing::Widget;
+use crate::drawing::{WILDCARD, Widget};
 use crate::history::Probe;
 use crate::nets::Terminal;
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
@@ -41,7 +41,6 @@ pub(super) const KIND: Kind = Kind::new(
 .with_wokwi(&[WOKWI]);
 
 const MAX_DIGITS: usize = 32;
-const WILDCARD: char = '?';
 
 #[derive(Clone)]
 struct SevenSegment {

@@ -1,5 +1,7 @@
 //! The SSD1306's memory and commands, and the way in which a module's panel is wired to it.
 
+use std::sync::Arc;
+
 use super::frame::{Frame, ROWS, Rows, WIDTH};
 
 const LAST_COLUMN: u8 = WIDTH as u8 - 1;
@@ -21,7 +23,7 @@ pub(super) enum ProtocolWarning {
 #[derive(Clone)]
 pub(super) struct Controller {
     /// The display RAM, ordered by segment as on the panel. A row's highest bit is on the left.
-    gddram: std::sync::Arc<Rows>,
+    gddram: Arc<Rows>,
     command: [u8; 7],
     command_length: usize,
     addressing: Addressing,
@@ -172,7 +174,7 @@ impl Controller {
             } else {
                 self.column
             };
-        let gddram = std::sync::Arc::make_mut(&mut self.gddram);
+        let gddram = Arc::make_mut(&mut self.gddram);
         for line in 0..8 {
             let row = usize::from(self.page) * 8 + line;
             gddram.dark[row] &= !bit;

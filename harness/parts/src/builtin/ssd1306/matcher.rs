@@ -10,6 +10,20 @@ use super::frame::{Frame, Region, WIDTH};
 use crate::history::Probe;
 use crate::part::{Matcher, PartId, View};
 
+#[derive(Clone)]
+struct ScreenMatcher {
+    part: PartId<Screen>,
+    expected: Expected,
+}
+
+#[derive(Clone)]
+enum Expected {
+    IsOn(bool),
+    Lit(Region, Amount),
+    /// A picture in this region, or with `None` anywhere.
+    Picture(Pattern, Option<Region>),
+}
+
 #[derive(Clone, Copy)]
 enum Amount {
     None,
@@ -24,20 +38,6 @@ struct Pattern {
     pixels: Vec<(usize, usize, bool)>,
     width: usize,
     height: usize,
-}
-
-#[derive(Clone)]
-enum Expected {
-    IsOn(bool),
-    Lit(Region, Amount),
-    /// A picture in this region, or with `None` anywhere.
-    Picture(Pattern, Option<Region>),
-}
-
-#[derive(Clone)]
-struct ScreenMatcher {
-    part: PartId<Screen>,
-    expected: Expected,
 }
 
 pub(super) fn read(

@@ -15,10 +15,9 @@ use self::controller::{Controller, ProtocolWarning};
 use self::frame::{Frame, ROWS, WIDTH};
 use crate::drawing::Widget;
 use crate::history::SharedTimeline;
-use crate::i2c::{Connection, Event, Slave};
+use crate::i2c::{self, Connection, Event, Slave};
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
-use crate::wokwi::{Builder, DiagramPart, Model};
-use crate::{i2c, wokwi};
+use crate::wokwi::{self, Builder, DiagramPart, Model};
 
 pub(super) const KIND: Kind = Kind::new(
     "ssd1306",
@@ -99,9 +98,9 @@ impl Screen {
             Err(ProtocolWarning::UnknownCommand(command)) => {
                 context.warn(WarningKind::Protocol, "command", |name| {
                     Diagnostic::new(format!(
-                    "`{name}` ignored the command 0x{command:02X}, which is unknown or not modelled"
-                ))
-                .help("if this was meant as pixels, begin the transfer with the control byte 0x40")
+                        "`{name}` ignored the command 0x{command:02X}, which is unknown or not modelled"
+                    ))
+                    .help("if this was meant as pixels, begin the transfer with the control byte 0x40")
                 })
             }
         }

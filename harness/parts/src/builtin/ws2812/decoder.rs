@@ -20,6 +20,27 @@ const LOW_NANOS: RangeInclusive<u64> = 200..=5_000;
 /// The time for which the line is low to end a frame.
 const RESET_NANOS: u64 = 50_000;
 
+#[derive(Clone)]
+pub(super) struct Decoder {
+    zero: RangeInclusive<Span>,
+    one: RangeInclusive<Span>,
+    low: RangeInclusive<Span>,
+    latch: Span,
+    /// The number of bytes that the strip keeps. Later ones pass out of its last pixel.
+    capacity: usize,
+    is_high: bool,
+    /// The last edge of the frame in progress.
+    last_edge: Option<Instant>,
+    frame: Frame,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Frame {
+    pub bytes: Vec<u8>,
+    pub bits: usize,
+    pub violation: Option<TimingViolation>,
+}
+
 /// A pulse, or a gap between pulses, whose length is out of range.
 #[derive(Clone, Copy)]
 pub(super) enum TimingViolation {
@@ -44,27 +65,6 @@ impl TimingViolation {
             }
         }
     }
-}
-
-#[derive(Clone)]
-pub(super) struct Decoder {
-    zero: RangeInclusive<Span>,
-    one: RangeInclusive<Span>,
-    low: RangeInclusive<Span>,
-    latch: Span,
-    /// The number of bytes that the strip keeps. Later ones pass out of its last pixel.
-    capacity: usize,
-    is_high: bool,
-    /// The last edge of the frame in progress.
-    last_edge: Option<Instant>,
-    frame: Frame,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Frame {
-    pub bytes: Vec<u8>,
-    pub bits: usize,
-    pub violation: Option<TimingViolation>,
 }
 
 impl Decoder {

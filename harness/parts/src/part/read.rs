@@ -1,0 +1,176 @@
+//! Reads a rig's `parts`: checks each name and type, and calls the reader of that type.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use avrig_config::diagnostic::Result;
+use avrig_config::keys::ValueType;
+use avrig_config::yaml::{Entry, Fields, Node};
+use avrig_sim::Pin;
+
+use super::kind::Read;
+use super::names::Label;
+use super::wiring::rail;
+use super::{Kind, Parts, Wiring};
+use crate::nets::{Nets, Terminal};
+use crate::target::Target;
+
+/// The names that `expect` gives a meaning of their own, which no part may have.
+const RESERVED_NAMES: [&str; 2] = ["serial", "reset"];
+
+/// The limit on a rig's parts, pixels and keys included.
+const MAX_PARTS: usize = 10_000;
+
+impl Parts {
+    /// Reads a rig's `parts`, and wires them into `nets`. They are read in the order of `kinds`.
+    pub fn read(
+        node: &Node,
+        kinds: &[&'static Kind],
+        target: &Target,
+        nets: &mut Nets,
+    ) -> Result<Self> {
+        let mut entries = Vec::new();
+        let mut junctions = HashMap::new();
+        for entry in node.entries("parts by name")? {
+            let kind = kind_of(&entry.value, kinds)?;
+            check_name(&entry.name, &entry.key, target)?;
+            for output in kinds[kind].outputs {
+                let name = match *output {
+                    "" => entry.name.to_string(),
+                    leg => format!("{}.{leg}", entry.name),
+                };
+                if rail(&name).is_some() || junctions.contains_key(&name) {
+                    let error = entry
+                        .key
+                        .error(format!("there is already a terminal `{name}`"));
+                    return Err(error.help("choose another name"));
+                }
+                junctions.insert(name, nets.add_junction());
+            }
+            entries.push((kind, entry));
+        }
+        entries.sort_by_key(|&(kind, _)| kind);
+
+        let mut parts = Self::default();
+        for (kind, entry) in &entries {
+            parts.declare(&entry.name, kinds[*kind].name);
+        }
+        for (kind, entry) in entries {
+            parts.read_one(kinds[kind], entry, target, nets, &junctions)?;
+        }
+        Ok(parts)
+    }
+
+    fn read_one(
+        &mut self,
+        kind: &'static Kind,
+        Entry { name, key, value }: &Entry,
+        target: &Target,
+        nets: &mut Nets,
+        junctions: &HashMap<String, Terminal>,
+    ) -> Result<()> {
+        let what = format!("a part of type {}", kind.name);
+        let keys: Vec<&str> = ["type"]
+            .into_iter()
+            .chain(kind.keys.iter().map(|key| key.name))
+            .collect();
+        let fields = value.fields(&what, &keys)?;
+        let mut wiring = Wiring {
+            target,
+            nets,
+            parts: self,
+            name,
+            junctions,
+            watched: Vec::new(),
+            legs: named_legs(kind, &fields, target),
+            members: Vec::new(),
+        };
+        let part = match kind.read {
+            Read::Part(read) => read(&fields, &mut wiring)?,
+            Read::Alias(read) => {
+                let index = read(&fields, &mut wiring)?;
+                self.rename(index, name);
+                return Ok(());
+            }
+        };
+        let Wiring {
+            watched,
+            legs,
+            members,
+            ..
+        } = wiring;
+        self.add(
+            Label::new(Arc::clone(name), kind.name, legs),
+            part,
+            &watched,
+        );
+        for (member, kind, part) in members {
+            if self.declared_kind(&member).is_some() {
+                return Err(key
+                    .error(format!(
+                        "`{member}` belongs to `{name}`, but another part has that name"
+                    ))
+                    .help("choose another name for one of them"));
+            }
+            self.add(Label::of_member(member.into(), kind.name), part, &[]);
+        }
+        match self.len() > MAX_PARTS {
+            true => Err(key
+                .error(format!(
+                    "with this, the rig has more than {MAX_PARTS} parts, pixels and keys"
+                ))
+                .help("leave some out")),
+            false => Ok(()),
+        }
+    }
+}
+
+/// Returns the chip's pins that a part's entry names, each with its key.
+fn named_legs(kind: &Kind, fields: &Fields<'_>, target: &Target) -> Vec<(&'static str, Pin)> {
+    let mut legs = Vec::new();
+    for key in kind.keys {
+        if let (ValueType::Terminal | ValueType::Terminals, Some(node)) =
+            (key.value, fields.get(key.name))
+        {
+            let names = node.one_or_more("").unwrap_or_default().iter();
+            let pins = names.filter_map(|name| target.find_pin(name.text("").ok()?));
+            legs.extend(pins.map(|pin| (key.name, pin)));
+        }
+    }
+    legs
+}
+
+/// Refuses a name that no part may have. The error points at `key`.
+pub(crate) fn check_name(name: &str, key: &Node, target: &Target) -> Result<()> {
+    let taken = if target.find_pin(name).is_some() {
+        "is the name of a pin"
+    } else if RESERVED_NAMES.contains(&name) || name.starts_with('$') {
+        "has a meaning of its own in `expect`"
+    } else if name.trim().is_empty() || name.contains(char::is_control) {
+        "cannot be shown"
+    } else {
+        return Ok(());
+    };
+    Err(key
+        .error(format!("`{name}` {taken}, so it cannot name a part"))
+        .help("choose another name"))
+}
+
+/// Returns the index in `kinds` of a part's `type`.
+fn kind_of(part: &Node, kinds: &[&Kind]) -> Result<usize> {
+    part.entries("a part, such as `{ type: led, anode: D13 }`")?;
+    let names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
+    let Some(node) = part.get("type") else {
+        return Err(part
+            .error("a part needs `type`")
+            .help(format!("add one of: {}", names.join(", "))));
+    };
+    let name = node.text("a type of part")?;
+    let found = names
+        .iter()
+        .position(|known| known.eq_ignore_ascii_case(name));
+    found.ok_or_else(|| {
+        node.error(format!("there is no type of part `{name}`"))
+            .suggest(name, names)
+    })
+}
