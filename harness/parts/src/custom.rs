@@ -11,54 +11,73 @@ use avrig_sim::{Frequency, Instant, Level, ResetCause};
 use dyn_clone::DynClone;
 
 use crate::drawing::Widget;
-use crate::history::{History, Probe};
+use crate::history::{Probe, SharedTimeline};
 use crate::nets::{DriverId, Nets, Signal, Terminal};
 use crate::part::{Context, Label, Matcher, Part, PartId, Parts, Quantity, View, check_name};
 use crate::target::Target;
 
-/// The public trait, in a form that can be boxed.
+/// The object-safe form of the public `avrig::Part` trait.
 pub trait DynPart: DynClone + Send + Sync {
+    /// Reacts to power-on, to a change on a leg, or to the wake that the part asked for.
     fn react(&mut self, legs: Legs<'_>);
+    /// Returns the values that `set` may give the part, or `None` if it takes none.
     fn range(&self) -> Option<RangeInclusive<f64>>;
+    /// Takes a value within [`DynPart::range`].
     fn set(&mut self, value: f64, legs: Legs<'_>);
 }
 
 dyn_clone::clone_trait_object!(DynPart);
 
+/// The state of one leg of a custom part.
 #[derive(Clone, Copy, Default)]
 pub struct Leg {
+    /// The voltage on its pin.
     pub level: Level,
+    /// Its logic level, which stays as it was while the pin floats or is between the thresholds.
     pub is_high: bool,
+    /// Its logic level at the part's previous call.
     pub was_high: bool,
+    /// The signal that the part drives it with.
     pub output: Signal,
 }
 
-/// What one call of the part reads and leaves.
+/// The inputs and outputs of one call of a [`DynPart`].
 pub struct Legs<'a> {
+    /// The instant of the call.
     pub now: Instant,
+    /// The chip's clock.
     pub clock: Frequency,
+    /// Whether this is the call that the part asked for with `wake`.
     pub woke: bool,
+    /// The legs, in the order in which their pins were given.
     pub legs: &'a mut [Leg],
+    /// The instant at which the part asks to be called next.
     pub wake: &'a mut Instant,
+    /// The new text that the part shows, if this call sets one.
     pub shown: &'a mut Option<String>,
+    /// The warning that this call gives, if any.
     pub warning: &'a mut Option<String>,
 }
 
+/// The [`Part`] that runs a [`DynPart`] on the bench.
 #[derive(Clone)]
-struct Custom {
-    as_given: Arc<dyn DynPart>,
+struct CustomPart {
+    /// The part as it was given, which a power cycle restores.
+    initial: Arc<dyn DynPart>,
     behaviour: Box<dyn DynPart>,
     clock: Frequency,
     wiring: Arc<[(Terminal, DriverId)]>,
     legs: Vec<Leg>,
-    /// Its first call is due then.
+    /// The instant of power-on, until the part has had its first call.
     powered_on: Option<Instant>,
     wake: Instant,
+    /// The last value from `set`, which is given again after a power cycle.
     setting: Option<f64>,
-    shown: History<String>,
+    shown: SharedTimeline<String>,
 }
 
 impl Parts {
+    /// Adds a part that is written in Rust, with a leg on each of `pins`.
     pub fn add_custom(
         &mut self,
         name: &str,
@@ -79,8 +98,8 @@ impl Parts {
             .map(|pin| target.pin(&Node::of_text(pin)))
             .collect::<Result<Vec<_>>>()?;
         let terminals: Vec<Terminal> = pins.iter().copied().map(Terminal::Pin).collect();
-        let part = Custom {
-            as_given: behaviour.clone().into(),
+        let part = CustomPart {
+            initial: behaviour.clone().into(),
             behaviour,
             clock: target.clock,
             wiring: terminals
@@ -91,7 +110,7 @@ impl Parts {
             powered_on: Some(Instant::ZERO),
             wake: Instant::NEVER,
             setting: None,
-            shown: History::new(String::new()),
+            shown: SharedTimeline::new(String::new()),
         };
         let legs = pins.into_iter().map(|pin| ("pins", pin)).collect();
         self.add(
@@ -103,7 +122,8 @@ impl Parts {
     }
 }
 
-impl Custom {
+impl CustomPart {
+    /// Makes one call of the part, and applies its outputs, its text and its warning.
     fn call(
         &mut self,
         woke: bool,
@@ -136,7 +156,7 @@ impl Custom {
     }
 }
 
-impl Part for Custom {
+impl Part for CustomPart {
     fn next_wake(&self) -> Instant {
         self.powered_on.unwrap_or(self.wake)
     }
@@ -146,7 +166,7 @@ impl Part for Custom {
         for (leg, &(terminal, _)) in self.legs.iter_mut().zip(self.wiring.iter()) {
             leg.level = context.nets.signal(terminal).level;
             leg.is_high = leg.level.logic().unwrap_or(leg.is_high);
-            // What it finds at power-on is no edge.
+            // A level that is already high at power-on is no rising edge.
             leg.was_high |= is_first && leg.is_high;
         }
         let woke = self.wake <= context.moment.now;
@@ -161,7 +181,7 @@ impl Part for Custom {
 
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause == ResetCause::PowerOn {
-            self.behaviour = dyn_clone::clone_box(&*self.as_given);
+            self.behaviour = dyn_clone::clone_box(&*self.initial);
             self.legs.fill(Leg::default());
             (self.powered_on, self.wake) = (Some(context.moment.now), Instant::NEVER);
             self.call(false, context, |_, legs| *legs.shown = Some(String::new()));
@@ -170,7 +190,12 @@ impl Part for Custom {
 
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
         let text = value.text("the text that it shows");
-        Some(text.map(|text| Box::new(Shows(PartId::own(self, index), text.to_owned())) as _))
+        Some(text.map(|text| {
+            Box::new(TextMatcher {
+                part: PartId::own(self, index),
+                expected: text.to_owned(),
+            }) as _
+        }))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
@@ -211,21 +236,25 @@ impl Part for Custom {
     }
 }
 
+/// A test that a custom part shows exactly this text.
 #[derive(Clone)]
-struct Shows(PartId<Custom>, String);
+struct TextMatcher {
+    part: PartId<CustomPart>,
+    expected: String,
+}
 
-impl Matcher for Shows {
+impl Matcher for TextMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         view.parts
-            .get(self.0)
+            .get(self.part)
             .shown
-            .probe(view.unknown_from(), at, |shown| *shown == self.1)
+            .probe(view.unknown_from(), at, |shown| *shown == self.expected)
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
         format!(
             "showing {}",
-            quoted(view.parts.get(self.0).shown.value_at(at).as_bytes())
+            quoted(view.parts.get(self.part).shown.value_at(at).as_bytes())
         )
     }
 }

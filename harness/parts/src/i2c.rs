@@ -1,4 +1,4 @@
-//! A device's side of an I2C bus, edge by edge, on a module that brings its own pull-ups.
+//! Models the slave's side of an I2C bus, edge by edge, on a module that brings its own pull-ups.
 //!
 //! It never stretches the clock, and follows a master at any speed.
 
@@ -31,6 +31,7 @@ const PULL_UP: Signal = Signal::new(Strength::Resistor, Level::HIGH);
 const LOW: Signal = Signal::new(Strength::Output, Level::LOW);
 const RELEASED: Signal = Signal::new(Strength::None, Level::Floating);
 
+/// What a [`Slave`] reports to the device behind it.
 pub(super) enum Event {
     /// A byte for this device, and whether it is the first of its transfer.
     Written { byte: u8, is_first: bool },
@@ -40,43 +41,45 @@ pub(super) enum Event {
     Ended,
 }
 
-/// What `set` can do to a module.
+/// How a module is connected to the bus, which `set` changes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Plug {
-    In,
-    Out,
-    /// It holds the data line low, as a device does that has lost count of the clock.
+pub(super) enum Connection {
+    Plugged,
+    Unplugged,
+    /// It holds SDA low, as a device does that has lost count of the clock.
     Stuck,
 }
 
-const PLUGS: [(&str, Plug); 3] = [
-    ("plugged", Plug::In),
-    ("unplugged", Plug::Out),
-    ("stuck", Plug::Stuck),
+const CONNECTIONS: [(&str, Connection); 3] = [
+    ("plugged", Connection::Plugged),
+    ("unplugged", Connection::Unplugged),
+    ("stuck", Connection::Stuck),
 ];
 
-impl Plug {
+impl Connection {
     /// Describes the quantity by which `set` plugs, unplugs or jams a module.
     pub(crate) fn quantity() -> Quantity {
         Quantity::new(Quantity::OWN, |value| {
-            let plug = value.choice("a state of an I2C module", &PLUGS)?;
-            Ok(f64::from(plug as u8))
+            let connection = value.choice("a state of an I2C module", &CONNECTIONS)?;
+            Ok(f64::from(connection as u8))
         })
     }
 
-    pub fn at(position: f64) -> Self {
-        PLUGS[position as usize].1
+    /// Converts back the number that [`Connection::quantity`] has read.
+    pub fn from_setting(value: f64) -> Self {
+        CONNECTIONS[value as usize].1
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum State {
     Idle,
     Address,
     Writing { is_first: bool },
     Reading,
 }
 
+/// The bus interface of one I2C device.
 #[derive(Clone)]
 pub(super) struct Slave {
     address: u8,
@@ -84,18 +87,20 @@ pub(super) struct Slave {
     lines: [Terminal; 2],
     pull_ups: [DriverId; 2],
     output: DriverId,
-    plug: Plug,
+    connection: Connection,
+    /// The last logic levels of SDA and SCL.
     levels: [bool; 2],
-    stage: Stage,
-    /// Rising edges of the clock in this byte. The ninth is that of the acknowledgement.
-    clocks: u8,
-    shift: u8,
+    state: State,
+    /// The number of rising edges of SCL in this byte. The ninth clocks the ACK bit.
+    clock_count: u8,
+    shift_register: u8,
     is_acknowledged: bool,
     was_addressed: bool,
     last_other_address: Option<u8>,
 }
 
 impl Slave {
+    /// Reads [`SDA`], [`SCL`] and `address`, and connects the device to the bus.
     pub fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>, default_address: u8) -> Result<Self> {
         let chip = wiring.target.device.name();
         let own = OWN_PINS.iter().find(|own| own.0.eq_ignore_ascii_case(chip));
@@ -119,36 +124,42 @@ impl Slave {
             pull_ups: lines.map(|line| wiring.nets.add_driver(line, PULL_UP)),
             output: wiring.nets.add_driver(lines[0], RELEASED),
             lines,
-            plug: Plug::In,
+            connection: Connection::Plugged,
             levels: [true; 2],
-            stage: Stage::Idle,
-            clocks: 0,
-            shift: 0,
+            state: State::Idle,
+            clock_count: 0,
+            shift_register: 0,
             is_acknowledged: false,
             was_addressed: false,
             last_other_address: None,
         })
     }
 
-    pub(crate) fn plug(&self) -> Plug {
-        self.plug
+    pub(crate) fn connection(&self) -> Connection {
+        self.connection
     }
 
-    /// Any transfer is forgotten.
-    pub(crate) fn set_plug(&mut self, plug: Plug, context: &mut Context<'_>) {
-        (self.plug, self.stage) = (plug, Stage::Idle);
+    /// Plugs, unplugs or jams the module, and abandons any transfer in progress.
+    pub(crate) fn set_connection(&mut self, connection: Connection, context: &mut Context<'_>) {
+        (self.connection, self.state) = (connection, State::Idle);
         for pull_up in self.pull_ups {
-            context
-                .nets
-                .drive(pull_up, if plug == Plug::Out { RELEASED } else { PULL_UP });
+            context.nets.drive(
+                pull_up,
+                if connection == Connection::Unplugged {
+                    RELEASED
+                } else {
+                    PULL_UP
+                },
+            );
         }
-        self.hold_data_low(plug == Plug::Stuck, context);
+        self.hold_sda_low(connection == Connection::Stuck, context);
     }
 
-    /// Why the device may have heard nothing, as the end of a sentence about it.
-    pub(crate) fn excuse(&self) -> String {
-        match (self.plug, self.was_addressed, self.last_other_address) {
-            (Plug::Out, ..) => "; it is unplugged".to_owned(),
+    /// Explains why the device may have received nothing, as a clause to end a sentence about it.
+    /// The text is empty if there is no such reason.
+    pub(crate) fn diagnosis(&self) -> String {
+        match (self.connection, self.was_addressed, self.last_other_address) {
+            (Connection::Unplugged, ..) => "; it is unplugged".to_owned(),
             (_, true, _) => String::new(),
             (_, false, None) => "; nothing has called it on the bus".to_owned(),
             (_, false, Some(other)) => format!(
@@ -158,80 +169,84 @@ impl Slave {
         }
     }
 
-    fn hold_data_low(&self, low: bool, context: &mut Context<'_>) {
+    fn hold_sda_low(&self, low: bool, context: &mut Context<'_>) {
         context
             .nets
             .drive(self.output, if low { LOW } else { RELEASED });
     }
 
+    /// Samples SDA and SCL, and returns an event if the device has something to do.
     pub fn react(&mut self, context: &mut Context<'_>) -> Option<Event> {
-        let [data_before, clock_before] = self.levels;
-        let data = context.logic(self.lines[0]).unwrap_or(data_before);
-        let clock = context.logic(self.lines[1]).unwrap_or(clock_before);
-        self.levels = [data, clock];
-        match (clock_before, clock) {
-            _ if self.plug != Plug::In => None,
-            (true, true) if data != data_before => {
-                let stage = if data { Stage::Idle } else { Stage::Address };
-                self.clocks = 0;
-                let before = std::mem::replace(&mut self.stage, stage);
-                matches!(before, Stage::Writing { .. } | Stage::Reading).then_some(Event::Ended)
+        let [sda_before, scl_before] = self.levels;
+        let sda = context.logic(self.lines[0]).unwrap_or(sda_before);
+        let scl = context.logic(self.lines[1]).unwrap_or(scl_before);
+        self.levels = [sda, scl];
+        match (scl_before, scl) {
+            _ if self.connection != Connection::Plugged => None,
+            // SDA changed while SCL was high: a rise is STOP, and a fall is START.
+            (true, true) if sda != sda_before => {
+                let state = if sda { State::Idle } else { State::Address };
+                self.clock_count = 0;
+                let before = std::mem::replace(&mut self.state, state);
+                matches!(before, State::Writing { .. } | State::Reading).then_some(Event::Ended)
             }
-            _ if self.stage == Stage::Idle => None,
+            _ if self.state == State::Idle => None,
             (false, true) => {
-                self.clocks += 1;
-                match self.clocks {
-                    9 => self.is_acknowledged = !data,
-                    _ => self.shift = self.shift << 1 | u8::from(data),
+                self.clock_count += 1;
+                match self.clock_count {
+                    9 => self.is_acknowledged = !sda,
+                    _ => self.shift_register = self.shift_register << 1 | u8::from(sda),
                 }
                 None
             }
-            (true, false) => self.clock_fell(context),
+            (true, false) => self.scl_fell(context),
             _ => None,
         }
     }
 
-    fn clock_fell(&mut self, context: &mut Context<'_>) -> Option<Event> {
-        match (self.stage, self.clocks) {
-            (Stage::Address, 8) if self.shift >> 1 != self.address => {
-                (self.stage, self.last_other_address) = (Stage::Idle, Some(self.shift >> 1));
+    fn scl_fell(&mut self, context: &mut Context<'_>) -> Option<Event> {
+        match (self.state, self.clock_count) {
+            (State::Address, 8) if self.shift_register >> 1 != self.address => {
+                (self.state, self.last_other_address) =
+                    (State::Idle, Some(self.shift_register >> 1));
             }
-            (Stage::Address, 8) => {
+            (State::Address, 8) => {
                 self.was_addressed = true;
-                self.stage = match self.shift & 1 {
-                    0 => Stage::Writing { is_first: true },
-                    _ => Stage::Reading,
+                self.state = match self.shift_register & 1 {
+                    0 => State::Writing { is_first: true },
+                    _ => State::Reading,
                 };
-                self.hold_data_low(true, context);
+                self.hold_sda_low(true, context);
             }
-            (Stage::Writing { is_first }, 8) => {
-                self.stage = Stage::Writing { is_first: false };
-                self.hold_data_low(true, context);
+            (State::Writing { is_first }, 8) => {
+                self.state = State::Writing { is_first: false };
+                self.hold_sda_low(true, context);
                 return Some(Event::Written {
-                    byte: self.shift,
+                    byte: self.shift_register,
                     is_first,
                 });
             }
-            (Stage::Reading, 9) if self.is_acknowledged => {
-                self.clocks = 0;
+            (State::Reading, 9) if self.is_acknowledged => {
+                self.clock_count = 0;
                 return Some(Event::Read);
             }
-            (Stage::Reading, 9) => self.stage = Stage::Idle,
-            (Stage::Reading, clocks) => {
-                self.hold_data_low(clocks < 8 && self.shift & 0x80 == 0, context)
+            (State::Reading, 9) => self.state = State::Idle,
+            (State::Reading, clock_count) => {
+                self.hold_sda_low(clock_count < 8 && self.shift_register & 0x80 == 0, context)
             }
             (_, 9) => {
-                self.clocks = 0;
-                self.hold_data_low(false, context);
+                self.clock_count = 0;
+                self.hold_sda_low(false, context);
             }
             _ => {}
         }
         None
     }
 
+    /// Starts to send a byte in answer to [`Event::Read`].
     pub fn reply(&mut self, byte: u8, context: &mut Context<'_>) {
-        self.shift = byte;
-        self.hold_data_low(byte & 0x80 == 0, context);
+        self.shift_register = byte;
+        self.hold_sda_low(byte & 0x80 == 0, context);
     }
 }
 
@@ -241,7 +256,7 @@ fn read_address(node: &Node) -> Result<u8> {
         Some(digits) => u8::from_str_radix(digits, 16),
         None => text.parse(),
     };
-    // The addresses outside this range are reserved by the bus.
+    // The I2C specification reserves the addresses outside this range.
     number
         .ok()
         .filter(|address| (0x08..=0x77).contains(address))
@@ -255,9 +270,9 @@ fn read_address(node: &Node) -> Result<u8> {
 pub(super) fn from_wokwi(
     part: &DiagramPart,
     rig: &mut Builder<'_>,
-    [data, clock]: [&str; 2],
+    [sda, scl]: [&str; 2],
 ) -> Entries {
-    let mut keys = rig.live(part, &[("sda", data), ("scl", clock)]);
+    let mut keys = rig.signal_legs(part, &[("sda", sda), ("scl", scl)]);
     let address = part
         .attribute("i2cAddress")
         .or(part.attribute("i2c-address"));

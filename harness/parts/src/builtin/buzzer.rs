@@ -2,10 +2,11 @@
 //!
 //! A lone click, or a frequency that nobody can hear, is neither `sounding` nor `silent`.
 
+use std::ops::RangeInclusive;
+
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
-use avrig_config::units;
-use avrig_config::units::decimal;
+use avrig_config::units::{self, decimal};
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, Span};
 
@@ -32,11 +33,12 @@ pub(super) const KIND: Kind = Kind::new(
 )
 .with_wokwi(&[WOKWI]);
 
-const AUDIBLE_HERTZ: std::ops::RangeInclusive<f64> = 20.0..=20_000.0;
-/// Half a period of the lowest tone.
+const AUDIBLE_HERTZ: RangeInclusive<f64> = 20.0..=20_000.0;
+/// The time without an edge that counts as silence: half a period of the lowest audible tone.
 const SILENCE_MS: u64 = 25;
-const SHORTEST_PERIOD_MICROS: u64 = 50;
-/// What is played for an active buzzer, whose pitch the rig does not say.
+/// The period of the highest audible tone.
+const MIN_PERIOD_MICROS: u64 = 50;
+/// The pitch that is played for an active buzzer, since the rig does not give one.
 const ACTIVE_HERTZ: f64 = 2_300.0;
 
 #[derive(Clone)]
@@ -46,15 +48,16 @@ struct Buzzer {
     is_active: bool,
     clock: Frequency,
     silence: Span,
-    shortest_period: Span,
+    min_period: Span,
     driven: Timeline<bool>,
-    falls_silent: Instant,
+    silent_at: Instant,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sound {
     Silent,
     Sounding,
+    /// A lone click, or a frequency too high to hear.
     Neither,
 }
 
@@ -80,14 +83,14 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         is_active: is_active.unwrap_or(false),
         clock,
         silence: units::millis(SILENCE_MS, clock),
-        shortest_period: micros(SHORTEST_PERIOD_MICROS, clock),
+        min_period: micros(MIN_PERIOD_MICROS, clock),
         driven: Timeline::new(false),
-        falls_silent: Instant::NEVER,
+        silent_at: Instant::NEVER,
     }))
 }
 
 impl Buzzer {
-    /// The edges up to and at `at`, latest first.
+    /// Returns the instants of the edges up to and at `at`, latest first.
     fn edges_back_from(&self, at: Instant) -> impl Iterator<Item = Instant> {
         self.driven
             .back_from(at)
@@ -95,7 +98,8 @@ impl Buzzer {
             .filter(|&edge| edge > Instant::ZERO)
     }
 
-    /// What is heard at `at` and until when, or else the instant by which that will be known.
+    /// Returns what is heard at `at` and until when, or as `Err` the instant by which that will be
+    /// known.
     fn sound_at(
         &self,
         at: Instant,
@@ -134,7 +138,7 @@ impl Buzzer {
                 is_short(end, after)?.then(|| after - start)
             }
         };
-        let is_heard = period.is_some_and(|period| period >= self.shortest_period);
+        let is_heard = period.is_some_and(|period| period >= self.min_period);
         Ok((
             if is_heard {
                 Sound::Sounding
@@ -145,16 +149,39 @@ impl Buzzer {
         ))
     }
 
-    /// From the last whole periods before `at`, if the next edge is not overdue.
+    /// Measures the frequency over the last whole periods before `at`. Returns `None` if the next
+    /// edge is overdue.
     fn hertz_at(&self, at: Instant) -> Option<f64> {
         let edges: Vec<Instant> = self.edges_back_from(at).step_by(2).take(5).collect();
         let period = *edges.first()? - *edges.get(1)?;
-        // An interrupt makes single periods jitter.
+        // Interrupts make single periods jitter, so several similar ones are averaged.
         let is_alike =
             |pair: &&[Instant]| (pair[0] - pair[1]).0.abs_diff(period.0) <= period.0 / 32;
         let periods = edges.windows(2).take_while(is_alike).count();
         let length = (edges[0] - edges[periods]).0 as f64 / periods as f64;
         (at - edges[0] <= period.min(self.silence)).then(|| f64::from(self.clock.hertz()) / length)
+    }
+
+    fn read_expected(&self, value: &Node) -> Result<Expected> {
+        if !value.is_map() {
+            let sounds = [("silent", Sound::Silent), ("sounding", Sound::Sounding)];
+            return value
+                .choice("a state of a buzzer", &sounds)
+                .map(Expected::Sound);
+        }
+        let fields = value.fields("a buzzer's state", &["pitch", "tolerance"])?;
+        let pitch = fields.require("pitch")?;
+        match units::hertz(pitch)? {
+            _ if self.is_active => Err(pitch
+                .error("the firmware does not set an active buzzer's pitch")
+                .help("expect `sounding`")),
+            hertz if !AUDIBLE_HERTZ.contains(&hertz) => Err(pitch
+                .error("nobody can hear this pitch")
+                .help("give one from 20Hz to 20kHz, or check the pin's `frequency`")),
+            hertz => {
+                PeriodMatcher::new(Some(hertz), None, &fields, self.clock).map(Expected::Pitch)
+            }
+        }
     }
 }
 
@@ -165,15 +192,20 @@ impl Part for Buzzer {
         let moment = context.moment;
         if is_driven != self.driven.latest() {
             self.driven.record(moment.now, is_driven, moment.keep_from);
-            self.falls_silent = moment.now + self.silence;
-        } else if self.falls_silent <= moment.now {
-            self.falls_silent = Instant::NEVER;
+            self.silent_at = moment.now + self.silence;
+        } else if self.silent_at <= moment.now {
+            self.silent_at = Instant::NEVER;
         }
     }
 
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
-        let wish = self.read_wish(value);
-        Some(wish.map(|wish| Box::new(Hears(PartId::own(self, index), wish)) as _))
+        let expected = self.read_expected(value);
+        Some(expected.map(|expected| {
+            Box::new(BuzzerMatcher {
+                part: PartId::own(self, index),
+                expected,
+            }) as _
+        }))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
@@ -189,9 +221,9 @@ impl Part for Buzzer {
         }
     }
 
-    /// The end of a tone is known only once it has been quiet for a while.
+    /// Wakes after the last edge, since a tone is known to have ended only after a quiet interval.
     fn next_wake(&self) -> Instant {
-        self.falls_silent
+        self.silent_at
     }
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
@@ -206,50 +238,31 @@ impl Part for Buzzer {
 }
 
 #[derive(Clone, Copy)]
-enum Wish {
+enum Expected {
     Sound(Sound),
     Pitch(PeriodMatcher),
 }
 
-impl Buzzer {
-    fn read_wish(&self, value: &Node) -> Result<Wish> {
-        if !value.is_map() {
-            let sounds = [("silent", Sound::Silent), ("sounding", Sound::Sounding)];
-            return value
-                .choice("a state of a buzzer", &sounds)
-                .map(Wish::Sound);
-        }
-        let fields = value.fields("a buzzer's state", &["pitch", "tolerance"])?;
-        let pitch = fields.require("pitch")?;
-        match units::hertz(pitch)? {
-            _ if self.is_active => Err(pitch
-                .error("the firmware does not set an active buzzer's pitch")
-                .help("expect `sounding`")),
-            hertz if !AUDIBLE_HERTZ.contains(&hertz) => Err(pitch
-                .error("nobody can hear this pitch")
-                .help("give one from 20Hz to 20kHz, or check the pin's `frequency`")),
-            hertz => PeriodMatcher::new(Some(hertz), None, &fields, self.clock).map(Wish::Pitch),
-        }
-    }
+#[derive(Clone)]
+struct BuzzerMatcher {
+    part: PartId<Buzzer>,
+    expected: Expected,
 }
 
-#[derive(Clone)]
-struct Hears(PartId<Buzzer>, Wish);
-
-impl Matcher for Hears {
+impl Matcher for BuzzerMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let (buzzer, unknown_from) = (view.parts.get(self.0), view.unknown_from());
-        match self.1 {
-            Wish::Sound(wanted) => match buzzer.sound_at(at, unknown_from) {
+        let (buzzer, unknown_from) = (view.parts.get(self.part), view.unknown_from());
+        match self.expected {
+            Expected::Sound(wanted) => match buzzer.sound_at(at, unknown_from) {
                 Ok((sound, until)) => Probe::Known {
                     holds: sound == wanted,
                     until,
                 },
                 Err(by) => Probe::Pending(by),
             },
-            Wish::Pitch(rhythm) => {
+            Expected::Pitch(pitch) => {
                 let phase = |driven| if driven { Phase::High } else { Phase::Low };
-                rhythm.probe(
+                pitch.probe(
                     &SquareWave {
                         timeline: &buzzer.driven,
                         unknown_from,
@@ -262,7 +275,7 @@ impl Matcher for Hears {
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let buzzer = view.parts.get(self.0);
+        let buzzer = view.parts.get(self.part);
         match (buzzer.sound_at(at, Instant::NEVER), buzzer.hertz_at(at)) {
             (Ok((Sound::Silent, _)), _) => "silent".to_owned(),
             (Ok((Sound::Neither, _)), None) => "making a click".to_owned(),
@@ -281,7 +294,7 @@ const WOKWI: Model =
     Model::new(&["wokwi-buzzer"], "1 2", from_wokwi).with_attributes("mode volume");
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let [pin, to] = rig.pair(part, ["2", "1"]);
+    let [pin, to] = rig.leg_pair(part, ["2", "1"]);
     rig.add(part, "", "buzzer", vec![("pin", pin), ("to", to)]);
     Ok(())
 }

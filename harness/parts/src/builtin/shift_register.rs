@@ -25,12 +25,14 @@ pub(super) const KIND: Kind = Kind::new(
         Key::optional("enable", ValueType::Terminal, "OE, active low; GND by default"),
         Key::optional("clear", ValueType::Terminal, "MR, also called SRCLR, active low; 5V by default"),
     ],
-    read).with_wokwi(&[WOKWI])
+    read,
+)
+.with_wokwi(&[WOKWI])
 .with_outputs(&OUTPUTS);
 
 const OUTPUTS: [&str; 9] = ["q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "out"];
 
-/// From Q0 up. `None` is unknown.
+/// The bits of a register, from Q0 up. A bit of `None` is unknown.
 type Bits = [Option<bool>; 8];
 
 #[derive(Clone)]
@@ -44,9 +46,9 @@ struct ShiftRegister {
     last_data: Option<bool>,
     clock_is_high: bool,
     latch_is_high: bool,
-    shifted: Bits,
-    latched: Bits,
-    /// `None` while the outputs are off.
+    shift_register: Bits,
+    storage_register: Bits,
+    /// The levels of Q0 to Q7, or `None` while the outputs are off.
     shown: Timeline<Option<Bits>>,
 }
 
@@ -68,24 +70,19 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         last_data: wiring.nets.signal(data).level.logic(),
         clock_is_high: false,
         latch_is_high: false,
-        shifted: [None; 8],
-        latched: [None; 8],
+        shift_register: [None; 8],
+        storage_register: [None; 8],
         shown: Timeline::new((enable == Terminal::Ground).then_some([None; 8])),
     }))
 }
 
-fn rose(is_high: &mut bool, level: Option<bool>) -> bool {
-    let was_high = std::mem::replace(is_high, level.unwrap_or(*is_high));
-    *is_high && !was_high
-}
-
 impl ShiftRegister {
-    fn show(&mut self, context: &mut Context<'_>) {
-        let shown = (context.logic(self.enable) == Some(false)).then_some(self.latched);
+    fn update_outputs(&mut self, context: &mut Context<'_>) {
+        let shown = (context.logic(self.enable) == Some(false)).then_some(self.storage_register);
         let bits = shown
             .unwrap_or_default()
             .into_iter()
-            .chain([self.shifted[7]]);
+            .chain([self.shift_register[7]]);
         for (output, bit) in self.outputs.into_iter().zip(bits) {
             let signal = bit.map(|high| {
                 Signal::new(
@@ -98,64 +95,7 @@ impl ShiftRegister {
         self.shown
             .record(context.moment.now, shown, context.moment.keep_from);
     }
-}
 
-/// Q7 first, as a byte is written.
-fn spell(shown: Option<Bits>) -> String {
-    let letter = |bit: Option<bool>| bit.map_or('?', |high| if high { '1' } else { '0' });
-    shown.map_or("off".to_owned(), |bits| {
-        bits.into_iter().rev().map(letter).collect()
-    })
-}
-
-impl Part for ShiftRegister {
-    fn react(&mut self, context: &mut Context<'_>) {
-        let data = context.logic(self.data);
-        let is_steady = std::mem::replace(&mut self.last_data, data) == data;
-        // With both clocks on one pin, the latch is a step behind.
-        if rose(&mut self.latch_is_high, context.logic(self.latch)) {
-            self.latched = self.shifted;
-        }
-        if rose(&mut self.clock_is_high, context.logic(self.clock)) {
-            self.shifted.rotate_right(1);
-            self.shifted[0] = data.filter(|_| is_steady);
-            if !is_steady {
-                context.warn(WarningKind::Timing, "set-up", |name| {
-                    Diagnostic::new(format!("the data of `{name}` changed just as its clock rose, so that bit is unknown"))
-                        .help("set the data first, and raise the clock in a later write; with SPI use mode 0")
-                });
-            }
-        }
-        if context.logic(self.clear) == Some(false) {
-            self.shifted = [Some(false); 8];
-        }
-        self.show(context);
-    }
-
-    fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
-        if cause == ResetCause::PowerOn {
-            (self.shifted, self.latched) = ([None; 8], [None; 8]);
-            self.show(context);
-        }
-    }
-
-    fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
-        let wanted = self.read_bits(value);
-        Some(wanted.map(|wanted| Box::new(Puts(PartId::own(self, index), wanted)) as _))
-    }
-
-    fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
-        Some(spell(self.shown.value_at(at)))
-    }
-
-    fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
-        let level = |bit: Option<bool>| bit.map_or("-", |high| if high { "1" } else { "0" });
-        let outputs = self.shown.value_at(at).unwrap_or_default();
-        vec![Widget::label(outputs.map(level).join(" "))]
-    }
-}
-
-impl ShiftRegister {
     fn read_bits(&self, node: &Node) -> Result<Option<Bits>> {
         let text = node
             .text("eight bits")?
@@ -177,8 +117,8 @@ impl ShiftRegister {
                 .error("this matches anything, so it checks nothing")
                 .help("say what at least one output is")),
             bits if bits.len() == 8 && bits.iter().all(|bit| b"01?".contains(bit)) => {
-                Ok(Some(std::array::from_fn(|place| {
-                    Some(bits[7 - place])
+                Ok(Some(std::array::from_fn(|index| {
+                    Some(bits[7 - index])
                         .filter(|&bit| bit != b'?')
                         .map(|bit| bit == b'1')
                 })))
@@ -193,27 +133,96 @@ impl ShiftRegister {
     }
 }
 
-/// Here a bit of `None` may be anything.
-#[derive(Clone)]
-struct Puts(PartId<ShiftRegister>, Option<Bits>);
+/// Updates a stored logic level, and returns whether it rose. An undefined level changes nothing.
+fn detect_rise(is_high: &mut bool, level: Option<bool>) -> bool {
+    let was_high = std::mem::replace(is_high, level.unwrap_or(*is_high));
+    *is_high && !was_high
+}
 
-impl Matcher for Puts {
+/// Formats the outputs with Q7 first, as a byte is written.
+fn format_bits(shown: Option<Bits>) -> String {
+    let letter = |bit: Option<bool>| bit.map_or('?', |high| if high { '1' } else { '0' });
+    shown.map_or("off".to_owned(), |bits| {
+        bits.into_iter().rev().map(letter).collect()
+    })
+}
+
+impl Part for ShiftRegister {
+    fn react(&mut self, context: &mut Context<'_>) {
+        let data = context.logic(self.data);
+        let is_steady = std::mem::replace(&mut self.last_data, data) == data;
+        // The latch goes first, so that with both clocks on one pin it is a step behind.
+        if detect_rise(&mut self.latch_is_high, context.logic(self.latch)) {
+            self.storage_register = self.shift_register;
+        }
+        if detect_rise(&mut self.clock_is_high, context.logic(self.clock)) {
+            self.shift_register.rotate_right(1);
+            self.shift_register[0] = data.filter(|_| is_steady);
+            if !is_steady {
+                context.warn(WarningKind::Timing, "set-up", |name| {
+                    Diagnostic::new(format!("the data of `{name}` changed just as its clock rose, so that bit is unknown"))
+                        .help("set the data first, and raise the clock in a later write; with SPI use mode 0")
+                });
+            }
+        }
+        if context.logic(self.clear) == Some(false) {
+            self.shift_register = [Some(false); 8];
+        }
+        self.update_outputs(context);
+    }
+
+    fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
+        if cause == ResetCause::PowerOn {
+            (self.shift_register, self.storage_register) = ([None; 8], [None; 8]);
+            self.update_outputs(context);
+        }
+    }
+
+    fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
+        let expected = self.read_bits(value);
+        Some(expected.map(|expected| {
+            Box::new(OutputMatcher {
+                part: PartId::own(self, index),
+                expected,
+            }) as _
+        }))
+    }
+
+    fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
+        Some(format_bits(self.shown.value_at(at)))
+    }
+
+    fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
+        let level = |bit: Option<bool>| bit.map_or("-", |high| if high { "1" } else { "0" });
+        let outputs = self.shown.value_at(at).unwrap_or_default();
+        vec![Widget::label(outputs.map(level).join(" "))]
+    }
+}
+
+/// A test of the outputs, or with `None` that they are off. A bit of `None` matches any level.
+#[derive(Clone)]
+struct OutputMatcher {
+    part: PartId<ShiftRegister>,
+    expected: Option<Bits>,
+}
+
+impl Matcher for OutputMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         Probe::of(
-            &view.parts.get(self.0).shown,
+            &view.parts.get(self.part).shown,
             at,
             view.unknown_from(),
-            |shown| match (shown, self.1) {
-                (Some(shown), Some(wanted)) => {
-                    (0..8).all(|place| wanted[place].is_none() || wanted[place] == shown[place])
+            |shown| match (shown, self.expected) {
+                (Some(shown), Some(expected)) => {
+                    (0..8).all(|index| expected[index].is_none() || expected[index] == shown[index])
                 }
-                (shown, wanted) => shown == wanted,
+                (shown, expected) => shown == expected,
             },
         )
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        match spell(view.parts.get(self.0).shown.value_at(at)) {
+        match format_bits(view.parts.get(self.part).shown.value_at(at)) {
             bits if bits.contains('?') => {
                 format!("{bits}, where `?` was never shifted in and latched")
             }
@@ -235,11 +244,11 @@ const WOKWI: Model = Model::new(
 });
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let mut keys = rig.live(
+    let mut keys = rig.signal_legs(
         part,
         &[("data", "DS"), ("clock", "SHCP"), ("latch", "STCP")],
     );
-    keys.extend(rig.optional(part, &[("enable", "OE"), ("clear", "MR")]));
+    keys.extend(rig.optional_legs(part, &[("enable", "OE"), ("clear", "MR")]));
     rig.add(part, "", "74hc595", keys);
     Ok(())
 }
@@ -252,7 +261,7 @@ fn output_of_leg(leg: &str) -> Option<String> {
     }
 }
 
-/// Spells the eight outputs, Q7 first, with this leg at a level and the others at any.
+/// Formats the eight outputs, Q7 first, with this leg at a level and the others at any.
 fn bits_for_leg(leg: &str, is_high: bool) -> Option<String> {
     let bit: usize = leg.strip_prefix('Q')?.parse().ok()?;
     Some(format!(

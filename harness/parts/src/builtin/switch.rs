@@ -42,7 +42,7 @@ pub(super) const KIND: Kind = Kind::new(
 
 #[derive(Clone)]
 struct Switch {
-    /// Each with the position in which it is closed.
+    /// The contacts, each with the position in which it is closed.
     contacts: Vec<(bool, Button)>,
     positions: Timeline<bool>,
     last_reset: Instant,
@@ -61,7 +61,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
                 .help("put its three legs on different terminals, and a pin in each pair"));
         }
         let mut contact = Button::between(pin, to, fields, wiring)?;
-        contact.start(position == is_on, wiring.nets);
+        contact.set_initial(position == is_on, wiring.nets);
         contacts.push((position, contact));
     }
     wiring.pull(fields, pin)?;
@@ -140,7 +140,8 @@ impl Part for Switch {
         }
         self.positions.record(moment.now, is_on, moment.keep_from);
         for (position, contact) in &mut self.contacts {
-            // Before the first instruction, it has been so for a while.
+            // A switch that is set before the first instruction has long settled, and does not
+            // bounce.
             let bounces = *position == is_on && moment.now > self.last_reset;
             contact.move_at(
                 moment.now,
@@ -163,7 +164,7 @@ const WOKWI_DIP_SWITCH: Model = Model::new(
 const DIP_SWITCHES: usize = 8;
 
 fn from_slide_switch(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let mut keys = rig.live(part, &[("pin", "2"), ("off", "1"), ("on", "3")]);
+    let mut keys = rig.signal_legs(part, &[("pin", "2"), ("off", "1"), ("on", "3")]);
     keys.push(("position", part.attribute_or("value", "0")));
     rig.add(part, "", "switch", with_bounce(part, keys));
     Ok(())
@@ -171,7 +172,7 @@ fn from_slide_switch(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
 
 fn from_dip_switch(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     for number in 1..=DIP_SWITCHES {
-        let [pin, on] = rig.pair(part, [&format!("{number}a"), &format!("{number}b")]);
+        let [pin, on] = rig.leg_pair(part, [&format!("{number}a"), &format!("{number}b")]);
         rig.add(
             part,
             &format!(".{number}"),

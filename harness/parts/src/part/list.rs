@@ -1,4 +1,5 @@
-//! A rig's parts, and how events reach them. An event costs only the parts that it concerns.
+//! Holds a rig's parts and dispatches events to them. An event costs only the parts that it
+//! concerns.
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -9,40 +10,35 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_sim::{Instant, ResetCause};
 
 use super::context::PartWarning;
+use super::index_set::IndexSet;
 use super::names::{Label, Names};
 use super::{Context, Part, Setting};
 use crate::history::Moment;
 use crate::nets::{Changes, Nets, Terminal};
 
-/// Parts that go on answering each other for so many rounds at one instant will never stop.
+/// The number of rounds of reactions at one instant after which parts are taken to oscillate.
 const MAX_ROUNDS: u32 = 10_000;
 
-/// Proves that the part at an index is a `P`, in its rig and in every bench made from that.
-pub struct PartId<P>(usize, PhantomData<fn() -> P>);
-
-impl<P> Clone for PartId<P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<P> Copy for PartId<P> {}
-
-impl<P: Part> PartId<P> {
-    /// For a part that is told its own index.
-    pub fn own(_: &P, index: usize) -> Self {
-        Self(index, PhantomData)
-    }
-
-    pub fn index(self) -> usize {
-        self.0
-    }
-
-    pub(super) fn within(self, parts: &[Arc<dyn Part>]) -> &P {
-        let part: &dyn Any = &*parts[self.0];
-        part.downcast_ref()
-            .expect("an id is made only from a part of its type")
-    }
+/// A rig's parts, in the order of their kinds, and within a kind as in the rig file.
+///
+/// Clones share each part until one of them changes it.
+#[derive(Clone)]
+pub struct Parts {
+    parts: Vec<Arc<dyn Part>>,
+    layout: Arc<Layout>,
+    /// The [`Part::next_wake`] of each part.
+    wakes: Vec<Instant>,
+    /// The parts whose wake is not `NEVER`.
+    waking: IndexSet,
+    next_wake: Instant,
+    /// Whether the part that was to wake next has changed its time, so that `next_wake` may be too
+    /// early.
+    next_wake_is_stale: bool,
+    /// The parts that have yet to react to the present event.
+    due: IndexSet,
+    /// The instant of the latest event, and how many further rounds of reactions it has had.
+    rounds: (Instant, u32),
+    warnings: Arc<Vec<PartWarning>>,
 }
 
 /// All that is fixed once the rig is read.
@@ -55,58 +51,6 @@ struct Layout {
     followers: Vec<Vec<usize>>,
 }
 
-/// Indices of parts, a bit each.
-#[derive(Clone, Default)]
-struct IndexSet(Vec<u64>);
-
-impl IndexSet {
-    fn set(&mut self, index: usize, present: bool) {
-        let word = &mut self.0[index / 64];
-        *word = *word & !(1 << (index % 64)) | u64::from(present) << (index % 64);
-    }
-
-    fn add_all(&mut self, indices: &[usize]) {
-        for index in indices {
-            self.0[index / 64] |= 1 << (index % 64);
-        }
-    }
-
-    fn pop_lowest(&mut self) -> Option<usize> {
-        let (place, word) = self.0.iter_mut().enumerate().find(|word| *word.1 != 0)?;
-        let bit = word.trailing_zeros() as usize;
-        *word &= *word - 1;
-        Some(place * 64 + bit)
-    }
-
-    fn for_each(&self, mut visit: impl FnMut(usize)) {
-        for (place, mut word) in self.0.iter().copied().enumerate() {
-            while word != 0 {
-                visit(place * 64 + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-        }
-    }
-}
-
-/// In the order of their kinds, and within a kind as in the rig file. Clones share each part until
-/// one of them changes it.
-#[derive(Clone)]
-pub struct Parts {
-    parts: Vec<Arc<dyn Part>>,
-    layout: Arc<Layout>,
-    wakes: Vec<Instant>,
-    /// Those whose wake is not `NEVER`.
-    waking: IndexSet,
-    next_wake: Instant,
-    /// Whether the part that was to wake next has put that off.
-    next_wake_is_early: bool,
-    /// Those that have yet to react to the present event.
-    due: IndexSet,
-    /// How often parts have reacted at one instant.
-    rounds: (Instant, u32),
-    warnings: Arc<Vec<PartWarning>>,
-}
-
 impl Default for Parts {
     fn default() -> Self {
         Self {
@@ -115,7 +59,7 @@ impl Default for Parts {
             wakes: Vec::new(),
             waking: IndexSet::default(),
             next_wake: Instant::NEVER,
-            next_wake_is_early: false,
+            next_wake_is_stale: false,
             due: IndexSet::default(),
             rounds: (Instant::ZERO, 0),
             warnings: Arc::default(),
@@ -124,6 +68,7 @@ impl Default for Parts {
 }
 
 impl Parts {
+    /// Appends a part that reacts to changes on the `watched` terminals.
     pub fn add(&mut self, label: Label, part: Box<dyn Part>, watched: &[Terminal]) {
         let index = self.len();
         let layout = Arc::make_mut(&mut self.layout);
@@ -138,8 +83,8 @@ impl Parts {
             }
             layout.watchers[node].push(index);
         }
-        self.waking.0.resize(index / 64 + 1, 0);
-        self.due.0.resize(index / 64 + 1, 0);
+        self.waking.grow_to(index);
+        self.due.grow_to(index);
         self.wakes.push(Instant::NEVER);
         self.set_wake(index, part.next_wake());
         self.parts.push(part.into());
@@ -153,6 +98,7 @@ impl Parts {
         &mut Arc::make_mut(&mut self.layout).names
     }
 
+    /// Returns the number of parts, members such as pixels and keys included.
     pub fn len(&self) -> usize {
         self.parts.len()
     }
@@ -162,27 +108,31 @@ impl Parts {
         self.parts.is_empty()
     }
 
+    /// Returns the part at an index, whatever its type.
     pub fn part(&self, index: usize) -> &dyn Part {
         &*self.parts[index]
     }
 
+    /// Returns a part as its own type.
     pub fn get<P: Part>(&self, id: PartId<P>) -> &P {
         id.within(&self.parts)
     }
 
-    /// What the parts found wrong with their signals, oldest first. A part says each thing once.
+    /// Returns the warnings that parts have given, oldest first. A part warns once on each topic.
     pub fn warnings(&self) -> impl Iterator<Item = (Instant, &Warning)> {
         self.warnings
             .iter()
             .map(|warning| (warning.at, &warning.warning))
     }
 
+    /// Gives each part a random generator of its own, forked from `random`.
     pub fn seed(&mut self, random: &mut fastrand::Rng) {
         for part in &mut self.parts {
             dyn_clone::arc_make_mut(part).seed(random.fork());
         }
     }
 
+    /// Returns the earliest instant at which a part must react even if nothing changes.
     pub fn next_wake(&self) -> Instant {
         self.next_wake
     }
@@ -191,13 +141,13 @@ impl Parts {
         let before = std::mem::replace(&mut self.wakes[index], wake);
         if wake != before {
             self.waking.set(index, wake != Instant::NEVER);
-            self.next_wake_is_early |= before == self.next_wake;
+            self.next_wake_is_stale |= before == self.next_wake;
             self.next_wake = self.next_wake.min(wake);
         }
     }
 
-    fn correct_next_wake(&mut self) {
-        if std::mem::take(&mut self.next_wake_is_early) {
+    fn refresh_next_wake(&mut self) {
+        if std::mem::take(&mut self.next_wake_is_stale) {
             let mut next = Instant::NEVER;
             self.waking
                 .for_each(|index| next = next.min(self.wakes[index]));
@@ -205,7 +155,7 @@ impl Parts {
         }
     }
 
-    /// Returns whether its followers have something to react to.
+    /// Runs `action` on one part and updates its wake. Returns whether its followers must react.
     fn visit(
         &mut self,
         index: usize,
@@ -229,7 +179,8 @@ impl Parts {
         notifies_followers
     }
 
-    /// Lets every part react that watches what changed, is due to wake, or follows one that did.
+    /// Lets each part react that watches a changed terminal, is due to wake, or follows a part that
+    /// reacted.
     pub fn react(&mut self, changed: Changes, nets: &mut Nets, moment: Moment) {
         let pins = changed.into_iter().map(|pin| pin.index());
         for node in pins.chain(nets.changed_junctions().iter().copied()) {
@@ -246,7 +197,7 @@ impl Parts {
             },
         );
         if self.rounds.1 > MAX_ROUNDS {
-            self.break_loop(nets, moment);
+            self.break_oscillation(nets, moment);
         }
         if self.next_wake <= moment.now {
             self.waking.for_each(|index| {
@@ -260,11 +211,12 @@ impl Parts {
                 self.due.add_all(&self.layout.followers[index]);
             }
         }
-        self.correct_next_wake();
+        self.refresh_next_wake();
     }
 
+    /// Ends an oscillation. The parts that are due give a warning, and do not react.
     #[cold]
-    fn break_loop(&mut self, nets: &mut Nets, moment: Moment) {
+    fn break_oscillation(&mut self, nets: &mut Nets, moment: Moment) {
         self.rounds.1 = 0;
         while let Some(index) = self.due.pop_lowest() {
             self.visit(index, nets, moment, |_, context| {
@@ -276,13 +228,14 @@ impl Parts {
         }
     }
 
+    /// Tells every part that the chip was reset.
     pub fn chip_was_reset(&mut self, cause: ResetCause, nets: &mut Nets, moment: Moment) {
         for index in 0..self.parts.len() {
             self.visit(index, nets, moment, |part, context| {
                 part.chip_was_reset(cause, context)
             });
         }
-        self.correct_next_wake();
+        self.refresh_next_wake();
     }
 
     /// Changes a quantity of a part.
@@ -290,9 +243,10 @@ impl Parts {
         self.visit(setting.part, nets, moment, |part, context| {
             part.set(setting.quantity, setting.value, context)
         });
-        self.correct_next_wake();
+        self.refresh_next_wake();
     }
 
+    /// Runs `action` on one part from outside the circuit, as when a step presses a button.
     pub fn operate<P: Part>(
         &mut self,
         id: PartId<P>,
@@ -307,6 +261,36 @@ impl Parts {
                 context,
             );
         });
-        self.correct_next_wake();
+        self.refresh_next_wake();
+    }
+}
+
+/// The index of a part, with proof that the part is a `P` in its rig and in every bench made from
+/// that.
+pub struct PartId<P>(usize, PhantomData<fn() -> P>);
+
+impl<P> Clone for PartId<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for PartId<P> {}
+
+impl<P: Part> PartId<P> {
+    /// Makes the id of a part from the part itself and its index.
+    pub fn own(_: &P, index: usize) -> Self {
+        Self(index, PhantomData)
+    }
+
+    /// Returns the part's index in [`Parts`].
+    pub fn index(self) -> usize {
+        self.0
+    }
+
+    pub(super) fn within(self, parts: &[Arc<dyn Part>]) -> &P {
+        let part: &dyn Any = &*parts[self.0];
+        part.downcast_ref()
+            .expect("an id is made only from a part of its type")
     }
 }

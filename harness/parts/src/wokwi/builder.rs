@@ -10,25 +10,29 @@ use super::At;
 use super::circuit::{Circuit, Point};
 use super::diagram::DiagramPart;
 
+/// The keys and values of one part in a rig.
 pub type Entries = Vec<(&'static str, Node)>;
 
+/// A rig that is being translated from a diagram. Each [`Model`](super::Model) adds its parts to
+/// it.
 pub struct Builder<'a> {
     pub(super) warn: WarningSink<'a>,
+    /// The diagram.
     pub circuit: &'a Circuit,
     parts: Vec<(String, Node)>,
-    /// Of each net, by its first point.
+    /// The name of each net's terminal in the rig, by the net's first point.
     terminals: HashMap<Point, String>,
 }
 
-/// The diagram as a rig file would have it.
-pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
+/// Translates a diagram into the contents of a rig file.
+pub(super) fn build_rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
     let mut builder = Builder {
         warn,
         circuit,
         parts: Vec::new(),
         terminals: HashMap::new(),
     };
-    builder.join_terminals();
+    builder.name_nets();
     for part in &circuit.parts {
         builder.check_supplies(part)?;
         (part.model.translate)(part, &mut builder)?;
@@ -40,8 +44,8 @@ pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
             .help("change the id of one"));
     }
     let [target, clock] = circuit.board.settings.clone();
-    let place = target.clone();
-    let at = At(&place);
+    let origin = target.clone();
+    let at = At(&origin);
     Ok(at.map([
         ("target", target),
         ("clock", clock),
@@ -50,7 +54,7 @@ pub(super) fn rig(circuit: &Circuit, warn: WarningSink<'_>) -> Result<Node> {
 }
 
 impl Builder<'_> {
-    /// Adds a part of the rig, named as `part` is, with a suffix.
+    /// Adds a part of type `kind` to the rig. Its name is that of `part`, followed by `suffix`.
     pub fn add(&mut self, part: &DiagramPart, suffix: &str, kind: &str, keys: Entries) {
         let name = self.circuit.name(&part.id) + suffix;
         self.add_named(name, part.at(), kind, keys);
@@ -63,21 +67,21 @@ impl Builder<'_> {
         ));
     }
 
-    /// A net goes by its rail, else by a pin of the chip, else by an output of a part.
-    /// Any others of these on it get a wire to that.
-    fn join_terminals(&mut self) {
+    /// Names each net after its rail, else after a pin of the chip, else after an output of a part.
+    /// Any others of these on the net get a wire to the one that names it.
+    fn name_nets(&mut self) {
         let circuit = self.circuit;
         for points in &circuit.nets {
             let mut named: Vec<_> = points
                 .iter()
-                .filter_map(|point| Some((self.own_name(point)?, point)))
+                .filter_map(|point| Some((self.ranked_name(point)?, point)))
                 .collect();
             named.sort_by(|a, b| a.0.cmp(&b.0));
             let Some((((_, first), _), others)) = named.split_first() else {
                 continue;
             };
             for ((_, name), point) in others {
-                let at = At(circuit.wiring(point).expect("it is on a net").1);
+                let at = At(circuit.net_of(point).expect("it is on a net").1);
                 let ends = at.list([at.text(name), at.text(first)]);
                 self.add_named(
                     format!("wire from {name}"),
@@ -90,8 +94,9 @@ impl Builder<'_> {
         }
     }
 
-    /// With its rank.
-    fn own_name(&self, point: &Point) -> Option<(u8, String)> {
+    /// Returns the rank and the name of a point that is a terminal in the rig. The lowest rank
+    /// names a net.
+    fn ranked_name(&self, point: &Point) -> Option<(u8, String)> {
         match point {
             Point::Rail(rail) => Some((0, (*rail).to_owned())),
             Point::Chip(pin) => Some((1, self.circuit.board.name_of(*pin))),
@@ -102,12 +107,13 @@ impl Builder<'_> {
         }
     }
 
+    /// Refuses a part whose supply leg is fed from a pin of the chip.
     fn check_supplies(&self, part: &DiagramPart) -> Result<()> {
         for leg in part.model.supplies.split_whitespace() {
             let point = part.leg(leg);
             let joined = self.circuit.joined(&point);
             let has = |wanted: fn(&Point) -> bool| joined.iter().any(wanted);
-            if let Some((_, end)) = self.circuit.wiring(&point)
+            if let Some((_, end)) = self.circuit.net_of(&point)
                 && has(|point| matches!(point, Point::Chip(_)))
                 && !has(|point| matches!(point, Point::Rail(_)))
             {
@@ -122,15 +128,16 @@ impl Builder<'_> {
     }
 
     pub(crate) fn is_wired(&self, part: &DiagramPart, leg: &str) -> bool {
-        self.circuit.wiring(&part.leg(leg)).is_some()
+        self.circuit.net_of(&part.leg(leg)).is_some()
     }
 
-    /// A leg that leads to no pin and no rail gets a junction.
+    /// Returns the terminal that a leg is on. A leg that leads to no pin and no rail gets a
+    /// junction.
     pub fn terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
         let point = part.leg(leg);
         let at = self
             .circuit
-            .wiring(&point)
+            .net_of(&point)
             .map_or(part.at(), |(_, end)| At(end));
         let net = &self.circuit.joined(&point)[0];
         if let Some(name) = self.terminals.get(net) {
@@ -142,9 +149,11 @@ impl Builder<'_> {
         at.text(name)
     }
 
-    /// A rig refuses a rail where that would leave a part idle, but Wokwi allows an LED across
-    /// the supply. Such a leg gets a junction of its own, with a wire to the rail.
-    pub(crate) fn live_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
+    /// Returns the terminal that a leg is on, but never a rail.
+    ///
+    /// A rig refuses a rail where that would leave a part idle, but Wokwi allows an LED across the
+    /// supply. Such a leg gets a junction of its own, with a wire to the rail.
+    pub(crate) fn signal_terminal(&mut self, part: &DiagramPart, leg: &str) -> Node {
         let terminal = self.terminal(part, leg);
         if !is_rail(&terminal) {
             return terminal;
@@ -164,15 +173,17 @@ impl Builder<'_> {
         at.text(name)
     }
 
-    /// Each key with the terminal of its leg.
-    pub fn live(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
+    /// Pairs each key with the terminal of its leg. A leg on a rail gets a junction that is wired
+    /// to the rail.
+    pub fn signal_legs(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
         legs.iter()
-            .map(|&(key, leg)| (key, self.live_terminal(part, leg)))
+            .map(|&(key, leg)| (key, self.signal_terminal(part, leg)))
             .collect()
     }
 
-    /// The same for legs that may be on a rail, or left open for the rig's default.
-    pub fn optional(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
+    /// Pairs each key with the terminal of its leg, which may be a rail. A leg that is not wired is
+    /// left out, so that the rig's default applies.
+    pub fn optional_legs(&mut self, part: &DiagramPart, legs: &[(&'static str, &str)]) -> Entries {
         let wired: Vec<_> = legs
             .iter()
             .filter(|(_, leg)| self.is_wired(part, leg))
@@ -183,22 +194,23 @@ impl Builder<'_> {
             .collect()
     }
 
-    pub(crate) fn live_list<S: AsRef<str>>(
+    /// Returns a list with the [`Builder::signal_terminal`] of each leg.
+    pub(crate) fn signal_list<S: AsRef<str>>(
         &mut self,
         part: &DiagramPart,
         legs: impl IntoIterator<Item = S>,
     ) -> Node {
         part.at().list(
             legs.into_iter()
-                .map(|leg| self.live_terminal(part, leg.as_ref())),
+                .map(|leg| self.signal_terminal(part, leg.as_ref())),
         )
     }
 
-    /// Two legs that can change places. The first that it returns is on no rail.
-    pub fn pair(&mut self, part: &DiagramPart, [first, second]: [&str; 2]) -> [Node; 2] {
+    /// Returns the terminals of two interchangeable legs, ordered so that the first is no rail.
+    pub fn leg_pair(&mut self, part: &DiagramPart, [first, second]: [&str; 2]) -> [Node; 2] {
         match [self.terminal(part, first), self.terminal(part, second)] {
             [first, second] if !is_rail(&first) => [first, second],
-            [first, _] => [self.live_terminal(part, second), first],
+            [first, _] => [self.signal_terminal(part, second), first],
         }
     }
 }

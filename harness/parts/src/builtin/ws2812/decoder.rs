@@ -9,36 +9,16 @@ use std::ops::RangeInclusive;
 use avrig_config::units::show_span;
 use avrig_sim::{Frequency, Instant, Span};
 
-use crate::timing::{at_least, at_most};
+use crate::timing::{nanos_ceil, nanos_floor};
 
-const ZERO_NANOS: RangeInclusive<u64> = 200..=500;
-const ONE_NANOS: RangeInclusive<u64> = 625..=1_000;
+/// The time for which the line is high for a 0.
+const T0H_NANOS: RangeInclusive<u64> = 200..=500;
+/// The time for which the line is high for a 1.
+const T1H_NANOS: RangeInclusive<u64> = 625..=1_000;
+/// The time for which the line is low between bits.
 const LOW_NANOS: RangeInclusive<u64> = 200..=5_000;
-const LATCH_NANOS: u64 = 50_000;
-
-#[derive(Clone, Copy)]
-pub(super) enum Flaw {
-    High(Span),
-    Low(Span),
-}
-
-impl Flaw {
-    pub fn describe(self, clock: Frequency) -> String {
-        match self {
-            Self::High(span) => format!("a pulse of {}", show_span(span, clock)),
-            Self::Low(span) => format!("a gap of {} between pulses", show_span(span, clock)),
-        }
-    }
-
-    pub fn rule(self) -> &'static str {
-        match self {
-            Self::High(_) => "a 0 is high for 0.2 to 0.5 µs, and a 1 for 0.625 to 1 µs",
-            Self::Low(_) => {
-                "bits are 0.2 to 5 µs apart, and frames at least 50 µs; switch interrupts off while sending"
-            }
-        }
-    }
-}
+/// The time for which the line is low to end a frame.
+const RESET_NANOS: u64 = 50_000;
 
 #[derive(Clone)]
 pub(super) struct Decoder {
@@ -46,7 +26,7 @@ pub(super) struct Decoder {
     one: RangeInclusive<Span>,
     low: RangeInclusive<Span>,
     latch: Span,
-    /// Bytes beyond so many go on past the last pixel.
+    /// The number of bytes that the strip keeps. Later ones pass out of its last pixel.
     capacity: usize,
     is_high: bool,
     /// The last edge of the frame in progress.
@@ -58,19 +38,45 @@ pub(super) struct Decoder {
 pub(super) struct Frame {
     pub bytes: Vec<u8>,
     pub bits: usize,
-    pub flaw: Option<Flaw>,
+    pub violation: Option<TimingViolation>,
+}
+
+/// A pulse, or a gap between pulses, whose length is out of range.
+#[derive(Clone, Copy)]
+pub(super) enum TimingViolation {
+    High(Span),
+    Low(Span),
+}
+
+impl TimingViolation {
+    pub fn describe(self, clock: Frequency) -> String {
+        match self {
+            Self::High(span) => format!("a pulse of {}", show_span(span, clock)),
+            Self::Low(span) => format!("a gap of {} between pulses", show_span(span, clock)),
+        }
+    }
+
+    /// Returns the limits that were broken, for the help of a warning.
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::High(_) => "a 0 is high for 0.2 to 0.5 µs, and a 1 for 0.625 to 1 µs",
+            Self::Low(_) => {
+                "bits are 0.2 to 5 µs apart, and frames at least 50 µs; switch interrupts off while sending"
+            }
+        }
+    }
 }
 
 impl Decoder {
     pub fn new(capacity: usize, clock: Frequency) -> Self {
         let spans = |nanos: RangeInclusive<u64>| {
-            at_least(*nanos.start(), clock)..=at_most(*nanos.end(), clock)
+            nanos_ceil(*nanos.start(), clock)..=nanos_floor(*nanos.end(), clock)
         };
         Self {
-            zero: spans(ZERO_NANOS),
-            one: spans(ONE_NANOS),
+            zero: spans(T0H_NANOS),
+            one: spans(T1H_NANOS),
             low: spans(LOW_NANOS),
-            latch: at_least(LATCH_NANOS, clock),
+            latch: nanos_ceil(RESET_NANOS, clock),
             capacity,
             is_high: false,
             last_edge: None,
@@ -78,7 +84,7 @@ impl Decoder {
         }
     }
 
-    /// When the frame in progress will end, unless another pulse comes first.
+    /// Returns when the frame in progress will end, unless another pulse comes first.
     pub(crate) fn latches_at(&self) -> Instant {
         let fell = self.last_edge.filter(|_| !self.is_high);
         fell.map_or(Instant::NEVER, |fell| fell + self.latch)
@@ -89,7 +95,8 @@ impl Decoder {
         std::mem::take(&mut self.frame)
     }
 
-    pub fn level(&mut self, is_high: bool, now: Instant) {
+    /// Takes the level of the data line, and decodes a bit at each falling edge.
+    pub fn set_level(&mut self, is_high: bool, now: Instant) {
         if std::mem::replace(&mut self.is_high, is_high) == is_high {
             return;
         }
@@ -99,13 +106,13 @@ impl Decoder {
         let frame = &mut self.frame;
         if is_high {
             if !self.low.contains(&lasted) {
-                frame.flaw.get_or_insert(Flaw::Low(lasted));
+                frame.violation.get_or_insert(TimingViolation::Low(lasted));
             }
             return;
         }
         let is_one = self.one.contains(&lasted);
         if !is_one && !self.zero.contains(&lasted) {
-            frame.flaw.get_or_insert(Flaw::High(lasted));
+            frame.violation.get_or_insert(TimingViolation::High(lasted));
         }
         if frame.bits / 8 < self.capacity {
             frame.bytes.resize(frame.bits / 8 + 1, 0);
