@@ -1,4 +1,4 @@
-//! A chip with its parts wired to it, before power-on.
+//! Describes a chip with its parts wired to it, as they are before power-on.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! The scenario file, checked against its rig once, before anything runs.
+//! Reads a scenario file, and checks it against its rig before anything runs.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,24 +17,32 @@ use crate::step::{self, Role, Step, StepKinds, StepReader};
 use crate::steps::read_nevers;
 use crate::verdict::FailureKind;
 
+/// The keys at the top level of a scenario file.
 pub const KEYS: &[&str] = &["name", "rig", "seed", "eeprom", "never", "budget", "steps"];
 
 /// A scenario that names only what its rig has, and that checks something.
 pub struct Scenario {
+    /// The file that it was read from.
     pub path: PathBuf,
+    /// The whole file, as it was written.
     pub source: Node,
+    /// The seed of all that is random in a run, such as bounce and noise.
     pub seed: u64,
+    /// The contents of the EEPROM at power-on. It is empty if the scenario gives none.
     pub eeprom: Vec<u8>,
+    /// The conditions that must not hold at any time in the run.
     pub never: Vec<Arc<Condition>>,
+    /// The limits on time, stack and flash.
     pub budget: Option<Budget>,
-    /// Those of its steps that read variables, whose history must be kept from the start.
+    /// The conditions in its steps that read variables, whose history must be kept from power-on.
     pub conditions: Vec<Arc<Condition>>,
+    /// The steps, of which there is at least one.
     pub steps: Vec<Step>,
     /// Whether any of its steps is a search.
     pub has_search: bool,
 }
 
-/// Its `name`, or else its file's.
+/// Returns a scenario's `name`, or else the stem of its file's name.
 pub fn name_of(path: &Path, root: Option<&Node>) -> String {
     match root.and_then(|root| root.get("name")?.text("").ok()) {
         Some(name) if !name.trim().is_empty() => printable(name.trim()),
@@ -43,6 +51,7 @@ pub fn name_of(path: &Path, root: Option<&Node>) -> String {
 }
 
 impl Scenario {
+    /// Reads the scenario in `root`, which came from `path` and may use these kinds of step.
     pub fn read(path: &Path, root: &Node, rig: &Arc<Rig>, kinds: StepKinds) -> Result<Self> {
         if !root.is_map() {
             let error = root.error("a scenario is a mapping with `steps`");
@@ -81,7 +90,7 @@ impl Scenario {
         })
     }
 
-    /// Runs it on a session that is at power-on.
+    /// Runs the scenario to its end or its first failure, on a session that is at power-on.
     pub fn run(&self, session: &mut Session) -> StepResult {
         let budget = session.bench.instruments.budget.as_ref();
         if let Some(overrun) = budget.and_then(BudgetMonitor::flash_overrun) {
@@ -112,6 +121,7 @@ fn read_eeprom(node: &Node, rig: &Rig) -> Result<Vec<u8>> {
     read_eeprom_file(&node.path("a path")?, rig).map_err(|error| error.at(node.place.as_ref()))
 }
 
+/// Reads the contents of the EEPROM from an Intel HEX file, which must fit the rig's chip.
 pub fn read_eeprom_file(path: &Path, rig: &Rig) -> Result<Vec<u8>> {
     let file = files::read(path, "the EEPROM file", files::MEBIBYTE);
     file.and_then(|file| {

@@ -1,4 +1,4 @@
-//! Writes scenarios: the replay of what a search found, or a recording.
+//! Writes scenarios as YAML: the replay of what a search found, or a recording.
 
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
@@ -7,12 +7,12 @@ use std::time::Duration;
 use avrig_config::yaml::{Node, Value};
 use avrig_sim::{Frequency, Span};
 
-/// A step from its keys and their plain values, its name first.
+/// Builds a step from its keys and their plain values. The first key is the step's name.
 pub fn step<const N: usize>(keys: [(&str, &str); N]) -> Node {
     Node::of_entries(keys.map(|(key, value)| (key, Node::of_text(value))))
 }
 
-/// A step with no value, such as `reset`.
+/// Builds a step that has no value, such as `reset`.
 pub fn bare_step(name: &str) -> Node {
     Node::of_entries([(
         name,
@@ -23,7 +23,7 @@ pub fn bare_step(name: &str) -> Node {
     )])
 }
 
-/// Exact, and in the largest unit that allows that.
+/// Formats a span exactly, in the largest unit that allows that.
 pub fn span(span: Span, clock: Frequency) -> String {
     let units = [(1, "s"), (1_000, "ms"), (1_000_000, "us")];
     let exact = units.into_iter().find_map(|(per_second, unit): (u128, _)| {
@@ -35,7 +35,7 @@ pub fn span(span: Span, clock: Frequency) -> String {
     exact.unwrap_or_else(|| format!("{}cycles", span.0))
 }
 
-/// The text of a file with these keys, and then these steps.
+/// Returns the text of a scenario file that has these keys, and then these steps.
 pub fn scenario(keys: &[(&str, Node)], steps: &[Node]) -> String {
     let mut text = String::new();
     for (key, value) in keys {
@@ -51,7 +51,8 @@ pub fn scenario(keys: &[(&str, Node)], steps: &[Node]) -> String {
     for step in steps {
         for (index, entry) in step.entries("").unwrap_or_default().iter().enumerate() {
             let value = match (&*entry.name, entry.value.text("")) {
-                // A step that ran twice stands here twice, and an id may stand only once.
+                // A step that ran twice is written twice, but ids must be unique, so repeats get a
+                // number.
                 (key @ ("id" | "since"), Ok(id)) => {
                     let count = uses.entry(id).or_insert(0);
                     *count += u32::from(key == "id");
@@ -79,6 +80,7 @@ pub fn scenario(keys: &[(&str, Node)], steps: &[Node]) -> String {
     text
 }
 
+/// Formats a node on one line, in YAML's flow style.
 fn flow(node: &Node) -> String {
     match &node.value {
         Value::Empty => String::new(),
@@ -96,6 +98,7 @@ fn flow(node: &Node) -> String {
     }
 }
 
+/// Formats text as a YAML scalar, in quotes unless it is safe without them.
 fn scalar(text: &str) -> String {
     let is_safe =
         |letter: char| letter.is_alphanumeric() || matches!(letter, '.' | '_' | '/' | '$');
@@ -122,7 +125,7 @@ fn scalar(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-/// The way from a folder, which exists, to a file.
+/// Returns the path of `file` relative to `folder`, which must exist.
 pub fn relative_path(folder: &Path, file: &Path) -> Node {
     let [folder, file] =
         [folder, file].map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned()));
@@ -142,7 +145,7 @@ pub fn relative_path(folder: &Path, file: &Path) -> Node {
     )
 }
 
-/// Writes a duration as a span of time.
+/// Converts a duration to a value that a scenario reads as a span of time.
 pub fn duration(duration: Duration) -> Node {
     Node::of_text(&format!("{}ns", duration.as_nanos()))
 }
@@ -158,7 +161,7 @@ impl Options {
         self.0.push((key, value));
     }
 
-    /// Adds the step's name and value.
+    /// Builds the step from its name, its value and these options.
     pub fn into_step(mut self, name: &'static str, value: Node) -> Node {
         self.set(name, value);
         Node::of_entries(self.0)

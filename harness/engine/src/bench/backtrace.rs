@@ -1,4 +1,4 @@
-//! Says where the firmware was: faults and resets, with function names and source lines.
+//! Explains faults and resets with backtraces that have function names and source lines.
 
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::counted;
@@ -6,11 +6,14 @@ use avrig_config::units::show_instant;
 use avrig_sim::{Fault, FaultKind, Frame, Image, Instant};
 
 use crate::bench::Bench;
-use crate::symbols::{Site, Symbols};
+use crate::symbols::{SourceLocation, Symbols};
 
-/// Of a longer backtrace, only so many lines at each end are shown.
+/// The number of lines that are shown at each end of a long backtrace.
 const LINES_AT_EACH_END: usize = 12;
 
+/// Describes a fault, with its backtrace and any advice.
+///
+/// If a budget stopped the chip, the message is that of the overrun.
 pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
     if fault.kind == FaultKind::Stopped {
         let budget = bench.instruments.budget.as_ref();
@@ -44,6 +47,7 @@ pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
     }
 }
 
+/// Describes a watchdog reset. `frames` is the backtrace from just before it.
 pub fn explain_watchdog_reset(bench: &Bench, at: Instant, frames: &[Frame]) -> Diagnostic {
     Diagnostic::new(format!(
         "the watchdog reset the chip at {}",
@@ -52,17 +56,18 @@ pub fn explain_watchdog_reset(bench: &Bench, at: Instant, frames: &[Frame]) -> D
     .note(backtrace(&bench.image, frames))
 }
 
-/// Where the firmware is now.
+/// Formats the firmware's current backtrace.
 pub fn here(bench: &Bench) -> String {
     backtrace(&bench.image, &bench.backtrace())
 }
 
+/// Formats one line of a backtrace, from as much as is known of the location.
 pub(super) fn describe(
-    Site {
+    SourceLocation {
         function,
         file,
         line,
-    }: &Site,
+    }: &SourceLocation,
     address: u32,
 ) -> String {
     match (function, file, line) {
@@ -87,13 +92,13 @@ fn backtrace(image: &Image, frames: &[Frame]) -> String {
                 image.device().vector_name(vector)
             ));
         }
-        let sites = symbols.sites(address);
-        has_lines |= sites.iter().any(|site| site.line.is_some());
-        lines.extend(sites.iter().map(|site| describe(site, address)));
-        // What calls `main` is start-up code.
-        if sites
+        let locations = symbols.locations(address);
+        has_lines |= locations.iter().any(|location| location.line.is_some());
+        lines.extend(locations.iter().map(|location| describe(location, address)));
+        // The callers of `main` are start-up code, which is left out.
+        if locations
             .last()
-            .is_some_and(|site| site.function.as_deref() == Some("main"))
+            .is_some_and(|location| location.function.as_deref() == Some("main"))
             && run.len() == 1
         {
             break;

@@ -1,4 +1,4 @@
-//! A chip and its parts, running. Nothing polls: time leaps from one event to the next.
+//! Runs a chip together with its parts. Nothing polls: time jumps from one event to the next.
 
 pub mod backtrace;
 mod instruments;
@@ -31,49 +31,64 @@ pub use self::variables::{Variable, Variables};
 pub use self::waveforms::Waveforms;
 use crate::rig::Rig;
 
-const INPUTS_REMEMBERED: usize = 16;
+/// The number of inputs that are kept for a failure to show.
+const MAX_LOGGED_INPUTS: usize = 16;
 
+/// A running chip with its parts, and the history of their signals.
 pub struct Bench {
+    /// The wiring that the bench was built from.
     pub rig: Arc<Rig>,
+    /// The firmware.
     pub image: Arc<Image>,
+    /// The seed of the chip's noise and the parts' bounce.
     pub seed: u64,
-    /// Every write, while a search wants them.
+    /// The start and end of every EEPROM write, while a search is logging them.
     pub eeprom_writes: Option<Vec<Range<Instant>>>,
+    /// The observers of the core.
     pub instruments: Instruments,
+    /// The waveform writer, the recording and the debugger.
     pub recorders: Recorders,
     engine: Engine,
     chip: Chip,
     board: BoardState,
 }
 
-/// All that changes outside the chip.
+/// All the state of a bench that lies outside the chip.
 #[derive(Clone)]
 pub struct BoardState {
-    /// Everything up to and at this instant has happened. The chip, whose instructions cannot be
-    /// split, may be a few cycles on; what it did there waits in its outputs.
+    /// The bench's time. Everything up to and at this instant has happened.
+    ///
+    /// The chip may be a few cycles ahead, since an instruction cannot be split. What it did in
+    /// those cycles waits among its outputs.
     now: Instant,
+    /// The instant before which history may be dropped.
     keep_from: Instant,
     last_reset: Instant,
-    /// When the chip last put anything out.
+    /// When the chip last produced an output of any kind.
     last_output: Instant,
     nets: Nets,
-    /// Most never change, so saved states share them.
+    /// The history of each pin's level. Most pins never change, so saved states share these.
     pins: Vec<Arc<Timeline<Level>>>,
+    /// The parts in their current state.
     pub parts: Parts,
+    /// The global variables that conditions read.
     pub variables: Variables,
-    /// By port.
+    /// The unread output of each serial port.
     pub serial: Vec<SerialLog>,
-    /// Those that no step has expected yet, each with where the firmware was.
+    /// The watchdog resets that no step has expected yet, each with its backtrace.
     pub watchdog_resets: VecDeque<Change<Vec<Frame>>>,
-    /// The EEPROM's latest write.
+    /// The start and end of the latest EEPROM write.
     pub eeprom_write: Option<Range<Instant>>,
     /// When the firmware ended, and with which status.
     pub exit: Option<Change<i16>>,
+    /// The latest inputs and resets, in words.
     inputs: VecDeque<Change<Arc<str>>>,
+    /// The pins that were driven high and low at once, each with when that was found.
     contentions: Vec<Change<Pin>>,
 }
 
-/// It can be restored into any bench of the same rig and image, on any thread.
+/// A saved state of a bench. It can be restored into any bench of the same rig and image, on any
+/// thread.
 #[derive(Clone)]
 pub struct SavedBench {
     chip: SavedChip,
@@ -81,7 +96,7 @@ pub struct SavedBench {
     board: BoardState,
 }
 
-/// To those who look at a bench, the outside is all that there is to see.
+/// Exposes the state outside the chip, which is all that a reader of a bench may see.
 impl Deref for Bench {
     type Target = BoardState;
 
@@ -97,7 +112,7 @@ impl DerefMut for Bench {
 }
 
 impl Bench {
-    /// At power-on, before the first instruction.
+    /// Makes a bench that is at power-on, before the first instruction.
     pub fn new(rig: Arc<Rig>, image: Arc<Image>, seed: u64, eeprom: &[u8]) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut chip = Chip::new(&image, rig.target.clock, random.u64(..));
@@ -136,16 +151,18 @@ impl Bench {
         bench
     }
 
+    /// Selects the core that executes instructions.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine;
         self.chip.set_engine(engine);
     }
 
+    /// Counts the warnings so far, which is cheaper than to build them.
     pub fn warning_count(&self) -> usize {
         self.chip.warnings().len() + self.contentions.len() + self.parts.warnings().count()
     }
 
-    /// The device must be one that can be saved.
+    /// Saves the state of the chip and all around it. The device must be one that can be saved.
     pub fn save(&self) -> SavedBench {
         SavedBench {
             chip: self.chip.save(),
@@ -154,30 +171,34 @@ impl Bench {
         }
     }
 
+    /// Returns the bench to a saved state. What its instruments have measured is kept.
     pub fn restore(&mut self, saved: &SavedBench) {
         self.chip.restore(&saved.chip);
         self.instruments.restore(&saved.instruments);
         self.board.clone_from(&saved.board);
     }
 
+    /// Returns the contents of the EEPROM.
     pub fn eeprom(&self) -> Vec<u8> {
         self.chip.eeprom()
     }
 
+    /// Writes these bytes to the EEPROM, from address 0.
     pub fn load_eeprom(&mut self, bytes: &[u8]) {
         self.chip.load_eeprom(bytes);
     }
 
+    /// Returns the firmware's call stack, innermost frame first.
     pub fn backtrace(&self) -> Vec<Frame> {
         self.chip.backtrace()
     }
 
-    /// Whether nothing more will happen without an input.
+    /// Returns whether nothing more will happen without an input.
     pub fn is_at_rest(&self) -> bool {
         self.chip.is_at_rest() && self.parts.next_wake() == Instant::NEVER
     }
 
-    /// Whether the chip did something at this very instant.
+    /// Returns whether the chip produced an output at the current instant.
     pub(crate) fn has_just_acted(&self) -> bool {
         self.now == self.last_output
     }
@@ -191,52 +212,57 @@ impl Bench {
         }
     }
 
+    /// Returns the bench's time. Everything up to and at this instant has happened.
     pub fn now(&self) -> Instant {
         self.now
     }
 
-    /// The first instant of which nothing is known yet.
+    /// Returns the first instant of which nothing is known yet.
     pub fn unknown_from(&self) -> Instant {
         self.now + Span::CYCLE
     }
 
+    /// Returns the frequency of the chip's clock.
     pub fn clock(&self) -> Frequency {
         self.rig.target.clock
     }
 
-    /// Whether no time has passed since power-on or reset.
+    /// Returns whether no time has passed since power-on or reset.
     pub fn is_just_reset(&self) -> bool {
         self.now == self.last_reset
     }
 
+    /// Returns when the chip was last reset or powered on.
     pub fn last_reset(&self) -> Instant {
         self.last_reset
     }
 
+    /// Returns the history of a pin's level.
     pub fn pin(&self, pin: Pin) -> &Timeline<Level> {
         &self.pins[pin.index()]
     }
 
-    /// The latest inputs and resets, oldest first.
+    /// Returns the latest inputs and resets, oldest first.
     pub fn inputs(&self) -> impl Iterator<Item = &Change<Arc<str>>> {
         self.inputs.iter()
     }
 
+    /// Logs an input, in the words that a failure will show among its last events.
     pub(crate) fn log_input(&mut self, what: String) {
-        if self.inputs.len() == INPUTS_REMEMBERED {
+        if self.inputs.len() == MAX_LOGGED_INPUTS {
             self.inputs.pop_front();
         }
         self.board.inputs.push_back((self.board.now, what.into()));
     }
 
-    /// Runs to the next event, or to `limit` if that comes first. History before `keep_from` may
-    /// be forgotten.
+    /// Runs to the next event, or to `limit` if that comes first. History before `keep_from` may be
+    /// dropped.
     pub fn step(&mut self, limit: Instant, keep_from: Instant) -> Result<(), Fault> {
         self.keep_from = keep_from;
         let target = limit.min(self.parts.next_wake()).max(self.now);
         self.run_chip(target);
         let next = self.chip.next_output().map_or(target, |at| at.min(target));
-        // What the chip did up to its fault is judged first.
+        // A fault is returned only once the outputs that came before it have been judged.
         match self.chip.fault() {
             Some(fault) if fault.at <= self.now => return Err(fault.clone()),
             Some(fault) => self.now = next.min(fault.at),
@@ -245,13 +271,18 @@ impl Bench {
         if let Some(recording) = &mut self.recorders.recording {
             recording.catch_up(&self.board.parts, self.board.now);
         }
-        if let Some(at) = self.instruments.arrived.take_if(|at| *at <= self.board.now) {
+        if let Some(at) = self
+            .instruments
+            .reached_at
+            .take_if(|at| *at <= self.board.now)
+        {
             self.board.variables.begin(at, keep_from);
         }
         self.take_outputs(self.now);
         Ok(())
     }
 
+    /// Applies the chip's outputs up to `until` to the board, and lets the board settle.
     fn take_outputs(&mut self, until: Instant) {
         let now = self.now;
         while let Some((_, output)) = self.chip.take_output(until) {
@@ -290,7 +321,8 @@ impl Bench {
         board.variables.reset(moment.now, moment.keep_from);
         board.parts.chip_was_reset(cause, &mut board.nets, moment);
         if cause == ResetCause::Watchdog {
-            // The checks may not have come this far, so unread text stays until they do.
+            // Checks may still be behind this instant, so unread text stays until one expects the
+            // reset.
             let frames = self.chip.before_watchdog_reset().to_vec();
             board.watchdog_resets.push_back((moment.now, frames));
         } else {
@@ -341,7 +373,7 @@ impl Bench {
         );
     }
 
-    /// Does something to a part, now.
+    /// Applies `action` to a part at the current instant, and lets the nets settle.
     pub fn operate<P: Part>(
         &mut self,
         id: PartId<P>,
@@ -354,32 +386,38 @@ impl Bench {
         self.settle();
     }
 
-    /// Changes a quantity of a part, now.
+    /// Changes a quantity of a part at the current instant, and lets the nets settle.
     pub fn set_part(&mut self, setting: Setting) {
         let moment = self.moment();
         self.board.parts.set(setting, &mut self.board.nets, moment);
         self.settle();
     }
 
+    /// Drives a pin from outside the rig, and lets the nets settle.
     pub(crate) fn force_pin(&mut self, pin: Pin, level: Level) {
         self.nets.force(pin, level);
         self.settle();
     }
 
-    /// How long a byte takes to arrive. `None` while the firmware's receiver is off.
+    /// Returns how long one byte takes to arrive at a serial port, or `None` while its receiver is
+    /// off.
     pub fn serial_frame(&self, port: u8) -> Option<Span> {
         self.chip.serial_frame(port)
     }
 
+    /// Hands a serial port a byte whose frame has just ended.
     pub fn deliver_serial(&mut self, port: u8, byte: u8) {
         self.chip.serial_receive(port, byte);
     }
 
+    /// Pulses the reset pin.
     pub fn reset(&mut self) {
         self.chip.reset();
         self.take_outputs(Instant::NEVER);
     }
 
+    /// Cuts the power and restores it. `interrupted` says what becomes of an EEPROM byte that is
+    /// being written.
     pub fn power_cycle(&mut self, interrupted: InterruptedWrite) {
         self.chip.power_cycle(interrupted);
         self.take_outputs(Instant::NEVER);

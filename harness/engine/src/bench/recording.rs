@@ -1,4 +1,6 @@
-//! How a bench looked through a run, for the HTML report. It is thinned as it grows, the oldest most.
+//! Records how a bench looked through a run, for the HTML report.
+//!
+//! A recording is thinned as it grows, most of all in its oldest part.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,38 +11,53 @@ use avrig_sim::{Instant, Span};
 
 const MAX_STEPS: usize = 400;
 const MAX_SERIAL: usize = 16 * 1024;
-/// After so many samples with no event, nothing more changes.
+/// The number of samples without an event after which the parts' appearance no longer changes.
 const SAMPLES_TO_SETTLE: u64 = 4;
 
+/// The appearance of the parts from one instant until the next frame.
 #[derive(Clone)]
 pub struct Frame {
+    /// When the frame was sampled.
     pub at: Instant,
+    /// The appearance of each part on the stage.
     pub render_states: Arc<[RenderState]>,
-    /// Of its changes in the report.
+    /// The size in the report of its changes from the frame before.
     bytes: usize,
 }
 
+/// A step, as the report lists it.
 pub struct RecordedStep {
+    /// When the step began.
     pub began: Instant,
+    /// When the step ended, or `None` if it did not.
     pub ended: Option<Instant>,
+    /// The step on one line, cut short if it is long.
     pub text: String,
 }
 
+/// The frames, steps and serial output of one run, kept within a limit on their size.
 pub struct Recording {
+    /// The layout of the parts that are drawn.
     pub stage: Stage,
+    /// The frames, oldest first. A sample that shows no change adds none.
     pub frames: Vec<Frame>,
-    /// The latest, and how many came before them.
+    /// The latest steps, oldest first.
     pub steps: VecDeque<RecordedStep>,
+    /// The number of earlier steps that were dropped.
     pub steps_dropped: u64,
+    /// The latest bytes that the firmware sent on serial port 0, each with its time.
     pub serial: VecDeque<(Instant, u8)>,
+    /// Whether frames were dropped to keep to the limit.
     pub was_thinned: bool,
     interval: Span,
     next_sample: Instant,
+    /// The size of all frames in the report.
     bytes: usize,
-    most_bytes: usize,
+    max_bytes: usize,
 }
 
-fn size(before: Option<&Frame>, render_states: &[RenderState]) -> usize {
+/// Estimates the size in the report of a frame that follows `before`.
+fn report_size(before: Option<&Frame>, render_states: &[RenderState]) -> usize {
     serde_json::to_string(&stage::changes(
         before.map_or(&[], |frame| &frame.render_states),
         render_states,
@@ -49,7 +66,9 @@ fn size(before: Option<&Frame>, render_states: &[RenderState]) -> usize {
 }
 
 impl Recording {
-    pub fn new(parts: &Parts, interval: Span, most_bytes: usize) -> Self {
+    /// Starts a recording at power-on. It samples the parts every `interval`, and is thinned when
+    /// its frames exceed `max_bytes`.
+    pub fn new(parts: &Parts, interval: Span, max_bytes: usize) -> Self {
         let mut recording = Self {
             stage: Stage::of(parts),
             frames: Vec::new(),
@@ -60,13 +79,14 @@ impl Recording {
             interval,
             next_sample: Instant::ZERO,
             bytes: 0,
-            most_bytes,
+            max_bytes,
         };
         recording.catch_up(parts, Instant(1));
         recording
     }
 
-    /// Nothing has happened to the parts since their last event, up to just before `now`.
+    /// Takes the samples that are due before `now`. No event may have reached the parts in that
+    /// time.
     #[inline]
     pub(crate) fn catch_up(&mut self, parts: &Parts, now: Instant) {
         let mut samples = 0;
@@ -81,6 +101,7 @@ impl Recording {
         }
     }
 
+    /// Adds a frame for `at` if the parts look different than in the last one.
     pub fn sample(&mut self, parts: &Parts, at: Instant) {
         let render_states = self.stage.draw(parts, at);
         if self
@@ -88,7 +109,7 @@ impl Recording {
             .last()
             .is_none_or(|last| *last.render_states != *render_states)
         {
-            let bytes = size(self.frames.last(), &render_states);
+            let bytes = report_size(self.frames.last(), &render_states);
             self.frames.push(Frame {
                 at,
                 render_states: render_states.into(),
@@ -96,12 +117,12 @@ impl Recording {
             });
             self.bytes += bytes;
         }
-        if self.bytes > self.most_bytes && self.frames.len() > 8 {
+        if self.bytes > self.max_bytes && self.frames.len() > 8 {
             self.thin();
         }
     }
 
-    /// Drops every other still of the older three quarters.
+    /// Drops every other frame of the older three quarters.
     fn thin(&mut self) {
         let (older, mut index) = (self.frames.len() * 3 / 4, 0..);
         self.frames.retain(|_| {
@@ -110,7 +131,7 @@ impl Recording {
                 .is_some_and(|index| index >= older || index % 2 == 0)
         });
         for index in 1..self.frames.len() {
-            self.frames[index].bytes = size(
+            self.frames[index].bytes = report_size(
                 Some(&self.frames[index - 1]),
                 &self.frames[index].render_states,
             );
@@ -118,11 +139,11 @@ impl Recording {
         (self.bytes, self.was_thinned) = (self.frames.iter().map(|frame| frame.bytes).sum(), true);
     }
 
-    /// Puts in the still of a failure, which may lie between two samples.
+    /// Inserts the frame of a failure, which may lie between two samples.
     pub fn insert(&mut self, at: Instant, render_states: Arc<[RenderState]>) {
-        let place = self.frames.partition_point(|frame| frame.at <= at);
+        let index = self.frames.partition_point(|frame| frame.at <= at);
         self.frames.insert(
-            place,
+            index,
             Frame {
                 at,
                 render_states,
@@ -133,7 +154,7 @@ impl Recording {
 
     pub(crate) fn begin_step(&mut self, began: Instant, mut text: String) {
         text.truncate(text.floor_char_boundary(120));
-        if self.steps.len() >= MAX_STEPS.min(self.most_bytes / 400) {
+        if self.steps.len() >= MAX_STEPS.min(self.max_bytes / 400) {
             self.steps_dropped += u64::from(self.steps.pop_front().is_some());
         }
         self.steps.push_back(RecordedStep {
@@ -151,7 +172,7 @@ impl Recording {
     }
 
     pub(crate) fn record_serial(&mut self, at: Instant, byte: u8) {
-        if self.serial.len() >= MAX_SERIAL.min(self.most_bytes / 16) {
+        if self.serial.len() >= MAX_SERIAL.min(self.max_bytes / 16) {
             self.serial.pop_front();
         }
         self.serial.push_back((at, byte));

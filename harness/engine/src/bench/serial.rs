@@ -1,28 +1,32 @@
-//! What the firmware has sent on its serial port, and no expectation has read yet.
+//! Buffers the firmware's serial output until a check reads it.
 
 use std::collections::VecDeque;
 
 use avrig_sim::Instant;
 
-/// Memory must not grow with emulated time, so beyond this the oldest text is dropped.
+/// The number of unread bytes beyond which the oldest are dropped. Memory must not grow with
+/// emulated time.
 const MAX_UNREAD: usize = 1 << 20;
 
-/// Bytes are numbered from the first that the firmware ever sent.
+/// The unread output of one serial port. Offsets count from the first byte that the firmware ever
+/// sent.
 #[derive(Clone, Default)]
 pub struct SerialLog {
     bytes: VecDeque<u8>,
+    /// When each unread byte arrived.
     arrivals: VecDeque<Instant>,
-    /// The number of the first unread byte.
+    /// The offset of the first unread byte.
     first: u64,
-    /// The byte before it, which decides whether `^` matches there.
+    /// The byte before the first unread one, which decides whether `^` matches there.
     last_read: Option<u8>,
-    /// Counts the times that unread text was thrown away.
+    /// The number of times that unread text was discarded.
     discards: u64,
     overflowed: bool,
     last_arrival: Option<Instant>,
 }
 
 impl SerialLog {
+    /// Appends a byte that arrived at `at`.
     pub fn push(&mut self, at: Instant, byte: u8) {
         if self.bytes.len() == MAX_UNREAD {
             self.read_to(self.first + 1);
@@ -33,6 +37,7 @@ impl SerialLog {
         self.last_arrival = Some(at);
     }
 
+    /// Returns the offset of the first unread byte.
     pub fn first_unread(&self) -> u64 {
         self.first
     }
@@ -45,29 +50,31 @@ impl SerialLog {
         self.discards
     }
 
-    /// Whether unread text has been dropped for its size.
+    /// Returns whether unread text was dropped because there was too much of it.
     pub(crate) fn overflowed(&self) -> bool {
         self.overflowed
     }
 
-    pub fn get(&self, number: u64) -> Option<(Instant, u8)> {
-        let index = usize::try_from(number.checked_sub(self.first)?).ok()?;
+    /// Returns the unread byte at `offset`, with the time of its arrival.
+    pub fn get(&self, offset: u64) -> Option<(Instant, u8)> {
+        let index = usize::try_from(offset.checked_sub(self.first)?).ok()?;
         Some((*self.arrivals.get(index)?, *self.bytes.get(index)?))
     }
 
-    /// Marks everything before byte `number` as read.
-    pub fn read_to(&mut self, number: u64) {
-        let count = (number.saturating_sub(self.first) as usize).min(self.bytes.len());
+    /// Marks everything before `offset` as read.
+    pub fn read_to(&mut self, offset: u64) {
+        let count = (offset.saturating_sub(self.first) as usize).min(self.bytes.len());
         self.last_read = self.bytes.drain(..count).next_back().or(self.last_read);
         self.arrivals.drain(..count);
         self.first += count as u64;
     }
 
+    /// Discards all unread text.
     pub fn discard(&mut self) {
         self.discard_to(Instant::NEVER);
     }
 
-    /// Throws away the unread text that had arrived by `at`.
+    /// Discards the unread text that had arrived by `at`.
     pub(crate) fn discard_to(&mut self, at: Instant) {
         let count = self.arrivals.partition_point(|&arrival| arrival <= at);
         self.read_to(self.first + count as u64);
@@ -75,7 +82,7 @@ impl SerialLog {
         self.discards += 1;
     }
 
-    /// When a byte first arrived at or after `from`.
+    /// Returns the time of the first arrival at or after `from`.
     pub fn next_arrival(&self, from: Instant) -> Option<Instant> {
         let index = self.arrivals.partition_point(|&at| at < from);
         // The latest byte counts even if it has been read or discarded.
@@ -85,7 +92,7 @@ impl SerialLog {
             .or(self.last_arrival.filter(|&at| at >= from))
     }
 
-    /// The unread text that had arrived by `at`.
+    /// Returns the unread text that had arrived by `at`.
     pub fn unread_at(&self, at: Instant) -> Vec<u8> {
         let count = self.arrivals.partition_point(|&arrival| arrival <= at);
         self.bytes.range(..count).copied().collect()

@@ -1,4 +1,4 @@
-//! The history of the global variables that conditions read.
+//! Keeps the history of the global variables that conditions read.
 //!
 //! A wide variable is stored a byte at a time, so bytes that change within two cycles a byte count
 //! as one write. Until `main` begins a variable has no value: its RAM may still hold noise.
@@ -8,38 +8,46 @@ use avrig_sim::{Instant, Span};
 
 use crate::symbols::Encoding;
 
+/// A global variable, or one byte of one, with the history of its value.
 #[derive(Clone)]
 pub struct Variable {
+    /// The name as a condition gives it, without the `$`.
     pub name: String,
+    /// The address of its first byte in data space.
     pub address: u16,
-    /// If the image tells.
+    /// How its bytes are to be read, if the image's debug information tells.
     pub encoding: Option<Encoding>,
+    /// Its current contents.
     bytes: Vec<u8>,
     /// When the latest write began.
-    written: Instant,
-    /// Its bytes as a number, the lowest first.
+    write_began: Instant,
+    /// The history of its bytes as a little-endian number, which is `None` before `main` begins.
     pub values: Timeline<Option<u64>>,
 }
 
+/// The variables whose history a bench keeps.
 #[derive(Clone, Default)]
 pub struct Variables {
     all: Vec<Variable>,
     /// The address of `main`, if the image has one.
     pub main: Option<u32>,
-    pub has_begun: bool,
-    pub began_at: Instant,
+    /// Whether `main` has been reached since the last reset, so that variables have values.
+    pub main_reached: bool,
+    /// When `main` was last reached.
+    pub main_reached_at: Instant,
 }
 
 impl Variable {
+    /// Returns its size in bytes.
     pub fn size(&self) -> usize {
         self.bytes.len()
     }
 
-    /// When the latest write began, and when it is sure to be whole.
+    /// Returns when the latest write began, and when it is sure to be complete.
     pub(crate) fn latest_write(&self) -> (Instant, Instant) {
         (
-            self.written,
-            self.written + Span(2 * (self.size() as u64 - 1)),
+            self.write_began,
+            self.write_began + Span(2 * (self.size() as u64 - 1)),
         )
     }
 
@@ -54,15 +62,17 @@ impl Variable {
 }
 
 impl Variables {
+    /// Returns the variable with this name, if its history is kept.
     pub fn get(&self, name: &str) -> Option<&Variable> {
         self.all.iter().find(|variable| variable.name == name)
     }
 
+    /// Returns whether no variable's history is kept.
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
     }
 
-    /// Its past is taken to be its present.
+    /// Adds a variable. If `main` has begun, it is taken to have held `bytes` all along.
     pub(super) fn add(
         &mut self,
         name: &str,
@@ -75,31 +85,34 @@ impl Variables {
             address,
             encoding,
             bytes,
-            written: Instant::ZERO,
+            write_began: Instant::ZERO,
             values: Timeline::new(None),
         };
-        if self.has_begun {
+        if self.main_reached {
             variable.record(Instant::ZERO, Instant::ZERO);
         }
         self.all.push(variable);
     }
 
+    /// Records every variable's initial value, as `main` is reached.
     pub(super) fn begin(&mut self, at: Instant, keep_from: Instant) {
-        (self.has_begun, self.began_at) = (true, at);
+        (self.main_reached, self.main_reached_at) = (true, at);
         self.all
             .iter_mut()
             .for_each(|variable| variable.record(at, keep_from));
     }
 
+    /// Makes every value unknown until `main` is reached again.
     pub(super) fn reset(&mut self, at: Instant, keep_from: Instant) {
         if self.main.is_some() {
-            self.has_begun = false;
+            self.main_reached = false;
             self.all
                 .iter_mut()
                 .for_each(|variable| variable.values.record(at, None, keep_from));
         }
     }
 
+    /// Records that the firmware stored a byte at `address`.
     pub(super) fn store(&mut self, address: u16, value: u8, at: Instant, keep_from: Instant) {
         for variable in &mut self.all {
             let Some(byte) = variable
@@ -109,11 +122,11 @@ impl Variables {
                 continue;
             };
             *byte = value;
-            if self.has_begun {
+            if self.main_reached {
                 if at > variable.latest_write().1 {
-                    variable.written = at;
+                    variable.write_began = at;
                 }
-                variable.record(variable.written, keep_from);
+                variable.record(variable.write_began, keep_from);
             }
         }
     }

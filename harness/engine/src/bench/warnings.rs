@@ -10,7 +10,7 @@ use super::backtrace::describe;
 use crate::symbols::Symbols;
 
 impl Bench {
-    /// Returns all that the bench has to warn of, each once.
+    /// Returns the warnings of the chip, the parts and the nets, each once.
     pub fn warnings(&self) -> Vec<Warning> {
         let of_parts = self.parts.warnings().map(|(at, warning)| {
             let first = format!("first at {}", self.when(at));
@@ -63,8 +63,8 @@ impl Bench {
                     Warning::new(WarningKind::NotModelled, diagnostic).about(feature)
                 }
             };
-            let site = describe(&symbols.sites(warning.address)[0], warning.address);
-            explained.amend(|diagnostic| diagnostic.note(format!("in {site}")))
+            let location = describe(&symbols.locations(warning.address)[0], warning.address);
+            explained.amend(|diagnostic| diagnostic.note(format!("in {location}")))
         };
         warnings.into_iter().map(explain).collect()
     }

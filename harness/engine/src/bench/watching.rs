@@ -9,6 +9,7 @@ use crate::profile::BudgetMonitor;
 use crate::symbols::Symbols;
 
 impl Bench {
+    /// Installs a budget's monitor, with a breakpoint at the start of each function that it times.
     pub fn set_budget(&mut self, budget: BudgetMonitor) {
         budget
             .breakpoints()
@@ -16,7 +17,8 @@ impl Bench {
         self.instruments.budget = Some(budget);
     }
 
-    /// Keeps the history of these bytes of RAM. False if they are not in RAM.
+    /// Starts to keep the history of `size` bytes at `address`. Returns false if they are not in
+    /// RAM.
     pub(crate) fn follow_variable(&mut self, name: &str, address: u16, size: u16) -> bool {
         if self.variables.is_empty() {
             let mut functions = Symbols::of(&self.image).functions().into_iter();
@@ -24,8 +26,9 @@ impl Bench {
                 .find(|function| function.name == "main")
                 .map(|main| main.address);
             main.inspect(|&main| self.chip.add_breakpoint(main));
-            // The Rust API can ask at any time, and start-up code takes microseconds.
-            (self.board.variables.main, self.board.variables.has_begun) =
+            // The Rust API can add a variable at any time. Start-up code takes only microseconds,
+            // so `main` counts as reached once any time has passed since the reset.
+            (self.board.variables.main, self.board.variables.main_reached) =
                 (main, main.is_none() || !self.is_just_reset());
         }
         let addresses = address..address.saturating_add(size);
@@ -46,7 +49,8 @@ impl Bench {
         is_in_ram
     }
 
-    /// Another that runs as this does, for a saved state to be restored into.
+    /// Makes a bench with the same rig, image, core and instruments, for a saved state to be
+    /// restored into.
     pub fn fork(&self) -> Self {
         let mut fork = Self::new(
             Arc::clone(&self.rig),
@@ -67,22 +71,24 @@ impl Bench {
         fork
     }
 
-    /// Takes what a fork has measured.
+    /// Adds what a fork's instruments have measured to this bench's.
     pub fn merge(&mut self, fork: Self) {
         self.instruments.merge(fork.instruments);
     }
 
-    /// Says what a search is doing, for the instruments to name with their records.
+    /// Describes what a search is doing, so that the instruments can say what led to a worst case.
     pub fn set_label(&mut self, label: impl FnOnce() -> String) {
         if self.instruments.wants_labels() {
             self.instruments.label = label().trim().into();
         }
     }
 
+    /// Runs the chip towards `deadline` under the instruments, and under the debugger if there is
+    /// one.
     #[inline]
     pub(super) fn run_chip(&mut self, deadline: Instant) {
         let (began, variables) = (self.chip.now(), &self.board.variables);
-        self.instruments.awaited = variables.main.filter(|_| !variables.has_begun);
+        self.instruments.awaited_address = variables.main.filter(|_| !variables.main_reached);
         match &mut self.recorders.debugger {
             Some(debugger) => {
                 debugger.run(&mut self.chip, deadline, self.instruments.as_observer())
@@ -92,7 +98,7 @@ impl Bench {
                 .run_observed(deadline, self.instruments.as_observer()),
         }
         if let Some(profiler) = &mut self.instruments.profiler {
-            profiler.note_passing(began..self.chip.now());
+            profiler.add_elapsed(began..self.chip.now());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The pins as a Value Change Dump, written as they change.
+//! Writes the levels of the pins to a Value Change Dump (VCD) as they change.
 
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -11,18 +11,22 @@ use vcd::{IdCode, SimulationCommand, TimescaleUnit, Value};
 
 use crate::rig::Rig;
 
+/// A VCD file that is being written. It appears under its name only once it is finished.
 pub struct Waveforms {
     path: PathBuf,
     output: Output,
     writer: vcd::Writer<BufWriter<File>>,
+    /// The identifier of each pin's signal in the file.
     codes: [Option<IdCode>; Pin::COUNT],
     clock: Frequency,
-    stamped: Instant,
+    last_timestamp: Instant,
+    /// The first error in writing, which is reported at the end.
     error: Option<io::Error>,
 }
 
-/// A pin goes by the part that it is wired to, and by its leg if there are several.
-fn names(rig: &Rig) -> Vec<(Pin, String)> {
+/// Names each pin's signal after the part that it is wired to, and after the leg if the part has
+/// several. Any other pin keeps its own name.
+fn signal_names(rig: &Rig) -> Vec<(Pin, String)> {
     let mut names: Vec<(Pin, String)> = Vec::new();
     for index in 0..rig.parts.len() {
         let (part, legs) = (rig.parts.name(index), rig.parts.legs(index));
@@ -63,7 +67,7 @@ fn names(rig: &Rig) -> Vec<(Pin, String)> {
     unique
 }
 
-fn value(level: Level) -> Value {
+fn vcd_value(level: Level) -> Value {
     match (level, level.logic()) {
         (_, Some(high)) => high.into(),
         (Level::Floating, _) => Value::Z,
@@ -72,7 +76,7 @@ fn value(level: Level) -> Value {
 }
 
 impl Waveforms {
-    /// At power-on, with these levels.
+    /// Starts the file at power-on, with the initial level of each pin from `level`.
     pub fn create(path: &Path, rig: &Rig, level: impl Fn(Pin) -> Level) -> Result<Self> {
         let begin = || {
             let output = Output::create(path)?;
@@ -80,7 +84,7 @@ impl Waveforms {
             writer.timescale(1, TimescaleUnit::NS)?;
             writer.add_module(rig.target.name)?;
             let mut codes = [None; Pin::COUNT];
-            let names = names(rig);
+            let names = signal_names(rig);
             for (pin, name) in &names {
                 codes[pin.index()] = Some(writer.add_wire(1, name)?);
             }
@@ -92,7 +96,7 @@ impl Waveforms {
                 .iter()
                 .filter_map(|&(pin, _)| Some((codes[pin.index()]?, pin)))
             {
-                writer.change_scalar(code, value(level(pin)))?;
+                writer.change_scalar(code, vcd_value(level(pin)))?;
             }
             writer.end()?;
             Ok(Self {
@@ -101,15 +105,16 @@ impl Waveforms {
                 writer,
                 codes,
                 clock: rig.target.clock,
-                stamped: Instant::ZERO,
+                last_timestamp: Instant::ZERO,
                 error: None,
             })
         };
         begin().map_err(|error| unwritable(path, &error))
     }
 
-    fn stamp(&mut self, at: Instant) -> io::Result<()> {
-        match std::mem::replace(&mut self.stamped, at) == at {
+    /// Writes a timestamp, unless the last one was for the same instant.
+    fn write_timestamp(&mut self, at: Instant) -> io::Result<()> {
+        match std::mem::replace(&mut self.last_timestamp, at) == at {
             true => Ok(()),
             false => self
                 .writer
@@ -117,18 +122,20 @@ impl Waveforms {
         }
     }
 
+    /// Writes a change of level. An error is kept for [`Self::finish`] to return.
     pub fn record(&mut self, at: Instant, pin: Pin, level: Level) {
         if let (Some(code), None) = (self.codes[pin.index()], &self.error) {
             self.error = self
-                .stamp(at)
-                .and_then(|()| self.writer.change_scalar(code, value(level)))
+                .write_timestamp(at)
+                .and_then(|()| self.writer.change_scalar(code, vcd_value(level)))
                 .err();
         }
     }
 
+    /// Ends the file at `end`, and puts it in place.
     pub fn finish(mut self, end: Instant) -> Result<()> {
         let written = (self.error.take().map_or(Ok(()), Err))
-            .and_then(|()| self.stamp(end))
+            .and_then(|()| self.write_timestamp(end))
             .and_then(|()| self.writer.flush())
             .and_then(|()| self.output.commit());
         written.map_err(|error| unwritable(&self.path, &error))

@@ -1,4 +1,4 @@
-//! What `expect` and `never` ask: several subjects that must all hold at once.
+//! Reads and evaluates the conditions of `expect` and `never`: clauses that must all hold at once.
 //!
 //! A condition is not sampled. It is probed at an instant of the recorded past, and says how long
 //! its answer stands, or that the bench must first run on.
@@ -24,12 +24,12 @@ pub(crate) use self::pin::read_level;
 use crate::bench::Bench;
 use crate::rig::Rig;
 
-/// One thing that can hold or not, judged from the bench's history alone.
+/// A test of a pin, a variable or a part, which needs only the bench's history.
 trait StateMatcher: DynClone + Send + Sync {
-    /// `at` is never later than the bench's time.
+    /// Tests the state at `at`, which is never later than the bench's time.
     fn probe(&self, bench: &Bench, at: Instant) -> Probe;
 
-    /// What was there, in words that follow "it was".
+    /// Describes the state at `at`, in words that follow "it was".
     fn observed(&self, bench: &Bench, at: Instant) -> String;
 
     /// Names the part to draw when the test fails.
@@ -54,31 +54,40 @@ impl StateMatcher for Box<dyn Matcher> {
     }
 }
 
+/// What one clause tests.
 #[derive(Clone)]
 enum Test {
+    /// A pin, a variable or a part is in some state.
     State(Box<dyn StateMatcher>),
-    /// Each with its port.
+    /// The serial port with this number has sent text that matches.
     SerialText(usize, Pattern),
+    /// The serial port with this number sends nothing.
     SerialQuiet(usize),
+    /// The watchdog has reset the chip.
     WatchdogReset,
 }
 
+/// One entry of a condition, such as `lamp: on`.
 #[derive(Clone)]
 struct Clause {
+    /// The key, which names what is tested.
     subject: String,
-    wanted: String,
+    /// The value, as messages show it.
+    expected: String,
     test: Test,
 }
 
-/// At least one clause, each on a subject that the rig has and with a value that it can take.
+/// One or more clauses, each on a subject that the rig has and with a value that it can take.
 #[derive(Clone)]
 pub struct Condition {
     clauses: Vec<Clause>,
     variables: Vec<variable::VariableMatcher>,
+    /// Where the condition is written.
     pub place: Option<Place>,
 }
 
 impl Condition {
+    /// Reads a mapping from subjects to their values, and checks it against the rig.
     pub fn read(node: &Node, rig: &Rig) -> Result<Self> {
         let entries = node.entries("subjects with their values, such as `{ lamp: on }`")?;
         if entries.is_empty() {
@@ -86,7 +95,7 @@ impl Condition {
                 .error("this checks nothing")
                 .help("name a subject and its value, as in `{ lamp: on }`"));
         }
-        // YAML cannot say this, but the Rust API can.
+        // YAML cannot have the same key twice, but a condition from the Rust API can.
         let mut names = HashSet::new();
         if let Some(Entry { name, key, .. }) =
             entries.iter().find(|entry| !names.insert(&entry.name))
@@ -112,7 +121,10 @@ impl Condition {
         })
     }
 
-    /// Only the image tells whether they exist. It must be done before the condition is judged.
+    /// Looks up the condition's variables in the image, and has the bench keep their history.
+    ///
+    /// This must be done before the condition is probed. Only the image tells whether they exist,
+    /// so [`Self::read`] cannot check them.
     pub fn follow_variables(&self, bench: &mut Bench) -> Result<()> {
         self.variables
             .iter()
@@ -147,23 +159,23 @@ impl Condition {
             .any(|clause| matches!(clause.test, Test::WatchdogReset))
     }
 
-    /// On one line, as in `lamp: on, D2: low`.
+    /// Formats the condition on one line, as in `lamp: on, D2: low`.
     pub fn summary(&self) -> String {
         let clauses = self
             .clauses
             .iter()
-            .map(|clause| format!("{}: {}", clause.subject, clause.wanted));
+            .map(|clause| format!("{}: {}", clause.subject, clause.expected));
         clauses.collect::<Vec<_>>().join(", ")
     }
 }
 
 impl Clause {
     fn read(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Self> {
-        let mut wanted = value.summary();
+        let mut expected = value.summary();
         let test = if let Some(port) = serial_port(name, key, rig)? {
-            wanted = value
+            expected = value
                 .text("")
-                .map_or(wanted, |text| quoted(text.as_bytes()));
+                .map_or(expected, |text| quoted(text.as_bytes()));
             read_serial(port, value)?
         } else if &**name == "reset" {
             value.choice("a reset that can be expected", &[("watchdog", ())])?;
@@ -171,7 +183,7 @@ impl Clause {
         } else if let Some(name) = name.strip_prefix('$') {
             Test::State(Box::new(variable::VariableMatcher::read(name, key, value)?))
         } else if let Some(index) = rig.parts.index_of(name) {
-            let subject = rig
+            let matcher = rig
                 .parts
                 .part(index)
                 .matcher(index, value, rig.view())
@@ -182,13 +194,13 @@ impl Clause {
                     ))
                     .help("check its pin, or what the firmware does about it")
                 })??;
-            if let Some(picture) = subject
+            if let Some(picture) = matcher
                 .illustration(&rig.parts)
                 .and_then(|shown| shown.expected)
             {
-                wanted = picture.on_one_line();
+                expected = picture.on_one_line();
             }
-            Test::State(Box::new(subject))
+            Test::State(Box::new(matcher))
         } else if let Some(pin) = rig.target.find_pin(name) {
             Test::State(pin::read(pin, value, rig.target.clock)?)
         } else {
@@ -196,13 +208,14 @@ impl Clause {
         };
         Ok(Self {
             subject: name.to_string(),
-            wanted,
+            expected,
             test,
         })
     }
 }
 
-/// `serial` is port 0, and the others go by their numbers, as in Arduino.
+/// Returns the port that `name` stands for, if any. As in Arduino, `serial` is port 0 and `serial1`
+/// is port 1.
 fn serial_port(name: &str, key: &Node, rig: &Rig) -> Result<Option<usize>> {
     let port = match name
         .strip_prefix("serial")
@@ -239,7 +252,8 @@ fn read_serial(port: usize, value: &Node) -> Result<Test> {
     }
 }
 
-/// For a name that is neither a part nor a pin. `others` are further words that could stand there.
+/// Reports a name that is neither a part nor a pin. `others` are further words that could stand
+/// there.
 pub(crate) fn unknown_subject(key: &Node, name: &str, rig: &Rig, others: &[&str]) -> Diagnostic {
     let error = key.error(format!("the rig has no part or pin `{name}`"));
     let known: Vec<String> = rig

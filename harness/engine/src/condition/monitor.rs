@@ -1,4 +1,4 @@
-//! A condition while it is being judged, with what it has read of the serial port.
+//! Evaluates a condition over time, and describes how it failed to hold.
 
 use std::sync::Arc;
 
@@ -8,23 +8,26 @@ use avrig_parts::Illustration;
 use avrig_parts::history::Probe;
 use avrig_sim::{Instant, Span};
 
-use super::pattern::Search;
+use super::pattern::PatternSearch;
 use super::{Clause, Condition, Test};
 use crate::bench::Bench;
 
-/// How much of the end of the unread serial text a failure shows.
+/// The number of bytes at the end of the unread serial text that a failure shows.
 const SERIAL_BYTES_SHOWN: usize = 200;
 
+/// A condition that is being evaluated, with its progress through the serial output.
 #[derive(Clone)]
 pub struct ConditionMonitor {
+    /// The condition that is evaluated.
     pub condition: Arc<Condition>,
     began: Instant,
-    /// Each with its port.
-    searches: Vec<(usize, Search)>,
+    /// The search of each clause on serial text, with the number of its port.
+    searches: Vec<(usize, PatternSearch)>,
 }
 
 impl ConditionMonitor {
-    /// A serial match counts only if it ends after `serial_after`.
+    /// Starts to evaluate a condition at `began`. A serial match counts only if it ends after
+    /// `serial_after`.
     pub fn new(
         condition: &Arc<Condition>,
         bench: &Bench,
@@ -37,7 +40,7 @@ impl ConditionMonitor {
             .filter_map(|clause| match &clause.test {
                 Test::SerialText(port, pattern) => Some((
                     *port,
-                    Search::new(pattern, &bench.serial[*port], serial_after),
+                    PatternSearch::new(pattern, &bench.serial[*port], serial_after),
                 )),
                 _ => None,
             });
@@ -48,13 +51,14 @@ impl ConditionMonitor {
         }
     }
 
-    fn search(&self, port: usize) -> Option<&Search> {
+    fn search(&self, port: usize) -> Option<&PatternSearch> {
         self.searches
             .iter()
             .find(|search| search.0 == port)
             .map(|search| &search.1)
     }
 
+    /// Tests whether every clause holds at `at`, and finds how long that answer stands.
     pub fn probe(&mut self, bench: &Bench, at: Instant) -> Probe {
         for (port, search) in &mut self.searches {
             search.catch_up(&bench.serial[*port]);
@@ -70,7 +74,7 @@ impl ConditionMonitor {
     fn probe_clause(&self, clause: &Clause, bench: &Bench, at: Instant) -> Probe {
         let unknown_from = bench.unknown_from();
         match &clause.test {
-            Test::State(subject) => subject.probe(bench, at),
+            Test::State(matcher) => matcher.probe(bench, at),
             Test::SerialText(port, _) => {
                 let found = self.search(*port).and_then(|search| search.found);
                 Probe::from_then_on(found.map(|found| found.at), at, unknown_from)
@@ -96,7 +100,8 @@ impl ConditionMonitor {
         }
     }
 
-    /// The condition was met: what it matched is used up.
+    /// Uses up the serial text and the watchdog reset that the condition matched, once it has been
+    /// met.
     pub(crate) fn consume(&self, bench: &mut Bench) {
         for (port, search) in &self.searches {
             search
@@ -110,7 +115,7 @@ impl ConditionMonitor {
         }
     }
 
-    /// When the serial text that it has matched arrived.
+    /// Returns when the matched serial text arrived. Of several matches, the earliest counts.
     pub(crate) fn matched_at(&self) -> Option<Instant> {
         self.searches
             .iter()
@@ -118,7 +123,7 @@ impl ConditionMonitor {
             .min()
     }
 
-    /// What was there instead, for each clause that did not hold at `at`.
+    /// Describes what was there instead, for each clause that did not hold at `at`.
     pub(crate) fn mismatches(&self, bench: &Bench, at: Instant) -> Vec<String> {
         let clauses = self.condition.clauses.iter();
         let failing =
@@ -128,7 +133,7 @@ impl ConditionMonitor {
             .collect()
     }
 
-    /// The values of its variables, which no picture shows.
+    /// Describes the values of the condition's variables at `at`, which no picture shows.
     pub fn variables(&self, bench: &Bench, at: Instant) -> Vec<String> {
         let clauses = self.condition.clauses.iter();
         clauses
@@ -139,8 +144,8 @@ impl ConditionMonitor {
 
     fn describe(&self, clause: &Clause, bench: &Bench, at: Instant) -> String {
         match &clause.test {
-            Test::State(subject) => {
-                format!("{} was {}", clause.subject, subject.observed(bench, at))
+            Test::State(matcher) => {
+                format!("{} was {}", clause.subject, matcher.observed(bench, at))
             }
             Test::WatchdogReset => "the watchdog had not reset the chip".to_owned(),
             Test::SerialText(port, _) | Test::SerialQuiet(port) => {
@@ -158,7 +163,7 @@ impl ConditionMonitor {
             }
             _ => format!("the unread serial text was {}", quoted(&unread)),
         };
-        if let Some(early) = self.search(port).and_then(|search| search.passed_over) {
+        if let Some(early) = self.search(port).and_then(|search| search.early_match) {
             let early = show_instant(early, bench.clock());
             text += &format!(
                 "\nit matched at {early}, but with `within` or `after` only a new match counts;\n\
@@ -174,7 +179,7 @@ impl ConditionMonitor {
     /// Lists the parts to draw in a failure, each with the picture expected of it.
     pub(crate) fn illustrations(&self, bench: &Bench) -> Vec<Illustration> {
         let illustration = |clause: &Clause| match &clause.test {
-            Test::State(subject) => subject.illustration(&bench.parts),
+            Test::State(matcher) => matcher.illustration(&bench.parts),
             _ => None,
         };
         self.condition

@@ -12,40 +12,45 @@ use regex_automata::util::{start, syntax};
 
 use crate::bench::SerialLog;
 
-const LARGEST_AUTOMATON: usize = 16 << 20;
-/// A byte that is in no word and one that is. A match that either could follow does not depend on
-/// what comes next, as one that ends in `$` or `\b` does.
+const MAX_AUTOMATON_BYTES: usize = 16 << 20;
+/// A non-word byte and a word byte. A match that either could follow does not depend on what comes
+/// next, as one that ends in `$` or `\b` does.
 const POSSIBLE_NEXT_BYTES: [u8; 2] = [0, b'a'];
 
 /// A pattern that needs at least one byte to match.
 #[derive(Clone)]
 pub(super) struct Pattern(Arc<dense::DFA<Vec<u32>>>);
 
-/// Where a match ends.
+/// The end of a match.
 #[derive(Clone, Copy)]
-pub(super) struct Found {
+pub(super) struct Match {
     /// When the byte arrived that made it certain.
     pub at: Instant,
-    /// The number of the first byte after it.
+    /// The offset of the first byte after the match.
     pub end: u64,
 }
 
-/// A search in progress.
+/// A search for a pattern in one port's output, which goes on as bytes arrive.
 #[derive(Clone)]
-pub(super) struct Search {
+pub(super) struct PatternSearch {
     pattern: Pattern,
     state: StateID,
+    /// The offset at which the search began.
     first: u64,
+    /// The offset of the next byte to feed to the automaton.
     next: u64,
+    /// The log's count of discards when the search began. If that changes, the search starts again.
     discards: u64,
-    /// Matches up to and at this instant do not count.
+    /// The instant up to and at which matches do not count.
     only_after: Option<Instant>,
-    /// The last match that came too early to count.
-    pub passed_over: Option<Instant>,
-    pub found: Option<Found>,
+    /// The time of the last match that came too early to count.
+    pub early_match: Option<Instant>,
+    /// The first match that counts.
+    pub found: Option<Match>,
 }
 
 impl Pattern {
+    /// Compiles text that must match byte for byte.
     pub(crate) fn literal(node: &Node) -> Result<Self> {
         let escaped: String = node
             .text("text")?
@@ -83,11 +88,11 @@ impl Pattern {
             .match_kind(MatchKind::All)
             .start_kind(StartKind::Unanchored)
             .accelerate(false)
-            .dfa_size_limit(Some(LARGEST_AUTOMATON))
-            .determinize_size_limit(Some(LARGEST_AUTOMATON));
+            .dfa_size_limit(Some(MAX_AUTOMATON_BYTES))
+            .determinize_size_limit(Some(MAX_AUTOMATON_BYTES));
         let nfa = regex_automata::nfa::thompson::Config::new()
             .utf8(false)
-            .nfa_size_limit(Some(LARGEST_AUTOMATON));
+            .nfa_size_limit(Some(MAX_AUTOMATON_BYTES));
         let built = dense::Builder::new()
             .syntax(syntax)
             .thompson(nfa)
@@ -111,7 +116,8 @@ impl Pattern {
             .expect("the automaton is unanchored and gives up on no byte")
     }
 
-    /// The automaton reports a match one byte late.
+    /// Returns whether a match ends in `state`, whatever byte follows. It must look ahead, since
+    /// the automaton reports a match one byte late.
     fn matches_here(&self, state: StateID) -> bool {
         POSSIBLE_NEXT_BYTES
             .iter()
@@ -119,8 +125,8 @@ impl Pattern {
     }
 }
 
-impl Search {
-    /// From the first unread byte.
+impl PatternSearch {
+    /// Starts a search at the first unread byte.
     pub fn new(pattern: &Pattern, log: &SerialLog, only_after: Option<Instant>) -> Self {
         Self {
             state: pattern.start(log.last_read()),
@@ -129,7 +135,7 @@ impl Search {
             next: log.first_unread(),
             discards: log.discards(),
             only_after,
-            passed_over: None,
+            early_match: None,
             found: None,
         }
     }
@@ -146,7 +152,8 @@ impl Search {
             self.state = self.pattern.0.next_state(self.state, byte);
             self.next += 1;
             let end = if !was_reported && self.pattern.0.is_match_state(self.state) {
-                // This byte only confirmed it, and stays unread unless no other would be read.
+                // This byte only confirmed the match, so it stays unread, unless the match would
+                // then use up nothing.
                 (self.next - 1).max(self.first + 1)
             } else if self.pattern.matches_here(self.state) {
                 self.next
@@ -154,8 +161,8 @@ impl Search {
                 continue;
             };
             match self.only_after {
-                Some(instant) if at <= instant => self.passed_over = Some(at),
-                _ => self.found = Some(Found { at, end }),
+                Some(instant) if at <= instant => self.early_match = Some(at),
+                _ => self.found = Some(Match { at, end }),
             }
         }
     }

@@ -1,4 +1,4 @@
-//! What `expect` can ask of a pin.
+//! Matches a pin's level, or the frequency and duty cycle of its signal.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::units;
@@ -16,15 +16,18 @@ const LEVELS: [(&str, Level); 3] = [
     ("floating", Level::Floating),
 ];
 
+/// A test that a pin is at a level.
 #[derive(Clone)]
-struct IsAt(Pin, Level);
+struct LevelMatcher(Pin, Level);
 
+/// A test that a pin carries a square wave of some frequency or duty cycle.
 #[derive(Clone)]
-struct Oscillates(Pin, PeriodMatcher);
+struct WaveMatcher(Pin, PeriodMatcher);
 
+/// Reads the state that is expected of a pin.
 pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn StateMatcher>> {
     if !value.is_map() {
-        return Ok(Box::new(IsAt(pin, read_level(value)?)));
+        return Ok(Box::new(LevelMatcher(pin, read_level(value)?)));
     }
     let fields = value.fields("a pin's state", &["frequency", "duty", "tolerance"])?;
     let (hertz, duty) = (
@@ -36,12 +39,13 @@ pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn S
             .error("this checks nothing")
             .help("add `frequency`, `duty` or both"));
     }
-    Ok(Box::new(Oscillates(
+    Ok(Box::new(WaveMatcher(
         pin,
         PeriodMatcher::new(hertz, duty, &fields, clock)?,
     )))
 }
 
+/// Reads `high`, `low` or `floating`, or a synonym such as `1` or `off`.
 pub(crate) fn read_level(node: &Node) -> Result<Level> {
     match node.text("a level")?.to_lowercase().as_str() {
         "1" | "true" | "on" => Ok(Level::HIGH),
@@ -59,7 +63,7 @@ fn describe(level: Level) -> String {
     }
 }
 
-impl StateMatcher for IsAt {
+impl StateMatcher for LevelMatcher {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe {
         Probe::of(
             bench.pin(self.0),
@@ -77,7 +81,7 @@ impl StateMatcher for IsAt {
     }
 }
 
-impl Oscillates {
+impl WaveMatcher {
     fn wave<'a>(&self, bench: &'a Bench) -> SquareWave<'a, Level, impl Fn(Level) -> Phase> {
         SquareWave {
             timeline: bench.pin(self.0),
@@ -91,7 +95,7 @@ impl Oscillates {
     }
 }
 
-impl StateMatcher for Oscillates {
+impl StateMatcher for WaveMatcher {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe {
         self.1.probe(&self.wave(bench), at)
     }

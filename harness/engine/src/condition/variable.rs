@@ -1,4 +1,4 @@
-//! What `expect` can ask of a global variable: `$name`, or one byte of it, `$name[3]`.
+//! Matches the value of a global variable, `$name`, or of one byte of it, `$name[3]`.
 
 use std::ops::RangeInclusive;
 
@@ -17,26 +17,29 @@ const ENCODINGS: [(&str, Encoding); 3] = [
     ("float", Encoding::Float),
 ];
 
+/// The values that a variable may have.
 #[derive(Clone)]
-enum Wanted {
-    /// The same bits, signed or not.
+enum Expected {
+    /// An integer with these bits, whether it is signed or not.
     Equal(i128),
     Between(RangeInclusive<i128>),
     Float(RangeInclusive<f32>),
 }
 
+/// A test of a variable's value.
 #[derive(Clone)]
 pub(super) struct VariableMatcher {
-    /// With no `$`.
+    /// The variable's name, without the `$`.
     name: String,
     key: Node,
     value: Node,
-    wanted: Wanted,
-    /// `as`.
-    stated: Option<Encoding>,
+    expected: Expected,
+    /// The encoding that the `as` key gives.
+    stated_encoding: Option<Encoding>,
 }
 
-fn integer(text: &str) -> Option<i128> {
+/// Parses a decimal, hexadecimal or binary integer, or `true` or `false`.
+fn parse_integer(text: &str) -> Option<i128> {
     let text = text.trim().replace('_', "").to_lowercase();
     let (sign, digits) = text
         .strip_prefix('-')
@@ -62,14 +65,14 @@ impl VariableMatcher {
         let not_a_number = |node: &Node| {
             node.error(format!("`{}` is not a number", node.summary())).help("write one as in `12`, `-3`, `0x1F`, `true` or `2.5`, or a range as `{ min: 1, max: 5 }`")
         };
-        let wanted = match bounds.map(|bound| bound.map(|node| integer(&node.summary()))) {
+        let expected = match bounds.map(|bound| bound.map(|node| parse_integer(&node.summary()))) {
             [None, None] => {
                 return Err(value
                     .error("this checks nothing")
                     .help("give `min`, `max` or both"));
             }
-            [Some(Some(equal)), _] if !value.is_map() => Wanted::Equal(equal),
-            [min @ (None | Some(Some(_))), max @ (None | Some(Some(_)))] => Wanted::Between(
+            [Some(Some(equal)), _] if !value.is_map() => Expected::Equal(equal),
+            [min @ (None | Some(Some(_))), max @ (None | Some(Some(_)))] => Expected::Between(
                 min.flatten().unwrap_or(i128::MIN)..=max.flatten().unwrap_or(i128::MAX),
             ),
             _ => {
@@ -82,7 +85,7 @@ impl VariableMatcher {
                             .ok_or_else(|| not_a_number(node))
                     })
                 };
-                Wanted::Float(
+                Expected::Float(
                     float(bounds[0], f32::NEG_INFINITY)?..=float(bounds[1], f32::INFINITY)?,
                 )
             }
@@ -91,15 +94,16 @@ impl VariableMatcher {
             name: name.to_owned(),
             key: key.clone(),
             value: value.clone(),
-            wanted,
-            stated: value
+            expected,
+            stated_encoding: value
                 .get("as")
                 .map(|node| node.choice("a kind of number", &ENCODINGS))
                 .transpose()?,
         })
     }
 
-    /// Has the bench keep its history.
+    /// Has the bench keep the variable's history, and checks that the expected value suits its
+    /// type.
     pub(crate) fn follow(&self, bench: &mut Bench) -> Result<()> {
         if bench.variables.get(&self.name).is_none() {
             let (address, size) = self.find(bench)?;
@@ -120,26 +124,26 @@ impl VariableMatcher {
                 .help("build with -gdwarf-4, or add `as: unsigned`, `as: signed` or `as: float`"));
         };
         let bits = 8 * variable.size();
-        let (least, most) = (-(1i128 << (bits - 1)), (1i128 << bits) - 1);
-        let problem = match (&self.wanted, encoding) {
-            (Wanted::Float(range), Encoding::Float) if bits == 32 && !range.is_empty() => {
+        let (min, max) = (-(1i128 << (bits - 1)), (1i128 << bits) - 1);
+        let problem = match (&self.expected, encoding) {
+            (Expected::Float(range), Encoding::Float) if bits == 32 && !range.is_empty() => {
                 return Ok(());
             }
-            (Wanted::Float(_), _) => "cannot hold this",
-            (Wanted::Between(range), _) if range.is_empty() => "cannot hold this",
+            (Expected::Float(_), _) => "cannot hold this",
+            (Expected::Between(range), _) if range.is_empty() => "cannot hold this",
             (_, Encoding::Float) if bits != 32 => "cannot hold this",
             (_, Encoding::Float) => return Ok(()),
-            (Wanted::Equal(number), _) if (least..=most).contains(number) => return Ok(()),
-            (Wanted::Equal(_), _) => "cannot hold this",
-            (Wanted::Between(range), _) => {
-                let (least, most) = if encoding == Encoding::Signed {
-                    (least, most / 2)
+            (Expected::Equal(number), _) if (min..=max).contains(number) => return Ok(()),
+            (Expected::Equal(_), _) => "cannot hold this",
+            (Expected::Between(range), _) => {
+                let (min, max) = if encoding == Encoding::Signed {
+                    (min, max / 2)
                 } else {
-                    (0, most)
+                    (0, max)
                 };
-                if *range.start() > most || *range.end() < least {
+                if *range.start() > max || *range.end() < min {
                     "cannot hold this"
-                } else if range.contains(&least) && range.contains(&most) {
+                } else if range.contains(&min) && range.contains(&max) {
                     "is always within this"
                 } else {
                     return Ok(());
@@ -152,7 +156,7 @@ impl VariableMatcher {
             .help("check the value, and the variable's type"))
     }
 
-    /// Its address and size.
+    /// Looks up the variable's address and size in the image.
     fn find(&self, bench: &Bench) -> Result<(u16, u16)> {
         let (name, offset) = match self
             .name
@@ -226,30 +230,35 @@ impl VariableMatcher {
             .expect("a condition's variables are followed before it is judged")
     }
 
-    /// Where no type is known, the value may still show which is meant.
+    /// Returns how to read the variable's bytes. If no type is known, the expected value may still
+    /// imply one.
     fn encoding(&self, variable: &Variable) -> Option<Encoding> {
         let is_negative = |bound: &i128| (i128::MIN + 1..0).contains(bound);
-        self.stated.or(variable.encoding).or(match &self.wanted {
-            Wanted::Float(_) => Some(Encoding::Float),
-            Wanted::Equal(..0) => Some(Encoding::Signed),
-            Wanted::Between(range) if is_negative(range.start()) || is_negative(range.end()) => {
-                Some(Encoding::Signed)
-            }
-            Wanted::Between(_) if !self.name.ends_with(']') => None,
-            _ => Some(Encoding::Unsigned),
-        })
+        self.stated_encoding
+            .or(variable.encoding)
+            .or(match &self.expected {
+                Expected::Float(_) => Some(Encoding::Float),
+                Expected::Equal(..0) => Some(Encoding::Signed),
+                Expected::Between(range)
+                    if is_negative(range.start()) || is_negative(range.end()) =>
+                {
+                    Some(Encoding::Signed)
+                }
+                Expected::Between(_) if !self.name.ends_with(']') => None,
+                _ => Some(Encoding::Unsigned),
+            })
     }
 
     fn accepts(&self, bits: u64, variable: &Variable) -> bool {
         let (encoding, float) = (self.encoding(variable), f32::from_bits(bits as u32));
-        match (&self.wanted, encoding) {
-            (Wanted::Float(range), _) => range.contains(&float),
-            (Wanted::Equal(number), Some(Encoding::Float)) => float == *number as f32,
-            (Wanted::Between(range), Some(Encoding::Float)) => {
+        match (&self.expected, encoding) {
+            (Expected::Float(range), _) => range.contains(&float),
+            (Expected::Equal(number), Some(Encoding::Float)) => float == *number as f32,
+            (Expected::Between(range), Some(Encoding::Float)) => {
                 (*range.start() as f32..=*range.end() as f32).contains(&float)
             }
-            (Wanted::Equal(number), _) => whole_number(bits, variable, *number < 0) == *number,
-            (Wanted::Between(range), _) => range.contains(&whole_number(
+            (Expected::Equal(number), _) => to_integer(bits, variable, *number < 0) == *number,
+            (Expected::Between(range), _) => range.contains(&to_integer(
                 bits,
                 variable,
                 encoding == Some(Encoding::Signed),
@@ -258,7 +267,8 @@ impl VariableMatcher {
     }
 }
 
-fn whole_number(bits: u64, variable: &Variable, is_signed: bool) -> i128 {
+/// Converts a variable's bits to an integer, extending the sign if it has one.
+fn to_integer(bits: u64, variable: &Variable, is_signed: bool) -> i128 {
     let unused = 128 - 8 * variable.size();
     if is_signed {
         i128::from(bits) << unused >> unused
@@ -270,14 +280,14 @@ fn whole_number(bits: u64, variable: &Variable, is_signed: bool) -> i128 {
 impl StateMatcher for VariableMatcher {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe {
         let variable = self.variable(bench);
-        let (written, whole) = variable.latest_write();
-        let unknown_from = if bench.now() < whole {
-            written
+        let (write_began, write_ends) = variable.latest_write();
+        let unknown_from = if bench.now() < write_ends {
+            write_began
         } else {
             bench.unknown_from()
         };
         if at >= unknown_from {
-            return Probe::Pending(whole);
+            return Probe::Pending(write_ends);
         }
         Probe::of(&variable.values, at, unknown_from, |bits| {
             bits.is_some_and(|bits| self.accepts(bits, variable))
@@ -289,7 +299,7 @@ impl StateMatcher for VariableMatcher {
         match (variable.values.value_at(at), self.encoding(variable)) {
             (Some(bits), Some(Encoding::Float)) => f32::from_bits(bits as u32).to_string(),
             (Some(bits), encoding) => {
-                whole_number(bits, variable, encoding == Some(Encoding::Signed)).to_string()
+                to_integer(bits, variable, encoding == Some(Encoding::Signed)).to_string()
             }
             (None, _) => "not set yet: `main` had not begun".to_owned(),
         }

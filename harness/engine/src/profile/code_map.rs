@@ -1,4 +1,4 @@
-//! What the profiler needs to know of each word of flash, looked up once.
+//! Looks up, once, what the profiler needs to know of each word of flash.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use avrig_sim::{Device, Image};
 
 use crate::symbols::{Symbols, short_name};
 
-/// Code that is jumped to and works on behalf of the function that jumps.
+/// Routines that are jumped to, and whose cycles belong to the function that jumps.
 const HELPERS: [&str; 5] = [
     "__vectors",
     "__prologue_saves__",
@@ -15,42 +15,47 @@ const HELPERS: [&str; 5] = [
     "__tablejump2__",
 ];
 
+/// What the profiler charges cycles to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Function {
-    /// Start-up code.
+    /// The start-up code.
     Reset,
+    /// The interrupt with this vector number.
     Interrupt(u8),
-    /// By the byte address of its first instruction.
+    /// The function whose first instruction is at this byte address.
     At(u32),
 }
 
-/// The functions that are inlined at an address, as an index. 0 is none.
+/// A chain of inlined functions, as an index into [`CodeMap::inlinings`]. 0 is the empty chain.
 pub(super) type Inlining = u32;
 
+/// The code that shares one function and one chain of inlined functions.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Spot {
-    /// The function that it is in, if symbols tell and it is no helper.
+pub(super) struct Region {
+    /// The entry point of the function, if symbols tell it and it is not one of the [`HELPERS`].
     pub entry: Option<u32>,
     pub inlining: Inlining,
 }
 
-/// What follows a word, if no branch is taken.
+/// The straight-line path from a word onwards, if no branch is taken.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Way {
-    /// The address at which the spot changes.
-    pub spot_ends: u32,
-    /// The cycles to the end of flash. Only differences mean anything.
+pub(super) struct StraightPath {
+    /// The address at which the path leaves the word's region.
+    pub region_end: u32,
+    /// The cycles from the word to the end of flash. Only differences mean anything.
     pub cycles: u32,
 }
 
+/// The profiler's tables for one image.
 pub(super) struct CodeMap {
     pub device: &'static Device,
-    /// By word.
-    pub spots: Vec<Spot>,
-    ways: Vec<Way>,
+    /// The region of each word.
+    pub regions: Vec<Region>,
+    paths: Vec<StraightPath>,
     pub image: Image,
-    /// Each outermost first.
+    /// The names in each chain of inlined functions, outermost first.
     pub inlinings: Vec<Vec<String>>,
+    /// The name of the function at each entry point.
     names: HashMap<u32, String>,
 }
 
@@ -68,39 +73,39 @@ impl CodeMap {
             .map(|helper| helper.1)
             .collect();
         let (mut inlinings, mut known) = (vec![Vec::new()], HashMap::from([(Vec::new(), 0)]));
-        let spots = (0..image.flash().len() as u32).step_by(2).map(|address| {
+        let regions = (0..image.flash().len() as u32).step_by(2).map(|address| {
             let inlining = *known
                 .entry(symbols.inlined_at(address))
                 .or_insert_with_key(|raw| {
                     inlinings.push(raw.iter().rev().map(|name| short_name(name)).collect());
                     inlinings.len() as Inlining - 1
                 });
-            Spot {
+            Region {
                 entry: symbols
                     .entry_of(address)
                     .filter(|entry| !helpers.contains(entry)),
                 inlining,
             }
         });
-        let spots: Vec<Spot> = spots.collect();
-        let mut ways = vec![Way::default(); spots.len() + 2];
-        for word in (0..spots.len()).rev() {
+        let regions: Vec<Region> = regions.collect();
+        let mut paths = vec![StraightPath::default(); regions.len() + 2];
+        for word in (0..regions.len()).rev() {
             let (bytes, cycles) = image.instruction_at(2 * word as u32);
             let next = word + bytes as usize / 2;
-            let spot_ends = if spots.get(next) == Some(&spots[word]) {
-                ways[next].spot_ends
+            let region_end = if regions.get(next) == Some(&regions[word]) {
+                paths[next].region_end
             } else {
                 2 * next as u32
             };
-            ways[word] = Way {
-                spot_ends,
-                cycles: ways[next].cycles + u32::from(cycles),
+            paths[word] = StraightPath {
+                region_end,
+                cycles: paths[next].cycles + u32::from(cycles),
             };
         }
         Self {
             device: image.device(),
-            spots,
-            ways,
+            regions,
+            paths,
             image: image.clone(),
             inlinings,
             names,
@@ -108,22 +113,23 @@ impl CodeMap {
     }
 
     #[inline]
-    pub(crate) fn spot(&self, address: u32) -> Spot {
-        self.spots
+    pub(crate) fn region(&self, address: u32) -> Region {
+        self.regions
             .get(address as usize / 2)
             .copied()
             .unwrap_or_default()
     }
 
     #[inline]
-    pub(crate) fn way(&self, address: u32) -> Way {
-        self.ways
+    pub(crate) fn path(&self, address: u32) -> StraightPath {
+        self.paths
             .get(address as usize / 2)
             .copied()
             .unwrap_or_default()
     }
 
-    /// The C library's names for it all begin so.
+    /// Returns whether the function at `entry` may be start-up code, whose names in the C library
+    /// all begin with `_`.
     pub(crate) fn is_start_up(&self, entry: u32) -> bool {
         self.names
             .get(&entry)

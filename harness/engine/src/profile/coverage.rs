@@ -1,4 +1,4 @@
-//! Which source lines ran, over all scenarios.
+//! Finds which source lines ran, over all scenarios.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -10,7 +10,7 @@ use avrig_sim::Image;
 use crate::symbols::Symbols;
 
 /// Folders of toolchains and libraries, whose lines are not the project's to cover.
-const FOREIGN: [&str; 7] = [
+const THIRD_PARTY_FOLDERS: [&str; 7] = [
     "/.rustup/",
     "/.cargo/",
     "/rustlib/",
@@ -20,28 +20,35 @@ const FOREIGN: [&str; 7] = [
     "/usr/share/",
 ];
 
-/// How often each word of each image ran.
+/// The number of times that each word of each image ran. Scenarios on any thread add to it.
 #[derive(Default)]
 pub struct Coverage(Mutex<Vec<(Arc<Image>, Vec<u64>)>>);
 
+/// The coverage of one source file.
 #[derive(Default)]
 pub struct FileCoverage {
+    /// How often each line that has code ran, by line number.
     pub lines: BTreeMap<u32, u64>,
-    /// By name, each with its line and its calls.
+    /// The line and the number of calls of each function, by name.
     pub functions: BTreeMap<String, (u32, u64)>,
 }
 
 impl FileCoverage {
+    /// Counts the lines that ran at least once.
     pub fn lines_hit(&self) -> usize {
         self.lines.values().filter(|&&count| count > 0).count()
     }
 }
 
-fn is_own(file: &str) -> bool {
-    !FOREIGN.iter().any(|folder| file.contains(folder)) && Path::new(file).is_file()
+fn is_project_file(file: &str) -> bool {
+    !THIRD_PARTY_FOLDERS
+        .iter()
+        .any(|folder| file.contains(folder))
+        && Path::new(file).is_file()
 }
 
 impl Coverage {
+    /// Adds one scenario's counts, which [`RunCounts::counts`](super::RunCounts::counts) gives.
     pub fn add(&self, image: &Arc<Image>, counts: Vec<u64>) {
         let mut images = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         match images.iter_mut().find(|known| Arc::ptr_eq(&known.0, image)) {
@@ -53,7 +60,11 @@ impl Coverage {
         }
     }
 
-    /// A line counts as often as its most frequent instruction ran, with what is inlined there.
+    /// Returns the coverage of each of the project's source files, or an error if the images name
+    /// none.
+    ///
+    /// A line counts as often as its most frequent instruction ran, including those that are
+    /// inlined there.
     pub fn by_file(&self) -> Result<BTreeMap<String, FileCoverage>> {
         let mut files: BTreeMap<String, FileCoverage> = BTreeMap::new();
         for (image, counts) in self.0.lock().unwrap_or_else(PoisonError::into_inner).iter() {
@@ -64,12 +75,13 @@ impl Coverage {
                     .step_by(2)
                     .zip(counts.iter().skip(function.address as usize / 2))
                 {
-                    let sites: Vec<_> = symbols
-                        .sites(address)
+                    let locations: Vec<_> = symbols
+                        .locations(address)
                         .into_iter()
-                        .filter_map(|site| site.file.zip(site.line))
+                        .filter_map(|location| location.file.zip(location.line))
                         .collect();
-                    if let Some((file, line)) = sites.last().filter(|_| address == function.address)
+                    if let Some((file, line)) =
+                        locations.last().filter(|_| address == function.address)
                     {
                         files
                             .entry(file.clone())
@@ -79,9 +91,9 @@ impl Coverage {
                             .or_insert((*line, 0))
                             .1 += count;
                     }
-                    for site in sites {
-                        let most = lines.entry(site).or_default();
-                        *most = count.max(*most);
+                    for location in locations {
+                        let highest = lines.entry(location).or_default();
+                        *highest = count.max(*highest);
                     }
                 }
             }
@@ -94,7 +106,7 @@ impl Coverage {
                     .or_default() += count;
             }
         }
-        files.retain(|file, _| is_own(file));
+        files.retain(|file, _| is_project_file(file));
         match files.is_empty() {
             true => Err(Diagnostic::new(
                 "the firmware names no source line of a file that is here, so there is no coverage",

@@ -1,4 +1,5 @@
-//! Where cycles and stack go: budgets, the profiler and coverage. All are observers of the core.
+//! Measures where cycles and stack go: budgets, the profiler and coverage. All are observers of the
+//! core.
 
 mod budget;
 mod code_map;

@@ -1,8 +1,8 @@
-//! Gives every cycle to one function, or to sleep.
+//! Attributes every cycle to one function, or to sleep.
 //!
 //! A call lasts from its first instruction to the end of its return, less interrupts and sleep. A
 //! jump into another function is a tail call, and lasts until the same return. Frames end by the
-//! stack pointer, so `longjmp` ends them too. An interrupt begins a chain of its own.
+//! stack pointer, so `longjmp` ends them too. An interrupt begins a call chain of its own.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,24 +10,26 @@ use std::sync::Arc;
 use avrig_sim::{CoreView, Event, Image, Instant, Span};
 
 use super::RunCounts;
-use super::code_map::{CodeMap, Function, Inlining, Spot};
+use super::code_map::{CodeMap, Function, Inlining, Region};
 use super::summary::{self, Profile};
-use super::tally::{Node, Tally};
+use super::tally::{CallNode, Tally};
 
-/// Above any stack pointer, for the frame that nothing called.
+/// The stack pointer of the frame that nothing called. It is above any real one.
 const OUTERMOST: u32 = u32::MAX;
 
+/// A call that has not returned yet.
 #[derive(Clone, Copy)]
 struct Frame {
     function: Function,
-    /// Where in its caller it was called.
-    site: Inlining,
-    /// Just below its return address.
+    /// The chain of inlined functions in the caller from which it was called.
+    call_site: Inlining,
+    /// The stack pointer on entry, which is just below the return address.
     stack: u32,
-    /// By [`CallStack::clock`].
+    /// The value of [`CallStack::clock`] on entry.
     began: u64,
+    /// Whether the call began within the profiler's window.
     is_counted: bool,
-    /// Means nothing to another profiler.
+    /// The index of its node in the tally. It means nothing to another profiler.
     node: usize,
 }
 
@@ -35,34 +37,40 @@ struct Frame {
 #[derive(Clone, Default)]
 pub struct CallStack {
     frames: Vec<Frame>,
-    /// Counts the cycles that were executed, and is put back when an interrupt returns.
+    /// The number of cycles executed. It is wound back when an interrupt returns, so that the calls
+    /// it interrupted do not count it.
     clock: u64,
-    /// Where the last instruction was. `None` after any change of frames.
-    spot: Option<Spot>,
+    /// The region of the last instruction, or `None` after any change of frames.
+    region: Option<Region>,
+    /// The time of the last event.
     accounted_to: Instant,
+    /// Whether interrupts have been enabled at all since the reset.
     interrupts_were_on: bool,
-    /// Since when, and from which instruction.
+    /// When and at which address interrupts were disabled, while they are.
     interrupts_off: Option<(Instant, u32)>,
 }
 
+/// An observer that follows the firmware's calls, and counts the cycles of each.
 pub struct Profiler {
     map: Arc<CodeMap>,
     tally: Tally,
     calls: CallStack,
-    /// Own cycles of the innermost frame at the present spot, not yet in the tally.
+    /// The innermost frame's own cycles in the current region, which are not yet in the tally.
     pending: u64,
-    /// Only what happens within this is counted.
+    /// The time within which events are counted.
     pub window: Range<Instant>,
 }
 
 impl Profiler {
+    /// Makes a profiler for a chip at power-on, which counts only what happens within `window`.
     pub fn new(image: &Image, window: Range<Instant>) -> Self {
         Self::with_map(Arc::new(CodeMap::of(image)), window)
     }
 
     fn with_map(map: Arc<CodeMap>, window: Range<Instant>) -> Self {
         let mut tally = Tally::default();
-        (tally.runs, tally.extra_by_word) = (RunCounts::new(&map.image), vec![0; map.spots.len()]);
+        (tally.runs, tally.extra_by_word) =
+            (RunCounts::new(&map.image), vec![0; map.regions.len()]);
         let mut profiler = Self {
             map,
             tally,
@@ -74,19 +82,23 @@ impl Profiler {
         profiler
     }
 
+    /// Makes a profiler for a worker, with the same window and nothing counted yet.
     pub fn fork(&self) -> Self {
         Self::with_map(Arc::clone(&self.map), self.window.clone())
     }
 
+    /// Adds what a fork has counted.
     pub fn merge(&mut self, mut other: Self) {
         other.flush();
         self.tally.merge(other.tally);
     }
 
+    /// Saves the calls that are in progress.
     pub fn save(&self) -> CallStack {
         self.calls.clone()
     }
 
+    /// Goes on from saved calls, which may be another profiler's. The counts are kept.
     pub fn restore(&mut self, saved: &CallStack) {
         self.flush();
         self.calls.clone_from(saved);
@@ -95,50 +107,53 @@ impl Profiler {
         }
     }
 
+    /// Ends the measurement, and returns it with names and source lines.
     pub fn finish(mut self, image: &Image, clock: avrig_sim::Frequency) -> Profile {
         self.flush();
         summary::summarise(&self.tally, &self.map, image, clock)
     }
 
-    /// The chip's clock has gone through this.
-    pub(crate) fn note_passing(&mut self, time: Range<Instant>) {
-        self.tally.passed += self.counted(time.start, time.end);
+    /// Counts a period through which the chip has run as elapsed time.
+    pub(crate) fn add_elapsed(&mut self, time: Range<Instant>) {
+        self.tally.elapsed += self.counted(time.start, time.end);
     }
 
+    /// Returns how many of the cycles from `from` to `to` lie within the window.
     #[inline]
     fn counted(&self, from: Instant, to: Instant) -> u64 {
         (to.min(self.window.end) - from.max(self.window.start)).0
     }
 
+    /// Moves the pending cycles into the tally.
     fn flush(&mut self) {
         if let (Some(frame), cycles @ 1..) =
             (self.calls.frames.last(), std::mem::take(&mut self.pending))
         {
-            self.tally.spend(
+            self.tally.charge(
                 frame.node,
-                self.calls.spot.unwrap_or_default().inlining,
+                self.calls.region.unwrap_or_default().inlining,
                 cycles,
             );
         }
     }
 
-    /// Of a frame that is, or is to be, at this depth.
+    /// Returns the tally's node for a frame that is, or is about to be, at this depth.
     fn node_of(&mut self, frame: Frame, depth: usize) -> usize {
         let caller = depth
             .checked_sub(1)
             .filter(|_| !matches!(frame.function, Function::Interrupt(_)));
-        self.tally.node(Node {
-            caller: caller.map(|caller| (self.calls.frames[caller].node, frame.site)),
+        self.tally.node(CallNode {
+            caller: caller.map(|caller| (self.calls.frames[caller].node, frame.call_site)),
             function: frame.function,
         })
     }
 
     fn push(&mut self, function: Function, stack: u32, now: Instant) {
         self.flush();
-        let site = self.calls.spot.take().unwrap_or_default().inlining;
+        let call_site = self.calls.region.take().unwrap_or_default().inlining;
         let mut frame = Frame {
             function,
-            site,
+            call_site,
             stack,
             began: self.calls.clock,
             is_counted: self.window.contains(&now),
@@ -153,7 +168,7 @@ impl Profiler {
 
     fn pop(&mut self, now: Instant, label: &Arc<str>) {
         self.flush();
-        self.calls.spot = None;
+        self.calls.region = None;
         let Some(frame) = self.calls.frames.pop() else {
             return;
         };
@@ -162,13 +177,14 @@ impl Profiler {
             let calls = &mut self.tally.calls[frame.node];
             (calls.ended, calls.cycles) = (calls.ended + 1, calls.cycles + cycles);
             calls.fastest = Some(calls.fastest.map_or(cycles, |fastest| fastest.min(cycles)));
-            calls.slowest.offer(cycles, || Arc::clone(label));
+            calls.slowest.update(cycles, || Arc::clone(label));
         }
         if let Function::Interrupt(_) = frame.function {
             self.calls.clock = frame.began;
         }
     }
 
+    /// Ends the calls whose frames lie below this stack pointer.
     #[inline]
     fn unwind_to(&mut self, stack: u32, now: Instant, label: &Arc<str>) {
         while self
@@ -181,10 +197,11 @@ impl Profiler {
         }
     }
 
-    /// Execution has come to another function, or to another part of one.
+    /// Follows execution into another region. If that is in another function, a tail call begins or
+    /// ends.
     #[inline(never)]
-    fn arrive(&mut self, spot: Spot, now: Instant, label: &Arc<str>) {
-        if let (Some(entry), Some(&top)) = (spot.entry, self.calls.frames.last())
+    fn enter_region(&mut self, region: Region, now: Instant, label: &Arc<str>) {
+        if let (Some(entry), Some(&top)) = (region.entry, self.calls.frames.last())
             && top.function != Function::At(entry)
         {
             let mut tail_callers = self
@@ -196,10 +213,11 @@ impl Profiler {
             match tail_callers.position(|frame| frame.function == Function::At(entry)) {
                 Some(ended) => (0..ended).for_each(|_| self.pop(now, label)),
                 None => {
-                    // Start-up code falls from one label to the next.
+                    // Start-up code falls through from one label to the next, which is no tail
+                    // call.
                     if top.stack == OUTERMOST && self.map.is_start_up(entry) {
                         self.flush();
-                        self.calls.spot = Some(spot);
+                        self.calls.region = Some(region);
                         return;
                     }
                     self.push(Function::At(entry), top.stack, now);
@@ -207,38 +225,41 @@ impl Profiler {
             }
         }
         self.flush();
-        self.calls.spot = Some(spot);
+        self.calls.region = Some(region);
     }
 
+    /// Charges a period to the innermost frame. Returns how many of its cycles lie within the
+    /// window.
     #[inline]
-    fn spend(&mut self, from: Instant, to: Instant) -> u64 {
+    fn charge(&mut self, from: Instant, to: Instant) -> u64 {
         let counted = self.counted(from, to);
         self.pending += counted;
         self.calls.clock += (to - from).0;
         counted
     }
 
-    /// A spot at a time. Across an edge of the window, an instruction at a time.
+    /// Accounts for straight-line code, a region at a time. Across an edge of the window it goes an
+    /// instruction at a time.
     #[inline]
     fn execute(&mut self, mut range: Range<u32>, mut time: Range<Instant>, label: &Arc<str>) {
         let crosses_edge = self.counted(time.start, time.end) != (time.end - time.start).0;
         while !range.is_empty() {
-            let (spot, way) = (self.map.spot(range.start), self.map.way(range.start));
-            if self.calls.spot != Some(spot) {
-                self.arrive(spot, time.start, label);
+            let (region, path) = (self.map.region(range.start), self.map.path(range.start));
+            if self.calls.region != Some(region) {
+                self.enter_region(region, time.start, label);
             }
-            let end = match crosses_edge || way.spot_ends <= range.start {
+            let end = match crosses_edge || path.region_end <= range.start {
                 true => range.start + self.map.image.instruction_at(range.start).0,
-                false => way.spot_ends,
+                false => path.region_end,
             };
             let end = end.min(range.end);
-            let usual = way.cycles.saturating_sub(self.map.way(end).cycles);
+            let usual = path.cycles.saturating_sub(self.map.path(end).cycles);
             let ended = if end == range.end {
                 time.end
             } else {
                 time.end.min(time.start + Span(usual.into()))
             };
-            let counted = self.spend(time.start, ended);
+            let counted = self.charge(time.start, ended);
             if let (1.., Some(extra)) = (
                 counted,
                 self.tally.extra_by_word.get_mut(end as usize / 2 - 1),
@@ -250,11 +271,12 @@ impl Profiler {
         }
     }
 
+    /// Tracks the I flag of SREG, to find the longest time with interrupts disabled.
     #[inline]
-    fn note_interrupt_flag(&mut self, address: u32, began: Instant, core: CoreView<'_>) {
+    fn track_interrupt_flag(&mut self, address: u32, began: Instant, core: CoreView<'_>) {
         if let Some((since, from)) = self.calls.interrupts_off {
             let cycles = self.counted(since, core.now());
-            self.tally.interrupts_off.offer(cycles, || from);
+            self.tally.interrupts_off.update(cycles, || from);
         }
         if core.interrupts_enabled() {
             (self.calls.interrupts_were_on, self.calls.interrupts_off) = (true, None);
@@ -263,11 +285,12 @@ impl Profiler {
         }
     }
 
+    /// Tracks the deepest stack, and the calls that led to it.
     #[inline]
-    fn note_stack(&mut self, stack: u16, now: Instant) {
+    fn track_stack(&mut self, stack: u16, now: Instant) {
         if self.window.start < now && now <= self.window.end {
             let depth = self.map.device.ram().end().saturating_sub(stack);
-            self.tally.stack.offer(depth.into(), || {
+            self.tally.stack.update(depth.into(), || {
                 self.calls
                     .frames
                     .iter()
@@ -277,6 +300,7 @@ impl Profiler {
         }
     }
 
+    /// Accounts for one event of the core. `label` says what a search has done to get here.
     #[inline]
     pub fn observe(&mut self, event: &Event, core: CoreView<'_>, label: &Arc<str>) {
         let now = core.now();
@@ -284,21 +308,21 @@ impl Profiler {
         match *event {
             Event::Executed { ref range, time } => {
                 self.execute(range.clone(), now - time..now, label);
-                self.note_interrupt_flag(range.start, now, core);
+                self.track_interrupt_flag(range.start, now, core);
             }
             Event::Call { target, stack, .. } => {
                 self.unwind_to(u32::from(stack) + 1, now, label);
                 self.push(
-                    Function::At(self.map.spot(target).entry.unwrap_or(target)),
+                    Function::At(self.map.region(target).entry.unwrap_or(target)),
                     stack.into(),
                     now,
                 );
-                self.note_stack(stack, now);
+                self.track_stack(stack, now);
             }
             Event::Return { stack, .. } => self.unwind_to(stack.into(), now, label),
             Event::StackPointer { stack, .. } => {
                 self.unwind_to(stack.into(), now, label);
-                self.note_stack(stack, now);
+                self.track_stack(stack, now);
             }
             Event::Interrupt {
                 vector,
@@ -307,10 +331,10 @@ impl Profiler {
                 ..
             } => {
                 self.push(Function::Interrupt(vector), stack.into(), before);
-                self.spend(before, now);
-                self.note_stack(stack, now);
+                self.charge(before, now);
+                self.track_stack(stack, now);
                 self.calls.interrupts_were_on = true;
-                self.note_interrupt_flag(core.pc(), before, core);
+                self.track_interrupt_flag(core.pc(), before, core);
                 if self.window.contains(&before) {
                     self.tally.note_latency(vector, latency);
                 }

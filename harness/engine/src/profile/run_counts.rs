@@ -1,22 +1,26 @@
-//! How often each instruction has run, at two additions for a whole range.
+//! Counts how often each instruction has run, at the cost of two additions for a whole range.
 
 use std::ops::Range;
 
 use avrig_sim::Image;
 
-/// For each word, the ranges that began there less those that ended just before it.
+/// Execution counts, stored as differences: for each word, the ranges that began there less those
+/// that ended just before it.
 #[derive(Default)]
 pub struct RunCounts(Vec<i64>);
 
 impl RunCounts {
+    /// Makes counts of zero for the whole of an image's flash.
     pub fn new(image: &Image) -> Self {
         Self(vec![0; image.flash().len().div_ceil(2)])
     }
 
+    /// Makes counts of zero for a worker that runs the same image.
     pub fn fork(&self) -> Self {
         Self(vec![0; self.0.len()])
     }
 
+    /// Counts one run of each instruction in a range of byte addresses.
     #[inline]
     pub fn add(&mut self, range: &Range<u32>) {
         for (address, change) in [(range.start, 1), (range.end, -1)] {
@@ -26,6 +30,7 @@ impl RunCounts {
         }
     }
 
+    /// Adds the counts of a fork.
     pub fn merge(&mut self, other: &Self) {
         self.0
             .iter_mut()
@@ -33,7 +38,8 @@ impl RunCounts {
             .for_each(|(own, other)| *own += other);
     }
 
-    /// By word. The second word of an instruction has none.
+    /// Returns how often the instruction at each word ran. The second word of an instruction counts
+    /// 0.
     pub fn counts(&self, image: &Image) -> Vec<u64> {
         let mut counts = self.0.clone();
         for word in 0..counts.len() {

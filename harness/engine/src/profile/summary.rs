@@ -1,5 +1,4 @@
-//! A finished profile, with names. It is also the JSON report, and so a baseline: within a version,
-//! fields are only ever added. Times are in cycles.
+//! Turns the profiler's tally into a finished profile, with names.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,73 +8,107 @@ use avrig_sim::{Frequency, Image};
 use serde::{Deserialize, Serialize};
 
 use super::code_map::{CodeMap, Function, Inlining};
-use super::tally::{Calls, Tally};
+use super::tally::{CallStats, Tally};
 use crate::symbols::{Symbols, is_named};
 
 const VERSION: u32 = 1;
-const LINES_KEPT: usize = 100;
+const MAX_LINE_ROWS: usize = 100;
 
+/// A finished profile. Its times are in cycles.
+///
+/// It is also the JSON report, and so a baseline: within a version, fields are only ever added.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Profile {
+    /// The version of the format.
     pub version: u32,
+    /// The frequency of the chip's clock.
     pub clock_hz: u32,
+    /// The time that was profiled, sleep included.
     pub cycles: u64,
+    /// The time that the chip slept.
     pub asleep_cycles: u64,
+    /// The size of the image.
     pub flash_bytes: u64,
+    /// The RAM that static variables take.
     pub static_ram_bytes: u64,
+    /// The greatest depth of the stack.
     pub stack_bytes: u64,
-    /// Outermost first.
+    /// The calls that were in progress at that depth, outermost first.
     pub stack_chain: Vec<String>,
+    /// The longest time with interrupts disabled, after they were first enabled.
     pub interrupts_off_cycles: u64,
+    /// The function in which that time began.
     pub interrupts_off_in: Option<String>,
-    /// The most total cycles first.
+    /// The functions that ran, in descending order of total cycles.
     pub functions: Vec<FunctionRow>,
+    /// The interrupts that were taken, in order of vector.
     pub interrupts: Vec<InterruptRow>,
+    /// The source lines that took the most cycles, in descending order.
     pub lines: Vec<LineRow>,
-    /// What the image did not tell.
+    /// Remarks on what is missing because the image lacks symbols or debug information.
     pub notes: Vec<String>,
-    /// Own cycles by chain of calls, outermost first.
+    /// The own cycles of each call chain, which lists the outermost function first.
     #[serde(skip)]
     pub stacks: BTreeMap<Vec<String>, u64>,
 }
 
+/// One function in a profile.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct FunctionRow {
+    /// The demangled name, or the address if the image has no symbols.
     pub name: String,
-    /// `None` if it ran only where it was inlined.
+    /// The number of calls, or `None` if it ran only where it was inlined.
     pub calls: Option<u64>,
+    /// The cycles in the function itself.
     pub own_cycles: u64,
+    /// The cycles in the function and in all that it called.
     pub total_cycles: u64,
+    /// The length of the shortest call, if any returned.
     pub fastest_cycles: Option<u64>,
+    /// The mean length of the calls that returned.
     pub mean_cycles: Option<f64>,
+    /// The length of the longest call, if any returned.
     pub slowest_cycles: Option<u64>,
     /// What a search had done before the slowest call.
     pub slowest_after: Option<String>,
 }
 
+/// One interrupt in a profile.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct InterruptRow {
+    /// The vector number.
     pub vector: u8,
+    /// The name of the vector.
     pub name: String,
+    /// How often the interrupt was taken.
     pub count: u64,
+    /// The cycles in its handler and in all that the handler called.
     pub total_cycles: u64,
+    /// The length of the handler's longest run, if any returned.
     pub slowest_cycles: Option<u64>,
+    /// The longest time that a request waited for its handler.
     pub worst_latency_cycles: u64,
 }
 
+/// One source line in a profile.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LineRow {
+    /// The path of the source file.
     pub file: String,
+    /// The line number, counted from 1.
     pub line: u32,
+    /// The cycles in the instructions of this line.
     pub cycles: u64,
 }
 
 impl Profile {
+    /// Returns whether a profile from a file has the version of the format that this release reads.
     pub fn is_readable(&self) -> bool {
         self.version == VERSION
     }
 
-    /// Only its stacks, each from the outermost call of that function on.
+    /// Returns a profile that has only the call chains through `function`, each from its outermost
+    /// call of that function on.
     pub fn focused_on(&self, function: &str) -> Result<Self> {
         let mut stacks = BTreeMap::new();
         for (chain, cycles) in &self.stacks {
@@ -101,11 +134,13 @@ impl Profile {
         })
     }
 
+    /// Returns the chip's clock, or 16 MHz if a file gave an invalid one.
     pub fn clock(&self) -> Frequency {
         Frequency::from_hertz(self.clock_hz).unwrap_or(Frequency::MHZ_16)
     }
 }
 
+/// Names the call chain that ends at a node, with inlined functions, outermost first.
 fn chain(tally: &Tally, map: &CodeMap, innermost: (usize, Inlining)) -> Vec<String> {
     let mut names = Vec::new();
     for (node, inlining) in
@@ -125,7 +160,7 @@ fn function_rows(
 ) -> Vec<FunctionRow> {
     let mut rows: BTreeMap<&str, FunctionRow> = BTreeMap::new();
     for (chain, &cycles) in stacks {
-        // Once each, however deep it recurses.
+        // A function counts once in a chain, however deep it recurses.
         for name in chain.iter().collect::<BTreeSet<_>>() {
             let row = rows.entry(name).or_insert_with(|| FunctionRow {
                 name: name.clone(),
@@ -139,7 +174,7 @@ fn function_rows(
             };
         }
     }
-    let mut calls: BTreeMap<String, Vec<&Calls>> = BTreeMap::new();
+    let mut calls: BTreeMap<String, Vec<&CallStats>> = BTreeMap::new();
     for (node, counted) in tally.nodes.iter().zip(&tally.calls) {
         calls
             .entry(map.name(node.function))
@@ -150,7 +185,7 @@ fn function_rows(
         let Some(row) = rows.get_mut(&*name) else {
             continue;
         };
-        let sum = |part: fn(&Calls) -> u64| copies.iter().copied().map(part).sum::<u64>();
+        let sum = |part: fn(&CallStats) -> u64| copies.iter().copied().map(part).sum::<u64>();
         let slowest = copies
             .iter()
             .filter_map(|calls| calls.slowest.0.as_ref())
@@ -185,26 +220,28 @@ fn line_rows(tally: &Tally, image: &Image, symbols: &Symbols<'_>) -> Vec<LineRow
         )
     });
     for (word, cycles) in by_word.filter(|word| word.1 > 0) {
-        let site = symbols
-            .sites(2 * word as u32)
+        let location = symbols
+            .locations(2 * word as u32)
             .into_iter()
-            .find_map(|site| site.file.zip(site.line));
-        site.into_iter()
-            .for_each(|site| *lines.entry(site).or_default() += cycles);
+            .find_map(|location| location.file.zip(location.line));
+        location
+            .into_iter()
+            .for_each(|location| *lines.entry(location).or_default() += cycles);
     }
     let mut rows: Vec<LineRow> = lines
         .into_iter()
         .map(|((file, line), cycles)| LineRow { file, line, cycles })
         .collect();
     rows.sort_by_key(|row| Reverse(row.cycles));
-    rows.truncate(LINES_KEPT);
+    rows.truncate(MAX_LINE_ROWS);
     rows
 }
 
+/// Builds the profile from what the profiler has counted.
 pub(super) fn summarise(tally: &Tally, map: &CodeMap, image: &Image, clock: Frequency) -> Profile {
     let mut stacks = BTreeMap::new();
-    for (node, spots) in tally.cycles.iter().enumerate() {
-        for &(inlining, cycles) in spots {
+    for (node, regions) in tally.cycles.iter().enumerate() {
+        for &(inlining, cycles) in regions {
             *stacks
                 .entry(chain(tally, map, (node, inlining)))
                 .or_default() += cycles;
@@ -243,7 +280,7 @@ pub(super) fn summarise(tally: &Tally, map: &CodeMap, image: &Image, clock: Freq
     };
     let (stack_bytes, stack_chain) = tally.stack.0.clone().unwrap_or_default();
     let interrupts_off = tally.interrupts_off.0.filter(|off| off.0 > 0);
-    let place = |address: u32| match map.spot(address).entry {
+    let function_name = |address: u32| match map.region(address).entry {
         Some(entry) => map.name(Function::At(entry)),
         None if address < 4 * 64
             && address.is_multiple_of(4)
@@ -256,7 +293,7 @@ pub(super) fn summarise(tally: &Tally, map: &CodeMap, image: &Image, clock: Freq
     Profile {
         version: VERSION,
         clock_hz: clock.hertz(),
-        cycles: tally.passed,
+        cycles: tally.elapsed,
         asleep_cycles: tally.asleep,
         flash_bytes: image.flash().len() as u64,
         static_ram_bytes: image.static_bytes().into(),
@@ -266,7 +303,7 @@ pub(super) fn summarise(tally: &Tally, map: &CodeMap, image: &Image, clock: Freq
             .map(|function| map.name(function))
             .collect(),
         interrupts_off_cycles: interrupts_off.map_or(0, |off| off.0),
-        interrupts_off_in: interrupts_off.map(|off| place(off.1)),
+        interrupts_off_in: interrupts_off.map(|off| function_name(off.1)),
         interrupts: interrupts.collect(),
         functions,
         lines,

@@ -1,4 +1,5 @@
-//! What the profiler has counted. Tallies from several threads add up to the same in any order.
+//! Holds what the profiler has counted. Tallies from several threads add up to the same in any
+//! order.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,31 +8,38 @@ use super::RunCounts;
 use super::code_map::{Function, Inlining};
 
 const MAX_NODES: usize = 200_000;
+/// The number of earlier callees that stay in a node's cache when another is added.
 const RECENT_CALLEES: usize = 15;
 
-/// A function, as called from a place in a chain of calls.
+/// A node of the call tree: a function, as called from one point in one call chain.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Node {
+pub(super) struct CallNode {
+    /// The index of the caller's node, and the chain of inlined functions that made the call.
     pub caller: Option<(usize, Inlining)>,
     pub function: Function,
 }
 
+/// The number and the lengths of the calls of one node.
 #[derive(Clone, Default)]
-pub(super) struct Calls {
+pub(super) struct CallStats {
     pub begun: u64,
     pub ended: u64,
+    /// The total length of the calls that ended.
     pub cycles: u64,
     pub fastest: Option<u64>,
-    pub slowest: Record<Arc<str>>,
+    /// The length of the longest call, with the search's label at the time.
+    pub slowest: Maximum<Arc<str>>,
 }
 
-/// The largest amount so far, and what goes with it.
+/// The largest amount so far, with a detail that says where it occurred.
 #[derive(Clone, Default)]
-pub(super) struct Record<T>(pub Option<(u64, T)>);
+pub(super) struct Maximum<T>(pub Option<(u64, T)>);
 
-impl<T: Ord> Record<T> {
+impl<T: Ord> Maximum<T> {
+    /// Keeps `amount` if it is the largest so far. In a tie the lesser detail wins, so the order of
+    /// calls does not matter.
     #[inline]
-    pub fn offer(&mut self, amount: u64, detail: impl FnOnce() -> T) {
+    pub fn update(&mut self, amount: u64, detail: impl FnOnce() -> T) {
         if self.0.as_ref().is_none_or(|best| amount >= best.0) {
             let detail = detail();
             if self
@@ -46,69 +54,78 @@ impl<T: Ord> Record<T> {
 
     fn merge(&mut self, other: Self) {
         if let Some((amount, detail)) = other.0 {
-            self.offer(amount, || detail);
+            self.update(amount, || detail);
         }
     }
 }
 
+/// The call tree, and all else that one profiler has counted.
 #[derive(Default)]
 pub(super) struct Tally {
-    /// Callers come first.
-    pub nodes: Vec<Node>,
-    numbers: HashMap<Node, usize>,
-    /// The callees that each node was last asked for, since hashing at every call is slow.
-    recent: Vec<Vec<(Node, usize)>>,
-    /// Own cycles, for each node by where in it.
+    /// The nodes of the call tree. A caller comes before its callees.
+    pub nodes: Vec<CallNode>,
+    indices: HashMap<CallNode, usize>,
+    /// A cache of each node's latest callees, since hashing at every call is slow.
+    recent: Vec<Vec<(CallNode, usize)>>,
+    /// The own cycles of each node, for each chain of inlined functions in it.
     pub cycles: Vec<Vec<(Inlining, u64)>>,
     pub runs: RunCounts,
-    /// What the word at the end of each range took beyond its instruction's usual cycles.
+    /// The cycles that ranges took beyond their instructions' usual ones, charged to each range's
+    /// last word.
     pub extra_by_word: Vec<i64>,
-    /// By node.
-    pub calls: Vec<Calls>,
+    /// The calls of each node.
+    pub calls: Vec<CallStats>,
+    /// The cycles that the chip slept.
     pub asleep: u64,
-    /// By the chip's clock, and not from any event.
-    pub passed: u64,
+    /// All cycles, taken from the chip's clock and not summed from events.
+    pub elapsed: u64,
+    /// The worst latency of each interrupt vector.
     pub latencies: HashMap<u8, u64>,
-    /// With the address at which it began.
-    pub interrupts_off: Record<u32>,
-    pub stack: Record<Vec<Function>>,
+    /// The longest time with interrupts disabled, with the address at which it began.
+    pub interrupts_off: Maximum<u32>,
+    /// The greatest depth of the stack, with the calls that were in progress.
+    pub stack: Maximum<Vec<Function>>,
 }
 
 impl Tally {
+    /// Returns the index of a node, and adds the node if it is new.
     #[inline]
-    pub fn node(&mut self, node: Node) -> usize {
+    pub fn node(&mut self, node: CallNode) -> usize {
         let Some((caller, _)) = node.caller else {
             return self.look_up(node);
         };
         if let Some(known) = self.recent[caller].iter().find(|known| known.0 == node) {
             return known.1;
         }
-        let number = self.look_up(node);
+        let index = self.look_up(node);
         self.recent[caller].truncate(RECENT_CALLEES);
-        self.recent[caller].insert(0, (node, number));
-        number
+        self.recent[caller].insert(0, (node, index));
+        index
     }
 
-    /// Once there are too many, a function's calls are all put at the root.
-    fn look_up(&mut self, node: Node) -> usize {
-        match self.numbers.get(&node) {
-            Some(&number) => number,
-            None if node.caller.is_some() && self.nodes.len() >= MAX_NODES => self.look_up(Node {
-                caller: None,
-                ..node
-            }),
+    /// Finds or adds a node without the cache. Once there are too many nodes, a function's new
+    /// calls are all put at the root.
+    fn look_up(&mut self, node: CallNode) -> usize {
+        match self.indices.get(&node) {
+            Some(&index) => index,
+            None if node.caller.is_some() && self.nodes.len() >= MAX_NODES => {
+                self.look_up(CallNode {
+                    caller: None,
+                    ..node
+                })
+            }
             None => {
-                self.numbers.insert(node, self.nodes.len());
+                self.indices.insert(node, self.nodes.len());
                 self.nodes.push(node);
                 self.recent.push(Vec::new());
                 self.cycles.push(Vec::new());
-                self.calls.push(Calls::default());
+                self.calls.push(CallStats::default());
                 self.nodes.len() - 1
             }
         }
     }
 
-    pub(crate) fn spend(&mut self, node: usize, inlining: Inlining, cycles: u64) {
+    pub(crate) fn charge(&mut self, node: usize, inlining: Inlining, cycles: u64) {
         match self.cycles[node]
             .iter_mut()
             .find(|known| known.0 == inlining)
@@ -119,24 +136,24 @@ impl Tally {
     }
 
     pub fn merge(&mut self, other: Self) {
-        let mut numbers: Vec<usize> = Vec::new();
+        let mut indices: Vec<usize> = Vec::new();
         for (node, cycles) in other.nodes.into_iter().zip(other.cycles) {
             let caller = node
                 .caller
-                .map(|(caller, inlining)| (numbers[caller], inlining));
-            let number = self.node(Node { caller, ..node });
+                .map(|(caller, inlining)| (indices[caller], inlining));
+            let index = self.node(CallNode { caller, ..node });
             cycles
                 .into_iter()
-                .for_each(|(inlining, cycles)| self.spend(number, inlining, cycles));
-            numbers.push(number);
+                .for_each(|(inlining, cycles)| self.charge(index, inlining, cycles));
+            indices.push(index);
         }
         self.runs.merge(&other.runs);
         self.extra_by_word
             .iter_mut()
             .zip(other.extra_by_word)
             .for_each(|(own, other)| *own += other);
-        for (number, other) in numbers.into_iter().zip(other.calls) {
-            let own = &mut self.calls[number];
+        for (index, other) in indices.into_iter().zip(other.calls) {
+            let own = &mut self.calls[index];
             (own.begun, own.ended, own.cycles) = (
                 own.begun + other.begun,
                 own.ended + other.ended,
@@ -148,7 +165,7 @@ impl Tally {
         for (vector, latency) in other.latencies {
             self.note_latency(vector, latency);
         }
-        (self.asleep, self.passed) = (self.asleep + other.asleep, self.passed + other.passed);
+        (self.asleep, self.elapsed) = (self.asleep + other.asleep, self.elapsed + other.elapsed);
         self.interrupts_off.merge(other.interrupts_off);
         self.stack.merge(other.stack);
     }

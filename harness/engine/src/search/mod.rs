@@ -1,4 +1,4 @@
-//! What all searches are made of: many runs from one saved session.
+//! Provides what all searches share: many runs from one saved session.
 //!
 //! Whatever a search does to the bench, it does through ordinary steps. So the steps that led to a
 //! failure are a scenario that fails the same way. Work is cut up and judged in a fixed order, so
@@ -18,15 +18,17 @@ pub(crate) use self::shrink::shrink;
 use crate::session::{SavedSession, Session, StepResult};
 use crate::verdict::{Failure, SearchReport};
 
-/// A failure, and the way to it from where the search began.
+/// A failure, with the steps that lead to it from where the search began.
 pub struct Finding {
     failure: Box<Failure>,
     steps: Vec<Node>,
 }
 
+/// What a search has covered, or the failure that it found.
 pub type SearchResult = Result<SearchReport, Finding>;
 
-/// Runs a search from the state that the bench has once the last press is over, and leaves it so.
+/// Runs a search from the state that the bench has once the last press is over, and leaves the
+/// bench in that state.
 pub fn run(
     session: &mut Session,
     place: Option<&Place>,
@@ -54,7 +56,7 @@ pub fn run(
 }
 
 impl Finding {
-    /// For a failure of the search as a whole, which no one run shows.
+    /// Wraps a failure of the search as a whole, which no one run shows and so has no replay.
     pub fn of_search(failure: Box<Failure>) -> Self {
         Self {
             failure,
@@ -62,7 +64,8 @@ impl Finding {
         }
     }
 
-    /// `earlier` came before the steps that the worker has run since it was restored.
+    /// Wraps the failure of a worker's run. Its steps are `earlier`, and then those that the worker
+    /// has run since it was restored.
     pub fn after(
         earlier: impl IntoIterator<Item = Node>,
         worker: &mut Session,
@@ -72,6 +75,7 @@ impl Finding {
         Self { failure, steps }
     }
 
+    /// Adds a note to the failure's message.
     pub fn note(self, note: impl AsRef<str>) -> Self {
         Self {
             failure: self.failure.amend(|diagnostic| diagnostic.note(note)),

@@ -1,4 +1,4 @@
-//! Worker sessions, on whichever cores other scenarios leave free.
+//! Runs a search's tasks on worker sessions, with whichever threads other scenarios leave free.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
@@ -9,14 +9,19 @@ use super::Finding;
 use super::progress::Progress;
 use crate::session::{Notes, Session};
 
+/// The workers of one search.
 pub struct Pool<'a> {
+    /// The session that started the search.
     pub session: &'a mut Session,
-    /// Never empty.
+    /// The forks of that session, of which there is at least one.
     workers: Vec<Session>,
+    /// The search's progress bar.
     pub progress: Progress,
 }
 
 impl<'a> Pool<'a> {
+    /// Makes a pool with one worker. `place` is where the search is written, and titles the
+    /// progress bar.
     pub fn new(session: &'a mut Session, place: Option<&Place>) -> Self {
         Self {
             workers: vec![session.fork()],
@@ -25,12 +30,13 @@ impl<'a> Pool<'a> {
         }
     }
 
-    /// For work that is not shared out. What it notes is dropped.
+    /// Returns a worker for work that is not shared out. Its latencies and warnings are dropped.
     pub fn worker(&mut self) -> &mut Session {
         &mut self.workers[0]
     }
 
-    /// The results of the tasks in their order, up to and with the first that fails.
+    /// Runs tasks in parallel. Returns their results in the tasks' order, up to and including the
+    /// first failure.
     pub fn run<T: Sync, R: Send>(
         &mut self,
         tasks: &[T],
@@ -43,17 +49,17 @@ impl<'a> Pool<'a> {
         while self.workers.len() <= helpers {
             self.workers.push(self.session.fork());
         }
-        let (next, last) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let progress = &self.progress;
         let serve = |worker: &mut Session| {
             let mut done: Vec<(usize, Result<R, Finding>, Notes)> = Vec::new();
             while let index = next.fetch_add(1, SeqCst)
-                && index < tasks.len().min(last.load(SeqCst))
+                && index < tasks.len().min(first_failure.load(SeqCst))
             {
                 worker.take_notes();
                 let result = work(worker, &tasks[index]);
                 if result.is_err() {
-                    last.fetch_min(index, SeqCst);
+                    first_failure.fetch_min(index, SeqCst);
                 }
                 done.push((index, result, worker.take_notes()));
                 progress.tick();
@@ -78,7 +84,7 @@ impl<'a> Pool<'a> {
         });
         self.session.thread_budget.give(helpers);
 
-        done.retain(|done| done.0 <= last.load(SeqCst));
+        done.retain(|done| done.0 <= first_failure.load(SeqCst));
         done.sort_by_key(|done| done.0);
         let keep_notes = |(_, result, notes)| {
             self.session.add_notes(notes);
@@ -87,7 +93,8 @@ impl<'a> Pool<'a> {
         done.into_iter().map(keep_notes).collect()
     }
 
-    /// Runs a list of any length, and stops at its first failure.
+    /// Runs any number of tasks, in batches. Stops at the first failure, and returns it with its
+    /// task's index.
     pub fn run_all<T: Sync>(
         &mut self,
         tasks: &[T],
@@ -104,6 +111,7 @@ impl<'a> Pool<'a> {
         Ok(())
     }
 
+    /// Merges what the workers' instruments have measured into the session's.
     pub(crate) fn close(self) {
         for worker in self.workers {
             self.session.merge(worker);

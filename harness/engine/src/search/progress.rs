@@ -1,4 +1,4 @@
-//! A progress bar on standard error, if that is a terminal, once a search has taken a second.
+//! Shows a progress bar on standard error, if that is a terminal, once a search has taken a second.
 
 use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 use avrig_config::diagnostic::Place;
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-const PATIENCE: Duration = Duration::from_secs(1);
-const STEPS: f64 = 1e9;
+const SHOW_AFTER: Duration = Duration::from_secs(1);
+/// The number of positions in a bar, which only sets its resolution.
+const BAR_LENGTH: f64 = 1e9;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -16,9 +17,11 @@ pub fn suspend_progress(print: impl FnOnce()) {
     BARS.suspend(print);
 }
 
+/// The progress bar of one search.
 pub struct Progress {
     title: String,
     began: Instant,
+    /// The share of the work that is done, from 0 to 1.
     share: f64,
     bar: OnceLock<ProgressBar>,
 }
@@ -34,24 +37,25 @@ impl Progress {
         }
     }
 
-    /// By this share of the whole.
+    /// Counts this share of the whole work as done.
     pub(crate) fn advance(&mut self, share: f64) {
         self.share += share;
     }
 
+    /// Redraws the bar, if the search has taken long enough to have one.
     pub(crate) fn tick(&self) {
-        if self.began.elapsed() < PATIENCE {
+        if self.began.elapsed() < SHOW_AFTER {
             return;
         }
         let bar = self.bar.get_or_init(|| {
             let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed}");
             let bar = BARS
-                .add(ProgressBar::new(STEPS as u64))
+                .add(ProgressBar::new(BAR_LENGTH as u64))
                 .with_finish(ProgressFinish::AndClear);
             bar.with_style(style.expect("the template is valid"))
-                .with_elapsed(PATIENCE)
+                .with_elapsed(SHOW_AFTER)
                 .with_message(self.title.clone())
         });
-        bar.set_position((self.share * STEPS) as u64);
+        bar.set_position((self.share * BAR_LENGTH) as u64);
     }
 }

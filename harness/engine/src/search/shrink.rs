@@ -1,8 +1,8 @@
-//! Makes a failing list of things shorter and plainer, for as long as it fails the same way.
+//! Makes a failing list of inputs shorter and simpler, for as long as it fails the same way.
 
 use super::Finding;
 
-/// Each is a whole run.
+/// The number of candidates that are tried. Each costs a whole run.
 const MAX_ATTEMPTS: usize = 600;
 
 struct Shrinker<T, F> {
@@ -13,8 +13,8 @@ struct Shrinker<T, F> {
 }
 
 impl<T: Clone + PartialEq, F: FnMut(&[T]) -> Result<(), Finding>> Shrinker<T, F> {
-    /// Takes the candidate if it fails the same way.
-    fn adopt(&mut self, candidate: Vec<T>) -> bool {
+    /// Runs a candidate, and keeps it if it fails the same way. Returns whether it did.
+    fn try_candidate(&mut self, candidate: Vec<T>) -> bool {
         if self.attempts_left == 0 || candidate == self.items {
             return false;
         }
@@ -28,14 +28,15 @@ impl<T: Clone + PartialEq, F: FnMut(&[T]) -> Result<(), Finding>> Shrinker<T, F>
         }
     }
 
-    /// From the end, since all that follows the failure can go at once.
-    fn drop_stretches(&mut self) {
+    /// Tries to remove ever smaller chunks. It starts from the end, since all that follows the
+    /// failure can go at once.
+    fn remove_chunks(&mut self) {
         let mut length = self.items.len().next_power_of_two();
         while length > 0 {
             let mut end = self.items.len();
             while end > 0 {
                 let start = end.saturating_sub(length);
-                self.adopt([&self.items[..start], &self.items[end..]].concat());
+                self.try_candidate([&self.items[..start], &self.items[end..]].concat());
                 end = start;
             }
             length /= 2;
@@ -43,11 +44,14 @@ impl<T: Clone + PartialEq, F: FnMut(&[T]) -> Result<(), Finding>> Shrinker<T, F>
     }
 }
 
-/// `plainer` gives the forms of an item to try instead. Returns how many items are left.
+/// Shrinks `items`, on which `run` fails with `finding`. Returns how many items are left, and their
+/// failure.
+///
+/// Each of `simplifiers` gives a form of an item to try instead.
 pub(crate) fn shrink<T: Clone + PartialEq>(
     items: Vec<T>,
     finding: Finding,
-    plainer: &[&dyn Fn(&T) -> T],
+    simplifiers: &[&dyn Fn(&T) -> T],
     run: impl FnMut(&[T]) -> Result<(), Finding>,
 ) -> (usize, Finding) {
     let mut shrinker = Shrinker {
@@ -58,12 +62,12 @@ pub(crate) fn shrink<T: Clone + PartialEq>(
     };
     loop {
         let before = shrinker.items.clone();
-        shrinker.drop_stretches();
+        shrinker.remove_chunks();
         for index in 0..shrinker.items.len() {
-            for plain in plainer {
+            for simplify in simplifiers {
                 let mut candidate = shrinker.items.clone();
-                candidate[index] = plain(&candidate[index]);
-                shrinker.adopt(candidate);
+                candidate[index] = simplify(&candidate[index]);
+                shrinker.try_candidate(candidate);
             }
         }
         if shrinker.items == before {

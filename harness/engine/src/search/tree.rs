@@ -8,29 +8,36 @@ use super::Finding;
 use super::pool::Pool;
 use crate::session::{SavedSession, Session};
 
-/// Tasks between two decisions. It is fixed, because the order of decisions must be.
+/// The number of tasks that run before their outcomes are looked at. It is fixed, so that the order
+/// of the walk is too.
 const BATCH: usize = 128;
 
-/// Something to try from a saved session.
+/// An action to try from a saved session.
 pub struct Task<A> {
+    /// The state to start from.
     pub from: Arc<SavedSession>,
+    /// What to do in that state.
     pub action: A,
-    /// The presses from the root, with its own.
+    /// The number of presses from the root, including any in this task.
     pub length: usize,
 }
 
+/// A search whose states form a tree, for [`walk`] to go through.
 pub trait Tree: Sync {
+    /// What a task does: an edge of the tree.
     type Action: Sync;
+    /// What a task that passed hands to [`Self::conclude`].
     type Outcome: Send;
 
-    /// On any thread, with the worker already restored.
+    /// Runs an action on a worker that is already restored. It may be called on any thread.
     fn attempt(
         &self,
         worker: &mut Session,
         action: &Self::Action,
     ) -> Result<Self::Outcome, Finding>;
 
-    /// In a fixed order. Returns what to try next.
+    /// Takes the outcome of a task, and returns the tasks to try next. It is called in a fixed
+    /// order.
     fn conclude(
         &mut self,
         task: &Task<Self::Action>,
@@ -38,14 +45,15 @@ pub trait Tree: Sync {
     ) -> Vec<Task<Self::Action>>;
 }
 
-/// Says whether it came to the end, and not to `limit` tasks with a press in them.
+/// Runs `first` and all tasks that follow from it. Returns true if it came to the end, and false if
+/// it stopped at `limit` tasks that have a press.
 pub fn walk<T: Tree>(
     tree: &mut T,
     pool: &mut Pool<'_>,
     first: Task<T::Action>,
     limit: Option<u64>,
 ) -> Result<bool, Finding> {
-    // Each with its share of the work, and whether it presses anything.
+    // Each entry holds a task, its share of the whole work, and whether it presses anything.
     let mut stack = vec![(first, 1.0, false)];
     let mut presses_left = limit.unwrap_or(u64::MAX);
     let (mut shortest, mut is_complete): (Option<(usize, Finding)>, _) = (None, true);

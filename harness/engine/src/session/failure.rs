@@ -1,4 +1,4 @@
-//! Gathers what a failure shows: boards, and the last inputs and LED changes.
+//! Builds failures, with their pictures and the last inputs and LED changes.
 
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::units;
@@ -32,18 +32,20 @@ impl Session {
             {
                 comparisons.push(Comparison {
                     title: title.to_owned(),
-                    expected: expected.as_ref().map(spread_out),
-                    actual: spread_out(&actual),
+                    expected: expected.as_ref().map(with_spaces),
+                    actual: with_spaces(&actual),
                 });
             }
         }
         self.failure_with(kind, diagnostic, at, comparisons)
     }
 
+    /// Makes a failure at the session's instant, without pictures.
     pub fn failure_now(&self, kind: FailureKind, diagnostic: Diagnostic) -> Box<Failure> {
-        self.failure_with(kind, diagnostic, self.progress.instant, Vec::new())
+        self.failure_with(kind, diagnostic, self.state.instant, Vec::new())
     }
 
+    /// Makes a failure at `at`, with pictures that are already drawn.
     pub(crate) fn failure_with(
         &self,
         kind: FailureKind,
@@ -82,7 +84,8 @@ impl Session {
         })
     }
 
-    /// Oldest first. Those within a millisecond share a line.
+    /// Describes the last changes of the LEDs up to `at`, oldest first. Those within a millisecond
+    /// share a line.
     fn led_changes(&self, at: Instant) -> Vec<(Instant, String)> {
         let parts = &self.bench.parts;
         let mut changes = Vec::new();
@@ -114,7 +117,8 @@ fn last<T>(items: &[T], count: usize) -> &[T] {
     &items[items.len().saturating_sub(count)..]
 }
 
-fn spread_out(picture: &Picture) -> Drawing {
+/// Puts a space between the glyphs in each row of a picture.
+fn with_spaces(picture: &Picture) -> Drawing {
     let space = Glyph {
         letter: ' ',
         colour: None,

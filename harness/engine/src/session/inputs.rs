@@ -1,4 +1,4 @@
-//! What all inputs have in common, and the press of a button.
+//! Provides what all inputs have in common, and presses buttons.
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
@@ -9,16 +9,18 @@ use avrig_parts::builtin::Button;
 use avrig_sim::{Frequency, Span};
 
 use super::step_log::InputKind;
-use super::{FreshInput, Session, Sight, StepResult};
+use super::{Evidence, Session, StepResult, UncheckedInput};
 use crate::bench::Bench;
 
 impl Session {
-    /// Lets a press finish, and catches up with the bench.
+    /// Prepares for an input: lets the last press finish, and brings the session's instant up to
+    /// the bench's time.
     pub fn begin_input(&mut self) -> StepResult {
-        self.progress.fresh_input = None;
-        self.advance_to(self.progress.hands_free.max(self.bench.now()))
+        self.state.unchecked_input = None;
+        self.advance_to(self.state.next_input_at.max(self.bench.now()))
     }
 
+    /// Warns of an input that comes after the firmware has exited.
     pub(crate) fn warn_if_ended(&mut self) {
         if let Some((at, _)) = self.bench.exit {
             let diagnostic = format!(
@@ -32,23 +34,25 @@ impl Session {
         }
     }
 
+    /// Presses a button, and returns at the first contact. The release happens as later steps let
+    /// time pass.
     pub fn press(&mut self, id: PartId<Button>, press: PressTiming) -> StepResult {
         self.begin_input()?;
         self.warn_if_ended();
-        let began = self.progress.instant;
+        let began = self.state.instant;
         if self.bench.has_just_acted() {
-            // So that what it has just done counts as before the press.
-            self.advance_to(self.progress.instant + Span::CYCLE)?;
+            // Wait one cycle, so that what the chip has just done counts as before the press.
+            self.advance_to(self.state.instant + Span::CYCLE)?;
         }
         let name = self.check_position(id, false)?;
         let button = self.bench.parts.get(id);
-        let release = self.progress.instant + press.hold.unwrap_or(button.hold);
-        self.progress.hands_free = release + press.gap.unwrap_or(button.gap);
-        self.progress.last_contact = self.progress.instant;
-        self.progress.fresh_input = Some(FreshInput::Press);
+        let release = self.state.instant + press.hold.unwrap_or(button.hold);
+        self.state.next_input_at = release + press.gap.unwrap_or(button.gap);
+        self.state.last_contact = self.state.instant;
+        self.state.unchecked_input = Some(UncheckedInput::Press);
 
         self.bench.log_input(format!("press {name}"));
-        let (contact, bounce) = (self.progress.instant, press.bounce);
+        let (contact, bounce) = (self.state.instant, press.bounce);
         self.note_input(began, || InputKind::Press {
             button: name,
             contact,
@@ -62,7 +66,8 @@ impl Session {
         Ok(())
     }
 
-    /// A move that changes nothing is a slip in the scenario. Returns the button's name.
+    /// Checks that a button is now down, or up, and returns its name. A move that changes nothing
+    /// is a mistake in the scenario.
     pub(crate) fn check_position(&self, id: PartId<Button>, down: bool) -> StepResult<String> {
         let name = self.bench.parts.name(id.index());
         match (self.bench.parts.get(id).is_down(), down) {
@@ -76,23 +81,28 @@ impl Session {
         }
     }
 
+    /// Lets the last press finish, and then restarts the chip with `how`, such as [`Bench::reset`].
     pub fn restart(&mut self, how: impl FnOnce(&mut Bench)) -> StepResult {
         self.begin_input()?;
         how(&mut self.bench);
-        self.progress.sight = Sight::Nothing;
+        self.state.evidence = Evidence::Nothing;
         Ok(())
     }
 }
 
-/// What a step sets instead of the button's own.
+/// The times that a step sets for a press. Where one is `None`, the button's own applies.
 #[derive(Clone, Copy)]
 pub struct PressTiming {
+    /// How long the button is closed.
     pub hold: Option<Span>,
+    /// How long the next input waits after the release.
     pub gap: Option<Span>,
+    /// How long the contact bounces.
     pub bounce: Option<Span>,
 }
 
 impl PressTiming {
+    /// Reads the keys `hold`, `gap` and `bounce` of a step.
     pub fn read(fields: &Fields<'_>, clock: Frequency) -> Result<Self> {
         Ok(Self {
             hold: fields.read("hold", |node| units::positive_span(node, clock))?,

@@ -1,4 +1,4 @@
-//! What a session has to report besides its verdict, and how a search's workers add to that.
+//! Collects what a session reports besides its verdict, also from the workers of a search.
 
 use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_config::warning::{Warning, WarningKind};
@@ -7,10 +7,13 @@ use avrig_sim::{Instant, Span};
 use super::{Session, Snapshots};
 use crate::verdict::{Latency, SearchReport};
 
+/// The latencies and warnings that steps have produced.
 #[derive(Default)]
 pub struct Notes {
+    /// How long each check waited, with one entry for each place.
     pub latencies: Vec<Latency>,
-    /// About the steps, and from searches. The bench has its own, about the firmware.
+    /// The warnings about the steps, and those from searches. The bench has its own, about the
+    /// firmware.
     warnings: Vec<Warning>,
 }
 
@@ -38,6 +41,7 @@ impl Notes {
 }
 
 impl Session {
+    /// Returns the warnings of the bench, the budget and the steps, each once.
     pub fn warnings(&self) -> Vec<Warning> {
         let mut all = Notes {
             warnings: self.bench.warnings(),
@@ -55,10 +59,12 @@ impl Session {
         all.warnings
     }
 
+    /// Adds a warning, unless it repeats an earlier one.
     pub fn warn(&mut self, warning: Warning) {
         self.notes.add_warning(warning);
     }
 
+    /// Records that a check waited for `span`. Only a step that has a place is listed in reports.
     pub fn record_latency(
         &mut self,
         place: Option<&Place>,
@@ -79,6 +85,7 @@ impl Session {
         }
     }
 
+    /// Records the report of a search that passed, and warns if its `limit` cut it short.
     pub(crate) fn add_search(&mut self, report: SearchReport) {
         if !report.is_complete {
             let diagnostic = Diagnostic::new(
@@ -94,13 +101,13 @@ impl Session {
         self.searches.push(report);
     }
 
-    /// A worker, into which a saved state of this session can be restored.
+    /// Makes a worker, into which a saved state of this session can be restored.
     pub fn fork(&self) -> Self {
         let mut worker = Self::new(self.bench.fork(), Snapshots::default());
         worker.start_step_log();
         if let Some(profiler) = &mut worker.bench.instruments.profiler {
-            // A search takes no time, so it is counted wholly or not at all.
-            let has_run = |id: &String| self.progress.ids.contains_key(id);
+            // A search takes none of the scenario's time, so it is profiled wholly or not at all.
+            let has_run = |id: &String| self.state.ids.contains_key(id);
             let is_counted = self.profiled.from.as_ref().is_none_or(has_run)
                 && !self.profiled.to.as_ref().is_some_and(has_run);
             profiler.window = Instant::ZERO..if is_counted {
@@ -112,7 +119,8 @@ impl Session {
         worker
     }
 
-    /// With the bench's warnings, if it has more than when it was last restored.
+    /// Takes a worker's notes. They include the bench's warnings, if it has gained any since it was
+    /// last restored.
     pub(crate) fn take_notes(&mut self) -> Notes {
         let count = self.bench.warning_count();
         if std::mem::replace(&mut self.warnings_when_restored, count) != count {
@@ -121,6 +129,7 @@ impl Session {
         std::mem::take(&mut self.notes)
     }
 
+    /// Adds the notes that were taken from a worker.
     pub(crate) fn add_notes(&mut self, notes: Notes) {
         notes
             .latencies
@@ -132,7 +141,7 @@ impl Session {
             .for_each(|warning| self.notes.add_warning(warning));
     }
 
-    /// Takes what a worker has measured.
+    /// Adds what a worker's instruments have measured to this session's.
     pub fn merge(&mut self, worker: Self) {
         self.bench.merge(worker.bench);
     }

@@ -13,21 +13,25 @@ use crate::bench::{Bench, backtrace};
 use crate::condition::ConditionMonitor;
 use crate::verdict::{Failure, FailureKind};
 
-/// After a missed deadline the run goes on for some times the limit, to say by how much it missed.
+/// How many times its limit a run goes on after a missed deadline, to say by how much it missed.
 const GRACE_FACTOR: u64 = 4;
 
+/// The least and the most time for which it goes on.
 const GRACE_MS: std::ops::RangeInclusive<u64> = 2_000..=20_000;
-const LONGEST_SCENARIO_MS: u64 = 24 * 60 * 60 * 1000;
+const MAX_SCENARIO_MS: u64 = 24 * 60 * 60 * 1000;
 
+/// A `never` entry that is in force.
 #[derive(Clone)]
-pub(super) struct Never {
-    pub watch: ConditionMonitor,
-    /// It has not held before this instant.
+pub(super) struct NeverMonitor {
+    pub monitor: ConditionMonitor,
+    /// The instant before which the condition is known not to have held.
     pub judged_to: Instant,
 }
 
 impl Session {
-    /// The first instant from `from` up to and at `last` at which `probe` gives `wanted`.
+    /// Returns the first instant from `from` up to and at `last` at which `probe` gives `wanted`.
+    ///
+    /// It runs the bench as far as that needs, and leaves the session's instant as it is.
     pub fn scan(
         &mut self,
         from: Instant,
@@ -54,14 +58,14 @@ impl Session {
         }
     }
 
-    /// Makes `instant` the session's, and runs the bench at least so far.
+    /// Moves the session's instant to `instant`, and runs the bench at least so far.
     pub fn advance_to(&mut self, instant: Instant) -> StepResult {
         let never_holds = |bench: &Bench, _| Probe::Known {
             holds: false,
             until: bench.unknown_from(),
         };
-        self.scan(self.progress.instant, instant, true, never_holds)?;
-        self.progress.instant = instant;
+        self.scan(self.state.instant, instant, true, never_holds)?;
+        self.state.instant = instant;
         Ok(())
     }
 
@@ -70,7 +74,7 @@ impl Session {
         self.await_known_for(Span::ZERO, unknown_from)
     }
 
-    /// The same, for `span` from the instant on.
+    /// Runs the bench until `unknown_from` says that `span` from the session's instant on is known.
     pub fn await_known_for(
         &mut self,
         span: Span,
@@ -80,26 +84,27 @@ impl Session {
             until if until > at + span => Probe::Known { holds: true, until },
             _ => Probe::Pending(at + span),
         };
-        self.scan(self.progress.instant, self.progress.instant, true, known)
+        self.scan(self.state.instant, self.state.instant, true, known)
             .map(drop)
     }
 
-    /// One event further. History from `needed` on is kept.
+    /// Runs the bench to its next event or to `limit`, and judges the `never` entries. History from
+    /// `needed` on is kept.
     fn advance(&mut self, limit: Instant, needed: Instant) -> StepResult {
-        let longest = Instant::ZERO + units::millis(LONGEST_SCENARIO_MS, self.bench.clock());
-        if self.bench.now() >= longest {
+        let max_time = Instant::ZERO + units::millis(MAX_SCENARIO_MS, self.bench.clock());
+        if self.bench.now() >= max_time {
             let error = Diagnostic::new("this scenario runs for more than 24 emulated hours");
             return Err(error.help("shorten it, or split it").into());
         }
         let keep_from = self
-            .progress
+            .state
             .nevers
             .iter()
             .map(|never| never.judged_to)
             .fold(needed, Instant::min);
         self.bench
-            .step(limit.min(longest), keep_from)
-            .map_err(|fault| self.faulted(&fault))?;
+            .step(limit.min(max_time), keep_from)
+            .map_err(|fault| self.fault_failure(&fault))?;
 
         if let Some((at, status)) = self.bench.exit.filter(|exit| exit.1 != 0) {
             let diagnostic = Diagnostic::new(format!(
@@ -110,19 +115,19 @@ impl Session {
         }
 
         let now = self.bench.now();
-        for index in 0..self.progress.nevers.len() {
-            let never = &mut self.progress.nevers[index];
+        for index in 0..self.state.nevers.len() {
+            let never = &mut self.state.nevers[index];
             let mut at = never.judged_to;
             while at <= now {
-                match never.watch.probe(&self.bench, at) {
+                match never.monitor.probe(&self.bench, at) {
                     Probe::Known { holds: true, .. } => {
-                        return Err(self.violated(&self.progress.nevers[index].watch, at));
+                        return Err(self.never_failure(&self.state.nevers[index].monitor, at));
                     }
                     Probe::Known { until, .. } => at = until,
                     Probe::Pending(_) => break,
                 }
             }
-            // An input can still change how things stand now.
+            // The current instant is judged again later, since an input can still change it.
             never.judged_to = at.min(now);
         }
         Ok(())
@@ -130,8 +135,8 @@ impl Session {
 
     /// Judges each `never` entry up to and at the instant. They are no longer in force afterwards.
     pub fn conclude_nevers(&mut self) -> StepResult {
-        let end = self.progress.instant;
-        let mut nevers = std::mem::take(&mut self.progress.nevers);
+        let end = self.state.instant;
+        let mut nevers = std::mem::take(&mut self.state.nevers);
         // The one that is furthest behind goes first, so that its history is still there.
         while let Some(never) = nevers
             .iter_mut()
@@ -139,8 +144,10 @@ impl Session {
             .min_by_key(|never| never.judged_to)
         {
             let at = never.judged_to;
-            match never.watch.probe(&self.bench, at) {
-                Probe::Known { holds: true, .. } => return Err(self.violated(&never.watch, at)),
+            match never.monitor.probe(&self.bench, at) {
+                Probe::Known { holds: true, .. } => {
+                    return Err(self.never_failure(&never.monitor, at));
+                }
                 Probe::Known { until, .. } => never.judged_to = until,
                 Probe::Pending(by) if by > self.bench.now() => self.advance(by, at)?,
                 Probe::Pending(_) => self.advance(Instant::NEVER, at)?,
@@ -154,7 +161,7 @@ impl Session {
         match self
             .bench
             .watchdog_resets
-            .get(usize::from(self.progress.expects_watchdog))
+            .get(usize::from(self.state.expects_watchdog))
         {
             Some((at, frames)) if *at < judged_to => {
                 let diagnostic = backtrace::explain_watchdog_reset(&self.bench, *at, frames);
@@ -180,7 +187,7 @@ impl Session {
         let millis = |millis: &u64| units::millis(*millis, self.bench.clock());
         let grace = ((deadline - origin) * GRACE_FACTOR)
             .clamp(millis(GRACE_MS.start()), millis(GRACE_MS.end()));
-        self.progress.nevers.clear();
+        self.state.nevers.clear();
         let note = match self.scan(deadline, deadline + grace, true, probe) {
             Ok(Some(at)) => format!(
                 "it came after {}, which is {} too late",
@@ -196,18 +203,18 @@ impl Session {
         failure.amend(|diagnostic| diagnostic.note(note))
     }
 
-    fn violated(&self, watch: &ConditionMonitor, at: Instant) -> Box<Failure> {
-        let condition = &watch.condition;
+    fn never_failure(&self, monitor: &ConditionMonitor, at: Instant) -> Box<Failure> {
+        let condition = &monitor.condition;
         let diagnostic = Diagnostic::new(format!(
             "`{}` must never hold, but did at {}",
             condition.summary(),
             self.show(at)
         ));
-        let diagnostic = watch
+        let diagnostic = monitor
             .variables(&self.bench, at)
             .into_iter()
             .fold(diagnostic, Diagnostic::note);
-        let illustrations = watch
+        let illustrations = monitor
             .illustrations(&self.bench)
             .into_iter()
             .map(|shown| Illustration {
@@ -223,7 +230,7 @@ impl Session {
         )
     }
 
-    fn faulted(&self, fault: &Fault) -> Box<Failure> {
+    fn fault_failure(&self, fault: &Fault) -> Box<Failure> {
         let kind = match fault.kind {
             FaultKind::Stopped if self.bench.instruments.budget.is_some() => FailureKind::Budget,
             ref kind => FailureKind::Fault(std::mem::discriminant(kind)),
@@ -236,10 +243,12 @@ impl Session {
         )
     }
 
+    /// Formats an instant as a time, for a message.
     pub fn show(&self, instant: Instant) -> String {
         show_instant(instant, self.bench.clock())
     }
 
+    /// Formats a span as a time, for a message.
     pub fn show_span(&self, span: Span) -> String {
         units::show_span(span, self.bench.clock())
     }

@@ -1,4 +1,5 @@
-//! Snapshots, in insta's files but without its macros, which call cargo and panic.
+//! Reads and writes snapshots in insta's file format. Its macros are not used, since they call
+//! cargo and panic.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,17 +14,22 @@ use crate::verdict::Failure;
 /// One scenario's snapshot files.
 #[derive(Default)]
 pub struct Snapshots {
+    /// The scenario's file, beside which the `snapshots` folder lies.
     scenario: PathBuf,
-    /// Whether to accept what is seen.
+    /// Whether a picture that differs replaces the stored one.
     pub(crate) update: bool,
-    /// What each name has shown in this run.
+    /// The picture that was taken under each name in this run.
     pub(crate) taken: HashMap<String, String>,
+    /// The files that were written because of `update`.
     pub updated: Vec<PathBuf>,
-    /// The first that differed. The scenario runs on, so that one run offers all for review.
+    /// The failure of the first snapshot that differed. The scenario runs on, so that one run
+    /// offers all for review.
     pub mismatch: Option<Box<Failure>>,
 }
 
 impl Snapshots {
+    /// Locates the snapshots of a scenario file. With `update`, those that differ or are missing
+    /// are written, and do not fail.
     pub fn new(scenario: &Path, update: bool) -> Self {
         let scenario = scenario.to_owned();
         Self {
@@ -52,7 +58,7 @@ impl Snapshots {
             .join(format!("{stem}__{name}.{extension}"))
     }
 
-    /// `None` if there is no such file.
+    /// Reads the picture in a snapshot file, or returns `None` if there is no such file.
     pub fn read(path: &Path) -> Result<Option<String>> {
         if !path.exists() {
             return Ok(None);
@@ -71,6 +77,7 @@ impl Snapshots {
         }
     }
 
+    /// Writes a snapshot file, with a header that names the scenario and the snapshot.
     pub fn write(&self, path: &Path, name: &str, picture: &str) -> Result<()> {
         let source = self
             .scenario
@@ -87,7 +94,7 @@ impl Snapshots {
 }
 
 impl Session {
-    /// What these parts showed at the session's instant.
+    /// Returns as text what the parts with these indices showed at the session's instant.
     pub fn picture(&mut self, shown: &[usize]) -> StepResult<String> {
         let mut text = String::new();
         for &index in shown {
@@ -95,7 +102,7 @@ impl Session {
             let parts = &self.bench.parts;
             let picture = parts
                 .part(index)
-                .picture(parts, self.progress.instant)
+                .picture(parts, self.state.instant)
                 .unwrap_or_default();
             let separator = if picture.contains('\n') { '\n' } else { ' ' };
             text += &format!("{}:{separator}{}\n", parts.name(index), picture.trim_end());

@@ -1,4 +1,4 @@
-//! What a session remembers of its steps and inputs, so that a search can write them down.
+//! Logs the steps that a session runs, so that a search can write them as a replay.
 
 use std::ops::Range;
 
@@ -8,30 +8,34 @@ use avrig_sim::{Frequency, Instant, Span};
 use super::{Session, StepResult};
 use crate::write;
 
-/// Something that was done to the bench.
+/// An input that was made to the bench.
 pub struct Input {
-    /// The session's instant as it began.
+    /// The session's instant when the input began.
     pub at: Instant,
     pub(super) kind: InputKind,
 }
 
+/// What an input did, in enough detail to repeat any first part of it.
 pub enum InputKind {
     /// A step that takes no time.
     Step(Node),
+    /// A press that made first contact at `contact`.
     Press {
         button: String,
         contact: Instant,
         hold: Span,
         bounce: Option<Span>,
     },
-    /// Each byte with its arrival.
+    /// Bytes for a serial port, each with the time of its arrival.
     Send { port: u8, bytes: Vec<(Instant, u8)> },
-    /// No input, but a run without the step that expects it would fail.
+    /// A watchdog reset that was expected. It is no input, but a run without the step that expects
+    /// it would fail.
     WatchdogReset(Instant),
 }
 
 impl Input {
-    /// The step that does as much of it as came before `end`, and that step's instant.
+    /// Returns a step that repeats as much of the input as came before `end`, and the instant at
+    /// which that step ends.
     pub(crate) fn as_step_until(&self, end: Instant, clock: Frequency) -> Option<(Node, Instant)> {
         let span = |span| Node::of_text(&write::span(span, clock));
         match &self.kind {
@@ -77,11 +81,12 @@ impl Input {
 }
 
 impl Session {
-    /// From now on each step that runs is noted, with repeats and includes spelt out.
+    /// Starts to log each step that runs, with repeats and includes expanded.
     pub fn start_step_log(&mut self) {
         self.step_log = Some(Vec::new());
     }
 
+    /// Returns the steps that were logged, and empties the log. Logging goes on.
     pub fn take_step_log(&mut self) -> Vec<Node> {
         self.step_log
             .as_mut()
@@ -89,16 +94,16 @@ impl Session {
             .unwrap_or_default()
     }
 
-    /// Adds a step to the trail, if one is kept.
+    /// Adds a step to the step log, if one is kept.
     pub(crate) fn log_step(&mut self, step: impl FnOnce() -> Node) {
         if let Some(step_log) = &mut self.step_log {
             step_log.push(step());
         }
     }
 
-    /// Notes an input that takes no time, and that its step as written repeats.
+    /// Logs an input that takes no time, and that can be repeated by running its step as written.
     pub(crate) fn note_input_step(&mut self, step: &Node) {
-        self.note_input(self.progress.instant, || {
+        self.note_input(self.state.instant, || {
             let entries = step
                 .entries("")
                 .unwrap_or_default()
@@ -110,17 +115,19 @@ impl Session {
         });
     }
 
+    /// Adds an input to the input log, if one is kept.
     pub(crate) fn note_input(&mut self, at: Instant, kind: impl FnOnce() -> InputKind) {
         if let Some(inputs) = &mut self.inputs {
             inputs.push(Input { at, kind: kind() });
         }
     }
 
-    /// Lets the last press finish, which in a scenario without the search is a `wait`.
+    /// Lets the last press finish, and logs that time as a `wait` for a replay, which has no search
+    /// to do so.
     pub(crate) fn settle_for_search(&mut self) -> StepResult {
-        let before = self.progress.instant;
+        let before = self.state.instant;
         self.begin_input()?;
-        let waited = self.progress.instant - before;
+        let waited = self.state.instant - before;
         if let Some(step_log) = self.step_log.as_mut().filter(|_| waited > Span::ZERO) {
             step_log.push(write::step([(
                 "wait",
@@ -130,22 +137,23 @@ impl Session {
         Ok(())
     }
 
-    /// Of inputs, and of writes to the EEPROM.
+    /// Starts to log inputs and EEPROM writes. A write that is under way counts from now.
     pub(crate) fn begin_input_log(&mut self) {
         self.inputs = Some(Vec::new());
         let under_way = self
             .bench
             .eeprom_write
             .clone()
-            .filter(|write| write.end > self.progress.instant);
+            .filter(|write| write.end > self.state.instant);
         self.bench.eeprom_writes = Some(
             under_way
-                .map(|write| self.progress.instant..write.end)
+                .map(|write| self.state.instant..write.end)
                 .into_iter()
                 .collect(),
         );
     }
 
+    /// Stops logging, and returns the inputs and the times of the EEPROM writes.
     pub(crate) fn end_input_log(&mut self) -> (Vec<Input>, Vec<Range<Instant>>) {
         (
             self.inputs.take().unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! How a type of step describes itself to the reader of scenarios, and to editors.
+//! Describes a type of step to the reader of scenarios, and to editors.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
@@ -25,7 +25,9 @@ pub struct StepKind {
     pub counters: &'static [&'static str],
     /// What it does to a run.
     pub role: Role,
-    pub(super) may_be_searched: bool,
+    /// Whether the step may stand within a search.
+    pub(super) allowed_in_search: bool,
+    /// The test of whether this kind reads a given value, where several kinds share a name.
     pub(super) applies: fn(&Node) -> bool,
     pub(super) read: Read,
 }
@@ -55,7 +57,7 @@ impl StepKind {
             options: &[],
             counters: &[],
             role,
-            may_be_searched: !matches!(role, Role::Search),
+            allowed_in_search: !matches!(role, Role::Search),
             applies: |_| true,
             read,
         }
@@ -74,7 +76,7 @@ impl StepKind {
     /// Forbids the step within a search, as a search itself always is.
     pub(crate) const fn outside_searches(self) -> Self {
         Self {
-            may_be_searched: false,
+            allowed_in_search: false,
             ..self
         }
     }

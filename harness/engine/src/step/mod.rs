@@ -1,4 +1,4 @@
-//! What a step is, how it is read, and how a list of steps is run on a session.
+//! Defines what a step is, and reads and runs lists of steps.
 
 mod kind;
 mod reader;
@@ -14,7 +14,7 @@ use crate::write;
 
 /// What a step does, with every name already looked up in the rig.
 pub trait Action: Send + Sync {
-    /// Does it. `step` is the step that holds this action.
+    /// Performs the action on a session. `step` is the step that holds it.
     fn run(&self, session: &mut Session, step: &Step) -> StepResult;
 
     /// Returns whether firmware can fail it. A scenario needs at least one such step.
@@ -38,7 +38,7 @@ pub struct Step {
 }
 
 impl Step {
-    /// Returns where it is written. A step that was made up has no place.
+    /// Returns where the step is written. A generated step has no place.
     pub fn place(&self) -> Option<&Place> {
         self.source.place.as_ref()
     }
@@ -48,7 +48,7 @@ impl Step {
         self.action.checks_something()
     }
 
-    /// Runs it, and notes it for the HTML report and for the replay of a search.
+    /// Runs the step, and logs it for the HTML report and for the replay of a search.
     pub fn run(&self, session: &mut Session) -> StepResult {
         let holds_steps = matches!(self.role, Role::Group | Role::Search);
         self.begin_in_recording(session);
@@ -62,11 +62,11 @@ impl Step {
             recording.end_step(ended);
         }
         if let Some(id) = &self.id {
-            // The trail spells out the steps within, so the id needs a step of its own.
+            // The step log has only the steps within this one, so the id needs a step of its own.
             if holds_steps {
                 session.log_step(|| write::step([("wait", "0ms"), ("id", id)]));
             }
-            session.progress.ids.insert(id.clone(), ended);
+            session.state.ids.insert(id.clone(), ended);
         }
         Ok(())
     }
@@ -75,13 +75,11 @@ impl Step {
         let Some(recording) = &mut session.bench.recorders.recording else {
             return;
         };
-        let progress = &session.progress;
+        let state = &session.state;
         let began = match self.role {
             Role::Group => return,
-            Role::Check | Role::Passive => progress.instant,
-            Role::Input | Role::Exchange | Role::Search => {
-                progress.instant.max(progress.hands_free)
-            }
+            Role::Check | Role::Passive => state.instant,
+            Role::Input | Role::Exchange | Role::Search => state.instant.max(state.next_input_at),
         };
         let summary = self.source.summary();
         let text = summary

@@ -1,4 +1,4 @@
-//! From YAML to steps, following includes.
+//! Reads steps from YAML, following includes.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,12 +13,14 @@ use super::{ID, Role, Step, StepKind, StepKinds};
 use crate::condition::Condition;
 use crate::rig::Rig;
 
-/// Counted with repeats and includes expanded.
+/// The most steps that a scenario may run, counted with repeats and includes expanded.
 pub(crate) const MAX_STEPS: u64 = 1_000_000;
-/// Each is read again, so a few files that include each other twice could stand for millions.
+/// The most includes that a scenario may have. Each is read again, so a few files that include each
+/// other twice could stand for millions.
 const MAX_INCLUDES: usize = 10_000;
-const DEEPEST_NESTING: usize = 32;
+const MAX_NESTING: usize = 32;
 
+/// A reader of one scenario's steps, which tracks their ids, their includes and their number.
 pub struct StepReader {
     /// The rig whose names the steps use.
     pub rig: Arc<Rig>,
@@ -27,16 +29,20 @@ pub struct StepReader {
     pub(crate) has_search: bool,
     /// The files being read, outermost first.
     open_files: Vec<PathBuf>,
-    includes: usize,
-    /// Each is parsed once, however often it is included.
+    /// The number of includes so far.
+    include_count: usize,
+    /// The included files. Each is parsed once, however often it is included.
     files: HashMap<PathBuf, Node>,
+    /// How many lists of steps are being read, one within another.
     depth: usize,
     /// How often the steps being read will run.
     multiplier: u64,
-    steps: u64,
+    /// The number of steps so far, with repeats and includes expanded.
+    step_count: u64,
+    /// Where each id so far is declared.
     ids: HashMap<String, Option<Place>>,
     is_within_search: bool,
-    /// Of every `expect` so far that reads a variable.
+    /// The conditions so far that read a variable.
     pub conditions: Vec<Arc<Condition>>,
 }
 
@@ -51,17 +57,18 @@ impl StepReader {
                 .and_then(|path| path.canonicalize().ok())
                 .into_iter()
                 .collect(),
-            includes: 0,
+            include_count: 0,
             files: HashMap::new(),
             depth: 0,
             multiplier: 1,
-            steps: 0,
+            step_count: 0,
             ids: HashMap::new(),
             is_within_search: false,
             conditions: Vec::new(),
         }
     }
 
+    /// Reads a list of at least one step.
     pub(crate) fn read_list(&mut self, list: &Node) -> Result<Vec<Step>> {
         let nodes = list.list("steps")?;
         if nodes.is_empty() {
@@ -69,16 +76,16 @@ impl StepReader {
                 .error("there are no steps here")
                 .help("add at least one"));
         }
-        if self.depth == DEEPEST_NESTING {
+        if self.depth == MAX_NESTING {
             let error = list.error(format!(
-                "repeats and includes are nested more than {DEEPEST_NESTING} deep"
+                "repeats and includes are nested more than {MAX_NESTING} deep"
             ));
             return Err(error.help("flatten them"));
         }
         self.depth += 1;
         let steps = nodes.iter().map(|node| {
-            self.steps = self.steps.saturating_add(self.multiplier);
-            if self.steps > MAX_STEPS {
+            self.step_count = self.step_count.saturating_add(self.multiplier);
+            if self.step_count > MAX_STEPS {
                 let error = node.error(format!(
                     "this scenario would run more than {MAX_STEPS} steps"
                 ));
@@ -91,7 +98,8 @@ impl StepReader {
         steps
     }
 
-    /// Ids in these steps mean nothing outside them, since the search leaves the bench as it was.
+    /// Reads a list of steps that a search runs. Their ids mean nothing outside it, since the
+    /// search leaves the bench as it was.
     pub fn read_within_search(&mut self, list: &Node) -> Result<Vec<Step>> {
         let ids = self.ids.clone();
         self.is_within_search = true;
@@ -102,6 +110,7 @@ impl StepReader {
         Ok(steps)
     }
 
+    /// Reads one step, of whichever kind its keys name.
     pub fn read(&mut self, node: &Node) -> Result<Step> {
         let spelt_out;
         let node = match &node.value {
@@ -134,14 +143,14 @@ impl StepReader {
         let (Entry { name, key, value }, kind) = identify(node, self.kinds)?;
         let what = format!("the step `{name}`");
         let fields = node.fields(&what, &keys::names(&[&[kind.key, ID], kind.options]))?;
-        if self.is_within_search && !kind.may_be_searched {
+        if self.is_within_search && !kind.allowed_in_search {
             let error = key.error(format!("`{name}` cannot stand within a search"));
             return Err(error.help("put it before or after the search, or use `expect`"));
         }
         self.has_search |= kind.role == Role::Search;
         Ok(Step {
             action: (kind.read)(value, &fields, self)?,
-            id: fields.read("id", |id| self.declare(id))?,
+            id: fields.read("id", |id| self.declare_id(id))?,
             role: kind.role,
             source: node.clone(),
         })
@@ -169,7 +178,8 @@ impl StepReader {
         }
     }
 
-    fn declare(&mut self, node: &Node) -> Result<String> {
+    /// Reads a step's `id`, which no step elsewhere may have.
+    fn declare_id(&mut self, node: &Node) -> Result<String> {
         let id = node.text("an id")?;
         // A file that is included twice declares its ids twice, from the same place.
         match self.ids.insert(id.to_owned(), node.place.clone()).flatten() {
@@ -184,7 +194,7 @@ impl StepReader {
     }
 
     /// Checks that an earlier step has the id that `node` names.
-    pub(crate) fn look_up(&self, node: &Node) -> Result<()> {
+    pub(crate) fn check_id(&self, node: &Node) -> Result<()> {
         let id = node.text("an id")?;
         if self.ids.contains_key(id) {
             return Ok(());
@@ -205,8 +215,8 @@ impl StepReader {
             let error = node.error(format!("{} includes itself", display_path(&path)));
             return Err(error.help("break the circle; use `repeat` to run steps again"));
         }
-        self.includes += 1;
-        if self.includes > MAX_INCLUDES {
+        self.include_count += 1;
+        if self.include_count > MAX_INCLUDES {
             return Err(node
                 .error(format!(
                     "this scenario has more than {MAX_INCLUDES} includes"
@@ -220,7 +230,7 @@ impl StepReader {
         };
         self.files.insert(path, root.clone());
         self.open_files.push(identity);
-        // Any other key would be passed over, and a `never` that is passed over checks nothing.
+        // Other keys are refused: they would be ignored, and an ignored `never` checks nothing.
         let list = match root.is_map() {
             true => root
                 .fields("an included file", &["name", "steps"])
@@ -233,6 +243,7 @@ impl StepReader {
     }
 }
 
+/// Adds to an error a note of the `include` step that led to it.
 pub(crate) fn included_from(error: Diagnostic, place: Option<&Place>) -> Diagnostic {
     place.into_iter().fold(error, |error, place| {
         error.note(format!("included from {}", place.file_and_line()))
@@ -264,12 +275,12 @@ fn identify(node: &Node, kinds: StepKinds) -> Result<(&Entry, &'static StepKind)
                 first.name, second.name
             ))
             .help(format!("start a new step with `- {}:`", second.name))),
-        (None, _) => Err(nameless(node, entries, kinds)),
+        (None, _) => Err(unknown_step(node, entries, kinds)),
     }
 }
 
 /// Explains a step in which no key is the name of one.
-fn nameless(node: &Node, entries: &[Entry], kinds: StepKinds) -> Diagnostic {
+fn unknown_step(node: &Node, entries: &[Entry], kinds: StepKinds) -> Diagnostic {
     let mut names: Vec<&str> = kinds.iter().map(|kind| kind.key.name).collect();
     names.dedup();
     let is_unknown = |entry: &&Entry| !kinds.iter().any(|kind| kind.has_option(&entry.name));

@@ -1,4 +1,5 @@
-//! `cut-power`: a cut before, in the middle of and after every write to the EEPROM.
+//! The `cut-power` step, which cuts the power before, in the middle of and after every write to the
+//! EEPROM.
 //!
 //! `during` runs once, to learn when its inputs and its writes happen. Each cut is then a run of
 //! those inputs at those instants, as far as the cut.
@@ -69,25 +70,30 @@ impl Action for CutPower {
     }
 }
 
+/// How long the EEPROM must be idle for the firmware to count as done with writing.
 const IDLE_MS: u64 = 1000;
-/// Long enough to write all of the largest EEPROM four times.
-const LONGEST_WRITING_MS: u64 = 60_000;
+/// How long the firmware may go on writing after `during`. It is enough to write all of the largest
+/// EEPROM four times.
+const MAX_WRITING_MS: u64 = 60_000;
 
+/// One moment at which the power is cut.
 struct Cut {
-    /// Counted from 1.
+    /// The number of the EEPROM write, counted from 1.
     write: usize,
     at: Instant,
+    /// Where in that write the cut falls, in words.
     stage: &'static str,
+    /// What a cut in the middle leaves of the byte, as the `byte` key of `power-cycle` gives it.
     byte: Option<&'static str>,
 }
 
 fn search(step: &CutPower, pool: &mut Pool<'_>, root: &SavedSession) -> SearchResult {
     let (began, clock) = (pool.session.instant(), pool.session.bench.clock());
-    let rehearsed = pool.run(&[()], |worker, ()| {
+    let results = pool.run(&[()], |worker, ()| {
         worker.restore(root);
-        rehearse(worker, step).map_err(|failure| Finding::after([], worker, failure))
+        dry_run(worker, step).map_err(|failure| Finding::after([], worker, failure))
     });
-    let (inputs, writes) = rehearsed
+    let (inputs, writes) = results
         .into_iter()
         .next()
         .expect("one task has one result")?;
@@ -136,16 +142,15 @@ fn search(step: &CutPower, pool: &mut Pool<'_>, root: &SavedSession) -> SearchRe
     ))
 }
 
-fn rehearse(
-    worker: &mut Session,
-    step: &CutPower,
-) -> StepResult<(Vec<Input>, Vec<Range<Instant>>)> {
+/// Runs `during` without a cut. Returns its inputs and the times of its EEPROM writes.
+fn dry_run(worker: &mut Session, step: &CutPower) -> StepResult<(Vec<Input>, Vec<Range<Instant>>)> {
     worker.begin_input_log();
     let ran = step::run_all(worker, &step.during).and_then(|()| await_idle_eeprom(worker));
     let recorded = worker.end_input_log();
     ran.map(|()| recorded)
 }
 
+/// Runs on until the firmware has stopped writing to the EEPROM.
 fn await_idle_eeprom(worker: &mut Session) -> StepResult {
     worker.settle_for_search()?;
     let (ended, clock) = (worker.instant(), worker.bench.clock());
@@ -159,7 +164,7 @@ fn await_idle_eeprom(worker: &mut Session) -> StepResult {
         if worker.instant() >= idle {
             return Ok(());
         }
-        if last_write > ended + millis(LONGEST_WRITING_MS, clock) {
+        if last_write > ended + millis(MAX_WRITING_MS, clock) {
             let diagnostic = Diagnostic::new(
                 "the firmware was still writing to the EEPROM a minute after the steps in `during`",
             );
@@ -179,6 +184,8 @@ fn await_idle_eeprom(worker: &mut Session) -> StepResult {
     }
 }
 
+/// Returns the cuts for one write: one before it, one after it, and one in the middle for each
+/// state of the byte.
 fn cuts_of(write: usize, span: &Range<Instant>, began: Instant) -> [Cut; 5] {
     let middle = span.start + Span((span.end - span.start).0 / 2);
     let within = |byte| (middle, "in the middle of", Some(byte));
@@ -198,6 +205,7 @@ fn cuts_of(write: usize, span: &Range<Instant>, began: Instant) -> [Cut; 5] {
     })
 }
 
+/// Generates the steps that repeat the inputs as far as a cut, and then cycle the power.
 fn steps_to(cut: &Cut, inputs: &[Input], began: Instant, clock: Frequency) -> Vec<Node> {
     let (mut steps, mut instant) = (Vec::new(), began);
     let wait =

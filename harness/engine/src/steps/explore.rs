@@ -1,4 +1,4 @@
-//! `explore` with inputs: every sequence of presses up to a depth.
+//! The `explore` step with `inputs`, which tries every sequence of presses up to a depth.
 
 use std::sync::Arc;
 
@@ -39,13 +39,14 @@ const KEYS: &[Key] = &[
 ];
 /// The key that stops a search early.
 pub const LIMIT: Key = Key::optional("limit", ValueType::Number, "Stops after this many presses");
-const DEEPEST: u64 = 64;
+const MAX_DEPTH: u64 = 64;
 
-/// Days of work on one machine.
+/// The most sequences that may be asked for without a `limit`. So many are days of work on one
+/// machine.
 const MAX_SEQUENCES: u64 = 100_000_000;
 
 struct Sequences {
-    /// A `press` step for each input.
+    /// The name of each input, with a `press` step for it.
     presses: Vec<(String, Step)>,
     depth: usize,
     then: Vec<Step>,
@@ -57,7 +58,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
     let rig = &Arc::clone(&reader.rig);
     let (inputs, limit) = (read_inputs(fields, rig)?, read_limit(fields)?);
     let depth_node = fields.require("depth")?;
-    let depth = depth_node.whole_number("a depth", 1..=DEEPEST)?;
+    let depth = depth_node.whole_number("a depth", 1..=MAX_DEPTH)?;
     if limit.is_none() && (inputs.len() as u64).saturating_pow(depth as u32) > MAX_SEQUENCES {
         let error = depth_node.error(format!("this makes more than {MAX_SEQUENCES} sequences"));
         return Err(
@@ -98,9 +99,12 @@ impl Action for Sequences {
     }
 }
 
+/// The tree of sequences. An action is a whole sequence, as indices of inputs, of which only the
+/// last is still to be pressed.
 struct Explorer<'a> {
     sequences: &'a Sequences,
-    /// Each is one press more than its parent.
+    /// The number of sequences tried. It is also that of presses, since each sequence adds one to
+    /// its parent.
     count: u64,
 }
 
@@ -140,13 +144,17 @@ impl Explorer<'_> {
             .join(", ")
     }
 
-    /// Each sequence also ends as a scenario would, so that a failure shows at the press that caused it.
+    /// Presses the last of `inputs`, and returns the state from which longer sequences go on, if
+    /// any do.
+    ///
+    /// Each sequence also ends as a scenario would, so that a failure shows at the press that
+    /// caused it.
     fn press(&self, worker: &mut Session, inputs: &[usize]) -> StepResult<Option<SavedSession>> {
         let Some(&last) = inputs.last() else {
             return Ok(Some(worker.save()?));
         };
         self.sequences.presses[last].1.run(worker)?;
-        // So that `then` sees what the press has done.
+        // Let the press finish, so that `then` sees what it has done.
         worker.settle_for_search()?;
         let saved = (inputs.len() < self.sequences.depth)
             .then(|| worker.save())

@@ -1,4 +1,4 @@
-//! Runs built-in steps that a search has made up.
+//! Runs the built-in steps that a search has generated.
 
 use avrig_config::yaml::Node;
 
@@ -14,7 +14,8 @@ pub fn run_nodes(worker: &mut Session, nodes: &[Node]) -> StepResult {
         .try_for_each(|node| reader.read(node)?.run(worker))
 }
 
-/// Makes one whole run from `root`: the made-up steps, those of `then`, and the end of a scenario.
+/// Makes one whole run from `root`: the generated steps, those of `then`, and the end of a
+/// scenario.
 pub(super) fn run_through(
     worker: &mut Session,
     root: &SavedSession,

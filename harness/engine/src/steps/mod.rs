@@ -1,4 +1,7 @@
-//! The steps that come with avrig, a file each.
+//! Holds the steps that come with avrig, a file each.
+//!
+//! A file has the step's `KIND` and constants, its type, the function that reads it, and then its
+//! [`Action`](crate::step::Action).
 
 mod cut_power;
 mod expect;

@@ -1,4 +1,5 @@
-//! `monkey`: random presses, also short, overlapping and badly bouncing ones.
+//! The `monkey` step, which makes random presses, among them short, overlapping and badly bouncing
+//! ones.
 
 use std::sync::Arc;
 
@@ -53,7 +54,7 @@ struct Monkey {
     inputs: Vec<PartId<Button>>,
     presses: usize,
     runs: u64,
-    longest_hold: Option<Span>,
+    max_hold: Option<Span>,
     then: Vec<Step>,
 }
 
@@ -70,7 +71,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
         inputs: read_inputs(fields, rig)?,
         presses: presses.unwrap_or(DEFAULT_PRESSES) as usize,
         runs: runs.unwrap_or(DEFAULT_RUNS),
-        longest_hold: fields.read("hold", |node| units::positive_span(node, rig.target.clock))?,
+        max_hold: fields.read("hold", |node| units::positive_span(node, rig.target.clock))?,
         then: reader.read_then(fields)?,
     }))
 }
@@ -87,28 +88,30 @@ impl Action for Monkey {
     }
 }
 
-const WORST_BOUNCE_MS: u64 = 20;
+const MAX_BOUNCE_MS: u64 = 20;
 /// How long a contact stays open between two presses of one button, once it has stopped bouncing.
-const SHORTEST_BREAK_MS: u64 = 2;
+const MIN_BREAK_MS: u64 = 2;
 
+/// One random press.
 #[derive(Clone, Copy, PartialEq)]
 struct Press {
     /// An index into the inputs.
     input: usize,
     hold: Span,
-    /// `None` for the button's own.
+    /// How long the contact bounces, or `None` for the button's own time.
     bounce: Option<Span>,
     next: Next,
 }
 
-/// When the press after it begins.
+/// When the following press begins.
 #[derive(Clone, Copy, PartialEq)]
 enum Next {
     AfterRelease(Span),
     AfterContact(Span),
 }
 
-struct Hands<'a> {
+/// The generator of a monkey's presses, and of the steps that make them.
+struct PressGenerator<'a> {
     monkey: &'a Monkey,
     parts: Parts,
     clock: Frequency,
@@ -117,40 +120,43 @@ struct Hands<'a> {
 
 fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchResult {
     let bench = &pool.session.bench;
-    let hands = Hands {
+    let generator = PressGenerator {
         monkey,
         parts: bench.rig.parts.clone(),
         clock: bench.clock(),
         seed: bench.seed,
     };
     let play = |worker: &mut Session, presses: &[Press]| -> std::result::Result<(), Finding> {
-        run_through(worker, root, &hands.steps(presses), &monkey.then)
+        run_through(worker, root, &generator.steps(presses), &monkey.then)
     };
     let runs: Vec<u64> = (1..=monkey.runs).collect();
     let ran = pool.run_all(&runs, |worker, &run| {
         worker
             .bench
             .set_label(|| format!("run {run} of the monkey"));
-        play(worker, &hands.presses(run))
+        play(worker, &generator.presses(run))
     });
     if let Err((index, finding)) = ran {
-        let plainer: [&dyn Fn(&Press) -> Press; 3] = [
+        let simplifiers: [&dyn Fn(&Press) -> Press; 3] = [
             &|&press| Press {
                 bounce: None,
                 ..press
             },
             &|&press| Press {
-                next: Next::AfterRelease(hands.usual(press.input).1),
+                next: Next::AfterRelease(generator.usual_timing(press.input).1),
                 ..press
             },
             &|&press| Press {
-                hold: hands.usual(press.input).0,
+                hold: generator.usual_timing(press.input).0,
                 ..press
             },
         ];
-        let (left, finding) = shrink(hands.presses(runs[index]), finding, &plainer, |presses| {
-            play(pool.worker(), presses)
-        });
+        let (left, finding) = shrink(
+            generator.presses(runs[index]),
+            finding,
+            &simplifiers,
+            |presses| play(pool.worker(), presses),
+        );
         let presses = if left == 1 {
             "one press".to_owned()
         } else {
@@ -172,18 +178,19 @@ fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchRe
     })
 }
 
-impl Hands<'_> {
-    /// An input's `hold` and `gap`.
-    fn usual(&self, input: usize) -> (Span, Span) {
+impl PressGenerator<'_> {
+    /// Returns an input's own `hold`, within the step's limit, and its `gap`.
+    fn usual_timing(&self, input: usize) -> (Span, Span) {
         let button = self.parts.get(self.monkey.inputs[input]);
         (
             self.monkey
-                .longest_hold
-                .map_or(button.hold, |longest| longest.min(button.hold)),
+                .max_hold
+                .map_or(button.hold, |max| max.min(button.hold)),
             button.gap,
         )
     }
 
+    /// Generates the presses of one run, which depend only on the seed and the run's number.
     fn presses(&self, run: u64) -> Vec<Press> {
         let mut random =
             Rng::with_seed(Rng::with_seed(self.seed).u64(..) ^ Rng::with_seed(run).fork().u64(..));
@@ -192,13 +199,14 @@ impl Hands<'_> {
             .collect()
     }
 
-    /// Lengths go by the button's own, since those say what the firmware takes for a press.
+    /// Generates one press. Its times are scaled by the button's own, since those say what the
+    /// firmware takes for a press.
     fn press(&self, random: &mut Rng) -> Press {
         let input = random.usize(..self.monkey.inputs.len());
-        let (usual_hold, usual_gap) = self.usual(input);
+        let (usual_hold, usual_gap) = self.usual_timing(input);
         let millisecond = millis(1, self.clock);
-        let up_to = |random: &mut Rng, most: Span| match most.0 / millisecond.0 {
-            0 => most,
+        let up_to = |random: &mut Rng, max: Span| match max.0 / millisecond.0 {
+            0 => max,
             whole => millisecond * random.u64(1..=whole),
         };
         let hold = match random.u8(..20) {
@@ -207,10 +215,7 @@ impl Hands<'_> {
             8..19 => usual_hold,
             _ => usual_hold + up_to(random, usual_hold * 12),
         };
-        let hold = self
-            .monkey
-            .longest_hold
-            .map_or(hold, |longest| longest.min(hold));
+        let hold = self.monkey.max_hold.map_or(hold, |max| max.min(hold));
         let next = match random.u8(..20) {
             0 => Next::AfterContact(Span::ZERO),
             1..6 => Next::AfterContact(up_to(random, hold)),
@@ -219,7 +224,7 @@ impl Hands<'_> {
             _ => Next::AfterRelease(up_to(random, usual_gap * 24)),
         };
         let bounce = (random.u8(..5) == 0)
-            .then(|| up_to(random, millis(WORST_BOUNCE_MS, self.clock).min(hold)));
+            .then(|| up_to(random, millis(MAX_BOUNCE_MS, self.clock).min(hold)));
         Press {
             input,
             hold,
@@ -228,8 +233,10 @@ impl Hands<'_> {
         }
     }
 
+    /// Converts presses to steps: a `press` where one stands alone, and `down`, `wait` and `up`
+    /// where they overlap.
     fn steps(&self, presses: &[Press]) -> Vec<Node> {
-        // Each contact and release in order of time, and the end of the last gap.
+        // This lists each contact and release in order of time, and then the end of the last gap.
         let mut moves: Vec<(Instant, Option<(&Press, bool)>)> = Vec::new();
         let mut open_from = vec![Instant::ZERO; self.monkey.inputs.len()];
         let (mut at, mut end) = (Instant::ZERO, Instant::ZERO);
@@ -238,8 +245,8 @@ impl Hands<'_> {
             let release = at + press.hold;
             moves.extend([(at, Some((press, true))), (release, Some((press, false)))]);
             open_from[press.input] =
-                release + press.bounce.unwrap_or_default() + millis(SHORTEST_BREAK_MS, self.clock);
-            end = end.max(release + self.usual(press.input).1);
+                release + press.bounce.unwrap_or_default() + millis(MIN_BREAK_MS, self.clock);
+            end = end.max(release + self.usual_timing(press.input).1);
             at = match press.next {
                 Next::AfterRelease(gap) => release + gap,
                 Next::AfterContact(delay) => at + delay,
@@ -254,7 +261,8 @@ impl Hands<'_> {
             let button = Node::of_text(self.parts.name(self.monkey.inputs[press.input].index()));
             let bounce = press.bounce.map(|bounce| ("bounce", span(bounce)));
             let (next_at, next) = moves[index + 1];
-            // A `wait` after a `press` would count from its contact, so the last is spelt out.
+            // A `wait` after a `press` would count from its contact, so the last press is written
+            // as `down` and `up`.
             let is_by_itself = down
                 && next.is_some_and(|next| std::ptr::eq(next.0, press))
                 && index + 3 < moves.len();

@@ -56,6 +56,7 @@ pub(crate) fn read_nevers(entries: &Node, rig: &Rig) -> Result<Vec<Arc<Condition
         .collect()
 }
 
+/// Reads one entry of `never`, which may be any condition but `quiet`.
 pub fn read_never(entry: &Node, rig: &Rig) -> Result<Arc<Condition>> {
     let condition = Condition::read(entry, rig)?;
     if condition.wants_quiet() {

@@ -40,7 +40,8 @@ impl Action for Repeat {
         self.steps.iter().any(Step::checks_something)
     }
 
-    /// With several rounds, time passes after the last step of the first.
+    /// Checks the last inner step only if there is one round. With several, time passes after the
+    /// last step of the first.
     fn check_as_last(&self, _: &Step) -> Result<()> {
         match self.times {
             1 => step::check_last(&self.steps),

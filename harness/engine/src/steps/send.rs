@@ -7,7 +7,7 @@ use avrig_config::units;
 use avrig_config::yaml::{Fields, Node, Value};
 use avrig_sim::Span;
 
-use crate::session::{FreshInput, InputKind, Session, StepResult};
+use crate::session::{InputKind, Session, StepResult, UncheckedInput};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::FailureKind;
 
@@ -42,7 +42,7 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
     }))
 }
 
-/// Text, or a list of bytes.
+/// Reads text, or a list of bytes.
 fn read_bytes(value: &Node) -> Result<Vec<u8>> {
     if let Value::List(_) = value.value {
         let bytes = value.one_or_more("byte")?.iter();
@@ -64,24 +64,26 @@ impl Action for SendBytes {
     }
 }
 
-/// How long `send` waits for the firmware to switch its receiver on, and how often it looks.
-const RECEIVER_PATIENCE_MS: u64 = 1000;
+/// How long `send` waits for the firmware to switch its receiver on.
+const RECEIVER_TIMEOUT_MS: u64 = 1000;
 
-const RECEIVER_CHECK_MS: u64 = 1;
+/// How often it checks the receiver in that time.
+const RECEIVER_POLL_MS: u64 = 1;
 
+/// Sends bytes back to back, at the baud rate that the firmware has set.
 fn send(session: &mut Session, port: u8, bytes: &[u8]) -> StepResult {
     session.begin_input()?;
     session.warn_if_ended();
     session
         .bench
         .log_input(format!("send {}", quoted(&bytes[..bytes.len().min(40)])));
-    session.progress.fresh_input = Some(FreshInput::Text(session.progress.instant));
-    let (began, mut arrived) = (session.progress.instant, Vec::new());
+    session.state.unchecked_input = Some(UncheckedInput::Text(session.state.instant));
+    let (began, mut arrived) = (session.state.instant, Vec::new());
     for &byte in bytes {
         let frame = await_receiver(session, port)?;
-        session.advance_to(session.progress.instant + frame)?;
+        session.advance_to(session.state.instant + frame)?;
         session.bench.deliver_serial(port, byte);
-        arrived.push((session.progress.instant, byte));
+        arrived.push((session.state.instant, byte));
     }
     session.note_input(began, || InputKind::Send {
         port,
@@ -90,25 +92,26 @@ fn send(session: &mut Session, port: u8, bytes: &[u8]) -> StepResult {
     Ok(())
 }
 
-/// Until the receiver is on there is no baud rate to send at. Returns the length of a frame.
+/// Waits for the receiver to be on, and returns the length of a frame. Until then there is no baud
+/// rate to send at.
 fn await_receiver(session: &mut Session, port: u8) -> StepResult<Span> {
     let clock = session.bench.clock();
-    let patience = units::millis(RECEIVER_PATIENCE_MS, clock);
-    let give_up = session.progress.instant + patience;
+    let timeout = units::millis(RECEIVER_TIMEOUT_MS, clock);
+    let deadline = session.state.instant + timeout;
     loop {
         match session.bench.serial_frame(port) {
             Some(frame) => return Ok(frame),
-            None if session.progress.instant < give_up => session
-                .advance_to(session.progress.instant + units::millis(RECEIVER_CHECK_MS, clock))?,
+            None if session.state.instant < deadline => session
+                .advance_to(session.state.instant + units::millis(RECEIVER_POLL_MS, clock))?,
             None => {
                 let diagnostic = Diagnostic::new(format!(
                     "the firmware did not switch its serial receiver on within {}",
-                    session.show_span(patience)
+                    session.show_span(timeout)
                 ));
                 return Err(session.failure(
                     FailureKind::ReceiverOff,
                     diagnostic.help("if it does so later, `wait` before sending"),
-                    session.progress.instant,
+                    session.state.instant,
                     Vec::new(),
                 ));
             }

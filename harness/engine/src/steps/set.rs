@@ -9,7 +9,7 @@ use avrig_sim::{Level, Pin};
 
 use crate::condition::{read_level, unknown_subject};
 use crate::rig::Rig;
-use crate::session::{FreshInput, Session, StepResult};
+use crate::session::{Session, StepResult, UncheckedInput};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -67,7 +67,7 @@ impl Action for Set {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         session.begin_input()?;
         session.warn_if_ended();
-        session.progress.fresh_input = Some(FreshInput::Change);
+        session.state.unchecked_input = Some(UncheckedInput::Change);
         for (change, words) in &self.0 {
             session.bench.log_input(words.clone());
             match *change {

@@ -10,7 +10,7 @@ use avrig_parts::drawing::Glyph;
 use avrig_sim::Instant;
 
 use crate::rig::Rig;
-use crate::session::{FreshInput, Session, Snapshots, StepResult};
+use crate::session::{Session, Snapshots, StepResult, UncheckedInput};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{Comparison, Drawing, Failure, FailureKind};
 
@@ -39,7 +39,7 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
     }))
 }
 
-/// It becomes part of a file's name.
+/// Reads a snapshot's name, which must be safe as part of a file's name.
 fn read_snapshot_name(value: &Node) -> Result<String> {
     let name = value.text("a name")?;
     let is_allowed =
@@ -101,20 +101,22 @@ impl Action for Snapshot {
     }
 }
 
+/// Takes a picture, and compares it with the stored one. A mismatch with the file is kept for the
+/// end of the scenario.
 fn snapshot(
     session: &mut Session,
     name: &str,
     parts: &[usize],
     place: Option<&Place>,
 ) -> StepResult {
-    if let Some(FreshInput::Press) = session.progress.fresh_input {
+    if let Some(UncheckedInput::Press) = session.state.unchecked_input {
         let diagnostic =
             Diagnostic::new("a snapshot straight after a press shows what was there before it");
         return Err(diagnostic
             .help("first `expect` what the press changes, or `wait`")
             .into());
     }
-    session.note_sight();
+    session.note_evidence();
     let actual = session.picture(parts)?;
     if let Some(earlier) = session
         .snapshots
@@ -153,7 +155,7 @@ fn snapshot(
             snapshots.write(&path, name, &actual)?;
             snapshots.updated.push(path);
         }
-        // Usually there is none.
+        // Remove any picture that an earlier run left for review. Usually there is none.
         _ = std::fs::remove_file(pending);
         return Ok(());
     }
@@ -189,7 +191,7 @@ fn snapshot_failure(
     session.failure_with(
         FailureKind::Snapshot,
         diagnostic,
-        session.progress.instant,
+        session.state.instant,
         vec![comparison],
     )
 }

@@ -24,8 +24,8 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 impl Action for Wait {
     fn run(&self, session: &mut Session, _: &Step) -> StepResult {
         session
-            .progress
-            .fresh_input
+            .state
+            .unchecked_input
             .take_if(|_| self.0 > Span::ZERO);
         session.advance_to(session.instant() + self.0)
     }

@@ -1,13 +1,14 @@
-//! Functions and variables, by the names that a person would give them.
+//! Lists functions and variables under the names that a person would give them.
 
 use object::{Object, ObjectSymbol, SymbolKind};
 
 use super::{Function, Symbols};
 
-/// avr-ld gives RAM addresses from here up.
+/// The addresses that avr-ld gives to data space in an ELF file.
 const DATA_SPACE: std::ops::Range<u64> = 0x80_0000..0x81_0000;
 
-/// Demangled, and without parameters or what compilers add to the copies that they make.
+/// Demangles a symbol, and drops its parameters and any suffix that a compiler adds to a copy of a
+/// function.
 pub(crate) fn short_name(symbol: &str) -> String {
     let name = addr2line::demangle_auto(symbol.into(), None);
     let name = name.replace("(anonymous namespace)::", "");
@@ -22,7 +23,7 @@ pub(crate) fn short_name(symbol: &str) -> String {
     }
 }
 
-/// Whether `wanted` is the whole of a short name, or the last parts of its path.
+/// Returns whether `wanted` is the whole of a short name, or the last segments of its path.
 pub(crate) fn is_named(name: &str, wanted: &str) -> bool {
     let is_tail = |name: &str| {
         name.strip_suffix(wanted)
@@ -35,18 +36,19 @@ pub(crate) fn is_named(name: &str, wanted: &str) -> bool {
     is_tail(name) || plain.is_some_and(is_tail)
 }
 
+/// A function or a variable, with its short name and its size in bytes.
 #[derive(Clone)]
-pub struct Named {
+pub struct Symbol {
     pub name: String,
     pub address: u32,
     pub size: u32,
 }
 
 impl Symbols<'_> {
-    /// In the order of their addresses. A label in assembly has size 0.
-    pub fn functions(&self) -> Vec<Named> {
+    /// Returns the functions in order of address, without aliases. A label in assembly has size 0.
+    pub fn functions(&self) -> Vec<Symbol> {
         let at_one_address = self.functions.chunk_by(|a, b| a.start == b.start);
-        let named = |function: &Function<'_>| Named {
+        let named = |function: &Function<'_>| Symbol {
             name: short_name(function.name),
             address: function.start as u32,
             size: function.size as u32,
@@ -54,21 +56,21 @@ impl Symbols<'_> {
         at_one_address.filter_map(<[_]>::last).map(named).collect()
     }
 
-    /// With every alias.
+    /// Returns the name and address of every function, aliases included.
     pub(crate) fn function_names(&self) -> impl Iterator<Item = (String, u32)> {
         self.functions
             .iter()
             .map(|function| (short_name(function.name), function.start as u32))
     }
 
-    /// Where the function around this address begins.
+    /// Returns the entry point of the function that contains `address`.
     pub(crate) fn entry_of(&self, address: u32) -> Option<u32> {
         self.function_at(address.into())
             .map(|function| function.start as u32)
     }
 
-    /// Addresses are in data space.
-    pub fn variables(&self) -> Vec<Named> {
+    /// Returns the global variables, with their addresses in data space.
+    pub fn variables(&self) -> Vec<Symbol> {
         let symbols = self.elf.iter().flat_map(|elf| elf.symbols());
         let in_ram = symbols.filter(|symbol| {
             DATA_SPACE.contains(&symbol.address())
@@ -77,7 +79,7 @@ impl Symbols<'_> {
         });
         let named = in_ram.filter_map(|symbol| {
             let address = (symbol.address() - DATA_SPACE.start) as u32;
-            Some(Named {
+            Some(Symbol {
                 name: short_name(symbol.name().ok()?),
                 address,
                 size: u32::try_from(symbol.size()).ok()?,

@@ -1,4 +1,5 @@
-//! Names and source lines for addresses in flash, from an ELF's symbols and debug information.
+//! Finds names and source lines for addresses in flash, from an ELF file's symbols and debug
+//! information.
 
 mod lookup;
 mod stabs;
@@ -16,9 +17,9 @@ use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 pub(crate) use self::lookup::{is_named, short_name};
 pub use self::types::Encoding;
 
-/// A place in the source, as far as the image tells.
+/// A location in the firmware's source, as far as the image tells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Site {
+pub struct SourceLocation {
     pub function: Option<String>,
     pub file: Option<String>,
     pub line: Option<u32>,
@@ -26,20 +27,20 @@ pub struct Site {
 
 struct Function<'a> {
     start: u64,
-    /// Zero for a label in assembly, which reaches to the next symbol.
+    /// The size in bytes. It is zero for a label in assembly, which reaches to the next symbol.
     size: u64,
     name: &'a str,
 }
 
-/// Whatever is missing or damaged is done without.
+/// The symbols and debug information of an image. Whatever is missing or damaged is ignored.
 #[derive(Default)]
 pub struct Symbols<'a> {
     elf: Option<ElfFile32<'a, object::LittleEndian>>,
     has_dwarf: bool,
     dwarf: Option<Dwarf<EndianSlice<'a, LittleEndian>>>,
-    /// By address, and of several at one address the best last.
+    /// The functions in order of address. Of several at one address, the preferred name comes last.
     functions: Vec<Function<'a>>,
-    debug: Option<Context<EndianSlice<'a, LittleEndian>>>,
+    context: Option<Context<EndianSlice<'a, LittleEndian>>>,
     stabs: &'a [u8],
     stab_strings: &'a [u8],
 }
@@ -60,7 +61,7 @@ impl<'a> Symbols<'a> {
                     .and_then(|index| elf.section_by_index(index).ok());
                 section.is_some_and(|section| section.kind() == SectionKind::Text)
                     && symbol.kind() != SymbolKind::Section
-// A local label is a place within a function.
+// A local label marks a point within a function, so it is left out.
 && (symbol.size() > 0 || symbol.is_global())
                     && symbol
                         .name()
@@ -91,7 +92,7 @@ impl<'a> Symbols<'a> {
         Self {
             functions: functions.collect(),
             dwarf: dwarf(),
-            debug: dwarf().and_then(|dwarf| Context::from_dwarf(dwarf).ok()),
+            context: dwarf().and_then(|dwarf| Context::from_dwarf(dwarf).ok()),
             stabs: section(".stab"),
             stab_strings: section(".stabstr"),
             has_dwarf: !section(".debug_abbrev").is_empty() && section(".stab").is_empty(),
@@ -107,12 +108,12 @@ impl<'a> Symbols<'a> {
         self.has_dwarf
     }
 
-    /// The mangled names of the functions that are inlined at an address, innermost first.
+    /// Returns the mangled names of the functions that are inlined at an address, innermost first.
     pub(crate) fn inlined_at(&self, address: u32) -> Vec<String> {
         let frames = self
-            .debug
+            .context
             .as_ref()
-            .and_then(|debug| debug.find_frames(address.into()).skip_all_loads().ok());
+            .and_then(|context| context.find_frames(address.into()).skip_all_loads().ok());
         let (Some(mut frames), mut names) = (frames, Vec::new()) else {
             return Vec::new();
         };
@@ -127,14 +128,15 @@ impl<'a> Symbols<'a> {
         names.into_iter().flatten().collect()
     }
 
-    /// Never empty. Where functions were inlined, the innermost comes first.
-    pub(crate) fn sites(&self, address: u32) -> Vec<Site> {
-        let mut sites = self.debug_sites(address.into()).unwrap_or_default();
-        if sites.is_empty() {
-            sites.push(Site::default());
+    /// Returns the source locations of an address, of which there is at least one. Where functions
+    /// were inlined, the innermost comes first.
+    pub(crate) fn locations(&self, address: u32) -> Vec<SourceLocation> {
+        let mut locations = self.dwarf_locations(address.into()).unwrap_or_default();
+        if locations.is_empty() {
+            locations.push(SourceLocation::default());
         }
         if let (Some(outermost), Some(function)) =
-            (sites.last_mut(), self.function_at(address.into()))
+            (locations.last_mut(), self.function_at(address.into()))
         {
             outermost.function.get_or_insert_with(|| {
                 addr2line::demangle_auto(function.name.into(), None).into_owned()
@@ -150,7 +152,7 @@ impl<'a> Symbols<'a> {
                 (outermost.file, outermost.line) = (Some(display_path(&file)), Some(line));
             }
         }
-        sites
+        locations
     }
 
     fn function_at(&self, address: u64) -> Option<&Function<'a>> {
@@ -162,14 +164,15 @@ impl<'a> Symbols<'a> {
         around.or(earlier.last().filter(|label| label.size == 0))
     }
 
-    fn debug_sites(&self, address: u64) -> Option<Vec<Site>> {
+    /// Returns the source locations that DWARF gives for an address.
+    fn dwarf_locations(&self, address: u64) -> Option<Vec<SourceLocation>> {
         let mut frames = self
-            .debug
+            .context
             .as_ref()?
             .find_frames(address)
             .skip_all_loads()
             .ok()?;
-        let mut sites = Vec::new();
+        let mut locations = Vec::new();
         while let Some(frame) = frames.next().ok()? {
             let name = frame
                 .function
@@ -180,13 +183,13 @@ impl<'a> Symbols<'a> {
                 line: None,
                 column: None,
             });
-            sites.push(Site {
+            locations.push(SourceLocation {
                 function: name.map(|name| addr2line::demangle_auto(name, None).into_owned()),
                 file: file.map(|file| display_path(Path::new(file))),
                 // Merged call sites have line 0.
                 line: line.filter(|&line| line > 0),
             });
         }
-        Some(sites)
+        Some(locations)
     }
 }

@@ -1,15 +1,20 @@
-//! Source lines from the stabs format, which is what plain `-g` gives with Debian's avr-gcc.
+//! Reads source lines from the stabs format, which is what plain `-g` gives with Debian's avr-gcc.
 
 use std::ffi::CStr;
 use std::path::{Path, PathBuf};
 
-const UNIT_HEADER: u8 = 0x00;
-const FUNCTION: u8 = 0x24;
-const LINE: u8 = 0x44;
-const SOURCE_FILE: u8 = 0x64;
-const INCLUDED_FILE: u8 = 0x84;
+/// The header of a compilation unit, whose value is the size of the unit's strings.
+const N_UNDF: u8 = 0x00;
+/// The start of a function, or its end if the name is empty.
+const N_FUN: u8 = 0x24;
+/// A source line, whose value is an offset from the start of the function.
+const N_SLINE: u8 = 0x44;
+/// The main source file, or its folder if the name ends in a slash.
+const N_SO: u8 = 0x64;
+/// An included source file.
+const N_SOL: u8 = 0x84;
 
-/// The file and line of an address in the function that begins at `function`.
+/// Returns the file and line of an address in the function that begins at `function`.
 pub(super) fn line_at(
     stabs: &[u8],
     strings: &[u8],
@@ -31,14 +36,14 @@ pub(super) fn line_at(
                 .ok()
         };
         match kind {
-            UNIT_HEADER => {
+            N_UNDF => {
                 (unit_strings, next_unit_strings) = (next_unit_strings, next_unit_strings + value)
             }
-            SOURCE_FILE if name()?.ends_with('/') => folder = name()?,
-            SOURCE_FILE | INCLUDED_FILE => file = name()?,
-            FUNCTION => is_inside = value == function && !name()?.is_empty(),
-            // Its value counts from the start of the function.
-            LINE if is_inside && function + value <= address => {
+            N_SO if name()?.ends_with('/') => folder = name()?,
+            N_SO | N_SOL => file = name()?,
+            N_FUN => is_inside = value == function && !name()?.is_empty(),
+
+            N_SLINE if is_inside && function + value <= address => {
                 found = Some((
                     Path::new(folder).join(file),
                     u16::from_le_bytes([l0, l1]).into(),

@@ -1,4 +1,4 @@
-//! How a global variable's bytes are to be read, from its type in DWARF.
+//! Finds how a global variable's bytes are to be read, from its type in DWARF.
 
 use addr2line::gimli::{
     self, AttributeValue, DebuggingInformationEntry, EndianSlice, LittleEndian, Unit,
@@ -9,9 +9,10 @@ use super::Symbols;
 type Reader<'a> = EndianSlice<'a, LittleEndian>;
 type Entry<'a> = DebuggingInformationEntry<Reader<'a>>;
 
-/// Damaged DWARF can lead in a circle.
+/// The number of references that are followed to find a type. Damaged DWARF can lead in a circle.
 const MAX_HOPS: usize = 32;
 
+/// The kind of number that a variable's bytes hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
     Signed,
@@ -20,7 +21,7 @@ pub enum Encoding {
 }
 
 impl Symbols<'_> {
-    /// Of the variable at this address in RAM.
+    /// Returns the encoding of the variable at this address in RAM.
     pub(crate) fn encoding_at(&self, address: u16) -> Option<Encoding> {
         let dwarf = self.dwarf.as_ref()?;
         let mut headers = dwarf.units();
@@ -52,7 +53,8 @@ fn address_of(variable: &Entry<'_>) -> Option<u16> {
     }
 }
 
-/// Through declarations, typedefs, qualifiers and wrappers such as `Cell`.
+/// Follows declarations, typedefs, qualifiers and wrappers such as `Cell` to the encoding of the
+/// base type.
 fn encoding_of<'a>(unit: &Unit<Reader<'a>>, mut entry: Entry<'a>) -> Option<Encoding> {
     for _ in 0..MAX_HOPS {
         let next = [

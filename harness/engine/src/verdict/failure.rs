@@ -1,4 +1,4 @@
-//! Why a scenario did not pass.
+//! Describes why a scenario did not pass.
 
 use std::mem::Discriminant;
 use std::sync::Arc;
@@ -8,8 +8,10 @@ use avrig_parts::drawing::Glyph;
 use avrig_parts::stage::RenderState;
 use avrig_sim::{FaultKind, Frequency, Instant};
 
+/// The outcome of a scenario, in order from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
+    /// The firmware did all that was expected.
     Passed,
     /// The firmware did not do what was expected.
     Failed,
@@ -95,12 +97,15 @@ impl From<Diagnostic> for Box<Failure> {
     }
 }
 
-/// The bench at the moment of a failure.
+/// The state of the bench at the moment of a failure.
 pub struct FailureContext {
+    /// When the failure happened.
     pub at: Instant,
+    /// The chip's clock, which converts instants to time.
     pub clock: Frequency,
+    /// The pictures of the parts concerned.
     pub comparisons: Vec<Comparison>,
-    /// If the run is being filmed.
+    /// The appearance of the whole stage, if the run is being recorded.
     pub render_states: Option<Arc<[RenderState]>>,
     /// The last inputs and LED changes, oldest first.
     pub recent: Vec<(Instant, String)>,
@@ -109,8 +114,12 @@ pub struct FailureContext {
 /// Lines of coloured characters.
 pub type Drawing = Vec<Vec<Glyph>>;
 
+/// A picture of what was there, beside one of what was expected.
 pub struct Comparison {
+    /// The name of the part or the snapshot.
     pub title: String,
+    /// What was expected, if that can be drawn.
     pub expected: Option<Drawing>,
+    /// What was there.
     pub actual: Drawing,
 }

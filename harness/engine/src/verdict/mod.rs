@@ -1,4 +1,4 @@
-//! What came of a scenario. Reports read nothing else.
+//! Holds the result of a scenario. Reports read nothing else.
 
 mod failure;
 mod search;
@@ -14,43 +14,64 @@ pub use self::search::{Counter, Replies, SearchReport};
 use crate::bench::Recording;
 use crate::profile::{BudgetUsage, Profile};
 
-/// Nothing in it depends on the host's speed, or on how many scenarios ran at once.
+/// The result of one scenario. Nothing in it depends on the host's speed, or on how many scenarios
+/// ran at once.
 pub struct Verdict {
+    /// The scenario's file.
     pub path: PathBuf,
+    /// The name under which reports list the scenario.
     pub name: String,
-    /// `None` if it could not start.
+    /// What the run measured, or `None` if it could not start.
     pub run: Option<Run>,
+    /// Why the scenario did not pass, or `None` if it did.
     pub failure: Option<Box<Failure>>,
 }
 
+/// What one run of a scenario measured and wrote, whether it passed or not.
 pub struct Run {
+    /// The seed that was used, which the command line may have set.
     pub seed: u64,
+    /// The chip's clock, which converts spans to time.
     pub clock: Frequency,
+    /// The emulated time from power-on to the end, or to the failure.
     pub length: Span,
+    /// How long each check waited.
     pub latencies: Vec<Latency>,
+    /// The report of each search that found no failure.
     pub searches: Vec<SearchReport>,
+    /// How much of each limit of the budget was used.
     pub usage: Vec<BudgetUsage>,
+    /// The profile, if one was asked for.
     pub profile: Option<Box<Profile>>,
-    /// After a search's failure, that of its replay.
+    /// The recording for the HTML report. If a search failed, it shows the replay of that failure.
     pub recording: Option<Box<Recording>>,
     /// The scenario that was written to replay a search's failure.
     pub replay: Option<PathBuf>,
+    /// The warnings about the firmware and the steps, each once.
     pub warnings: Vec<Warning>,
+    /// The snapshot files that were written because updates were allowed.
     pub updated_snapshots: Vec<PathBuf>,
 }
 
 /// How long one step waited, over all the times that it ran.
 #[derive(Clone)]
 pub struct Latency {
+    /// Where the step is written.
     pub place: Place,
+    /// What the step waited for.
     pub what: String,
+    /// The step's deadline, if it states one.
     pub limit: Option<Span>,
+    /// How many times the step ran.
     pub count: u64,
+    /// The shortest wait.
     pub fastest: Span,
+    /// The longest wait.
     pub slowest: Span,
 }
 
 impl Verdict {
+    /// Returns whether the scenario passed, failed or could not be judged.
     pub fn status(&self) -> Status {
         self.failure
             .as_ref()

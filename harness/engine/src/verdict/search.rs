@@ -1,4 +1,4 @@
-//! What a search has covered.
+//! Reports what a search has covered.
 
 use std::collections::BTreeMap;
 
@@ -70,14 +70,17 @@ impl SearchReport {
     }
 }
 
+/// The distribution of the times that the firmware took to reply in a search.
 #[derive(Default)]
 pub struct Replies {
-    /// How often each time was taken.
+    /// How many replies took each time.
     pub times: BTreeMap<Span, u64>,
+    /// The moves that led to the slowest reply.
     pub slowest_moves: String,
 }
 
 impl Replies {
+    /// Counts a reply that took `time`, and that `moves` led to.
     pub fn add(&mut self, time: Span, moves: &str) {
         if self
             .times
@@ -89,11 +92,12 @@ impl Replies {
         *self.times.entry(time).or_default() += 1;
     }
 
+    /// Returns the number of replies.
     pub fn count(&self) -> u64 {
         self.times.values().sum()
     }
 
-    /// The least time that this share of the replies kept to.
+    /// Returns the shortest time within which this share of the replies, from 0 to 1, came.
     pub fn quantile(&self, share: f64) -> Span {
         let mut left = (self.count() as f64 * share).ceil() as u64;
         let reaches = |&(_, &count): &(&Span, &u64)| {

@@ -1,4 +1,4 @@
-//! A budget's `awake`: the share of the time since power-on in which the chip did not sleep.
+//! Checks a budget's `awake`: the share of the time since power-on in which the chip did not sleep.
 
 use std::sync::Arc;
 
@@ -12,6 +12,7 @@ use super::{BudgetUsage, Unit};
 
 const MILLION: u64 = 1_000_000;
 
+/// Formats a share that is given in millionths as a percentage.
 pub fn show_millionths(millionths: u64) -> String {
     format!(
         "{}%",
@@ -19,13 +20,14 @@ pub fn show_millionths(millionths: u64) -> String {
     )
 }
 
+/// The limit on time awake, and how much of it was used.
 #[derive(Clone)]
-pub(super) struct Awake {
-    place: Node,
+pub(super) struct AwakeLimit {
+    source: Node,
     pub usage: BudgetUsage,
 }
 
-impl Awake {
+impl AwakeLimit {
     pub fn read(node: &Node) -> Result<Self> {
         let limit = (units::percentage(node)? * MILLION as f64).round() as u64;
         if limit >= MILLION {
@@ -33,12 +35,13 @@ impl Awake {
             return Err(error.help("give less than 100%"));
         }
         Ok(Self {
-            place: node.clone(),
+            source: node.clone(),
             usage: BudgetUsage::of("awake".to_owned(), limit, Unit::Millionths),
         })
     }
 
-    /// At the end of a run.
+    /// Records the share of a finished run that the chip was awake, and reports it if it is over
+    /// the limit.
     pub(crate) fn overrun(
         &mut self,
         slept: Span,
@@ -47,9 +50,9 @@ impl Awake {
     ) -> Option<Diagnostic> {
         let awake = u128::from(now.0.saturating_sub(slept.0));
         let share = (awake * u128::from(MILLION)).div_ceil(now.0.max(1).into()) as u64;
-        self.usage.note(share, label);
+        self.usage.record(share, label);
         (share > self.usage.limit).then(|| {
-            self.place.error(format!(
+            self.source.error(format!(
                 "the chip was awake for {} of the time, and its budget is {}",
                 show_millionths(share),
                 show_millionths(self.usage.limit)

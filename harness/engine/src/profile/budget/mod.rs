@@ -1,4 +1,5 @@
-//! A scenario's `budget`: limits on the time of every call of a function, on stack, flash and time awake.
+//! Reads and enforces a scenario's `budget`: limits on the time of every call of a function, on
+//! stack, on flash and on time awake.
 
 mod awake;
 mod monitor;
@@ -9,21 +10,22 @@ use avrig_config::units;
 use avrig_config::yaml::Node;
 use avrig_sim::{Device, Frequency, Span};
 
-use self::awake::Awake;
+use self::awake::AwakeLimit;
 pub use self::awake::show_millionths;
 pub use self::monitor::{BudgetMonitor, BudgetState};
 pub use self::usage::{BudgetUsage, Unit};
 
-/// Each limit with the place where it is written.
+/// The limits of a scenario, each with the YAML node at which an overrun is reported.
 #[derive(Clone, Default)]
 pub struct Budget {
     functions: Vec<(Node, Span)>,
     stack: Option<(Node, u64)>,
     flash: Option<(Node, u64)>,
-    awake: Option<Awake>,
+    awake: Option<AwakeLimit>,
 }
 
 impl Budget {
+    /// Reads the value of `budget`, which must set at least one limit.
     pub fn read(node: &Node, clock: Frequency) -> Result<Self> {
         let fields = node.fields("`budget`", &["functions", "stack", "flash", "awake"])?;
         let bytes = |key| {
@@ -51,7 +53,7 @@ impl Budget {
             functions: functions.unwrap_or_default(),
             stack: bytes("stack")?,
             flash: bytes("flash")?,
-            awake: fields.read("awake", Awake::read)?,
+            awake: fields.read("awake", AwakeLimit::read)?,
         };
         match budget.functions.is_empty()
             && budget.stack.is_none()
@@ -65,6 +67,7 @@ impl Budget {
         }
     }
 
+    /// Refuses a limit on stack or flash that the device is too small to exceed.
     fn check_against(&self, device: &Device) -> Result<()> {
         let sizes = [
             (&self.stack, device.ram().count() as u64, "RAM"),

@@ -1,4 +1,4 @@
-//! Holds a running core to a budget.
+//! Enforces a budget on a running core.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -10,44 +10,53 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::Node;
 use avrig_sim::{CoreView, Event, Frequency, Image, Instant, Span};
 
-use super::{Awake, Budget, BudgetUsage, Unit};
+use super::{AwakeLimit, Budget, BudgetUsage, Unit};
 use crate::symbols::{Symbols, is_named};
 
+/// A timed call that has not returned yet.
 #[derive(Clone, Copy)]
 struct OpenCall {
+    /// The index of the function in the budget.
     function: usize,
     entry: u32,
+    /// The stack pointer on entry.
     stack: u16,
     began: Instant,
 }
 
-/// The part of a watch that is saved with its bench.
+/// The part of a [`BudgetMonitor`] that is saved with its bench.
 #[derive(Clone, Default)]
 pub struct BudgetState {
-    /// Outermost first.
+    /// The timed calls that are in progress, outermost first.
     open: Vec<OpenCall>,
     slept: Span,
 }
 
+/// An observer that measures what a budget limits, and stops the chip at an overrun.
 #[derive(Clone)]
 pub struct BudgetMonitor {
     budget: Arc<Budget>,
-    /// Where each function, and each copy of it, begins.
-    entries: Vec<(u32, usize)>,
+    /// The entry point of each function and of each copy of it, with the function's index in the
+    /// budget.
+    entry_points: Vec<(u32, usize)>,
     clock: Frequency,
     ram_end: u16,
-    pub run: BudgetState,
+    /// The state that belongs to the current run.
+    pub state: BudgetState,
     functions: Vec<BudgetUsage>,
     stack: BudgetUsage,
     flash_bytes: u64,
-    awake: Option<Awake>,
+    awake: Option<AwakeLimit>,
+    /// The warnings about functions that are also inlined, where they cannot be timed.
     pub warnings: Vec<Warning>,
-    /// Why it stopped the chip.
+    /// The overrun for which it stopped the chip.
     pub overrun: Option<Diagnostic>,
-    /// Within the call that has just returned too late, which the chip's backtrace no longer holds.
+    /// The address of the call that has just returned too late. The chip's backtrace no longer
+    /// holds that call.
     pub late_call: Option<u32>,
 }
 
+/// Returns the entry points of the function that `key` names, one for each copy of it.
 fn find_function(
     key: &Node,
     symbols: &Symbols<'_>,
@@ -92,6 +101,8 @@ fn find_function(
 }
 
 impl BudgetMonitor {
+    /// Looks up the budget's functions in the image. It fails if one is missing or ambiguous, or if
+    /// a limit checks nothing.
     pub fn new(budget: &Budget, image: &Image, clock: Frequency) -> Result<Self> {
         budget.check_against(image.device())?;
         let symbols = Symbols::of(image);
@@ -106,9 +117,9 @@ impl BudgetMonitor {
             .iter()
             .map(|name| crate::symbols::short_name(name))
             .collect();
-        let (mut entries, mut warnings) = (Vec::new(), Vec::new());
+        let (mut entry_points, mut warnings) = (Vec::new(), Vec::new());
         for (index, (key, _)) in budget.functions.iter().enumerate() {
-            entries.extend(
+            entry_points.extend(
                 find_function(key, &symbols, &inlined)?
                     .into_iter()
                     .map(|entry| (entry, index)),
@@ -124,14 +135,14 @@ impl BudgetMonitor {
                 ));
             }
         }
-        entries.sort_unstable();
-        entries.dedup();
+        entry_points.sort_unstable();
+        entry_points.dedup();
         Ok(Self {
             budget: Arc::new(budget.clone()),
-            entries,
+            entry_points,
             clock,
             ram_end: *image.device().ram().end(),
-            run: BudgetState::default(),
+            state: BudgetState::default(),
             awake: budget.awake.clone(),
             functions: budget
                 .functions
@@ -152,10 +163,12 @@ impl BudgetMonitor {
         })
     }
 
+    /// Returns the addresses at which the chip must report a breakpoint, so that calls are timed.
     pub fn breakpoints(&self) -> impl Iterator<Item = u32> {
-        self.entries.iter().map(|entry| entry.0)
+        self.entry_points.iter().map(|entry| entry.0)
     }
 
+    /// Makes a monitor for a worker, with no calls counted yet.
     pub fn fork(&self) -> Self {
         let mut fork = self.clone();
         fork.functions
@@ -164,6 +177,7 @@ impl BudgetMonitor {
         fork
     }
 
+    /// Adds the worst cases and the calls that a fork has seen.
     pub fn merge(&mut self, other: &Self) {
         for (own, other) in self
             .functions
@@ -177,36 +191,39 @@ impl BudgetMonitor {
                     .map(|(own, other)| (&mut own.usage, &other.usage)),
             )
         {
-            own.note(other.most, &other.after);
+            own.record(other.most, &other.after);
             own.add_calls(other.calls().unwrap_or(0));
         }
     }
 
-    /// No deeper than it has been, and within the innermost call that is being timed.
-    pub(crate) fn dull_stack(&self) -> RangeInclusive<u16> {
+    /// Returns the values of the stack pointer that need no event: those no deeper than it has
+    /// been, and within the innermost timed call.
+    pub(crate) fn unwatched_sp_range(&self) -> RangeInclusive<u16> {
         let lowest = self
             .budget
             .stack
             .as_ref()
             .map_or(0, |_| self.ram_end + 1 - self.stack.most as u16);
-        lowest..=self.run.open.last().map_or(u16::MAX, |call| call.stack)
+        lowest..=self.state.open.last().map_or(u16::MAX, |call| call.stack)
     }
 
-    /// False if the budget is now broken. A call is timed from its first instruction, however that
-    /// was reached, to the end of the return that takes the stack above where it was then.
+    /// Accounts for one event of the core. Returns false if the budget is now exceeded.
+    ///
+    /// A call is timed from its first instruction, however that was reached, to the end of the
+    /// return that takes the stack above where it was then.
     #[inline]
     pub fn observe(&mut self, event: &Event, core: CoreView<'_>, label: &Arc<str>) -> bool {
         match *event {
             Event::Breakpoint { address } => self.enter(address, core),
             Event::Return { stack, target, .. } => {
-                let is_kept = self.leave(stack, core.now(), label);
-                self.late_call = (!is_kept).then(|| target.saturating_sub(2));
-                return is_kept;
+                let is_within_budget = self.leave(stack, core.now(), label);
+                self.late_call = (!is_within_budget).then(|| target.saturating_sub(2));
+                return is_within_budget;
             }
-            Event::Slept { time } => self.run.slept = self.run.slept + time,
+            Event::Slept { time } => self.state.slept = self.state.slept + time,
             Event::Reset => {
                 self.overrun = self.unfinished_overrun(core.now());
-                self.run.open.clear();
+                self.state.open.clear();
                 return self.overrun.is_none();
             }
             Event::Call { stack, .. }
@@ -214,7 +231,7 @@ impl BudgetMonitor {
             | Event::StackPointer { stack, .. } => {
                 let depth = u64::from(self.ram_end.saturating_sub(stack));
                 if depth >= self.stack.most {
-                    self.stack.note(depth, label);
+                    self.stack.record(depth, label);
                 }
                 if depth > self.stack.limit
                     && let Some((node, limit)) = &self.budget.stack
@@ -231,19 +248,20 @@ impl BudgetMonitor {
         true
     }
 
+    /// Starts to time the functions whose entry point is `address`.
     fn enter(&mut self, address: u32, core: CoreView<'_>) {
-        for &(entry, function) in self.entries.iter().filter(|entry| entry.0 == address) {
+        for &(entry, function) in self.entry_points.iter().filter(|entry| entry.0 == address) {
             let stack = core.stack();
-            // A function can begin with a loop.
+            // A function can begin with a loop, and a jump back to its entry point is no new call.
             if !self
-                .run
+                .state
                 .open
                 .iter()
                 .rev()
                 .take_while(|call| call.stack == stack)
                 .any(|call| (call.entry, call.function) == (entry, function))
             {
-                self.run.open.push(OpenCall {
+                self.state.open.push(OpenCall {
                     function,
                     entry,
                     stack,
@@ -254,10 +272,12 @@ impl BudgetMonitor {
         }
     }
 
+    /// Ends the calls that a return to this stack pointer has left. Returns false if one took too
+    /// long.
     #[inline]
     fn leave(&mut self, stack: u16, now: Instant, label: &Arc<str>) -> bool {
-        while let Some(call) = self.run.open.pop_if(|call| call.stack < stack) {
-            self.functions[call.function].note((now - call.began).0, label);
+        while let Some(call) = self.state.open.pop_if(|call| call.stack < stack) {
+            self.functions[call.function].record((now - call.began).0, label);
             if let Some(diagnostic) = self.check(call, now, "took") {
                 self.overrun = Some(diagnostic);
                 return false;
@@ -266,6 +286,7 @@ impl BudgetMonitor {
         true
     }
 
+    /// Reports a call that has lasted longer than its limit.
     fn check(&self, call: OpenCall, now: Instant, verb: &str) -> Option<Diagnostic> {
         let ((key, limit), time) = (&self.budget.functions[call.function], now - call.began);
         let show = |span: Span| format!("{} ({} cycles)", show_span(span, self.clock), span.0);
@@ -279,26 +300,29 @@ impl BudgetMonitor {
         })
     }
 
+    /// Returns whether a timed call that had begun by `instant` is still in progress.
     pub(crate) fn has_call_open_since(&self, instant: Instant) -> bool {
-        self.run
+        self.state
             .open
             .first()
             .is_some_and(|call| call.began <= instant)
     }
 
-    /// A call that never returns must not pass for that.
+    /// Reports a call in progress that is already over its limit, so that one that never returns
+    /// cannot pass.
     pub(crate) fn unfinished_overrun(&self, now: Instant) -> Option<Diagnostic> {
-        self.run
+        self.state
             .open
             .iter()
             .find_map(|&call| self.check(call, now, "had not returned after"))
     }
 
-    /// At the end of a run, by the chip's own time.
+    /// Reports too much time awake, at the end of a run. `now` is the chip's own time.
     pub(crate) fn awake_overrun(&mut self, now: Instant, label: &Arc<str>) -> Option<Diagnostic> {
-        self.awake.as_mut()?.overrun(self.run.slept, now, label)
+        self.awake.as_mut()?.overrun(self.state.slept, now, label)
     }
 
+    /// Reports an image that is larger than the limit on flash.
     pub(crate) fn flash_overrun(&self) -> Option<Diagnostic> {
         let (node, limit) = self
             .budget
@@ -311,7 +335,8 @@ impl BudgetMonitor {
         )))
     }
 
-    /// At the end of a scenario.
+    /// Refuses a budget, at the end of a scenario, if one of its functions never ran or never
+    /// returned.
     pub(crate) fn check_that_all_ran(&self) -> Result<()> {
         match self
             .functions
@@ -335,6 +360,7 @@ impl BudgetMonitor {
         }
     }
 
+    /// Returns how much of each limit was used: the functions, then stack, flash and time awake.
     pub fn usage(&self) -> Vec<BudgetUsage> {
         let flash = self.budget.flash.as_ref().map(|flash| BudgetUsage {
             most: self.flash_bytes,

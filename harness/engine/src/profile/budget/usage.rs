@@ -1,26 +1,33 @@
-//! What is reported of each limit.
+//! Reports how much of each limit was used.
 
 use std::sync::Arc;
 
+/// The unit of a limit and of its usage.
 #[derive(Clone, Copy)]
 pub enum Unit {
-    /// Of the slowest among so many calls.
+    /// The cycles of a function's slowest call.
     Cycles {
+        /// The number of calls that were timed.
         calls: u64,
     },
+    /// Bytes of stack or flash.
     Bytes,
+    /// Millionths of the length of the run.
     Millionths,
 }
 
 /// How much of one limit was used.
 #[derive(Clone)]
 pub struct BudgetUsage {
-    /// A function's name, `stack`, `flash` or `awake`.
+    /// What is limited: a function's name, `stack`, `flash` or `awake`.
     pub what: String,
+    /// The largest amount that was used.
     pub most: u64,
+    /// The amount that the budget allows.
     pub limit: u64,
+    /// The unit of both amounts.
     pub unit: Unit,
-    /// What a search had done when the most was used.
+    /// What a search had done when the largest amount was used. It is empty outside a search.
     pub after: Arc<str>,
 }
 
@@ -35,7 +42,7 @@ impl BudgetUsage {
         }
     }
 
-    /// `None` unless it is a function.
+    /// Returns the number of calls that were timed, or `None` if this is not a function's limit.
     pub fn calls(&self) -> Option<u64> {
         match self.unit {
             Unit::Cycles { calls } => Some(calls),
@@ -49,8 +56,9 @@ impl BudgetUsage {
         }
     }
 
-    /// Of two ways to the same amount one must win, whichever thread came first.
-    pub(super) fn note(&mut self, amount: u64, after: &Arc<str>) {
+    /// Keeps `amount` if it is the largest so far. In a tie the shorter label wins, and then the
+    /// lesser, so the order of threads does not matter.
+    pub(super) fn record(&mut self, amount: u64, after: &Arc<str>) {
         if amount > self.most
             || (amount == self.most && (after.len(), after) < (self.after.len(), &self.after))
         {

@@ -7,19 +7,21 @@ use avrig_sim::{Instant, Span};
 
 use super::Expectation;
 use crate::condition::ConditionMonitor;
-use crate::session::{FreshInput, InputKind, Session, Sight, StepResult};
+use crate::session::{Evidence, InputKind, Session, StepResult, UncheckedInput};
 use crate::verdict::{Failure, FailureKind};
 
 const DEFAULT_WITHIN_MS: u64 = 1000;
 
-/// When a condition may come true.
+/// The time within which a condition may come true.
 #[derive(Clone, Copy)]
 struct Window {
+    /// The instant from which `within` and `after` count.
     origin: Instant,
     earliest: Instant,
     latest: Instant,
 }
 
+/// Waits for the condition within its bounds, and moves the session's instant to where it was met.
 pub(super) fn expect(
     session: &mut Session,
     expectation: &Expectation,
@@ -29,27 +31,27 @@ pub(super) fn expect(
     let is_timed = expectation.within.is_some() || expectation.after.is_some();
     let condition = &expectation.condition;
     condition.follow_variables(&mut session.bench)?;
-    let mut watch = ConditionMonitor::new(
+    let mut monitor = ConditionMonitor::new(
         condition,
         &session.bench,
-        session.progress.instant,
+        session.state.instant,
         is_timed.then_some(window.origin),
     );
-    session.progress.expects_watchdog = condition.wants_watchdog_reset();
-    session.progress.looked_at_present |= expectation.within == Some(Span::ZERO);
+    session.state.expects_watchdog = condition.wants_watchdog_reset();
+    session.state.checked_present |= expectation.within == Some(Span::ZERO);
     let input = session
-        .progress
-        .fresh_input
+        .state
+        .unchecked_input
         .take()
         .filter(|_| !expectation.checks_a_state());
-    check_that_it_can_tell(session, &mut watch, window, input, place)?;
+    check_not_already_held(session, &mut monitor, window, input, place)?;
 
-    let came_true = await_stretch(session, &mut watch, window, expectation.lasting)?;
+    let came_true = await_interval(session, &mut monitor, window, expectation.duration)?;
     if !expectation.checks_a_state() {
-        check_that_firmware_had_begun(session, &watch, came_true, place)?;
+        check_that_firmware_had_begun(session, &monitor, came_true, place)?;
     }
-    if let Some(FreshInput::Text(began)) = input
-        && watch.matched_at().is_some_and(|matched| matched <= began)
+    if let Some(UncheckedInput::Text(began)) = input
+        && monitor.matched_at().is_some_and(|matched| matched <= began)
     {
         let diagnostic = Diagnostic::new(
             "this matched text that had arrived before the `send`, so it is no answer to that",
@@ -70,16 +72,16 @@ pub(super) fn expect(
         .front()
         .filter(|_| condition.wants_watchdog_reset())
     {
-        session.note_input(session.progress.instant.min(reset), || {
+        session.note_input(session.state.instant.min(reset), || {
             InputKind::WatchdogReset(reset)
         });
     }
-    watch.consume(&mut session.bench);
-    session.progress.expects_watchdog = false;
-    session.progress.instant = came_true + expectation.lasting.unwrap_or_default();
-    session.note_sight();
+    monitor.consume(&mut session.bench);
+    session.state.expects_watchdog = false;
+    session.state.instant = came_true + expectation.duration.unwrap_or_default();
+    session.note_evidence();
     if expectation.within == Some(Span::ZERO) || condition.wants_watchdog_reset() {
-        session.progress.sight = Sight::Firmware;
+        session.state.evidence = Evidence::Firmware;
     }
     session.record_latency(
         place,
@@ -87,37 +89,36 @@ pub(super) fn expect(
         expectation.within,
         came_true - window.origin,
     );
-    session.advance_to(session.progress.instant)
+    session.advance_to(session.state.instant)
 }
 
+/// Works out the window. It is an error if a bound has already passed.
 fn window(session: &Session, expectation: &Expectation) -> StepResult<Window> {
     let origin = match &expectation.since {
         Some(id) => session.instant_of(id)?,
-        None => session.progress.instant,
+        None => session.state.instant,
     };
     let earliest = origin + expectation.after.unwrap_or_default();
-    let latest = match (expectation.within, expectation.after, expectation.lasting) {
+    let latest = match (expectation.within, expectation.after, expectation.duration) {
         (Some(within), ..) => origin + within,
-        (None, None, Some(_)) => session.progress.instant,
+        (None, None, Some(_)) => session.state.instant,
         (None, ..) => earliest + units::millis(DEFAULT_WITHIN_MS, session.bench.clock()),
     };
     let bounds = [
         ("within", Some(latest)),
         ("after", (earliest > origin).then_some(earliest)),
     ];
-    match bounds.into_iter().find_map(|(key, bound)| {
-        Some((
-            key,
-            bound.filter(|&bound| bound < session.progress.instant)?,
-        ))
-    }) {
+    match bounds
+        .into_iter()
+        .find_map(|(key, bound)| Some((key, bound.filter(|&bound| bound < session.state.instant)?)))
+    {
         Some((key, bound)) => Err(Diagnostic::new(format!(
             "`{key}` has already passed when this step begins"
         ))
         .note(format!(
             "the bound is at {}, and the step before ended at {}",
             session.show(bound),
-            session.show(session.progress.instant)
+            session.show(session.state.instant)
         ))
         .help("`since` does not look back: move this step earlier, or count from a later one")
         .into()),
@@ -129,29 +130,30 @@ fn window(session: &Session, expectation: &Expectation) -> StepResult<Window> {
     }
 }
 
-/// What was already so says nothing about an input, or about a bound that is only now reached.
-fn check_that_it_can_tell(
+/// Fails or warns if the condition held just before this step. What was already so says nothing
+/// about an input, or about a bound that is only now reached.
+fn check_not_already_held(
     session: &mut Session,
-    watch: &mut ConditionMonitor,
+    monitor: &mut ConditionMonitor,
     window: Window,
-    input: Option<FreshInput>,
+    input: Option<UncheckedInput>,
     place: Option<&Place>,
 ) -> StepResult {
-    let now = session.progress.instant;
+    let now = session.state.instant;
     let is_at_bound = window.earliest == now && window.earliest > window.origin;
-    let follows_input = matches!(input, Some(FreshInput::Press | FreshInput::Change))
+    let follows_input = matches!(input, Some(UncheckedInput::Press | UncheckedInput::Change))
         && !session.bench.is_just_reset();
     if !(is_at_bound || follows_input) {
         return Ok(());
     }
     let before = now - Span::CYCLE;
     if session
-        .scan(before, before, true, |bench, at| watch.probe(bench, at))?
+        .scan(before, before, true, |bench, at| monitor.probe(bench, at))?
         .is_none()
     {
         return Ok(());
     }
-    let summary = watch.condition.summary();
+    let summary = monitor.condition.summary();
     if is_at_bound {
         let diagnostic = Diagnostic::new(format!(
             "`{summary}` already held before the bound of `after`, so it came too soon"
@@ -160,15 +162,15 @@ fn check_that_it_can_tell(
             FailureKind::TooSoon,
             diagnostic,
             now,
-            watch.illustrations(&session.bench),
+            monitor.illustrations(&session.bench),
         ));
     }
-    if let Some(FreshInput::Press) = input {
+    if let Some(UncheckedInput::Press) = input {
         let diagnostic = Diagnostic::new(format!(
             "`{summary}` already held before the press, so this would prove nothing"
         ))
         .note("if it should not have, the last events show what changed it: bounce, perhaps")
-        .help(match watch.condition.wants_only_text() {
+        .help(match monitor.condition.wants_only_text() {
             true => "read the earlier text with an `expect` before the press",
             false => "expect what the press changes, or add `for` to check that this stays so",
         });
@@ -176,7 +178,7 @@ fn check_that_it_can_tell(
             FailureKind::AlreadyHeld,
             diagnostic,
             now,
-            watch.illustrations(&session.bench),
+            monitor.illustrations(&session.bench),
         ));
     }
     let diagnostic = Diagnostic::new(format!(
@@ -194,54 +196,56 @@ fn check_that_it_can_tell(
     Ok(())
 }
 
-/// A later check must not hide that this one saw nothing of what the firmware restores.
+/// Fails or warns if the condition came true before the firmware had begun. A later check must not
+/// hide that this one saw nothing of what the firmware restores.
 fn check_that_firmware_had_begun(
     session: &mut Session,
-    watch: &ConditionMonitor,
+    monitor: &ConditionMonitor,
     came_true: Instant,
     place: Option<&Place>,
 ) -> StepResult {
     let diagnostic = || {
-        Diagnostic::new(format!("`{}` held before the firmware had begun, so it checks nothing", watch.condition.summary()))
+        Diagnostic::new(format!("`{}` held before the firmware had begun, so it checks nothing", monitor.condition.summary()))
         .help("first wait for a sign that the firmware is up, or add `for` to check that this stays so")
     };
-    if watch.condition.reads_variables() && came_true == session.bench.variables.began_at {
+    if monitor.condition.reads_variables() && came_true == session.bench.variables.main_reached_at {
         return Err(diagnostic()
             .note("that is the variable's initial value, as `main` begins")
             .into());
     }
     if came_true == session.bench.last_reset()
         && came_true > Instant::ZERO
-        && !watch.condition.wants_watchdog_reset()
+        && !monitor.condition.wants_watchdog_reset()
     {
         session.warn(
             Warning::new(WarningKind::BeforeStart, diagnostic().at(place))
-                .about(watch.condition.summary()),
+                .about(monitor.condition.summary()),
         );
     }
     Ok(())
 }
 
-/// Finds the first stretch that begins within the window and lasts. Returns its beginning.
-fn await_stretch(
+/// Finds the first interval in which the condition holds that begins within the window and lasts
+/// for `duration`. Returns its beginning.
+fn await_interval(
     session: &mut Session,
-    watch: &mut ConditionMonitor,
+    monitor: &mut ConditionMonitor,
     window: Window,
-    lasting: Option<Span>,
+    duration: Option<Span>,
 ) -> StepResult<Instant> {
-    let mut from = session.progress.instant;
+    let mut from = session.state.instant;
     let mut longest: Option<(Span, Box<Failure>)> = None;
     while let Some(start) = session.scan(from, window.latest, true, |bench, at| {
-        watch.probe(bench, at)
+        monitor.probe(bench, at)
     })? {
         if start < window.earliest {
-            return Err(too_soon(session, watch, window, start));
+            return Err(too_soon(session, monitor, window, start));
         }
-        let Some(lasting) = lasting else {
+        let Some(duration) = duration else {
             return Ok(start);
         };
-        let last = start + lasting - Span::CYCLE;
-        let Some(end) = session.scan(start, last, false, |bench, at| watch.probe(bench, at))?
+        let last = start + duration - Span::CYCLE;
+        let Some(end) = session.scan(start, last, false, |bench, at| monitor.probe(bench, at))?
         else {
             return Ok(start);
         };
@@ -249,7 +253,10 @@ fn await_stretch(
             .as_ref()
             .is_none_or(|(length, _)| end - start > *length)
         {
-            longest = Some((end - start, too_short(session, watch, start, end, lasting)));
+            longest = Some((
+                end - start,
+                too_short(session, monitor, start, end, duration),
+            ));
         }
         from = end;
     }
@@ -257,42 +264,42 @@ fn await_stretch(
         return Err(failure);
     }
 
-    let summary = watch.condition.summary();
+    let summary = monitor.condition.summary();
     let diagnostic = match window.latest - window.origin {
-        _ if window.latest == session.progress.instant => format!("`{summary}` did not hold"),
+        _ if window.latest == session.state.instant => format!("`{summary}` did not hold"),
         limit => format!(
             "`{summary}` did not come true within {}",
             session.show_span(limit)
         ),
     };
     let mut diagnostic = Diagnostic::new(diagnostic);
-    if lasting.is_some() && window.latest == session.progress.instant {
+    if duration.is_some() && window.latest == session.state.instant {
         diagnostic = diagnostic
             .help("`for` by itself means from now on; add `within` to let it come true first");
     }
     let failure = mismatch(
         session,
         FailureKind::Timeout,
-        watch,
+        monitor,
         diagnostic,
         window.latest,
     );
     Err(
         session.with_lateness(failure, window.origin, window.latest, |bench, at| {
-            watch.probe(bench, at)
+            monitor.probe(bench, at)
         }),
     )
 }
 
 fn too_soon(
     session: &Session,
-    watch: &ConditionMonitor,
+    monitor: &ConditionMonitor,
     window: Window,
     at: Instant,
 ) -> Box<Failure> {
     let diagnostic = Diagnostic::new(format!(
         "`{}` came true after {}, which is {} too soon",
-        watch.condition.summary(),
+        monitor.condition.summary(),
         session.show_span(at - window.origin),
         session.show_span(window.earliest - at),
     ));
@@ -300,37 +307,38 @@ fn too_soon(
         FailureKind::TooSoon,
         diagnostic,
         at,
-        watch.illustrations(&session.bench),
+        monitor.illustrations(&session.bench),
     )
 }
 
 fn too_short(
     session: &Session,
-    watch: &ConditionMonitor,
+    monitor: &ConditionMonitor,
     start: Instant,
     end: Instant,
-    lasting: Span,
+    duration: Span,
 ) -> Box<Failure> {
     let diagnostic = Diagnostic::new(format!(
         "`{}` held for only {} of {}, from {}",
-        watch.condition.summary(),
+        monitor.condition.summary(),
         session.show_span(end - start),
-        session.show_span(lasting),
+        session.show_span(duration),
         session.show(start),
     ));
-    mismatch(session, FailureKind::TooShort, watch, diagnostic, end)
+    mismatch(session, FailureKind::TooShort, monitor, diagnostic, end)
 }
 
+/// Makes a failure that says what was there instead at `at`.
 fn mismatch(
     session: &Session,
     kind: FailureKind,
-    watch: &ConditionMonitor,
+    monitor: &ConditionMonitor,
     diagnostic: Diagnostic,
     at: Instant,
 ) -> Box<Failure> {
-    let diagnostic = watch
+    let diagnostic = monitor
         .mismatches(&session.bench, at)
         .into_iter()
         .fold(diagnostic, Diagnostic::note);
-    session.failure(kind, diagnostic, at, watch.illustrations(&session.bench))
+    session.failure(kind, diagnostic, at, monitor.illustrations(&session.bench))
 }

@@ -1,4 +1,5 @@
-//! The `expect` step.
+//! The `expect` step, which waits for a condition within bounds in time, and explains how it missed
+//! them.
 
 mod judge;
 
@@ -36,7 +37,7 @@ pub(super) const KIND: StepKind = StepKind::new(
 ]);
 
 fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
-    fields.read("since", |id| reader.look_up(id))?;
+    fields.read("since", |id| reader.check_id(id))?;
     let expectation = Expectation::read(value, fields, &reader.rig)?;
     reader.note_condition(&expectation.condition);
     Ok(Box::new(expectation))
@@ -47,8 +48,8 @@ struct Expectation {
     condition: Arc<Condition>,
     within: Option<Span>,
     after: Option<Span>,
-    /// `for`.
-    lasting: Option<Span>,
+    /// The value of `for`.
+    duration: Option<Span>,
     since: Option<String>,
 }
 
@@ -63,15 +64,15 @@ impl Expectation {
                 .help("both count from the same instant; make `within` the larger")),
             after => Ok(after),
         })?;
-        let lasting = fields.read("for", |node| units::positive_span(node, clock))?;
-        if condition.wants_quiet() && lasting.is_none() {
+        let duration = fields.read("for", |node| units::positive_span(node, clock))?;
+        if condition.wants_quiet() && duration.is_none() {
             let error = value
                 .error("`quiet` needs `for`: a serial port is quiet at almost any one instant");
             return Err(error.help("add `for: 100ms`, or however long it must stay quiet"));
         }
-        if let Some(lasting) = fields.get("for").filter(|_| condition.wants_only_text()) {
+        if let Some(duration) = fields.get("for").filter(|_| condition.wants_only_text()) {
             let error =
-                lasting.error("text that has arrived stays so, and `for` would let old text pass");
+                duration.error("text that has arrived stays so, and `for` would let old text pass");
             return Err(error.help(
                 "leave `for` out; to check that no more follows, expect `{ quiet: true }` next",
             ));
@@ -86,14 +87,14 @@ impl Expectation {
             condition,
             within,
             after,
-            lasting,
+            duration,
             since,
         })
     }
 
-    /// Whether it is about the present state, and not about a change.
+    /// Returns whether it is about the present state, and not about a change.
     fn checks_a_state(&self) -> bool {
-        self.lasting.is_some() || self.within == Some(Span::ZERO)
+        self.duration.is_some() || self.within == Some(Span::ZERO)
     }
 }
 
