@@ -42,14 +42,6 @@ pub struct Scenario {
     pub has_search: bool,
 }
 
-/// Returns a scenario's `name`, or else the stem of its file's name.
-pub fn name_of(path: &Path, root: Option<&Node>) -> String {
-    match root.and_then(|root| root.get("name")?.text("").ok()) {
-        Some(name) if !name.trim().is_empty() => printable(name.trim()),
-        _ => printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
-    }
-}
-
 impl Scenario {
     /// Reads the scenario in `root`, which came from `path` and may use these kinds of step.
     pub fn read(path: &Path, root: &Node, rig: &Arc<Rig>, kinds: StepKinds) -> Result<Self> {
@@ -104,6 +96,14 @@ impl Scenario {
         session
             .finish()
             .map_err(|failure| failure.amend(|diagnostic| diagnostic.at(last_step)))
+    }
+}
+
+/// Returns a scenario's `name`, or else the stem of its file's name.
+pub fn name_of(path: &Path, root: Option<&Node>) -> String {
+    match root.and_then(|root| root.get("name")?.text("").ok()) {
+        Some(name) if !name.trim().is_empty() => printable(name.trim()),
+        _ => printable(&path.file_stem().unwrap_or_default().to_string_lossy()),
     }
 }
 

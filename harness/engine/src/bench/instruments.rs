@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use avrig_sim::{Chip, CoreView, Detail, Event, FaultKind, Instant, Observer};
+use avrig_sim::{CoreView, Detail, Event, FaultKind, Instant, Observer};
 
-use super::{Recording, Waveforms};
+use super::Bench;
 use crate::profile::{BudgetMonitor, BudgetState, CallStack, Profiler, RunCounts};
 
 /// The observers of a bench's core. Each worker of a search has its own, which are merged
@@ -24,27 +24,6 @@ pub struct Instruments {
     pub(super) awaited_address: Option<u32>,
     /// When the awaited address was reached, until the bench has caught up with that.
     pub(super) reached_at: Option<Instant>,
-}
-
-/// The attachments that follow only the main bench of a scenario, and not the runs of a search.
-#[derive(Default)]
-pub struct Recorders {
-    /// The writer of the VCD file.
-    pub waveforms: Option<Box<Waveforms>>,
-    /// The recording for the HTML report.
-    pub recording: Option<Box<Recording>>,
-    /// The debugger, which then runs the chip.
-    pub debugger: Option<Box<dyn Debugger>>,
-}
-
-/// A debugger, which runs the chip on the bench's behalf and single-steps it where it must.
-pub trait Debugger: Send {
-    /// Runs the chip as [`Chip::run_observed`] does. It may halt on the way, while emulated time
-    /// stands still.
-    fn run(&mut self, chip: &mut Chip, deadline: Instant, observer: Option<&mut dyn Observer>);
-
-    /// Tells the debugger that the program has ended with this status.
-    fn finish(self: Box<Self>, status: u8);
 }
 
 /// The state of the instruments that is saved with a bench. Their measurements are not part of it.
@@ -151,6 +130,42 @@ impl Observer for Instruments {
         {
             true => Ok(()),
             false => Err(FaultKind::Stopped),
+        }
+    }
+}
+
+impl Bench {
+    /// Installs a budget's monitor, with a breakpoint at the start of each function that it times.
+    pub fn set_budget(&mut self, budget: BudgetMonitor) {
+        budget
+            .breakpoints()
+            .for_each(|address| self.chip.add_breakpoint(address));
+        self.instruments.budget = Some(budget);
+    }
+
+    /// Describes what a search is doing, so that the instruments can say what led to a worst case.
+    pub fn set_label(&mut self, label: impl FnOnce() -> String) {
+        if self.instruments.wants_labels() {
+            self.instruments.label = label().trim().into();
+        }
+    }
+
+    /// Runs the chip towards `deadline` under the instruments, and under the debugger if there is
+    /// one.
+    #[inline]
+    pub(super) fn run_chip(&mut self, deadline: Instant) {
+        let (began, variables) = (self.chip.now(), &self.board.variables);
+        self.instruments.awaited_address = variables.main.filter(|_| !variables.main_reached);
+        match &mut self.recorders.debugger {
+            Some(debugger) => {
+                debugger.run(&mut self.chip, deadline, self.instruments.as_observer())
+            }
+            None => self
+                .chip
+                .run_observed(deadline, self.instruments.as_observer()),
+        }
+        if let Some(profiler) = &mut self.instruments.profiler {
+            profiler.add_elapsed(began..self.chip.now());
         }
     }
 }

@@ -2,13 +2,11 @@
 
 pub mod backtrace;
 mod instruments;
+mod recorders;
 mod recording;
-mod warnings;
-
 mod serial;
-
 mod variables;
-mod watching;
+mod warnings;
 mod waveforms;
 
 use std::collections::VecDeque;
@@ -23,12 +21,14 @@ use avrig_sim::{
     ResetCause, SavedChip, Span,
 };
 
-pub use self::instruments::Debugger;
-use self::instruments::{Instruments, Recorders, SavedInstruments};
+pub use self::instruments::Instruments;
+use self::instruments::SavedInstruments;
+pub use self::recorders::{Debugger, Recorders};
 pub use self::recording::Recording;
 pub use self::serial::SerialLog;
 pub use self::variables::{Variable, Variables};
 pub use self::waveforms::Waveforms;
+use crate::profile::BudgetMonitor;
 use crate::rig::Rig;
 
 /// The number of inputs that are kept for a failure to show.
@@ -157,11 +157,6 @@ impl Bench {
         self.chip.set_engine(engine);
     }
 
-    /// Counts the warnings so far, which is cheaper than to build them.
-    pub fn warning_count(&self) -> usize {
-        self.chip.warnings().len() + self.contentions.len() + self.parts.warnings().count()
-    }
-
     /// Saves the state of the chip and all around it. The device must be one that can be saved.
     pub fn save(&self) -> SavedBench {
         SavedBench {
@@ -176,6 +171,38 @@ impl Bench {
         self.chip.restore(&saved.chip);
         self.instruments.restore(&saved.instruments);
         self.board.clone_from(&saved.board);
+    }
+
+    /// Makes a bench with the same rig, image, core and instruments, for a saved state to be
+    /// restored into.
+    pub fn fork(&self) -> Self {
+        let mut fork = Self::new(
+            Arc::clone(&self.rig),
+            Arc::clone(&self.image),
+            self.seed,
+            &[],
+        );
+        fork.set_engine(self.engine);
+        fork.instruments = self.instruments.fork();
+        let budget = self
+            .instruments
+            .budget
+            .iter()
+            .flat_map(BudgetMonitor::breakpoints);
+        budget
+            .chain(self.variables.main)
+            .for_each(|address| fork.chip.add_breakpoint(address));
+        fork
+    }
+
+    /// Adds what a fork's instruments have measured to this bench's.
+    pub fn merge(&mut self, fork: Self) {
+        self.instruments.merge(fork.instruments);
+    }
+
+    /// Counts the warnings so far, which is cheaper than to build them.
+    pub fn warning_count(&self) -> usize {
+        self.chip.warnings().len() + self.contentions.len() + self.parts.warnings().count()
     }
 
     /// Returns the contents of the EEPROM.

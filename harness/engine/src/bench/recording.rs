@@ -14,27 +14,6 @@ const MAX_SERIAL: usize = 16 * 1024;
 /// The number of samples without an event after which the parts' appearance no longer changes.
 const SAMPLES_TO_SETTLE: u64 = 4;
 
-/// The appearance of the parts from one instant until the next frame.
-#[derive(Clone)]
-pub struct Frame {
-    /// When the frame was sampled.
-    pub at: Instant,
-    /// The appearance of each part on the stage.
-    pub render_states: Arc<[RenderState]>,
-    /// The size in the report of its changes from the frame before.
-    bytes: usize,
-}
-
-/// A step, as the report lists it.
-pub struct RecordedStep {
-    /// When the step began.
-    pub began: Instant,
-    /// When the step ended, or `None` if it did not.
-    pub ended: Option<Instant>,
-    /// The step on one line, cut short if it is long.
-    pub text: String,
-}
-
 /// The frames, steps and serial output of one run, kept within a limit on their size.
 pub struct Recording {
     /// The layout of the parts that are drawn.
@@ -56,13 +35,25 @@ pub struct Recording {
     max_bytes: usize,
 }
 
-/// Estimates the size in the report of a frame that follows `before`.
-fn report_size(before: Option<&Frame>, render_states: &[RenderState]) -> usize {
-    serde_json::to_string(&stage::changes(
-        before.map_or(&[], |frame| &frame.render_states),
-        render_states,
-    ))
-    .map_or(0, |text| text.len() + 12)
+/// The appearance of the parts from one instant until the next frame.
+#[derive(Clone)]
+pub struct Frame {
+    /// When the frame was sampled.
+    pub at: Instant,
+    /// The appearance of each part on the stage.
+    pub render_states: Arc<[RenderState]>,
+    /// The size in the report of its changes from the frame before.
+    bytes: usize,
+}
+
+/// A step, as the report lists it.
+pub struct RecordedStep {
+    /// When the step began.
+    pub began: Instant,
+    /// When the step ended, or `None` if it did not.
+    pub ended: Option<Instant>,
+    /// The step on one line, cut short if it is long.
+    pub text: String,
 }
 
 impl Recording {
@@ -177,4 +168,13 @@ impl Recording {
         }
         self.serial.push_back((at, byte));
     }
+}
+
+/// Estimates the size in the report of a frame that follows `before`.
+fn report_size(before: Option<&Frame>, render_states: &[RenderState]) -> usize {
+    serde_json::to_string(&stage::changes(
+        before.map_or(&[], |frame| &frame.render_states),
+        render_states,
+    ))
+    .map_or(0, |text| text.len() + 12)
 }

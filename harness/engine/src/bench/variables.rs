@@ -6,7 +6,20 @@
 use avrig_parts::history::Timeline;
 use avrig_sim::{Instant, Span};
 
-use crate::symbols::Encoding;
+use super::Bench;
+use crate::symbols::{Encoding, Symbols};
+
+/// The variables whose history a bench keeps.
+#[derive(Clone, Default)]
+pub struct Variables {
+    all: Vec<Variable>,
+    /// The address of `main`, if the image has one.
+    pub main: Option<u32>,
+    /// Whether `main` has been reached since the last reset, so that variables have values.
+    pub main_reached: bool,
+    /// When `main` was last reached.
+    pub main_reached_at: Instant,
+}
 
 /// A global variable, or one byte of one, with the history of its value.
 #[derive(Clone)]
@@ -23,42 +36,6 @@ pub struct Variable {
     write_began: Instant,
     /// The history of its bytes as a little-endian number, which is `None` before `main` begins.
     pub values: Timeline<Option<u64>>,
-}
-
-/// The variables whose history a bench keeps.
-#[derive(Clone, Default)]
-pub struct Variables {
-    all: Vec<Variable>,
-    /// The address of `main`, if the image has one.
-    pub main: Option<u32>,
-    /// Whether `main` has been reached since the last reset, so that variables have values.
-    pub main_reached: bool,
-    /// When `main` was last reached.
-    pub main_reached_at: Instant,
-}
-
-impl Variable {
-    /// Returns its size in bytes.
-    pub fn size(&self) -> usize {
-        self.bytes.len()
-    }
-
-    /// Returns when the latest write began, and when it is sure to be complete.
-    pub(crate) fn latest_write(&self) -> (Instant, Instant) {
-        (
-            self.write_began,
-            self.write_began + Span(2 * (self.size() as u64 - 1)),
-        )
-    }
-
-    fn record(&mut self, at: Instant, keep_from: Instant) {
-        let value = self
-            .bytes
-            .iter()
-            .rev()
-            .fold(0, |value, &byte| value << 8 | u64::from(byte));
-        self.values.record(at, Some(value), keep_from);
-    }
 }
 
 impl Variables {
@@ -129,5 +106,63 @@ impl Variables {
                 variable.record(variable.write_began, keep_from);
             }
         }
+    }
+}
+
+impl Variable {
+    /// Returns its size in bytes.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Returns when the latest write began, and when it is sure to be complete.
+    pub(crate) fn latest_write(&self) -> (Instant, Instant) {
+        (
+            self.write_began,
+            self.write_began + Span(2 * (self.size() as u64 - 1)),
+        )
+    }
+
+    fn record(&mut self, at: Instant, keep_from: Instant) {
+        let value = self
+            .bytes
+            .iter()
+            .rev()
+            .fold(0, |value, &byte| value << 8 | u64::from(byte));
+        self.values.record(at, Some(value), keep_from);
+    }
+}
+
+impl Bench {
+    /// Starts to keep the history of `size` bytes at `address`. Returns false if they are not in
+    /// RAM.
+    pub(crate) fn follow_variable(&mut self, name: &str, address: u16, size: u16) -> bool {
+        if self.variables.is_empty() {
+            let mut functions = Symbols::of(&self.image).functions().into_iter();
+            let main = functions
+                .find(|function| function.name == "main")
+                .map(|main| main.address);
+            main.inspect(|&main| self.chip.add_breakpoint(main));
+            // The Rust API can add a variable at any time. Start-up code takes only microseconds,
+            // so `main` counts as reached once any time has passed since the reset.
+            (self.board.variables.main, self.board.variables.main_reached) =
+                (main, main.is_none() || !self.is_just_reset());
+        }
+        let addresses = address..address.saturating_add(size);
+        let bytes = addresses
+            .clone()
+            .filter_map(|address| self.chip.data(address))
+            .collect();
+        let is_in_ram = addresses
+            .into_iter()
+            .all(|address| self.chip.watch_data(address));
+        if is_in_ram {
+            let is_whole = !name.ends_with(']');
+            let encoding = is_whole
+                .then(|| Symbols::of(&self.image).encoding_at(address))
+                .flatten();
+            self.board.variables.add(name, address, bytes, encoding);
+        }
+        is_in_ram
     }
 }

@@ -11,7 +11,7 @@ use vcd::{IdCode, SimulationCommand, TimescaleUnit, Value};
 
 use crate::rig::Rig;
 
-/// A VCD file that is being written. It appears under its name only once it is finished.
+/// A VCD file that is being written. A regular file stays as it was until [`Self::finish`].
 pub struct Waveforms {
     path: PathBuf,
     output: Output,
@@ -22,57 +22,6 @@ pub struct Waveforms {
     last_timestamp: Instant,
     /// The first error in writing, which is reported at the end.
     error: Option<io::Error>,
-}
-
-/// Names each pin's signal after the part that it is wired to, and after the leg if the part has
-/// several. Any other pin keeps its own name.
-fn signal_names(rig: &Rig) -> Vec<(Pin, String)> {
-    let mut names: Vec<(Pin, String)> = Vec::new();
-    for index in 0..rig.parts.len() {
-        let (part, legs) = (rig.parts.name(index), rig.parts.legs(index));
-        names.extend(legs.iter().map(|(leg, pin)| {
-            (
-                *pin,
-                if legs.len() == 1 {
-                    part.to_owned()
-                } else {
-                    format!("{part}_{leg}")
-                },
-            )
-        }));
-    }
-    let own_name = |pin| {
-        rig.target
-            .name_of(pin)
-            .split(' ')
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
-    let mut unique: Vec<(Pin, String)> = Vec::new();
-    for (pin, name) in names.into_iter().chain(
-        rig.target
-            .device
-            .digital_pins()
-            .map(|pin| (pin, own_name(pin))),
-    ) {
-        let mut name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        if unique.iter().any(|known| known.1 == name) {
-            name = format!("{name}_{}", own_name(pin));
-        }
-        if unique.iter().all(|known| known.0 != pin) {
-            unique.push((pin, name));
-        }
-    }
-    unique
-}
-
-fn vcd_value(level: Level) -> Value {
-    match (level, level.logic()) {
-        (_, Some(high)) => high.into(),
-        (Level::Floating, _) => Value::Z,
-        _ => Value::X,
-    }
 }
 
 impl Waveforms {
@@ -139,5 +88,56 @@ impl Waveforms {
             .and_then(|()| self.writer.flush())
             .and_then(|()| self.output.commit());
         written.map_err(|error| unwritable(&self.path, &error))
+    }
+}
+
+/// Names each pin's signal after the part that it is wired to, and after the leg if the part has
+/// several. Any other pin keeps its own name.
+fn signal_names(rig: &Rig) -> Vec<(Pin, String)> {
+    let mut names: Vec<(Pin, String)> = Vec::new();
+    for index in 0..rig.parts.len() {
+        let (part, legs) = (rig.parts.name(index), rig.parts.legs(index));
+        names.extend(legs.iter().map(|(leg, pin)| {
+            (
+                *pin,
+                if legs.len() == 1 {
+                    part.to_owned()
+                } else {
+                    format!("{part}_{leg}")
+                },
+            )
+        }));
+    }
+    let own_name = |pin| {
+        rig.target
+            .name_of(pin)
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    let mut unique: Vec<(Pin, String)> = Vec::new();
+    for (pin, name) in names.into_iter().chain(
+        rig.target
+            .device
+            .digital_pins()
+            .map(|pin| (pin, own_name(pin))),
+    ) {
+        let mut name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        if unique.iter().any(|known| known.1 == name) {
+            name = format!("{name}_{}", own_name(pin));
+        }
+        if unique.iter().all(|known| known.0 != pin) {
+            unique.push((pin, name));
+        }
+    }
+    unique
+}
+
+fn vcd_value(level: Level) -> Value {
+    match (level, level.logic()) {
+        (_, Some(high)) => high.into(),
+        (Level::Floating, _) => Value::Z,
+        _ => Value::X,
     }
 }

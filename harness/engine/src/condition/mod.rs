@@ -21,8 +21,41 @@ use dyn_clone::DynClone;
 pub use self::monitor::ConditionMonitor;
 use self::pattern::Pattern;
 pub(crate) use self::pin::read_level;
+use self::variable::VariableMatcher;
 use crate::bench::Bench;
 use crate::rig::Rig;
+
+/// One or more clauses, each on a subject that the rig has and with a value that it can take.
+#[derive(Clone)]
+pub struct Condition {
+    clauses: Vec<Clause>,
+    variables: Vec<VariableMatcher>,
+    /// Where the condition is written.
+    pub place: Option<Place>,
+}
+
+/// One entry of a condition, such as `lamp: on`.
+#[derive(Clone)]
+struct Clause {
+    /// The key, which names what is tested.
+    subject: String,
+    /// The value, as messages show it.
+    expected: String,
+    test: Test,
+}
+
+/// What one clause tests.
+#[derive(Clone)]
+enum Test {
+    /// A pin, a variable or a part is in some state.
+    State(Box<dyn StateMatcher>),
+    /// The serial port with this number has sent text that matches.
+    SerialText(usize, Pattern),
+    /// The serial port with this number sends nothing.
+    SerialQuiet(usize),
+    /// The watchdog has reset the chip.
+    WatchdogReset,
+}
 
 /// A test of a pin, a variable or a part, which needs only the bench's history.
 trait StateMatcher: DynClone + Send + Sync {
@@ -54,38 +87,6 @@ impl StateMatcher for Box<dyn Matcher> {
     }
 }
 
-/// What one clause tests.
-#[derive(Clone)]
-enum Test {
-    /// A pin, a variable or a part is in some state.
-    State(Box<dyn StateMatcher>),
-    /// The serial port with this number has sent text that matches.
-    SerialText(usize, Pattern),
-    /// The serial port with this number sends nothing.
-    SerialQuiet(usize),
-    /// The watchdog has reset the chip.
-    WatchdogReset,
-}
-
-/// One entry of a condition, such as `lamp: on`.
-#[derive(Clone)]
-struct Clause {
-    /// The key, which names what is tested.
-    subject: String,
-    /// The value, as messages show it.
-    expected: String,
-    test: Test,
-}
-
-/// One or more clauses, each on a subject that the rig has and with a value that it can take.
-#[derive(Clone)]
-pub struct Condition {
-    clauses: Vec<Clause>,
-    variables: Vec<variable::VariableMatcher>,
-    /// Where the condition is written.
-    pub place: Option<Place>,
-}
-
 impl Condition {
     /// Reads a mapping from subjects to their values, and checks it against the rig.
     pub fn read(node: &Node, rig: &Rig) -> Result<Self> {
@@ -105,7 +106,7 @@ impl Condition {
                 .help("check the second in a step of its own"));
         }
         let variables = entries.iter().filter_map(|entry| {
-            Some(variable::VariableMatcher::read(
+            Some(VariableMatcher::read(
                 entry.name.strip_prefix('$')?,
                 &entry.key,
                 &entry.value,
@@ -181,7 +182,7 @@ impl Clause {
             value.choice("a reset that can be expected", &[("watchdog", ())])?;
             Test::WatchdogReset
         } else if let Some(name) = name.strip_prefix('$') {
-            Test::State(Box::new(variable::VariableMatcher::read(name, key, value)?))
+            Test::State(Box::new(VariableMatcher::read(name, key, value)?))
         } else if let Some(index) = rig.parts.index_of(name) {
             let matcher = rig
                 .parts

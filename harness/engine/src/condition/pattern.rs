@@ -21,34 +21,6 @@ const POSSIBLE_NEXT_BYTES: [u8; 2] = [0, b'a'];
 #[derive(Clone)]
 pub(super) struct Pattern(Arc<dense::DFA<Vec<u32>>>);
 
-/// The end of a match.
-#[derive(Clone, Copy)]
-pub(super) struct Match {
-    /// When the byte arrived that made it certain.
-    pub at: Instant,
-    /// The offset of the first byte after the match.
-    pub end: u64,
-}
-
-/// A search for a pattern in one port's output, which goes on as bytes arrive.
-#[derive(Clone)]
-pub(super) struct PatternSearch {
-    pattern: Pattern,
-    state: StateID,
-    /// The offset at which the search began.
-    first: u64,
-    /// The offset of the next byte to feed to the automaton.
-    next: u64,
-    /// The log's count of discards when the search began. If that changes, the search starts again.
-    discards: u64,
-    /// The instant up to and at which matches do not count.
-    only_after: Option<Instant>,
-    /// The time of the last match that came too early to count.
-    pub early_match: Option<Instant>,
-    /// The first match that counts.
-    pub found: Option<Match>,
-}
-
 impl Pattern {
     /// Compiles text that must match byte for byte.
     pub(crate) fn literal(node: &Node) -> Result<Self> {
@@ -123,6 +95,34 @@ impl Pattern {
             .iter()
             .all(|&next| self.0.is_match_state(self.0.next_state(state, next)))
     }
+}
+
+/// A search for a pattern in one port's output, which goes on as bytes arrive.
+#[derive(Clone)]
+pub(super) struct PatternSearch {
+    pattern: Pattern,
+    state: StateID,
+    /// The offset at which the search began.
+    first: u64,
+    /// The offset of the next byte to feed to the automaton.
+    next: u64,
+    /// The log's count of discards when the search began. If that changes, the search starts again.
+    discards: u64,
+    /// The instant up to and at which matches do not count.
+    only_after: Option<Instant>,
+    /// The time of the last match that came too early to count.
+    pub early_match: Option<Instant>,
+    /// The first match that counts.
+    pub found: Option<Match>,
+}
+
+/// The end of a match.
+#[derive(Clone, Copy)]
+pub(super) struct Match {
+    /// When the byte arrived that made it certain.
+    pub at: Instant,
+    /// The offset of the first byte after the match.
+    pub end: u64,
 }
 
 impl PatternSearch {

@@ -17,15 +17,6 @@ const ENCODINGS: [(&str, Encoding); 3] = [
     ("float", Encoding::Float),
 ];
 
-/// The values that a variable may have.
-#[derive(Clone)]
-enum Expected {
-    /// An integer with these bits, whether it is signed or not.
-    Equal(i128),
-    Between(RangeInclusive<i128>),
-    Float(RangeInclusive<f32>),
-}
-
 /// A test of a variable's value.
 #[derive(Clone)]
 pub(super) struct VariableMatcher {
@@ -38,20 +29,13 @@ pub(super) struct VariableMatcher {
     stated_encoding: Option<Encoding>,
 }
 
-/// Parses a decimal, hexadecimal or binary integer, or `true` or `false`.
-fn parse_integer(text: &str) -> Option<i128> {
-    let text = text.trim().replace('_', "").to_lowercase();
-    let (sign, digits) = text
-        .strip_prefix('-')
-        .map_or((1, &*text), |digits| (-1, digits));
-    let magnitude = match (digits, digits.strip_prefix("0x"), digits.strip_prefix("0b")) {
-        ("true", ..) => Ok(1),
-        ("false", ..) => Ok(0),
-        (_, Some(hex), _) => u64::from_str_radix(hex, 16),
-        (_, _, Some(binary)) => u64::from_str_radix(binary, 2),
-        _ => digits.parse(),
-    };
-    Some(sign * i128::from(magnitude.ok()?))
+/// The values that a variable may have.
+#[derive(Clone)]
+enum Expected {
+    /// An integer with these bits, whether it is signed or not.
+    Equal(i128),
+    Between(RangeInclusive<i128>),
+    Float(RangeInclusive<f32>),
 }
 
 impl VariableMatcher {
@@ -267,16 +251,6 @@ impl VariableMatcher {
     }
 }
 
-/// Converts a variable's bits to an integer, extending the sign if it has one.
-fn to_integer(bits: u64, variable: &Variable, is_signed: bool) -> i128 {
-    let unused = 128 - 8 * variable.size();
-    if is_signed {
-        i128::from(bits) << unused >> unused
-    } else {
-        bits.into()
-    }
-}
-
 impl StateMatcher for VariableMatcher {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe {
         let variable = self.variable(bench);
@@ -303,5 +277,31 @@ impl StateMatcher for VariableMatcher {
             }
             (None, _) => "not set yet: `main` had not begun".to_owned(),
         }
+    }
+}
+
+/// Parses a decimal, hexadecimal or binary integer, or `true` or `false`.
+fn parse_integer(text: &str) -> Option<i128> {
+    let text = text.trim().replace('_', "").to_lowercase();
+    let (sign, digits) = text
+        .strip_prefix('-')
+        .map_or((1, &*text), |digits| (-1, digits));
+    let magnitude = match (digits, digits.strip_prefix("0x"), digits.strip_prefix("0b")) {
+        ("true", ..) => Ok(1),
+        ("false", ..) => Ok(0),
+        (_, Some(hex), _) => u64::from_str_radix(hex, 16),
+        (_, _, Some(binary)) => u64::from_str_radix(binary, 2),
+        _ => digits.parse(),
+    };
+    Some(sign * i128::from(magnitude.ok()?))
+}
+
+/// Converts a variable's bits to an integer, extending the sign if it has one.
+fn to_integer(bits: u64, variable: &Variable, is_signed: bool) -> i128 {
+    let unused = 128 - 8 * variable.size();
+    if is_signed {
+        i128::from(bits) << unused >> unused
+    } else {
+        bits.into()
     }
 }

@@ -15,6 +15,19 @@ const HELPERS: [&str; 5] = [
     "__tablejump2__",
 ];
 
+/// The profiler's tables for one image.
+pub(super) struct CodeMap {
+    pub device: &'static Device,
+    /// The region of each word.
+    pub regions: Vec<Region>,
+    paths: Vec<StraightPath>,
+    pub image: Image,
+    /// The names in each chain of inlined functions, outermost first.
+    pub inlinings: Vec<Vec<String>>,
+    /// The name of the function at each entry point.
+    names: HashMap<u32, String>,
+}
+
 /// What the profiler charges cycles to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Function {
@@ -44,19 +57,6 @@ pub(super) struct StraightPath {
     pub region_end: u32,
     /// The cycles from the word to the end of flash. Only differences mean anything.
     pub cycles: u32,
-}
-
-/// The profiler's tables for one image.
-pub(super) struct CodeMap {
-    pub device: &'static Device,
-    /// The region of each word.
-    pub regions: Vec<Region>,
-    paths: Vec<StraightPath>,
-    pub image: Image,
-    /// The names in each chain of inlined functions, outermost first.
-    pub inlinings: Vec<Vec<String>>,
-    /// The name of the function at each entry point.
-    names: HashMap<u32, String>,
 }
 
 impl CodeMap {

@@ -24,29 +24,6 @@ const THIRD_PARTY_FOLDERS: [&str; 7] = [
 #[derive(Default)]
 pub struct Coverage(Mutex<Vec<(Arc<Image>, Vec<u64>)>>);
 
-/// The coverage of one source file.
-#[derive(Default)]
-pub struct FileCoverage {
-    /// How often each line that has code ran, by line number.
-    pub lines: BTreeMap<u32, u64>,
-    /// The line and the number of calls of each function, by name.
-    pub functions: BTreeMap<String, (u32, u64)>,
-}
-
-impl FileCoverage {
-    /// Counts the lines that ran at least once.
-    pub fn lines_hit(&self) -> usize {
-        self.lines.values().filter(|&&count| count > 0).count()
-    }
-}
-
-fn is_project_file(file: &str) -> bool {
-    !THIRD_PARTY_FOLDERS
-        .iter()
-        .any(|folder| file.contains(folder))
-        && Path::new(file).is_file()
-}
-
 impl Coverage {
     /// Adds one scenario's counts, which [`RunCounts::counts`](super::RunCounts::counts) gives.
     pub fn add(&self, image: &Arc<Image>, counts: Vec<u64>) {
@@ -115,4 +92,27 @@ impl Coverage {
             false => Ok(files),
         }
     }
+}
+
+/// The coverage of one source file.
+#[derive(Default)]
+pub struct FileCoverage {
+    /// How often each line that has code ran, by line number.
+    pub lines: BTreeMap<u32, u64>,
+    /// The line and the number of calls of each function, by name.
+    pub functions: BTreeMap<String, (u32, u64)>,
+}
+
+impl FileCoverage {
+    /// Counts the lines that ran at least once.
+    pub fn lines_hit(&self) -> usize {
+        self.lines.values().filter(|&&count| count > 0).count()
+    }
+}
+
+fn is_project_file(file: &str) -> bool {
+    !THIRD_PARTY_FOLDERS
+        .iter()
+        .any(|folder| file.contains(folder))
+        && Path::new(file).is_file()
 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use avrig_sim::{CoreView, Event, Image, Instant, Span};
+use avrig_sim::{CoreView, Event, Frequency, Image, Instant, Span};
 
 use super::RunCounts;
 use super::code_map::{CodeMap, Function, Inlining, Region};
@@ -16,6 +16,34 @@ use super::tally::{CallNode, Tally};
 
 /// The stack pointer of the frame that nothing called. It is above any real one.
 const OUTERMOST: u32 = u32::MAX;
+
+/// An observer that follows the firmware's calls, and counts the cycles of each.
+pub struct Profiler {
+    map: Arc<CodeMap>,
+    tally: Tally,
+    calls: CallStack,
+    /// The innermost frame's own cycles in the current region, which are not yet in the tally.
+    pending: u64,
+    /// The time within which events are counted.
+    pub window: Range<Instant>,
+}
+
+/// The part of a profiler that is saved with its bench.
+#[derive(Clone, Default)]
+pub struct CallStack {
+    frames: Vec<Frame>,
+    /// The number of cycles executed. It is wound back when an interrupt returns, so that the
+    /// interrupted calls do not count the handler's cycles.
+    clock: u64,
+    /// The region of the last instruction, or `None` after any change of frames.
+    region: Option<Region>,
+    /// The time of the last event.
+    accounted_to: Instant,
+    /// Whether interrupts have been enabled at all since the reset.
+    interrupts_were_on: bool,
+    /// When and at which address interrupts were disabled, while they are.
+    interrupts_off: Option<(Instant, u32)>,
+}
 
 /// A call that has not returned yet.
 #[derive(Clone, Copy)]
@@ -31,34 +59,6 @@ struct Frame {
     is_counted: bool,
     /// The index of its node in the tally. It means nothing to another profiler.
     node: usize,
-}
-
-/// The part of a profiler that is saved with its bench.
-#[derive(Clone, Default)]
-pub struct CallStack {
-    frames: Vec<Frame>,
-    /// The number of cycles executed. It is wound back when an interrupt returns, so that the calls
-    /// it interrupted do not count it.
-    clock: u64,
-    /// The region of the last instruction, or `None` after any change of frames.
-    region: Option<Region>,
-    /// The time of the last event.
-    accounted_to: Instant,
-    /// Whether interrupts have been enabled at all since the reset.
-    interrupts_were_on: bool,
-    /// When and at which address interrupts were disabled, while they are.
-    interrupts_off: Option<(Instant, u32)>,
-}
-
-/// An observer that follows the firmware's calls, and counts the cycles of each.
-pub struct Profiler {
-    map: Arc<CodeMap>,
-    tally: Tally,
-    calls: CallStack,
-    /// The innermost frame's own cycles in the current region, which are not yet in the tally.
-    pending: u64,
-    /// The time within which events are counted.
-    pub window: Range<Instant>,
 }
 
 impl Profiler {
@@ -108,7 +108,7 @@ impl Profiler {
     }
 
     /// Ends the measurement, and returns it with names and source lines.
-    pub fn finish(mut self, image: &Image, clock: avrig_sim::Frequency) -> Profile {
+    pub fn finish(mut self, image: &Image, clock: Frequency) -> Profile {
         self.flush();
         summary::summarise(&self.tally, &self.map, image, clock)
     }

@@ -140,6 +140,81 @@ impl Profile {
     }
 }
 
+/// Builds the profile from what the profiler has counted.
+pub(super) fn summarise(tally: &Tally, map: &CodeMap, image: &Image, clock: Frequency) -> Profile {
+    let mut stacks = BTreeMap::new();
+    for (node, regions) in tally.cycles.iter().enumerate() {
+        for &(inlining, cycles) in regions {
+            *stacks
+                .entry(chain(tally, map, (node, inlining)))
+                .or_default() += cycles;
+        }
+    }
+    let symbols = Symbols::of(image);
+    let (functions, lines) = (
+        function_rows(&stacks, tally, map),
+        line_rows(tally, image, &symbols),
+    );
+    let latencies: BTreeMap<_, _> = tally.latencies.iter().collect();
+    let interrupts = latencies.into_iter().filter_map(|(&vector, &latency)| {
+        let row = functions
+            .iter()
+            .find(|row| row.name == map.name(Function::Interrupt(vector)))?;
+        Some(InterruptRow {
+            vector,
+            name: map.device.vector_name(vector).to_owned(),
+            count: row.calls?,
+            total_cycles: row.total_cycles,
+            slowest_cycles: row.slowest_cycles,
+            worst_latency_cycles: latency,
+        })
+    });
+    let note = match (symbols.has_names(), symbols.has_dwarf(), lines.is_empty()) {
+        (false, ..) => Some(
+            "the image has no symbols: functions go by their addresses, and tail calls, inlined functions and source lines cannot be shown; use the unstripped ELF file",
+        ),
+        (true, _, true) => Some(
+            "the image has no debug information: inlined functions and source lines cannot be shown; build with -gdwarf-4, or `debug = true`",
+        ),
+        (true, false, false) => {
+            Some("the image has no DWARF: inlined functions cannot be shown; build with -gdwarf-4")
+        }
+        (true, true, false) => None,
+    };
+    let (stack_bytes, stack_chain) = tally.stack.0.clone().unwrap_or_default();
+    let interrupts_off = tally.interrupts_off.0.filter(|off| off.0 > 0);
+    let function_name = |address: u32| match map.region(address).entry {
+        Some(entry) => map.name(Function::At(entry)),
+        None if address < 4 * 64
+            && address.is_multiple_of(4)
+            && tally.latencies.contains_key(&((address / 4) as u8)) =>
+        {
+            map.name(Function::Interrupt((address / 4) as u8))
+        }
+        None => format!("{address:#06x}"),
+    };
+    Profile {
+        version: VERSION,
+        clock_hz: clock.hertz(),
+        cycles: tally.elapsed,
+        asleep_cycles: tally.asleep,
+        flash_bytes: image.flash().len() as u64,
+        static_ram_bytes: image.static_bytes().into(),
+        stack_bytes,
+        stack_chain: stack_chain
+            .into_iter()
+            .map(|function| map.name(function))
+            .collect(),
+        interrupts_off_cycles: interrupts_off.map_or(0, |off| off.0),
+        interrupts_off_in: interrupts_off.map(|off| function_name(off.1)),
+        interrupts: interrupts.collect(),
+        functions,
+        lines,
+        notes: note.into_iter().map(str::to_owned).collect(),
+        stacks,
+    }
+}
+
 /// Names the call chain that ends at a node, with inlined functions, outermost first.
 fn chain(tally: &Tally, map: &CodeMap, innermost: (usize, Inlining)) -> Vec<String> {
     let mut names = Vec::new();
@@ -235,79 +310,4 @@ fn line_rows(tally: &Tally, image: &Image, symbols: &Symbols<'_>) -> Vec<LineRow
     rows.sort_by_key(|row| Reverse(row.cycles));
     rows.truncate(MAX_LINE_ROWS);
     rows
-}
-
-/// Builds the profile from what the profiler has counted.
-pub(super) fn summarise(tally: &Tally, map: &CodeMap, image: &Image, clock: Frequency) -> Profile {
-    let mut stacks = BTreeMap::new();
-    for (node, regions) in tally.cycles.iter().enumerate() {
-        for &(inlining, cycles) in regions {
-            *stacks
-                .entry(chain(tally, map, (node, inlining)))
-                .or_default() += cycles;
-        }
-    }
-    let symbols = Symbols::of(image);
-    let (functions, lines) = (
-        function_rows(&stacks, tally, map),
-        line_rows(tally, image, &symbols),
-    );
-    let latencies: BTreeMap<_, _> = tally.latencies.iter().collect();
-    let interrupts = latencies.into_iter().filter_map(|(&vector, &latency)| {
-        let row = functions
-            .iter()
-            .find(|row| row.name == map.name(Function::Interrupt(vector)))?;
-        Some(InterruptRow {
-            vector,
-            name: map.device.vector_name(vector).to_owned(),
-            count: row.calls?,
-            total_cycles: row.total_cycles,
-            slowest_cycles: row.slowest_cycles,
-            worst_latency_cycles: latency,
-        })
-    });
-    let note = match (symbols.has_names(), symbols.has_dwarf(), lines.is_empty()) {
-        (false, ..) => Some(
-            "the image has no symbols: functions go by their addresses, and tail calls, inlined functions and source lines cannot be shown; use the unstripped ELF file",
-        ),
-        (true, _, true) => Some(
-            "the image has no debug information: inlined functions and source lines cannot be shown; build with -gdwarf-4, or `debug = true`",
-        ),
-        (true, false, false) => {
-            Some("the image has no DWARF: inlined functions cannot be shown; build with -gdwarf-4")
-        }
-        (true, true, false) => None,
-    };
-    let (stack_bytes, stack_chain) = tally.stack.0.clone().unwrap_or_default();
-    let interrupts_off = tally.interrupts_off.0.filter(|off| off.0 > 0);
-    let function_name = |address: u32| match map.region(address).entry {
-        Some(entry) => map.name(Function::At(entry)),
-        None if address < 4 * 64
-            && address.is_multiple_of(4)
-            && tally.latencies.contains_key(&((address / 4) as u8)) =>
-        {
-            map.name(Function::Interrupt((address / 4) as u8))
-        }
-        None => format!("{address:#06x}"),
-    };
-    Profile {
-        version: VERSION,
-        clock_hz: clock.hertz(),
-        cycles: tally.elapsed,
-        asleep_cycles: tally.asleep,
-        flash_bytes: image.flash().len() as u64,
-        static_ram_bytes: image.static_bytes().into(),
-        stack_bytes,
-        stack_chain: stack_chain
-            .into_iter()
-            .map(|function| map.name(function))
-            .collect(),
-        interrupts_off_cycles: interrupts_off.map_or(0, |off| off.0),
-        interrupts_off_in: interrupts_off.map(|off| function_name(off.1)),
-        interrupts: interrupts.collect(),
-        functions,
-        lines,
-        notes: note.into_iter().map(str::to_owned).collect(),
-        stacks,
-    }
 }

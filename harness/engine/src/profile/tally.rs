@@ -11,54 +11,6 @@ const MAX_NODES: usize = 200_000;
 /// The number of earlier callees that stay in a node's cache when another is added.
 const RECENT_CALLEES: usize = 15;
 
-/// A node of the call tree: a function, as called from one point in one call chain.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct CallNode {
-    /// The index of the caller's node, and the chain of inlined functions that made the call.
-    pub caller: Option<(usize, Inlining)>,
-    pub function: Function,
-}
-
-/// The number and the lengths of the calls of one node.
-#[derive(Clone, Default)]
-pub(super) struct CallStats {
-    pub begun: u64,
-    pub ended: u64,
-    /// The total length of the calls that ended.
-    pub cycles: u64,
-    pub fastest: Option<u64>,
-    /// The length of the longest call, with the search's label at the time.
-    pub slowest: Maximum<Arc<str>>,
-}
-
-/// The largest amount so far, with a detail that says where it occurred.
-#[derive(Clone, Default)]
-pub(super) struct Maximum<T>(pub Option<(u64, T)>);
-
-impl<T: Ord> Maximum<T> {
-    /// Keeps `amount` if it is the largest so far. In a tie the lesser detail wins, so the order of
-    /// calls does not matter.
-    #[inline]
-    pub fn update(&mut self, amount: u64, detail: impl FnOnce() -> T) {
-        if self.0.as_ref().is_none_or(|best| amount >= best.0) {
-            let detail = detail();
-            if self
-                .0
-                .as_ref()
-                .is_none_or(|best| amount > best.0 || detail < best.1)
-            {
-                self.0 = Some((amount, detail));
-            }
-        }
-    }
-
-    fn merge(&mut self, other: Self) {
-        if let Some((amount, detail)) = other.0 {
-            self.update(amount, || detail);
-        }
-    }
-}
-
 /// The call tree, and all else that one profiler has counted.
 #[derive(Default)]
 pub(super) struct Tally {
@@ -85,6 +37,26 @@ pub(super) struct Tally {
     pub interrupts_off: Maximum<u32>,
     /// The greatest depth of the stack, with the calls that were in progress.
     pub stack: Maximum<Vec<Function>>,
+}
+
+/// A node of the call tree: a function, as called from one point in one call chain.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct CallNode {
+    /// The index of the caller's node, and the chain of inlined functions that made the call.
+    pub caller: Option<(usize, Inlining)>,
+    pub function: Function,
+}
+
+/// The number and the lengths of the calls of one node.
+#[derive(Clone, Default)]
+pub(super) struct CallStats {
+    pub begun: u64,
+    pub ended: u64,
+    /// The total length of the calls that ended.
+    pub cycles: u64,
+    pub fastest: Option<u64>,
+    /// The length of the longest call, with the search's label at the time.
+    pub slowest: Maximum<Arc<str>>,
 }
 
 impl Tally {
@@ -173,5 +145,33 @@ impl Tally {
     pub(crate) fn note_latency(&mut self, vector: u8, latency: u64) {
         let worst = self.latencies.entry(vector).or_default();
         *worst = latency.max(*worst);
+    }
+}
+
+/// The largest amount so far, with a detail that says where it occurred.
+#[derive(Clone, Default)]
+pub(super) struct Maximum<T>(pub Option<(u64, T)>);
+
+impl<T: Ord> Maximum<T> {
+    /// Keeps `amount` if it is the largest so far. In a tie the lesser detail wins, so the order of
+    /// calls does not matter.
+    #[inline]
+    pub fn update(&mut self, amount: u64, detail: impl FnOnce() -> T) {
+        if self.0.as_ref().is_none_or(|best| amount >= best.0) {
+            let detail = detail();
+            if self
+                .0
+                .as_ref()
+                .is_none_or(|best| amount > best.0 || detail < best.1)
+            {
+                self.0 = Some((amount, detail));
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        if let Some((amount, detail)) = other.0 {
+            self.update(amount, || detail);
+        }
     }
 }

@@ -27,34 +27,6 @@ pub struct Finding {
 /// What a search has covered, or the failure that it found.
 pub type SearchResult = Result<SearchReport, Finding>;
 
-/// Runs a search from the state that the bench has once the last press is over, and leaves the
-/// bench in that state.
-pub fn run(
-    session: &mut Session,
-    place: Option<&Place>,
-    search: impl FnOnce(&mut Pool<'_>, SavedSession) -> SearchResult,
-) -> StepResult {
-    session.note_firmware_seen();
-    session.settle_for_search()?;
-    let root = session.save()?;
-    let mut pool = Pool::new(session, place);
-    let searched = search(&mut pool, root);
-    pool.close();
-    match searched {
-        Ok(report) => {
-            session.add_search(SearchReport {
-                place: place.cloned(),
-                ..report
-            });
-            Ok(())
-        }
-        Err(Finding { failure, steps }) => {
-            session.replay = Some(steps).filter(|steps| !steps.is_empty());
-            Err(failure)
-        }
-    }
-}
-
 impl Finding {
     /// Wraps a failure of the search as a whole, which no one run shows and so has no replay.
     pub fn of_search(failure: Box<Failure>) -> Self {
@@ -80,6 +52,34 @@ impl Finding {
         Self {
             failure: self.failure.amend(|diagnostic| diagnostic.note(note)),
             ..self
+        }
+    }
+}
+
+/// Runs a search from the state that the bench has once the last press is over, and leaves the
+/// bench in that state.
+pub fn run(
+    session: &mut Session,
+    place: Option<&Place>,
+    search: impl FnOnce(&mut Pool<'_>, SavedSession) -> SearchResult,
+) -> StepResult {
+    session.note_firmware_seen();
+    session.settle_for_search()?;
+    let root = session.save()?;
+    let mut pool = Pool::new(session, place);
+    let searched = search(&mut pool, root);
+    pool.close();
+    match searched {
+        Ok(report) => {
+            session.add_search(SearchReport {
+                place: place.cloned(),
+                ..report
+            });
+            Ok(())
+        }
+        Err(Finding { failure, steps }) => {
+            session.replay = Some(steps).filter(|steps| !steps.is_empty());
+            Err(failure)
         }
     }
 }

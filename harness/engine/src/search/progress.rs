@@ -12,11 +12,6 @@ const BAR_LENGTH: f64 = 1e9;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-/// Takes the bars off the terminal while something else is printed.
-pub fn suspend_progress(print: impl FnOnce()) {
-    BARS.suspend(print);
-}
-
 /// The progress bar of one search.
 pub struct Progress {
     title: String,
@@ -58,4 +53,9 @@ impl Progress {
         });
         bar.set_position((self.share * BAR_LENGTH) as u64);
     }
+}
+
+/// Takes the bars off the terminal while something else is printed.
+pub fn suspend_progress(print: impl FnOnce()) {
+    BARS.suspend(print);
 }

@@ -5,6 +5,38 @@ use super::Finding;
 /// The number of candidates that are tried. Each costs a whole run.
 const MAX_ATTEMPTS: usize = 600;
 
+/// Shrinks `items`, on which `run` fails with `finding`. Returns how many items are left, and their
+/// failure.
+///
+/// Each of `simplifiers` gives a form of an item to try instead.
+pub(crate) fn shrink<T: Clone + PartialEq>(
+    items: Vec<T>,
+    finding: Finding,
+    simplifiers: &[&dyn Fn(&T) -> T],
+    run: impl FnMut(&[T]) -> Result<(), Finding>,
+) -> (usize, Finding) {
+    let mut shrinker = Shrinker {
+        items,
+        finding,
+        run,
+        attempts_left: MAX_ATTEMPTS,
+    };
+    loop {
+        let before = shrinker.items.clone();
+        shrinker.remove_chunks();
+        for index in 0..shrinker.items.len() {
+            for simplify in simplifiers {
+                let mut candidate = shrinker.items.clone();
+                candidate[index] = simplify(&candidate[index]);
+                shrinker.try_candidate(candidate);
+            }
+        }
+        if shrinker.items == before {
+            return (shrinker.items.len(), shrinker.finding);
+        }
+    }
+}
+
 struct Shrinker<T, F> {
     items: Vec<T>,
     finding: Finding,
@@ -40,38 +72,6 @@ impl<T: Clone + PartialEq, F: FnMut(&[T]) -> Result<(), Finding>> Shrinker<T, F>
                 end = start;
             }
             length /= 2;
-        }
-    }
-}
-
-/// Shrinks `items`, on which `run` fails with `finding`. Returns how many items are left, and their
-/// failure.
-///
-/// Each of `simplifiers` gives a form of an item to try instead.
-pub(crate) fn shrink<T: Clone + PartialEq>(
-    items: Vec<T>,
-    finding: Finding,
-    simplifiers: &[&dyn Fn(&T) -> T],
-    run: impl FnMut(&[T]) -> Result<(), Finding>,
-) -> (usize, Finding) {
-    let mut shrinker = Shrinker {
-        items,
-        finding,
-        run,
-        attempts_left: MAX_ATTEMPTS,
-    };
-    loop {
-        let before = shrinker.items.clone();
-        shrinker.remove_chunks();
-        for index in 0..shrinker.items.len() {
-            for simplify in simplifiers {
-                let mut candidate = shrinker.items.clone();
-                candidate[index] = simplify(&candidate[index]);
-                shrinker.try_candidate(candidate);
-            }
-        }
-        if shrinker.items == before {
-            return (shrinker.items.len(), shrinker.finding);
         }
     }
 }

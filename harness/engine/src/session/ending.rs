@@ -14,7 +14,7 @@ const OPEN_CALL_POLL_MS: u64 = 1;
 
 /// How much the checks have seen of the firmware, in order from least to most.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Evidence {
+pub(crate) enum Evidence {
     /// No check has ended.
     #[default]
     Nothing,

@@ -8,8 +8,7 @@ use avrig_parts::PartId;
 use avrig_parts::builtin::Button;
 use avrig_sim::{Frequency, Span};
 
-use super::step_log::InputKind;
-use super::{Evidence, Session, StepResult, UncheckedInput};
+use super::{Evidence, InputKind, Session, StepResult, UncheckedInput};
 use crate::bench::Bench;
 
 impl Session {

@@ -7,6 +7,7 @@
 
 mod ending;
 mod failure;
+mod input_log;
 mod inputs;
 mod notes;
 mod saved;
@@ -23,12 +24,12 @@ use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
 pub(crate) use self::ending::Evidence;
+pub(crate) use self::input_log::{Input, InputKind};
 pub use self::inputs::PressTiming;
 pub use self::notes::Notes;
 pub use self::saved::SavedSession;
 use self::scan::NeverMonitor;
 pub use self::snapshots::Snapshots;
-pub use self::step_log::{Input, InputKind};
 pub use self::threads::ThreadBudget;
 use crate::bench::Bench;
 use crate::condition::{Condition, ConditionMonitor};
@@ -52,7 +53,7 @@ pub struct Session {
     warnings_when_restored: usize,
     /// The spare threads that searches may use.
     pub thread_budget: ThreadBudget,
-    /// The steps between which a profiler counts.
+    /// The part of the scenario that a profiler counts.
     pub profiled: StepRange,
     /// The reports of the searches that have passed.
     pub searches: Vec<SearchReport>,
@@ -66,7 +67,7 @@ pub struct Session {
 
 /// How far the steps have come. This is the part of a session that is saved with its bench.
 #[derive(Clone, Default)]
-pub struct RunState {
+pub(crate) struct RunState {
     /// Where the last step ended.
     pub(crate) instant: Instant,
     /// When the next input may begin: the end of the last press and of its gap.
@@ -89,13 +90,22 @@ pub struct RunState {
 
 /// An input whose effect no step has checked yet.
 #[derive(Clone, Copy)]
-pub enum UncheckedInput {
+pub(crate) enum UncheckedInput {
     /// A `press`.
     Press,
     /// A `down`, an `up` or a `set`.
     Change,
     /// A `send` that began at this instant.
     Text(Instant),
+}
+
+/// The part of a scenario between the ends of two steps. By default it is the whole.
+#[derive(Clone, Default)]
+pub struct StepRange {
+    /// The `id` of the step at whose end the range begins.
+    pub from: Option<String>,
+    /// The `id` of the step at whose end the range ends.
+    pub to: Option<String>,
 }
 
 impl Session {
@@ -138,7 +148,8 @@ impl Session {
         self.state.last_contact
     }
 
-    /// Notes that a check has seen the firmware act, so that the run did not pass on its starting state.
+    /// Notes that a check has seen the firmware act, so that the run did not pass on its starting
+    /// state.
     pub fn note_firmware_seen(&mut self) {
         self.state.evidence = Evidence::Firmware;
     }
@@ -178,13 +189,4 @@ impl Session {
         });
         Ok(())
     }
-}
-
-/// The part of a scenario between the ends of two steps. By default it is the whole.
-#[derive(Clone, Default)]
-pub struct StepRange {
-    /// The `id` of the step at whose end the range begins.
-    pub from: Option<String>,
-    /// The `id` of the step at whose end the range ends.
-    pub to: Option<String>,
 }

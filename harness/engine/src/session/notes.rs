@@ -2,9 +2,9 @@
 
 use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_config::warning::{Warning, WarningKind};
-use avrig_sim::{Instant, Span};
+use avrig_sim::Span;
 
-use super::{Session, Snapshots};
+use super::Session;
 use crate::verdict::{Latency, SearchReport};
 
 /// The latencies and warnings that steps have produced.
@@ -101,24 +101,6 @@ impl Session {
         self.searches.push(report);
     }
 
-    /// Makes a worker, into which a saved state of this session can be restored.
-    pub fn fork(&self) -> Self {
-        let mut worker = Self::new(self.bench.fork(), Snapshots::default());
-        worker.start_step_log();
-        if let Some(profiler) = &mut worker.bench.instruments.profiler {
-            // A search takes none of the scenario's time, so it is profiled wholly or not at all.
-            let has_run = |id: &String| self.state.ids.contains_key(id);
-            let is_counted = self.profiled.from.as_ref().is_none_or(has_run)
-                && !self.profiled.to.as_ref().is_some_and(has_run);
-            profiler.window = Instant::ZERO..if is_counted {
-                Instant::NEVER
-            } else {
-                Instant::ZERO
-            };
-        }
-        worker
-    }
-
     /// Takes a worker's notes. They include the bench's warnings, if it has gained any since it was
     /// last restored.
     pub(crate) fn take_notes(&mut self) -> Notes {
@@ -139,10 +121,5 @@ impl Session {
             .warnings
             .into_iter()
             .for_each(|warning| self.notes.add_warning(warning));
-    }
-
-    /// Adds what a worker's instruments have measured to this session's.
-    pub fn merge(&mut self, worker: Self) {
-        self.bench.merge(worker.bench);
     }
 }

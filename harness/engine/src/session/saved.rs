@@ -1,8 +1,9 @@
 //! Saves, restores and forks a session, with its whole bench.
 
 use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_sim::Instant;
 
-use super::{RunState, Session};
+use super::{RunState, Session, Snapshots};
 use crate::bench::SavedBench;
 
 /// A saved state of a session. It can be restored into any session of the same rig and image, on
@@ -41,5 +42,28 @@ impl Session {
         self.state.clone_from(&saved.state);
         self.warnings_when_restored = self.bench.warning_count();
         self.take_step_log();
+    }
+
+    /// Makes a worker, into which a saved state of this session can be restored.
+    pub fn fork(&self) -> Self {
+        let mut worker = Self::new(self.bench.fork(), Snapshots::default());
+        worker.start_step_log();
+        if let Some(profiler) = &mut worker.bench.instruments.profiler {
+            // A search takes none of the scenario's time, so it is profiled wholly or not at all.
+            let has_run = |id: &String| self.state.ids.contains_key(id);
+            let is_counted = self.profiled.from.as_ref().is_none_or(has_run)
+                && !self.profiled.to.as_ref().is_some_and(has_run);
+            profiler.window = Instant::ZERO..if is_counted {
+                Instant::NEVER
+            } else {
+                Instant::ZERO
+            };
+        }
+        worker
+    }
+
+    /// Adds what a worker's instruments have measured to this session's.
+    pub fn merge(&mut self, worker: Self) {
+        self.bench.merge(worker.bench);
     }
 }

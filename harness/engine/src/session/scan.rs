@@ -1,6 +1,8 @@
 //! Moves through time, running the bench only as far as an answer needs, and keeping the `never`
 //! entries and the fault checks in force all the while.
 
+use std::ops::RangeInclusive;
+
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::units;
 use avrig_config::units::show_instant;
@@ -15,9 +17,8 @@ use crate::verdict::{Failure, FailureKind};
 
 /// How many times its limit a run goes on after a missed deadline, to say by how much it missed.
 const GRACE_FACTOR: u64 = 4;
-
-/// The least and the most time for which it goes on.
-const GRACE_MS: std::ops::RangeInclusive<u64> = 2_000..=20_000;
+/// The bounds on how long a run goes on after a missed deadline.
+const GRACE_MS: RangeInclusive<u64> = 2_000..=20_000;
 const MAX_SCENARIO_MS: u64 = 24 * 60 * 60 * 1000;
 
 /// A `never` entry that is in force.

@@ -9,7 +9,8 @@ use super::{Action, StepReader};
 /// The key that may stand beside any step.
 pub const ID: Key = Key::optional("id", ValueType::Text, "Names this step, for `since`");
 
-/// The types of step that a scenario may use. Of several with one name, the first that applies is read.
+/// The types of step that a scenario may use. Of several with one name, the first that applies is
+/// read.
 pub type StepKinds = &'static [&'static StepKind];
 
 /// Reads a step from its value and from the mapping that holds its name and its options.

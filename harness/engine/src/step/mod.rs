@@ -12,6 +12,15 @@ pub(crate) use self::reader::{MAX_STEPS, included_from};
 use crate::session::{Session, StepResult};
 use crate::write;
 
+/// One step of a scenario, checked against its rig.
+pub struct Step {
+    /// The step as it was written.
+    pub source: Node,
+    action: Box<dyn Action>,
+    role: Role,
+    id: Option<String>,
+}
+
 /// What a step does, with every name already looked up in the rig.
 pub trait Action: Send + Sync {
     /// Performs the action on a session. `step` is the step that holds it.
@@ -26,15 +35,6 @@ pub trait Action: Send + Sync {
     fn check_as_last(&self, _step: &Step) -> Result<()> {
         Ok(())
     }
-}
-
-/// One step of a scenario, checked against its rig.
-pub struct Step {
-    /// The step as it was written.
-    pub source: Node,
-    action: Box<dyn Action>,
-    role: Role,
-    id: Option<String>,
 }
 
 impl Step {

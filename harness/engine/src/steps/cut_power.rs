@@ -16,9 +16,9 @@ use avrig_sim::{Frequency, Instant, Span};
 use super::generated::{run_nodes, run_through};
 use crate::search::{self, Finding, Pool, SearchResult};
 use crate::session::{Input, SavedSession, Session, StepResult};
-use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::step::{self, Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{FailureKind, SearchReport};
-use crate::{step, write};
+use crate::write;
 
 pub(super) const KIND: StepKind = StepKind::new(
     Key::required(
@@ -38,6 +38,12 @@ const KEYS: &[Key] = &[
     ),
     Key::required("then", ValueType::Steps, "The steps to run after each cut"),
 ];
+
+/// How long the EEPROM must be idle for the firmware to count as done with writing.
+const IDLE_MS: u64 = 1000;
+/// How long the firmware may go on writing after `during`. It is enough to write all of the largest
+/// EEPROM four times.
+const MAX_WRITING_MS: u64 = 60_000;
 
 struct CutPower {
     during: Vec<Step>,
@@ -69,12 +75,6 @@ impl Action for CutPower {
         true
     }
 }
-
-/// How long the EEPROM must be idle for the firmware to count as done with writing.
-const IDLE_MS: u64 = 1000;
-/// How long the firmware may go on writing after `during`. It is enough to write all of the largest
-/// EEPROM four times.
-const MAX_WRITING_MS: u64 = 60_000;
 
 /// One moment at which the power is cut.
 struct Cut {

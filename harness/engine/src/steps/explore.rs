@@ -11,8 +11,7 @@ use super::press::{GAP, HOLD, INPUTS, read_inputs};
 use crate::search::tree::{self, Task, Tree};
 use crate::search::{self, Finding, Pool, SearchResult};
 use crate::session::{SavedSession, Session, StepResult};
-use crate::step;
-use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::step::{self, Action, Role, Step, StepKind, StepReader};
 use crate::verdict::SearchReport;
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -37,10 +36,11 @@ const KEYS: &[Key] = &[
     Key::optional("then", ValueType::Steps, "The steps to run afterwards"),
     LIMIT,
 ];
+
 /// The key that stops a search early.
 pub const LIMIT: Key = Key::optional("limit", ValueType::Number, "Stops after this many presses");
-const MAX_DEPTH: u64 = 64;
 
+const MAX_DEPTH: u64 = 64;
 /// The most sequences that may be asked for without a `limit`. So many are days of work on one
 /// machine.
 const MAX_SEQUENCES: u64 = 100_000_000;
@@ -99,15 +99,6 @@ impl Action for Sequences {
     }
 }
 
-/// The tree of sequences. An action is a whole sequence, as indices of inputs, of which only the
-/// last is still to be pressed.
-struct Explorer<'a> {
-    sequences: &'a Sequences,
-    /// The number of sequences tried. It is also that of presses, since each sequence adds one to
-    /// its parent.
-    count: u64,
-}
-
 fn search(sequences: &Sequences, pool: &mut Pool<'_>, root: SavedSession) -> SearchResult {
     let mut explorer = Explorer {
         sequences,
@@ -133,6 +124,15 @@ fn search(sequences: &Sequences, pool: &mut Pool<'_>, root: SavedSession) -> Sea
             ],
         )
     })
+}
+
+/// The tree of sequences. An action is a whole sequence, as indices of inputs, of which only the
+/// last is still to be pressed.
+struct Explorer<'a> {
+    sequences: &'a Sequences,
+    /// The number of sequences tried. It is also that of presses, since each sequence adds one to
+    /// its parent.
+    count: u64,
 }
 
 impl Explorer<'_> {

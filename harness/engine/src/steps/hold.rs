@@ -1,4 +1,4 @@
-//! The `down` and `up` steps.
+//! The `down` and `up` steps, which are one action in two directions.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};

@@ -11,6 +11,7 @@ mod hold;
 mod include;
 mod monkey;
 mod never;
+mod power_cycle;
 mod press;
 mod repeat;
 mod reset;
@@ -38,8 +39,8 @@ pub static KINDS: StepKinds = &[
     &never::KIND,
     &expect::KIND,
     &snapshot::KIND,
-    &reset::RESET,
-    &reset::POWER_CYCLE,
+    &reset::KIND,
+    &power_cycle::KIND,
     &include::KIND,
     &repeat::KIND,
     &explore::KIND,

@@ -15,7 +15,7 @@ use fastrand::Rng;
 
 use super::generated::run_through;
 use super::press::{INPUTS, read_inputs};
-use crate::search::{self, Finding, Pool, SearchResult, shrink};
+use crate::search::{self, Pool, SearchResult, shrink};
 use crate::session::{SavedSession, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::SearchReport;
@@ -46,9 +46,12 @@ const KEYS: &[Key] = &[
     ),
     Key::optional("then", ValueType::Steps, "The steps to run afterwards"),
 ];
-const DEFAULT_PRESSES: u64 = 200;
 
+const DEFAULT_PRESSES: u64 = 200;
 const DEFAULT_RUNS: u64 = 50;
+const MAX_BOUNCE_MS: u64 = 20;
+/// How long a contact stays open between two presses of one button, once it has stopped bouncing.
+const MIN_BREAK_MS: u64 = 2;
 
 struct Monkey {
     inputs: Vec<PartId<Button>>,
@@ -88,36 +91,6 @@ impl Action for Monkey {
     }
 }
 
-const MAX_BOUNCE_MS: u64 = 20;
-/// How long a contact stays open between two presses of one button, once it has stopped bouncing.
-const MIN_BREAK_MS: u64 = 2;
-
-/// One random press.
-#[derive(Clone, Copy, PartialEq)]
-struct Press {
-    /// An index into the inputs.
-    input: usize,
-    hold: Span,
-    /// How long the contact bounces, or `None` for the button's own time.
-    bounce: Option<Span>,
-    next: Next,
-}
-
-/// When the following press begins.
-#[derive(Clone, Copy, PartialEq)]
-enum Next {
-    AfterRelease(Span),
-    AfterContact(Span),
-}
-
-/// The generator of a monkey's presses, and of the steps that make them.
-struct PressGenerator<'a> {
-    monkey: &'a Monkey,
-    parts: Parts,
-    clock: Frequency,
-    seed: u64,
-}
-
 fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchResult {
     let bench = &pool.session.bench;
     let generator = PressGenerator {
@@ -126,7 +99,7 @@ fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchRe
         clock: bench.clock(),
         seed: bench.seed,
     };
-    let play = |worker: &mut Session, presses: &[Press]| -> std::result::Result<(), Finding> {
+    let play = |worker: &mut Session, presses: &[Press]| {
         run_through(worker, root, &generator.steps(presses), &monkey.then)
     };
     let runs: Vec<u64> = (1..=monkey.runs).collect();
@@ -176,6 +149,32 @@ fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchRe
             &["other seeds", "all but these random presses"],
         )
     })
+}
+
+/// One random press.
+#[derive(Clone, Copy, PartialEq)]
+struct Press {
+    /// An index into the inputs.
+    input: usize,
+    hold: Span,
+    /// How long the contact bounces, or `None` for the button's own time.
+    bounce: Option<Span>,
+    next: Next,
+}
+
+/// When the following press begins.
+#[derive(Clone, Copy, PartialEq)]
+enum Next {
+    AfterRelease(Span),
+    AfterContact(Span),
+}
+
+/// The generator of a monkey's presses, and of the steps that make them.
+struct PressGenerator<'a> {
+    monkey: &'a Monkey,
+    parts: Parts,
+    clock: Frequency,
+    seed: u64,
 }
 
 impl PressGenerator<'_> {

@@ -26,6 +26,11 @@ pub(super) const KIND: StepKind = StepKind::new(
     "Which serial port",
 )]);
 
+/// How long `send` waits for the firmware to switch its receiver on.
+const RECEIVER_TIMEOUT_MS: u64 = 1000;
+/// How often it checks the receiver in that time.
+const RECEIVER_POLL_MS: u64 = 1;
+
 struct SendBytes {
     port: u8,
     bytes: Vec<u8>,
@@ -63,12 +68,6 @@ impl Action for SendBytes {
         send(session, self.port, &self.bytes)
     }
 }
-
-/// How long `send` waits for the firmware to switch its receiver on.
-const RECEIVER_TIMEOUT_MS: u64 = 1000;
-
-/// How often it checks the receiver in that time.
-const RECEIVER_POLL_MS: u64 = 1;
 
 /// Sends bytes back to back, at the baud rate that the firmware has set.
 fn send(session: &mut Session, port: u8, bytes: &[u8]) -> StepResult {

@@ -53,7 +53,8 @@ fn read_snapshot_name(value: &Node) -> Result<String> {
     Ok(name.to_owned())
 }
 
-/// Returns the indices of the parts that `of` names. Without it they are the grids, or else all outputs.
+/// Returns the indices of the parts that `of` names. Without it they are the grids, or else all
+/// outputs.
 pub fn shown_parts(of: Option<&Node>, rig: &Rig) -> Result<Vec<usize>> {
     let parts = &rig.parts;
     let Some(names) = of else {

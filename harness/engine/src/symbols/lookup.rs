@@ -1,40 +1,13 @@
 //! Lists functions and variables under the names that a person would give them.
 
+use std::ops::Range;
+
 use object::{Object, ObjectSymbol, SymbolKind};
 
 use super::{Function, Symbols};
 
 /// The addresses that avr-ld gives to data space in an ELF file.
-const DATA_SPACE: std::ops::Range<u64> = 0x80_0000..0x81_0000;
-
-/// Demangles a symbol, and drops its parameters and any suffix that a compiler adds to a copy of a
-/// function.
-pub(crate) fn short_name(symbol: &str) -> String {
-    let name = addr2line::demangle_auto(symbol.into(), None);
-    let name = name.replace("(anonymous namespace)::", "");
-    let mut depth = 0;
-    let is_end = |letter| {
-        depth += i32::from(letter == '<') - i32::from(letter == '>');
-        depth <= 0 && matches!(letter, '(' | '.')
-    };
-    match name.find(is_end) {
-        Some(end @ 1..) => name[..end].to_owned(),
-        _ => name,
-    }
-}
-
-/// Returns whether `wanted` is the whole of a short name, or the last segments of its path.
-pub(crate) fn is_named(name: &str, wanted: &str) -> bool {
-    let is_tail = |name: &str| {
-        name.strip_suffix(wanted)
-            .is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
-    };
-    let plain = name
-        .split_once("::<")
-        .or(name.split_once('<'))
-        .map(|(before, _)| before);
-    is_tail(name) || plain.is_some_and(is_tail)
-}
+const DATA_SPACE: Range<u64> = 0x80_0000..0x81_0000;
 
 /// A function or a variable, with its short name and its size in bytes.
 #[derive(Clone)]
@@ -87,4 +60,33 @@ impl Symbols<'_> {
         });
         named.collect()
     }
+}
+
+/// Demangles a symbol, and drops its parameters and any suffix that a compiler adds to a copy of a
+/// function.
+pub(crate) fn short_name(symbol: &str) -> String {
+    let name = addr2line::demangle_auto(symbol.into(), None);
+    let name = name.replace("(anonymous namespace)::", "");
+    let mut depth = 0;
+    let is_end = |letter| {
+        depth += i32::from(letter == '<') - i32::from(letter == '>');
+        depth <= 0 && matches!(letter, '(' | '.')
+    };
+    match name.find(is_end) {
+        Some(end @ 1..) => name[..end].to_owned(),
+        _ => name,
+    }
+}
+
+/// Returns whether `wanted` is the whole of a short name, or the last segments of its path.
+pub(crate) fn is_named(name: &str, wanted: &str) -> bool {
+    let is_tail = |name: &str| {
+        name.strip_suffix(wanted)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with("::"))
+    };
+    let plain = name
+        .split_once("::<")
+        .or(name.split_once('<'))
+        .map(|(before, _)| before);
+    is_tail(name) || plain.is_some_and(is_tail)
 }

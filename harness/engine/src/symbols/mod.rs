@@ -17,6 +17,19 @@ use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 pub(crate) use self::lookup::{is_named, short_name};
 pub use self::types::Encoding;
 
+/// The symbols and debug information of an image. Whatever is missing or damaged is ignored.
+#[derive(Default)]
+pub struct Symbols<'a> {
+    elf: Option<ElfFile32<'a, object::LittleEndian>>,
+    has_dwarf: bool,
+    dwarf: Option<Dwarf<EndianSlice<'a, LittleEndian>>>,
+    /// The functions in order of address. Of several at one address, the preferred name comes last.
+    functions: Vec<Function<'a>>,
+    context: Option<Context<EndianSlice<'a, LittleEndian>>>,
+    stabs: &'a [u8],
+    stab_strings: &'a [u8],
+}
+
 /// A location in the firmware's source, as far as the image tells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourceLocation {
@@ -30,19 +43,6 @@ struct Function<'a> {
     /// The size in bytes. It is zero for a label in assembly, which reaches to the next symbol.
     size: u64,
     name: &'a str,
-}
-
-/// The symbols and debug information of an image. Whatever is missing or damaged is ignored.
-#[derive(Default)]
-pub struct Symbols<'a> {
-    elf: Option<ElfFile32<'a, object::LittleEndian>>,
-    has_dwarf: bool,
-    dwarf: Option<Dwarf<EndianSlice<'a, LittleEndian>>>,
-    /// The functions in order of address. Of several at one address, the preferred name comes last.
-    functions: Vec<Function<'a>>,
-    context: Option<Context<EndianSlice<'a, LittleEndian>>>,
-    stabs: &'a [u8],
-    stab_strings: &'a [u8],
 }
 
 impl<'a> Symbols<'a> {
@@ -61,8 +61,8 @@ impl<'a> Symbols<'a> {
                     .and_then(|index| elf.section_by_index(index).ok());
                 section.is_some_and(|section| section.kind() == SectionKind::Text)
                     && symbol.kind() != SymbolKind::Section
-// A local label marks a point within a function, so it is left out.
-&& (symbol.size() > 0 || symbol.is_global())
+                    // A local label marks a point within a function, so it is left out.
+                    && (symbol.size() > 0 || symbol.is_global())
                     && symbol
                         .name()
                         .is_ok_and(|name| !name.is_empty() && !name.starts_with('.'))

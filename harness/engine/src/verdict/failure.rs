@@ -8,15 +8,14 @@ use avrig_parts::drawing::Glyph;
 use avrig_parts::stage::RenderState;
 use avrig_sim::{FaultKind, Frequency, Instant};
 
-/// The outcome of a scenario, in order from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    /// The firmware did all that was expected.
-    Passed,
-    /// The firmware did not do what was expected.
-    Failed,
-    /// The input was bad, so nothing is known of the firmware.
-    Error,
+/// A check that failed, or bad input.
+pub struct Failure {
+    /// The cause.
+    pub kind: FailureKind,
+    /// The message.
+    pub diagnostic: Diagnostic,
+    /// The bench at that moment. Bad input has none.
+    pub context: Option<FailureContext>,
 }
 
 /// The cause of a failure. It holds no time or address, so two runs that fail for one reason
@@ -55,14 +54,15 @@ pub enum FailureKind {
     Rule(&'static str),
 }
 
-/// A check that failed, or bad input.
-pub struct Failure {
-    /// The cause.
-    pub kind: FailureKind,
-    /// The message.
-    pub diagnostic: Diagnostic,
-    /// The bench at that moment. Bad input has none.
-    pub context: Option<FailureContext>,
+/// The outcome of a scenario, in order from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// The firmware did all that was expected.
+    Passed,
+    /// The firmware did not do what was expected.
+    Failed,
+    /// The input was bad, so nothing is known of the firmware.
+    Error,
 }
 
 impl Failure {
@@ -111,9 +111,6 @@ pub struct FailureContext {
     pub recent: Vec<(Instant, String)>,
 }
 
-/// Lines of coloured characters.
-pub type Drawing = Vec<Vec<Glyph>>;
-
 /// A picture of what was there, beside one of what was expected.
 pub struct Comparison {
     /// The name of the part or the snapshot.
@@ -123,3 +120,6 @@ pub struct Comparison {
     /// What was there.
     pub actual: Drawing,
 }
+
+/// Lines of coloured characters.
+pub type Drawing = Vec<Vec<Glyph>>;

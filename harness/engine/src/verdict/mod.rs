@@ -27,6 +27,15 @@ pub struct Verdict {
     pub failure: Option<Box<Failure>>,
 }
 
+impl Verdict {
+    /// Returns whether the scenario passed, failed or could not be judged.
+    pub fn status(&self) -> Status {
+        self.failure
+            .as_ref()
+            .map_or(Status::Passed, |failure| failure.status())
+    }
+}
+
 /// What one run of a scenario measured and wrote, whether it passed or not.
 pub struct Run {
     /// The seed that was used, which the command line may have set.
@@ -68,13 +77,4 @@ pub struct Latency {
     pub fastest: Span,
     /// The longest wait.
     pub slowest: Span,
-}
-
-impl Verdict {
-    /// Returns whether the scenario passed, failed or could not be judged.
-    pub fn status(&self) -> Status {
-        self.failure
-            .as_ref()
-            .map_or(Status::Passed, |failure| failure.status())
-    }
 }

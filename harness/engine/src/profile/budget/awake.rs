@@ -12,14 +12,6 @@ use super::{BudgetUsage, Unit};
 
 const MILLION: u64 = 1_000_000;
 
-/// Formats a share that is given in millionths as a percentage.
-pub fn show_millionths(millionths: u64) -> String {
-    format!(
-        "{}%",
-        decimal(millionths as f64 * 100.0 / MILLION as f64, 2)
-    )
-}
-
 /// The limit on time awake, and how much of it was used.
 #[derive(Clone)]
 pub(super) struct AwakeLimit {
@@ -59,4 +51,12 @@ impl AwakeLimit {
             ))
         })
     }
+}
+
+/// Formats a share that is given in millionths as a percentage.
+pub fn show_millionths(millionths: u64) -> String {
+    format!(
+        "{}%",
+        decimal(millionths as f64 * 100.0 / MILLION as f64, 2)
+    )
 }

@@ -4,33 +4,14 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::diagnostic::{Diagnostic, Result, nearest};
 use avrig_config::units::show_span;
 use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::Node;
 use avrig_sim::{CoreView, Event, Frequency, Image, Instant, Span};
 
 use super::{AwakeLimit, Budget, BudgetUsage, Unit};
-use crate::symbols::{Symbols, is_named};
-
-/// A timed call that has not returned yet.
-#[derive(Clone, Copy)]
-struct OpenCall {
-    /// The index of the function in the budget.
-    function: usize,
-    entry: u32,
-    /// The stack pointer on entry.
-    stack: u16,
-    began: Instant,
-}
-
-/// The part of a [`BudgetMonitor`] that is saved with its bench.
-#[derive(Clone, Default)]
-pub struct BudgetState {
-    /// The timed calls that are in progress, outermost first.
-    open: Vec<OpenCall>,
-    slept: Span,
-}
+use crate::symbols::{Symbols, is_named, short_name};
 
 /// An observer that measures what a budget limits, and stops the chip at an overrun.
 #[derive(Clone)]
@@ -56,48 +37,23 @@ pub struct BudgetMonitor {
     pub late_call: Option<u32>,
 }
 
-/// Returns the entry points of the function that `key` names, one for each copy of it.
-fn find_function(
-    key: &Node,
-    symbols: &Symbols<'_>,
-    inlined: &BTreeSet<String>,
-) -> Result<Vec<u32>> {
-    let wanted = key.text("a function")?;
-    if !symbols.has_names() {
-        let error = key.error(format!(
-            "the firmware has no symbols, so `{wanted}` cannot be found in it"
-        ));
-        return Err(error.help("use the ELF file, and do not strip it"));
-    }
-    let mut found: Vec<(String, u32)> = symbols
-        .function_names()
-        .filter(|(name, _)| is_named(name, wanted))
-        .collect();
-    if found.iter().any(|found| found.0 == wanted) {
-        found.retain(|found| found.0 == wanted);
-    }
-    let names: BTreeSet<&str> = found.iter().map(|found| &*found.0).collect();
-    match names.len() {
-        1 => Ok(found.iter().map(|found| found.1).collect()),
-        0 if inlined.iter().any(|name| is_named(name, wanted)) => Err(key
-            .error(format!(
-                "`{wanted}` was inlined away, so it has no calls to time"
-            ))
-            .help("mark it `__attribute__((noinline))` or `#[inline(never)]`, or name its caller")),
-        0 => {
-            let known = symbols
-                .function_names()
-                .map(|(name, _)| name.rsplit("::").next().unwrap_or_default().to_owned());
-            let error = key.error(format!("the firmware has no function `{wanted}`"));
-            Err(match avrig_config::diagnostic::nearest(wanted, &known.collect::<Vec<_>>()) {
-                Some(near) => error.help(format!("did you mean `{near}`?")),
-                None => error.help("it may be unused, or inlined in a build without debug information; `avrig profile` lists what runs"),
-            })
-        }
-        _ => Err(key
-            .error(format!("more than one function is named `{wanted}`"))
-            .suggest("", names)),
-    }
+/// The part of a [`BudgetMonitor`] that is saved with its bench.
+#[derive(Clone, Default)]
+pub struct BudgetState {
+    /// The timed calls that are in progress, outermost first.
+    open: Vec<OpenCall>,
+    slept: Span,
+}
+
+/// A timed call that has not returned yet.
+#[derive(Clone, Copy)]
+struct OpenCall {
+    /// The index of the function in the budget.
+    function: usize,
+    entry: u32,
+    /// The stack pointer on entry.
+    stack: u16,
+    began: Instant,
 }
 
 impl BudgetMonitor {
@@ -113,10 +69,7 @@ impl BudgetMonitor {
         {
             inlined.extend(symbols.inlined_at(address));
         }
-        let inlined = inlined
-            .iter()
-            .map(|name| crate::symbols::short_name(name))
-            .collect();
+        let inlined = inlined.iter().map(|name| short_name(name)).collect();
         let (mut entry_points, mut warnings) = (Vec::new(), Vec::new());
         for (index, (key, _)) in budget.functions.iter().enumerate() {
             entry_points.extend(
@@ -374,5 +327,49 @@ impl BudgetMonitor {
             .chain(flash)
             .chain(self.awake.iter().map(|awake| awake.usage.clone()))
             .collect()
+    }
+}
+
+/// Returns the entry points of the function that `key` names, one for each copy of it.
+fn find_function(
+    key: &Node,
+    symbols: &Symbols<'_>,
+    inlined: &BTreeSet<String>,
+) -> Result<Vec<u32>> {
+    let wanted = key.text("a function")?;
+    if !symbols.has_names() {
+        let error = key.error(format!(
+            "the firmware has no symbols, so `{wanted}` cannot be found in it"
+        ));
+        return Err(error.help("use the ELF file, and do not strip it"));
+    }
+    let mut found: Vec<(String, u32)> = symbols
+        .function_names()
+        .filter(|(name, _)| is_named(name, wanted))
+        .collect();
+    if found.iter().any(|found| found.0 == wanted) {
+        found.retain(|found| found.0 == wanted);
+    }
+    let names: BTreeSet<&str> = found.iter().map(|found| &*found.0).collect();
+    match names.len() {
+        1 => Ok(found.iter().map(|found| found.1).collect()),
+        0 if inlined.iter().any(|name| is_named(name, wanted)) => Err(key
+            .error(format!(
+                "`{wanted}` was inlined away, so it has no calls to time"
+            ))
+            .help("mark it `__attribute__((noinline))` or `#[inline(never)]`, or name its caller")),
+        0 => {
+            let known = symbols
+                .function_names()
+                .map(|(name, _)| name.rsplit("::").next().unwrap_or_default().to_owned());
+            let error = key.error(format!("the firmware has no function `{wanted}`"));
+            Err(match nearest(wanted, &known.collect::<Vec<_>>()) {
+                Some(near) => error.help(format!("did you mean `{near}`?")),
+                None => error.help("it may be unused, or inlined in a build without debug information; `avrig profile` lists what runs"),
+            })
+        }
+        _ => Err(key
+            .error(format!("more than one function is named `{wanted}`"))
+            .suggest("", names)),
     }
 }

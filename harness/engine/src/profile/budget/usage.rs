@@ -2,20 +2,6 @@
 
 use std::sync::Arc;
 
-/// The unit of a limit and of its usage.
-#[derive(Clone, Copy)]
-pub enum Unit {
-    /// The cycles of a function's slowest call.
-    Cycles {
-        /// The number of calls that were timed.
-        calls: u64,
-    },
-    /// Bytes of stack or flash.
-    Bytes,
-    /// Millionths of the length of the run.
-    Millionths,
-}
-
 /// How much of one limit was used.
 #[derive(Clone)]
 pub struct BudgetUsage {
@@ -29,6 +15,20 @@ pub struct BudgetUsage {
     pub unit: Unit,
     /// What a search had done when the largest amount was used. It is empty outside a search.
     pub after: Arc<str>,
+}
+
+/// The unit of a limit and of its usage.
+#[derive(Clone, Copy)]
+pub enum Unit {
+    /// The cycles of a function's slowest call.
+    Cycles {
+        /// The number of calls that were timed.
+        calls: u64,
+    },
+    /// Bytes of stack or flash.
+    Bytes,
+    /// Millionths of the length of the run.
+    Millionths,
 }
 
 impl BudgetUsage {
