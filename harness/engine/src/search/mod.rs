@@ -1,4 +1,4 @@
-//! What all searches are made of: many runs from one saved session.
+//! Provides what all searches share: many runs from one saved session.
 //!
 //! Whatever a search does to the bench, it does through ordinary steps. So the steps that led to a
 //! failure are a scenario that fails the same way. Work is cut up and judged in a fixed order, so
@@ -18,15 +18,46 @@ pub(crate) use self::shrink::shrink;
 use crate::session::{SavedSession, Session, StepResult};
 use crate::verdict::{Failure, SearchReport};
 
-/// A failure, and the way to it from where the search began.
+/// A failure, with the steps that lead to it from where the search began.
 pub struct Finding {
     failure: Box<Failure>,
     steps: Vec<Node>,
 }
 
+/// What a search has covered, or the failure that it found.
 pub type SearchResult = Result<SearchReport, Finding>;
 
-/// Runs a search from the state that the bench has once the last press is over, and leaves it so.
+impl Finding {
+    /// Wraps a failure of the search as a whole, which no one run shows and so has no replay.
+    pub fn of_search(failure: Box<Failure>) -> Self {
+        Self {
+            failure,
+            steps: Vec::new(),
+        }
+    }
+
+    /// Wraps the failure of a worker's run. Its steps are `earlier`, and then those that the worker
+    /// has run since it was restored.
+    pub fn after(
+        earlier: impl IntoIterator<Item = Node>,
+        worker: &mut Session,
+        failure: Box<Failure>,
+    ) -> Self {
+        let steps = earlier.into_iter().chain(worker.take_step_log()).collect();
+        Self { failure, steps }
+    }
+
+    /// Adds a note to the failure's message.
+    pub fn note(self, note: impl AsRef<str>) -> Self {
+        Self {
+            failure: self.failure.amend(|diagnostic| diagnostic.note(note)),
+            ..self
+        }
+    }
+}
+
+/// Runs a search from the state that the bench has once the last press is over, and leaves the
+/// bench in that state.
 pub fn run(
     session: &mut Session,
     place: Option<&Place>,
@@ -49,33 +80,6 @@ pub fn run(
         Err(Finding { failure, steps }) => {
             session.replay = Some(steps).filter(|steps| !steps.is_empty());
             Err(failure)
-        }
-    }
-}
-
-impl Finding {
-    /// For a failure of the search as a whole, which no one run shows.
-    pub fn of_search(failure: Box<Failure>) -> Self {
-        Self {
-            failure,
-            steps: Vec::new(),
-        }
-    }
-
-    /// `earlier` came before the steps that the worker has run since it was restored.
-    pub fn after(
-        earlier: impl IntoIterator<Item = Node>,
-        worker: &mut Session,
-        failure: Box<Failure>,
-    ) -> Self {
-        let steps = earlier.into_iter().chain(worker.take_step_log()).collect();
-        Self { failure, steps }
-    }
-
-    pub fn note(self, note: impl AsRef<str>) -> Self {
-        Self {
-            failure: self.failure.amend(|diagnostic| diagnostic.note(note)),
-            ..self
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Why a scenario did not pass.
+//! Describes why a scenario did not pass.
 
 use std::mem::Discriminant;
 use std::sync::Arc;
@@ -8,13 +8,14 @@ use avrig_parts::drawing::Glyph;
 use avrig_parts::stage::RenderState;
 use avrig_sim::{FaultKind, Frequency, Instant};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Passed,
-    /// The firmware did not do what was expected.
-    Failed,
-    /// The input was bad, so nothing is known of the firmware.
-    Error,
+/// A check that failed, or bad input.
+pub struct Failure {
+    /// The cause.
+    pub kind: FailureKind,
+    /// The message.
+    pub diagnostic: Diagnostic,
+    /// The bench at that moment. Bad input has none.
+    pub context: Option<FailureContext>,
 }
 
 /// The cause of a failure. It holds no time or address, so two runs that fail for one reason
@@ -53,14 +54,15 @@ pub enum FailureKind {
     Rule(&'static str),
 }
 
-/// A check that failed, or bad input.
-pub struct Failure {
-    /// The cause.
-    pub kind: FailureKind,
-    /// The message.
-    pub diagnostic: Diagnostic,
-    /// The bench at that moment. Bad input has none.
-    pub context: Option<FailureContext>,
+/// The outcome of a scenario, in order from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// The firmware did all that was expected.
+    Passed,
+    /// The firmware did not do what was expected.
+    Failed,
+    /// The input was bad, so nothing is known of the firmware.
+    Error,
 }
 
 impl Failure {
@@ -95,22 +97,29 @@ impl From<Diagnostic> for Box<Failure> {
     }
 }
 
-/// The bench at the moment of a failure.
+/// The state of the bench at the moment of a failure.
 pub struct FailureContext {
+    /// When the failure happened.
     pub at: Instant,
+    /// The chip's clock, which converts instants to time.
     pub clock: Frequency,
+    /// The pictures of the parts concerned.
     pub comparisons: Vec<Comparison>,
-    /// If the run is being filmed.
+    /// The appearance of the whole stage, if the run is being recorded.
     pub render_states: Option<Arc<[RenderState]>>,
     /// The last inputs and LED changes, oldest first.
     pub recent: Vec<(Instant, String)>,
 }
 
-/// Lines of coloured characters.
-pub type Drawing = Vec<Vec<Glyph>>;
-
+/// A picture of what was there, beside one of what was expected.
 pub struct Comparison {
+    /// The name of the part or the snapshot.
     pub title: String,
+    /// What was expected, if that can be drawn.
     pub expected: Option<Drawing>,
+    /// What was there.
     pub actual: Drawing,
 }
+
+/// Lines of coloured characters.
+pub type Drawing = Vec<Vec<Glyph>>;

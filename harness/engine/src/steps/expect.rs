@@ -1,0 +1,438 @@
+//! The `expect` step, which waits for a condition within bounds in time, and explains how it missed
+//! them.
+
+use std::sync::Arc;
+
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::keys::{Key, ValueType};
+use avrig_config::units;
+use avrig_config::warning::{Warning, WarningKind};
+use avrig_config::yaml::{Fields, Node};
+use avrig_sim::{Instant, Span};
+
+use crate::condition::{Condition, ConditionMonitor};
+use crate::rig::Rig;
+use crate::session::{Evidence, InputKind, Session, StepResult, UncheckedInput};
+use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::verdict::{Failure, FailureKind};
+
+pub(super) const KIND: StepKind = StepKind::new(
+    Key::required(
+        "expect",
+        ValueType::Condition,
+        "Waits until all of these hold at once",
+    ),
+    Role::Check,
+    read,
+)
+.with_options(&[
+    Key::optional("within", ValueType::Span, "It must have come true by then"),
+    Key::optional("after", ValueType::Span, "It must not come true sooner"),
+    Key::optional("for", ValueType::Span, "It must stay true so long"),
+    Key::optional(
+        "since",
+        ValueType::Text,
+        "Counts `within` and `after` from the step with this `id`",
+    ),
+]);
+
+const DEFAULT_WITHIN_MS: u64 = 1000;
+
+/// A condition, and bounds in time that leave room for it to be met.
+struct Expectation {
+    condition: Arc<Condition>,
+    within: Option<Span>,
+    after: Option<Span>,
+    /// The value of `for`.
+    duration: Option<Span>,
+    since: Option<String>,
+}
+
+fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    fields.read("since", |id| reader.check_id(id))?;
+    let expectation = Expectation::read(value, fields, &reader.rig)?;
+    reader.note_condition(&expectation.condition);
+    Ok(Box::new(expectation))
+}
+
+impl Expectation {
+    fn read(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<Self> {
+        let clock = rig.target.clock;
+        let condition = Arc::new(Condition::read(value, rig)?);
+        let within = fields.read("within", |node| units::span(node, clock))?;
+        let after = fields.read("after", |node| match units::span(node, clock)? {
+            after if within.is_some_and(|within| within < after) => Err(node
+                .error("`after` is later than `within`, so this can never pass")
+                .help("both count from the same instant; make `within` the larger")),
+            after => Ok(after),
+        })?;
+        let duration = fields.read("for", |node| units::positive_span(node, clock))?;
+        if condition.wants_quiet() && duration.is_none() {
+            let error = value
+                .error("`quiet` needs `for`: a serial port is quiet at almost any one instant");
+            return Err(error.help("add `for: 100ms`, or however long it must stay quiet"));
+        }
+        if let Some(duration) = fields.get("for").filter(|_| condition.wants_only_text()) {
+            let error =
+                duration.error("text that has arrived stays so, and `for` would let old text pass");
+            return Err(error.help(
+                "leave `for` out; to check that no more follows, expect `{ quiet: true }` next",
+            ));
+        }
+        let since = fields.read("since", |node| node.text("an id").map(str::to_owned))?;
+        if condition.wants_text() && within == Some(Span::ZERO) {
+            let error =
+                value.error("with `within` only new text counts, and none can arrive within 0 ms");
+            return Err(error.help("leave `within` out, to match text that has already arrived"));
+        }
+        Ok(Self {
+            condition,
+            within,
+            after,
+            duration,
+            since,
+        })
+    }
+
+    /// Returns whether it is about the present state, and not about a change.
+    fn checks_a_state(&self) -> bool {
+        self.duration.is_some() || self.within == Some(Span::ZERO)
+    }
+}
+
+impl Action for Expectation {
+    fn run(&self, session: &mut Session, step: &Step) -> StepResult {
+        expect(session, self, step.place())
+    }
+
+    fn checks_something(&self) -> bool {
+        true
+    }
+}
+
+/// The time within which a condition may come true.
+#[derive(Clone, Copy)]
+struct Window {
+    /// The instant from which `within` and `after` count.
+    origin: Instant,
+    earliest: Instant,
+    latest: Instant,
+}
+
+/// Waits for the condition within its bounds, and moves the session's instant to where it was met.
+fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place>) -> StepResult {
+    let window = window(session, expectation)?;
+    let is_timed = expectation.within.is_some() || expectation.after.is_some();
+    let condition = &expectation.condition;
+    condition.follow_variables(&mut session.bench)?;
+    let mut monitor = ConditionMonitor::new(
+        condition,
+        &session.bench,
+        session.state.instant,
+        is_timed.then_some(window.origin),
+    );
+    session.state.expects_watchdog = condition.wants_watchdog_reset();
+    session.state.checked_present |= expectation.within == Some(Span::ZERO);
+    let input = session
+        .state
+        .unchecked_input
+        .take()
+        .filter(|_| !expectation.checks_a_state());
+    check_not_already_held(session, &mut monitor, window, input, place)?;
+
+    let came_true = await_interval(session, &mut monitor, window, expectation.duration)?;
+    if !expectation.checks_a_state() {
+        check_that_firmware_had_begun(session, &monitor, came_true, place)?;
+    }
+    if let Some(UncheckedInput::Text(began)) = input
+        && monitor.matched_at().is_some_and(|matched| matched <= began)
+    {
+        let diagnostic = Diagnostic::new(
+            "this matched text that had arrived before the `send`, so it is no answer to that",
+        );
+        session.warn(
+            Warning::new(
+                WarningKind::StaleText,
+                diagnostic
+                    .at(place)
+                    .help("read the earlier text with an `expect` before the `send`"),
+            )
+            .about(condition.summary()),
+        );
+    }
+    if let Some(&(reset, _)) = session
+        .bench
+        .watchdog_resets
+        .front()
+        .filter(|_| condition.wants_watchdog_reset())
+    {
+        session.note_input(session.state.instant.min(reset), || {
+            InputKind::WatchdogReset(reset)
+        });
+    }
+    monitor.consume(&mut session.bench);
+    session.state.expects_watchdog = false;
+    session.state.instant = came_true + expectation.duration.unwrap_or_default();
+    session.note_evidence();
+    if expectation.within == Some(Span::ZERO) || condition.wants_watchdog_reset() {
+        session.state.evidence = Evidence::Firmware;
+    }
+    session.record_latency(
+        place,
+        || condition.summary(),
+        expectation.within,
+        came_true - window.origin,
+    );
+    session.advance_to(session.state.instant)
+}
+
+/// Works out the window. It is an error if a bound has already passed.
+fn window(session: &Session, expectation: &Expectation) -> StepResult<Window> {
+    let origin = match &expectation.since {
+        Some(id) => session.instant_of(id)?,
+        None => session.state.instant,
+    };
+    let earliest = origin + expectation.after.unwrap_or_default();
+    let latest = match (expectation.within, expectation.after, expectation.duration) {
+        (Some(within), ..) => origin + within,
+        (None, None, Some(_)) => session.state.instant,
+        (None, ..) => earliest + units::millis(DEFAULT_WITHIN_MS, session.bench.clock()),
+    };
+    let bounds = [
+        ("within", Some(latest)),
+        ("after", (earliest > origin).then_some(earliest)),
+    ];
+    match bounds
+        .into_iter()
+        .find_map(|(key, bound)| Some((key, bound.filter(|&bound| bound < session.state.instant)?)))
+    {
+        Some((key, bound)) => Err(Diagnostic::new(format!(
+            "`{key}` has already passed when this step begins"
+        ))
+        .note(format!(
+            "the bound is at {}, and the step before ended at {}",
+            session.show(bound),
+            session.show(session.state.instant)
+        ))
+        .help("`since` does not look back: move this step earlier, or count from a later one")
+        .into()),
+        None => Ok(Window {
+            origin,
+            earliest,
+            latest,
+        }),
+    }
+}
+
+/// Fails or warns if the condition held just before this step. What was already so says nothing
+/// about an input, or about a bound that is only now reached.
+fn check_not_already_held(
+    session: &mut Session,
+    monitor: &mut ConditionMonitor,
+    window: Window,
+    input: Option<UncheckedInput>,
+    place: Option<&Place>,
+) -> StepResult {
+    let now = session.state.instant;
+    let is_at_bound = window.earliest == now && window.earliest > window.origin;
+    let follows_input = matches!(input, Some(UncheckedInput::Press | UncheckedInput::Change))
+        && !session.bench.is_just_reset();
+    if !(is_at_bound || follows_input) {
+        return Ok(());
+    }
+    let before = now - Span::CYCLE;
+    if session
+        .scan(before, before, true, |bench, at| monitor.probe(bench, at))?
+        .is_none()
+    {
+        return Ok(());
+    }
+    let summary = monitor.condition.summary();
+    if is_at_bound {
+        let diagnostic = Diagnostic::new(format!(
+            "`{summary}` already held before the bound of `after`, so it came too soon"
+        ));
+        return Err(session.failure(
+            FailureKind::TooSoon,
+            diagnostic,
+            now,
+            monitor.illustrations(&session.bench),
+        ));
+    }
+    if let Some(UncheckedInput::Press) = input {
+        let diagnostic = Diagnostic::new(format!(
+            "`{summary}` already held before the press, so this would prove nothing"
+        ))
+        .note("if it should not have, the last events show what changed it: bounce, perhaps")
+        .help(match monitor.condition.wants_only_text() {
+            true => "read the earlier text with an `expect` before the press",
+            false => "expect what the press changes, or add `for` to check that this stays so",
+        });
+        return Err(session.failure(
+            FailureKind::AlreadyHeld,
+            diagnostic,
+            now,
+            monitor.illustrations(&session.bench),
+        ));
+    }
+    let diagnostic = Diagnostic::new(format!(
+        "`{summary}` already held before the last input, so it says nothing about that"
+    ));
+    session.warn(
+        Warning::new(
+            WarningKind::AlreadyHeld,
+            diagnostic
+                .at(place)
+                .help("expect what the input changes, or add `for` to check that this stays so"),
+        )
+        .about(summary),
+    );
+    Ok(())
+}
+
+/// Fails or warns if the condition came true before the firmware had begun. A later check must not
+/// hide that this one saw nothing of what the firmware restores.
+fn check_that_firmware_had_begun(
+    session: &mut Session,
+    monitor: &ConditionMonitor,
+    came_true: Instant,
+    place: Option<&Place>,
+) -> StepResult {
+    let diagnostic = || {
+        Diagnostic::new(format!("`{}` held before the firmware had begun, so it checks nothing", monitor.condition.summary()))
+        .help("first wait for a sign that the firmware is up, or add `for` to check that this stays so")
+    };
+    if monitor.condition.reads_variables() && came_true == session.bench.variables.main_reached_at {
+        return Err(diagnostic()
+            .note("that is the variable's initial value, as `main` begins")
+            .into());
+    }
+    if came_true == session.bench.last_reset()
+        && came_true > Instant::ZERO
+        && !monitor.condition.wants_watchdog_reset()
+    {
+        session.warn(
+            Warning::new(WarningKind::BeforeStart, diagnostic().at(place))
+                .about(monitor.condition.summary()),
+        );
+    }
+    Ok(())
+}
+
+/// Finds the first interval in which the condition holds that begins within the window and lasts
+/// for `duration`. Returns its beginning.
+fn await_interval(
+    session: &mut Session,
+    monitor: &mut ConditionMonitor,
+    window: Window,
+    duration: Option<Span>,
+) -> StepResult<Instant> {
+    let mut from = session.state.instant;
+    let mut longest: Option<(Span, Box<Failure>)> = None;
+    while let Some(start) = session.scan(from, window.latest, true, |bench, at| {
+        monitor.probe(bench, at)
+    })? {
+        if start < window.earliest {
+            return Err(too_soon(session, monitor, window, start));
+        }
+        let Some(duration) = duration else {
+            return Ok(start);
+        };
+        let last = start + duration - Span::CYCLE;
+        let Some(end) = session.scan(start, last, false, |bench, at| monitor.probe(bench, at))?
+        else {
+            return Ok(start);
+        };
+        if longest
+            .as_ref()
+            .is_none_or(|(length, _)| end - start > *length)
+        {
+            longest = Some((
+                end - start,
+                too_short(session, monitor, start, end, duration),
+            ));
+        }
+        from = end;
+    }
+    if let Some((_, failure)) = longest {
+        return Err(failure);
+    }
+
+    let summary = monitor.condition.summary();
+    let diagnostic = match window.latest - window.origin {
+        _ if window.latest == session.state.instant => format!("`{summary}` did not hold"),
+        limit => format!(
+            "`{summary}` did not come true within {}",
+            session.show_span(limit)
+        ),
+    };
+    let mut diagnostic = Diagnostic::new(diagnostic);
+    if duration.is_some() && window.latest == session.state.instant {
+        diagnostic = diagnostic
+            .help("`for` by itself means from now on; add `within` to let it come true first");
+    }
+    let failure = mismatch(
+        session,
+        FailureKind::Timeout,
+        monitor,
+        diagnostic,
+        window.latest,
+    );
+    Err(
+        session.with_lateness(failure, window.origin, window.latest, |bench, at| {
+            monitor.probe(bench, at)
+        }),
+    )
+}
+
+fn too_soon(
+    session: &Session,
+    monitor: &ConditionMonitor,
+    window: Window,
+    at: Instant,
+) -> Box<Failure> {
+    let diagnostic = Diagnostic::new(format!(
+        "`{}` came true after {}, which is {} too soon",
+        monitor.condition.summary(),
+        session.show_span(at - window.origin),
+        session.show_span(window.earliest - at),
+    ));
+    session.failure(
+        FailureKind::TooSoon,
+        diagnostic,
+        at,
+        monitor.illustrations(&session.bench),
+    )
+}
+
+fn too_short(
+    session: &Session,
+    monitor: &ConditionMonitor,
+    start: Instant,
+    end: Instant,
+    duration: Span,
+) -> Box<Failure> {
+    let diagnostic = Diagnostic::new(format!(
+        "`{}` held for only {} of {}, from {}",
+        monitor.condition.summary(),
+        session.show_span(end - start),
+        session.show_span(duration),
+        session.show(start),
+    ));
+    mismatch(session, FailureKind::TooShort, monitor, diagnostic, end)
+}
+
+/// Makes a failure that says what was there instead at `at`.
+fn mismatch(
+    session: &Session,
+    kind: FailureKind,
+    monitor: &ConditionMonitor,
+    diagnostic: Diagnostic,
+    at: Instant,
+) -> Box<Failure> {
+    let diagnostic = monitor
+        .mismatches(&session.bench, at)
+        .into_iter()
+        .fold(diagnostic, Diagnostic::note);
+    session.failure(kind, diagnostic, at, monitor.illustrations(&session.bench))
+}
