@@ -9,6 +9,8 @@ use core::ptr::with_exposed_provenance_mut;
 pub struct Register(u16);
 
 impl Register {
+    /// Returns the register at `address`.
+    ///
     /// # Safety
     ///
     /// `address` must be that of a peripheral's register, and not of the CPU's own.
@@ -18,16 +20,19 @@ impl Register {
 
     #[inline(always)]
     pub fn read(self) -> u8 {
-        // SAFETY: `at` promises a peripheral's register, which no Rust object occupies.
+        // SAFETY: the address is a peripheral's register, which no Rust object occupies. Callers of
+        // `Register::at` and `Port::at`, the only constructors, guarantee that.
         unsafe { with_exposed_provenance_mut::<u8>(self.0.into()).read_volatile() }
     }
 
     #[inline(always)]
     pub fn write(self, value: u8) {
-        // SAFETY: as in `read`.
+        // SAFETY: the address is a peripheral's register, so the write changes no Rust object and
+        // none of the CPU's state. Callers of `Register::at` and `Port::at` guarantee that.
         unsafe { with_exposed_provenance_mut::<u8>(self.0.into()).write_volatile(value) }
     }
 
+    /// Returns whether any of `bits` is set.
     #[inline(always)]
     pub fn has(self, bits: u8) -> bool {
         self.read() & bits != 0
@@ -50,7 +55,8 @@ macro_rules! registers {
     ($($name:ident = $address:literal),+ $(,)?) => {$(
 const $name: $crate::chip::Register = {
             let address = $address;
-            // SAFETY: the datasheet gives this address to a peripheral.
+            // SAFETY: the address must be a peripheral's register. Whoever invokes the macro
+            // upholds that, by copying it from the datasheet.
             unsafe { $crate::chip::Register::at(address) }
         };
     )+};
@@ -59,13 +65,17 @@ const $name: $crate::chip::Register = {
 /// The three registers of a port.
 #[derive(Clone, Copy)]
 pub struct Port {
+    /// PINx: the levels on the pins.
     pub input: Register,
+    /// DDRx: a set bit makes its pin an output.
     pub direction: Register,
-    /// For an input, its pull-up.
+    /// PORTx: the level of an output, or the pull-up of an input.
     pub output: Register,
 }
 
 impl Port {
+    /// Returns the port whose registers begin at `address`.
+    ///
     /// # Safety
     ///
     /// `address` must be that of a PINx register.
@@ -84,19 +94,22 @@ macro_rules! ports {
     ($($name:ident = $address:literal),+ $(,)?) => {$(
 const $name: $crate::chip::Port = {
             let address = $address;
-            // SAFETY: the datasheet gives this address to a PINx register.
+            // SAFETY: the address must be a PINx register. Whoever invokes the macro upholds that,
+            // by copying it from the datasheet.
             unsafe { $crate::chip::Port::at(address) }
         };
     )+};
 }
 
+/// Runs `work` with interrupts disabled, and then restores their earlier state.
 #[inline(always)]
 pub fn without_interrupts<R>(work: impl FnOnce() -> R) -> R {
     let status: u8;
-    // SAFETY: turning interrupts off breaks nothing.
+    // SAFETY: this only saves SREG and disables interrupts, which no code needs on to be sound.
     unsafe { asm!("in {}, 0x3F", "cli", out(reg) status) };
     let result = work();
-    // SAFETY: this turns them on only if they were on before.
+    // SAFETY: interrupts must stay off while a `Shared` is borrowed. This restores the SREG saved
+    // above, so it enables them only if they were on before, when no borrow can have been open.
     unsafe { asm!("out 0x3F, {}", in(reg) status) };
     result
 }
@@ -104,7 +117,8 @@ pub fn without_interrupts<R>(work: impl FnOnce() -> R) -> R {
 /// A value that both the main loop and an interrupt handler use.
 pub struct Shared<T>(RefCell<T>);
 
-// SAFETY: there is one core, and the value is reached only with interrupts off.
+// SAFETY: no two contexts may reach the value at once. The chip has one core, and `with`, the only
+// way to the value, keeps interrupts off for the whole borrow.
 unsafe impl<T: Send> Sync for Shared<T> {}
 
 impl<T> Shared<T> {
@@ -112,7 +126,7 @@ impl<T> Shared<T> {
         Self(RefCell::new(value))
     }
 
-    /// Interrupts wait for `work`, so keep it short.
+    /// Runs `work` on the value with interrupts disabled. They wait for it, so keep it short.
     #[inline(always)]
     pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
         without_interrupts(|| work(&mut self.0.borrow_mut()))

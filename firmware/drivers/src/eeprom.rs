@@ -11,14 +11,16 @@ registers!(EECR = 0x3F, EEDR = 0x40, EEARL = 0x41, EEARH = 0x42);
 const READ: u8 = 1 << 0;
 const WRITING: u8 = 1 << 1;
 
+/// Reads the journal from the EEPROM.
 #[inline(never)]
 pub fn open_journal() -> Journal {
-    // A write goes on through a reset.
+    // A write that began before a reset may still be in progress.
     while EECR.has(WRITING) {}
     Journal::open(read)
 }
 
-/// Starts the next write if the last is done. A byte that is already right is spared the wear.
+/// Starts the journal's next write, if the last has finished. A byte that already has the right
+/// value is skipped, to save wear.
 pub fn go_on_saving(journal: &mut Journal) {
     if journal.is_saving()
         && !EECR.has(WRITING)
@@ -26,7 +28,8 @@ pub fn go_on_saving(journal: &mut Journal) {
         && read(address) != byte
     {
         EEDR.write(byte);
-        // SAFETY: this sets EEMPE and, within the four cycles allowed, EEPE. `read` left the address.
+        // SAFETY: EEPE must be set within four cycles of EEMPE, which two adjacent `sbi` with
+        // interrupts off ensure. Only the EEPROM changes, at the address that `read` left in EEAR.
         without_interrupts(|| unsafe { asm!("sbi 0x1F, 2", "sbi 0x1F, 1") });
     }
 }

@@ -10,6 +10,8 @@ pub struct Flash {
 }
 
 impl Flash {
+    /// Wraps `length` bytes of program memory at `start`.
+    ///
     /// # Safety
     ///
     /// `start` must point to `length` bytes in the section `.progmem.data`.
@@ -20,7 +22,7 @@ impl Flash {
         }
     }
 
-    /// At most `length` bytes, from `start` on.
+    /// Returns at most `length` bytes, from the offset `start` on.
     pub fn part(self, start: usize, length: usize) -> Self {
         Self {
             next: self.next.wrapping_add(start),
@@ -35,7 +37,8 @@ impl Iterator for Flash {
     fn next(&mut self) -> Option<u8> {
         self.left = self.left.checked_sub(1)?;
         let byte;
-        // SAFETY: `lpm` only reads, and `new` promises that the address is in program memory.
+        // SAFETY: `next` points into program memory while `left` is not 0. The caller of `new`
+        // guarantees the range, and `part` only narrows it. `lpm` writes no memory.
         unsafe {
             asm!(
                 "lpm {}, Z",
@@ -55,7 +58,8 @@ macro_rules! flash {
         const LENGTH: usize = $bytes.len();
         #[unsafe(link_section = ".progmem.data")]
         static BYTES: [u8; LENGTH] = *$bytes;
-        // SAFETY: it was just put in that section, and is never read as ordinary memory.
+        // SAFETY: `BYTES` is `LENGTH` bytes in `.progmem.data`, by its declaration above. It is
+        // private to this block, so nothing reads it as ordinary memory.
         unsafe { $crate::flash::Flash::new((&raw const BYTES).cast(), LENGTH) }
     }};
 }

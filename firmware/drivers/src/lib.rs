@@ -1,5 +1,5 @@
-//! What the console's two boards share: the main loop, and every peripheral that sits at the same
-//! addresses in the ATmega2560 and the ATmega328P.
+//! The code that the console's two boards share: the main loop, and every peripheral that sits at
+//! the same addresses in the ATmega2560 and the ATmega328P.
 //!
 //! A board's crate implements [`Shield`], points three interrupt vectors at [`tick::on_interrupt`],
 //! [`serial::on_interrupt`] and [`twi::on_interrupt`], and calls [`run`].
@@ -23,22 +23,24 @@ mod watchdog;
 pub use main_loop::run;
 use tictactoe_game::{ButtonSet, Picture};
 
-/// What differs between the boards. Holding one means that its pins are set up.
+/// The buttons, LEDs and buzzer, which differ between the boards. A value of an implementing type
+/// proves that its pins are set up.
 pub trait Shield {
-    /// Where the chip has its TWI pins.
+    /// The chip's TWI pins.
     const BUS: twi::Pins;
 
-    /// The contacts that are closed at this moment, bounce and all.
+    /// Returns the buttons whose contacts are closed at this moment, without debouncing.
     fn closed() -> ButtonSet;
 
-    /// Shows a picture that differs from the last.
+    /// Shows a picture on the LEDs. It is called only when the picture has changed.
     fn show(&mut self, picture: &Picture);
 
-    /// Sounds a pitch from 245 Hz up, which differs from the last, or falls silent.
+    /// Sounds a pitch of 245 Hz or more, or silences the buzzer for `None`. It is called only when
+    /// the pitch has changed.
     fn sound(&mut self, hertz: Option<u16>);
 }
 
-/// The watchdog ends it.
+/// Spins after a panic, until the watchdog resets the chip.
 #[panic_handler]
 fn wait_for_reset(_: &core::panic::PanicInfo) -> ! {
     loop {

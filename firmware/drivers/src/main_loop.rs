@@ -1,4 +1,4 @@
-//! Start-up, and the loop that sleeps between ticks. Only a search holds it up.
+//! Start-up, and the main loop, which sleeps between ticks. Only an opponent's search delays it.
 //!
 //! An AVR reaches only 64 bytes of a stack frame cheaply. So the large state lives in the frame of
 //! `run`, and all work on it is kept out of line, where it goes through a pointer.
@@ -9,10 +9,11 @@ use crate::screen::Screen;
 use crate::serial::Serial;
 use crate::{Shield, eeprom, noise, report, self_test, tick, watchdog};
 
-/// What follows the console at once.
+/// The outputs that are updated as soon as the console changes. The screen is not among them.
 struct Outputs<S> {
     shield: S,
-    /// `None` at first: pixels keep their colours through a reset.
+    /// The picture last shown. It is `None` at first, because pixels keep their colours through a
+    /// reset and so must be written.
     picture: Option<Picture>,
     pitch: Option<u16>,
     serial: Serial,
@@ -67,12 +68,12 @@ fn play<S: Shield>(console: &mut Console, outputs: &mut Outputs<S>, screen: &mut
     }
 }
 
-/// Takes every step that is due, and returns the time after them.
+/// Takes every step of the console that is due, and returns the time after them.
 fn settle(console: &mut Console, mut now: Millis) -> Millis {
     while console.step(now) {
         if matches!(console.state(), State::AiMove(_)) {
-            // Presses that counted during the search are dropped. In a duel it is always the
-            // firmware's turn, and start must get through.
+            // Presses that counted during the search are dropped, except in a duel or a replay:
+            // there it is always the firmware's turn, and start must still work.
             now = match console.mode().is_watched() {
                 true => tick::now(),
                 false => tick::take_current().now,
@@ -83,7 +84,7 @@ fn settle(console: &mut Console, mut now: Millis) -> Millis {
 }
 
 impl<S: Shield> Outputs<S> {
-    /// Brings them up to date, and says whether anything may have changed.
+    /// Updates the outputs from the console, and returns whether anything may have changed.
     #[inline(always)]
     fn follow(&mut self, console: &mut Console) -> bool {
         let has_changed = console.take_change();

@@ -8,10 +8,11 @@ const ENABLE: u8 = 1 << 7;
 const CONVERTING: u8 = 1 << 6;
 const CLOCK_BY_128: u8 = 0b111;
 
-/// Only a reading's lowest bits are noisy on a real board, so each bit of the seed gets its own.
+/// The number of ADC readings, one for each bit of the seed. On a real board only a reading's
+/// lowest bits are noisy.
 const READINGS: u8 = 16;
 
-/// Takes about 2 ms, and leaves the converter off.
+/// Returns a seed made of ADC noise. It takes about 2 ms, and leaves the ADC off.
 pub fn gather() -> u16 {
     ADMUX.write(A0_AGAINST_SUPPLY);
     let mut seed: u16 = 0;

@@ -4,7 +4,7 @@ use tictactoe_game::{Cell, Colour, Light, Picture};
 
 use crate::{Shield, tick, watchdog};
 
-/// Start gives the lamp test, and start with the centre cell the watchdog's.
+/// Runs the lamp test if start is held, or the watchdog test if the centre cell is held too.
 #[inline(never)]
 pub fn run_if_asked<S: Shield>(shield: &mut S) {
     let closed = S::closed();

@@ -16,10 +16,10 @@ const DOUBLE_SPEED: u8 = 1 << 1;
 const TRANSMIT: u8 = 1 << 3;
 const INTERRUPT_WHEN_EMPTY: u8 = 1 << 5;
 const EIGHT_BITS: u8 = 0b11 << 1;
-/// 16 MHz / 8 / 17 is 117,647 baud, the nearest that this clock gives.
+/// The baud rate divider. 16 MHz / 8 / 17 is 117,647 baud, the nearest that this clock gives.
 const DIVIDER: u8 = 17;
 
-/// The end of a duel, the most that is said at once, takes under 200 bytes.
+/// A ring buffer of bytes to send. The longest burst, at the end of a duel, is under 200 bytes.
 struct Queue {
     bytes: [u8; 256],
     oldest: u8,
@@ -46,7 +46,7 @@ impl Serial {
 }
 
 impl Writer for Serial {
-    /// Waits if the queue is full.
+    /// Queues a byte, and first waits for room if the queue is full.
     #[inline(never)]
     fn byte(&mut self, byte: u8) {
         while QUEUE.with(|queue| queue.free.wrapping_add(1) == queue.oldest) {}
@@ -58,7 +58,7 @@ impl Writer for Serial {
     }
 }
 
-/// For the vector USART0_UDRE.
+/// Sends the next queued byte. Call it from the vector USART0_UDRE.
 #[inline(always)]
 pub fn on_interrupt() {
     QUEUE.with(|queue| {

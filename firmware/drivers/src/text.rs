@@ -1,10 +1,11 @@
-//! Words and numbers, for the serial port and the screen alike. `core::fmt` would not fit an Uno.
+//! Formatting of words and numbers, for the serial port and the screen. `core::fmt` would not fit
+//! an Uno.
 
 use tictactoe_game::{Ending, Level, Outcome, Side};
 
 use crate::flash::{Flash, flash};
 
-/// Somewhere that ASCII goes.
+/// A destination for ASCII text.
 pub trait Writer: Sized {
     fn byte(&mut self, byte: u8);
 

@@ -1,4 +1,5 @@
-//! The 1 ms tick, on timer 0. Its interrupt counts time and debounces, so both go on in a search.
+//! The 1 ms tick, on timer 0. Its interrupt counts time and debounces the buttons, so both continue
+//! during an opponent's search.
 
 use core::arch::asm;
 use core::mem::take;
@@ -19,7 +20,7 @@ const CLEAR_ON_MATCH: u8 = 1 << 1;
 const CLOCK_BY_64: u8 = 0b011;
 const INTERRUPT_ON_MATCH: u8 = 1 << 1;
 const SLEEP_IDLE: u8 = 1;
-/// 16 MHz / 64 / 250 is 1 kHz.
+/// The timer's period. 16 MHz / 64 / 250 is 1 kHz.
 const COUNTS_PER_TICK: u8 = 250;
 
 struct Counted {
@@ -37,7 +38,7 @@ static COUNTED: Shared<Counted> = Shared::new(Counted {
 /// The time and the buttons, at one moment.
 pub(crate) struct Tick {
     pub now: Millis,
-    /// The presses that have counted since the last one was taken.
+    /// The presses that have counted since the last `Tick` was taken.
     pub presses: ButtonSet,
     pub held: ButtonSet,
 }
@@ -49,7 +50,8 @@ pub(crate) fn start() {
     TCCR0B.write(CLOCK_BY_64);
     TIMSK0.write(INTERRUPT_ON_MATCH);
     SMCR.write(SLEEP_IDLE);
-    // SAFETY: nothing `Shared` is borrowed here.
+    // SAFETY: interrupts must stay off while a `Shared` is borrowed. The only caller, `run`, is not
+    // inside a `Shared::with`.
     unsafe { asm!("sei") };
 }
 
@@ -67,11 +69,12 @@ pub(crate) fn take_current() -> Tick {
     })
 }
 
-/// Sleeps until the counter no longer reads `seen`.
+/// Sleeps until the millisecond counter no longer reads `seen`, and returns the new tick.
 #[inline(always)]
 pub(crate) fn take_next(seen: Millis) -> Tick {
-    // SAFETY: nothing `Shared` is borrowed at a `sei`. The instruction after one always runs, so
-    // no tick can slip in between the check and the sleep.
+    // SAFETY: interrupts must stay off while a `Shared` is borrowed. No caller is inside a
+    // `Shared::with`, and `now` ends its borrow before each `sei`. The instruction after a `sei`
+    // always runs, so no tick can come between the check and the sleep.
     unsafe {
         asm!("cli");
         while now() == seen {
@@ -82,7 +85,7 @@ pub(crate) fn take_next(seen: Millis) -> Tick {
     take_current()
 }
 
-/// For the vector TIMER0_COMPA.
+/// Counts a millisecond and debounces the buttons. Call it from the vector TIMER0_COMPA.
 #[inline(always)]
 pub fn on_interrupt(closed: ButtonSet) {
     COUNTED.with(|counted| {

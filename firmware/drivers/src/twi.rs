@@ -1,4 +1,4 @@
-//! An I2C master at 400 kHz that only writes, one transfer at a time, under its interrupt.
+//! An interrupt-driven I2C master at 400 kHz that only writes, one transfer at a time.
 //!
 //! Nothing here waits for the bus, so a missing device or a stuck line holds nothing up.
 
@@ -6,19 +6,20 @@ use crate::chip::{Port, Shared, without_interrupts};
 use crate::registers;
 
 registers!(TWBR = 0xB8, TWSR = 0xB9, TWDR = 0xBB, TWCR = 0xBC);
-/// Clears the flag, and keeps the unit and its interrupt on.
+/// TWINT, TWEN and TWIE: clears the interrupt flag, and keeps the TWI and its interrupt enabled.
 const GO_ON: u8 = 1 << 7 | 1 << 2 | 1;
 const START: u8 = 1 << 5;
 const STOP: u8 = 1 << 4;
 const STARTED: u8 = 0x08;
 const ADDRESS_ACKNOWLEDGED: u8 = 0x18;
 const DATA_ACKNOWLEDGED: u8 = 0x28;
-/// 16 MHz / (16 + 2 * 12) is 400 kHz.
+/// The value of TWBR. 16 MHz / (16 + 2 * 12) is 400 kHz.
 const BIT_RATE: u8 = 12;
 
-/// An address, seven bytes of commands, and a whole row of the screen.
+/// The buffer's size: an address, seven bytes of commands, and a whole row of the screen.
 const LONGEST_TRANSFER: usize = 136;
-/// Reads of a port that take at least 5 µs, half a clock period at the slowest standard speed.
+/// The number of port reads that take at least 5 µs, which is half a clock period at the slowest
+/// standard speed.
 const HALF_PERIOD_READS: u8 = 80;
 
 /// The bus's two pins, as bits of one port.
@@ -58,10 +59,12 @@ pub(crate) fn reset(pins: &Pins) {
     // An interrupt may drive LEDs on the same port.
     without_interrupts(|| {
         TWCR.write(0);
-        // With no screen and so no resistors, these let the address go out and find no answer.
+        // Without a screen the bus has no pull-ups. With the chip's own, the address can still be
+        // sent, and goes unacknowledged.
         port.output.set(clock | data);
         pause();
-        // A device that a reset caught in its acknowledgement holds the data line for one more clock.
+        // If the chip was reset while a device acknowledged a byte, the device holds the data line
+        // low until it gets one more clock pulse.
         if !port.input.has(data) {
             port.output.clear(clock);
             port.direction.set(clock);
@@ -84,7 +87,8 @@ pub(crate) fn status() -> Status {
     })
 }
 
-/// Adds to the next transfer, which begins with its address byte. The status must be `Ready`.
+/// Appends a byte to the next transfer, whose first byte is the address. The status must be
+/// `Ready`.
 #[inline(never)]
 pub(crate) fn push(byte: u8) {
     TRANSFER.with(|transfer| {
@@ -100,7 +104,7 @@ pub(crate) fn send() {
     TWCR.write(GO_ON | START);
 }
 
-/// For the vector TWI.
+/// Sends the transfer's next byte, or ends the transfer. Call it from the vector TWI.
 #[inline(always)]
 pub fn on_interrupt() {
     TRANSFER.with(|transfer| {

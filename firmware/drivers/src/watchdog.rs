@@ -10,17 +10,18 @@ const WAS_WATCHDOG: u8 = 1 << 3;
 const WDTCSR: u8 = 0x60;
 const CHANGE: u8 = 1 << 4;
 const RESET: u8 = 1 << 3;
-/// 128K cycles of its own 128 kHz oscillator.
+/// The prescaler setting for 128K cycles of the watchdog's 128 kHz oscillator.
 const ONE_SECOND: u8 = 0b110;
 
-/// Starts it, and says whether it caused the last reset.
+/// Starts the watchdog, and returns whether it caused the last reset.
 ///
-/// Call this first: after such a reset it is still running, with only 16 ms to go.
+/// Call this first: after such a reset the watchdog is still running, with a timeout of only 16 ms.
 pub fn start() -> bool {
     let has_bitten = MCUSR.has(WAS_WATCHDOG);
     MCUSR.write(0);
     feed();
-    // SAFETY: this is the datasheet's timed sequence, whose second write has four cycles to come.
+    // SAFETY: the datasheet's timed sequence needs the second write within four cycles of the
+    // first, which two adjacent `sts` with interrupts off ensure. Only WDTCSR is written.
     without_interrupts(|| unsafe {
         asm!(
             "sts {control}, {unlock}",
@@ -33,8 +34,10 @@ pub fn start() -> bool {
     has_bitten
 }
 
-/// Only the main loop may call this. Interrupts go on during most hangs.
+/// Restarts the watchdog's count. Only the main loop may call this, because interrupts keep running
+/// during most hangs.
 pub fn feed() {
-    // SAFETY: it only restarts the watchdog's count.
+    // SAFETY: `wdr` only restarts the watchdog's count. It touches no memory, stack or flags, as
+    // the options declare.
     unsafe { asm!("wdr", options(nomem, nostack, preserves_flags)) };
 }

@@ -1,4 +1,5 @@
-//! The rules. A set of cells is nine bits, which an 8-bit chip tests in a few cycles.
+//! The rules of tic-tac-toe. A set of cells is nine bits, which an 8-bit chip tests in a few
+//! cycles.
 
 use core::ops::{BitAnd, BitOr, Sub};
 
@@ -12,7 +13,7 @@ impl Cell {
     /// Cell 1.
     pub const TOP_LEFT: Self = Self(1);
 
-    /// The cell with this number: 1 to 9, row by row from the top left.
+    /// Returns the cell with this number: 1 to 9, row by row from the top left.
     pub const fn numbered(number: u8) -> Option<Self> {
         match number {
             1..=9 => Some(Self(1 << (number - 1))),
@@ -33,44 +34,44 @@ pub struct Cells(u16);
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
 impl Cells {
-    /// No cell.
+    /// The empty set.
     pub const NONE: Self = Self(0);
-    /// Every cell.
+    /// The set of all nine cells.
     pub const ALL: Self = Self(0o777);
 
-    /// The three rows, the three columns and the two diagonals.
+    /// Returns the three rows, the three columns and the two diagonals.
     pub(crate) fn lines() -> impl Iterator<Item = Self> {
         LINES.iter().map(|&line| Self(line))
     }
 
-    /// The set whose bit 0 is cell 1. Bits above the ninth are dropped.
+    /// Returns the set whose bit 0 is cell 1. Bits above the ninth are dropped.
     pub const fn from_bits(bits: u16) -> Self {
         Self(bits & Self::ALL.0)
     }
 
-    /// Whether the set has no cell.
+    /// Returns whether the set has no cell.
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    /// Whether `cell` is in the set.
+    /// Returns whether `cell` is in the set.
     pub const fn contains(self, cell: Cell) -> bool {
         self.0 & cell.0 != 0
     }
 
-    /// How many cells the set has.
+    /// Returns how many cells the set has.
     pub const fn len(self) -> u8 {
         self.0.count_ones() as u8
     }
 
-    /// The cells of every line that lies wholly in this set.
+    /// Returns the cells of every line that lies wholly in this set.
     pub fn whole_lines(self) -> Self {
         let whole = LINES.iter().filter(|&&line| self.0 & line == line);
         Self(whole.fold(0, |cells, line| cells | line))
     }
 
-    /// The cells that would each complete a line, if added to this set. Those already in it may be
-    /// among them.
+    /// Returns the cells that would each complete a line, if added to this set. Those already in it
+    /// may be among them.
     // A search spends most of its time here, so all rows are tested at once, and all columns.
     #[inline(always)]
     pub(crate) fn line_completions(self) -> Self {
@@ -142,14 +143,14 @@ impl BitAnd for Cells {
 /// A player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
-    /// Green: a person, but in a duel or a replay.
+    /// The green side. It is a person, except in a duel or a replay.
     X,
-    /// Blue: the firmware, or the second person.
+    /// The blue side: the firmware, or the second person.
     O,
 }
 
 impl Side {
-    /// The opponent.
+    /// Returns the opponent.
     pub const fn other(self) -> Self {
         match self {
             Self::X => Self::O,
@@ -175,13 +176,13 @@ pub struct Board {
 }
 
 impl Board {
-    /// No marks.
+    /// The board with no marks.
     pub const EMPTY: Self = Self {
         x: Cells::NONE,
         o: Cells::NONE,
     };
 
-    /// The cells that `side` has marked.
+    /// Returns the cells that `side` has marked.
     pub const fn marks(self, side: Side) -> Cells {
         match side {
             Side::X => self.x,
@@ -189,12 +190,12 @@ impl Board {
         }
     }
 
-    /// The cells with no mark.
+    /// Returns the cells with no mark.
     pub fn free(self) -> Cells {
         Cells::ALL - self.x - self.o
     }
 
-    /// The position after `side` marks `cell`, or `None` if that is taken.
+    /// Returns the position after `side` marks `cell`, or `None` if that is taken.
     pub fn with(mut self, side: Side, cell: Cell) -> Option<Self> {
         if !self.free().contains(cell) {
             return None;
@@ -206,7 +207,7 @@ impl Board {
         Some(self)
     }
 
-    /// How the game ended, or `None` while it goes on.
+    /// Returns how the game ended, or `None` while it goes on.
     pub fn outcome(self) -> Option<Outcome> {
         if !self.x.whole_lines().is_empty() {
             Some(Outcome::Win(Side::X))

@@ -4,9 +4,11 @@ use crate::{Cell, Cells};
 
 const BUTTON_COUNT: usize = 10;
 const START_BIT: u16 = 1 << 9;
-/// Fifty milliseconds lie between the first and the last of this many samples.
+/// The closed samples in a row that make a press. Fifty milliseconds lie between the first and the
+/// last of this many samples.
 const SAMPLES_TO_PRESS: u8 = 51;
-/// A shorter break is a worn contact, not the end of the press.
+/// The open samples in a row that make a release. A shorter break is a worn contact, not the end of
+/// the press.
 const SAMPLES_TO_RELEASE: u8 = 10;
 
 /// One of the ten buttons.
@@ -23,25 +25,25 @@ pub enum Button {
 pub struct ButtonSet(u16);
 
 impl ButtonSet {
-    /// No button.
+    /// The empty set.
     pub const NONE: Self = Self(0);
 
-    /// The set with cells 1 to 9 in bits 0 to 8, and start in bit 9.
+    /// Returns the set with cells 1 to 9 in bits 0 to 8, and start in bit 9.
     pub const fn from_bits(bits: u16) -> Self {
         Self(bits & 0x3FF)
     }
 
-    /// Whether start is in the set.
+    /// Returns whether start is in the set.
     pub const fn has_start(self) -> bool {
         self.0 & START_BIT != 0
     }
 
-    /// The cells whose buttons are in the set.
+    /// Returns the cells whose buttons are in the set.
     pub const fn cells(self) -> Cells {
         Cells::from_bits(self.0)
     }
 
-    /// The buttons of both sets.
+    /// Returns the buttons of both sets.
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -60,7 +62,7 @@ impl Iterator for ButtonSet {
     }
 }
 
-/// Debounces each button by itself.
+/// A debouncer that treats each button separately.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Buttons {
     /// Buttons whose press has counted, and which have not been let go since.
@@ -72,7 +74,7 @@ pub struct Buttons {
 }
 
 impl Buttons {
-    /// All buttons open.
+    /// Returns a debouncer with all buttons open.
     pub const fn new() -> Self {
         Self {
             held: 0,
@@ -81,15 +83,16 @@ impl Buttons {
         }
     }
 
-    /// The buttons whose press has counted, and which are still down.
+    /// Returns the buttons whose press has counted, and which are still down.
     pub const fn held(&self) -> ButtonSet {
         ButtonSet(self.held)
     }
 
-    /// Takes one millisecond's closed contacts, and returns the presses that count with it.
+    /// Takes one millisecond's sample of the closed contacts, and returns the presses that it
+    /// completes.
     pub fn sample(&mut self, closed: ButtonSet) -> ButtonSet {
         let changing = closed.0 ^ self.held;
-        // Nearly every tick ends here, which keeps the chip asleep.
+        // Nearly every tick returns here, which lets the chip sleep for most of the time.
         if changing | self.changing == 0 {
             return ButtonSet::NONE;
         }

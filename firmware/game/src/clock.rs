@@ -5,22 +5,22 @@
 pub struct Millis(pub u16);
 
 impl Millis {
-    /// Milliseconds from `earlier` to this reading.
+    /// Returns the milliseconds from `earlier` to this reading.
     pub const fn since(self, earlier: Self) -> u16 {
         self.0.wrapping_sub(earlier.0)
     }
 
-    /// The reading `millis` later.
+    /// Returns the reading `millis` later.
     pub const fn plus(self, millis: u16) -> Self {
         Self(self.0.wrapping_add(millis))
     }
 }
 
-/// The picture is drawn afresh this often. Everything that it times lasts a multiple of this.
+/// The time between redraws of the picture. Every duration in an animation is a multiple of it.
 pub(crate) const FRAME_MS: u16 = 25;
 
-/// All blinking is at 2 Hz.
+/// The period of all blinking, which is at 2 Hz.
 pub(crate) const BLINK_PERIOD_MS: u16 = 500;
 
-/// Every animation that repeats is back at its beginning after this long.
+/// A common multiple of the periods of all repeating animations.
 pub(crate) const COMMON_PERIOD_MS: u16 = 4000;

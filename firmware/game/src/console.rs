@@ -1,6 +1,6 @@
 //! The state machine: presses, time and the menu. A game's turns are in `turns.rs`.
 //!
-//! It holds what is true. `picture.rs` and `panel.rs` derive what is shown.
+//! It holds only the state. `picture.rs` and `panel.rs` derive what is shown from that.
 
 use crate::clock::{BLINK_PERIOD_MS, COMMON_PERIOD_MS, FRAME_MS};
 use crate::events::Events;
@@ -13,15 +13,17 @@ use crate::{
 };
 
 const REFUSAL_MS: u16 = 200;
-/// With the 50 ms in which the press counted, this is 3 s.
+/// The time for which a button must stay held to clear the records. With the 50 ms of debouncing
+/// before it, this is 3 s.
 const HOLD_TO_CLEAR_MS: u16 = 2950;
 pub(crate) const FINAL_POSITION_MS: u16 = 200;
 const CELEBRATION_MS: u16 = 2000;
 const RESET_DELAY_MS: u16 = 2000;
-/// A state older than this is made younger, so that its age never wraps. Nothing times so long.
+/// The age beyond which `since` is moved forward, so that a state's age never wraps. No timeout is
+/// this long.
 const OLDEST_MS: u16 = 30_000;
 
-/// Where the console is.
+/// The phase that the console is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     /// The menu.
@@ -44,20 +46,21 @@ pub enum State {
 #[derive(Clone, Debug)]
 pub struct Console {
     pub(crate) state: State,
-    /// When `state` was entered. In the menu, when the blink of the last press began.
+    /// The time when `state` was entered. In the menu, it is the start of the blink during which
+    /// the last press came.
     pub(crate) since: Millis,
-    /// The moment that the picture is of: a whole number of frames after `since`.
+    /// The moment that the picture shows: a whole number of frames after `since`.
     pub(crate) frame: Millis,
     is_stale: bool,
     pub(crate) menu: Menu,
     pub(crate) game: Game,
-    /// When each cell was marked. It has meaning only for the `fading` ones.
+    /// The time when each cell was marked. It is valid only for the cells in `fading`.
     pub(crate) marked_at: [Millis; 9],
     /// The marks that may not be fully lit yet.
     pub(crate) fading: Cells,
-    /// When a press was refused, for as long as that shows.
+    /// The time when a press was refused, for as long as the status LED shows that.
     pub(crate) refused: Option<Millis>,
-    /// When the cell that clears the records was pressed, while it is held.
+    /// The time when the cell that clears the records was pressed, while it is held.
     pub(crate) clearing: Option<Millis>,
     /// The puzzle to be solved next, counted from 0.
     pub(crate) puzzle: u8,
@@ -69,7 +72,7 @@ pub struct Console {
 }
 
 impl Console {
-    /// The menu at easy, with X to start and no clock.
+    /// Returns a console in its menu, at the easy level, with X to start and no move clock.
     pub fn new(now: Millis, random: Random, records: &Records) -> Self {
         Self {
             state: State::ModeSelect,
@@ -91,38 +94,39 @@ impl Console {
         }
     }
 
-    /// The current state.
+    /// Returns the current state.
     pub const fn state(&self) -> State {
         self.state
     }
 
-    /// What must survive a power cut.
+    /// Returns the records, which must survive a power cut.
     pub const fn records(&self) -> &Records {
         &self.records
     }
 
-    /// The duels between the two levels now chosen.
+    /// Returns the score of the duels between the two levels now chosen.
     pub const fn duel_score(&self) -> &Score {
         &self.duel
     }
 
-    /// What the buzzer should sound, in hertz.
+    /// Returns the pitch that the buzzer should sound, in hertz, or `None` for silence.
     pub fn pitch(&self) -> Option<u16> {
         self.sound.pitch().filter(|_| !self.menu.is_muted)
     }
 
-    /// Whether the picture, the panel or the pitch may have changed since the last call, or an
-    /// event have come. Most ticks need look no further.
+    /// Returns whether the picture, the panel or the pitch may have changed since the last call, or
+    /// an event may have come. On most ticks it is false, and the driver has nothing to update.
     pub fn take_change(&mut self) -> bool {
         core::mem::take(&mut self.is_stale)
     }
 
-    /// The oldest event not yet taken. Take them all after each press and each run of steps.
+    /// Removes and returns the oldest event. Take them all after each press and each run of steps.
     pub fn take_event(&mut self) -> Option<Event> {
         self.events.pop()
     }
 
-    /// Takes a press that has just counted. It is dropped unless the console waits for a person.
+    /// Handles a debounced press. It is dropped unless the console is waiting for a person, or it
+    /// is start and abandons a duel or a replay.
     #[inline(never)]
     pub fn press(&mut self, button: Button, now: Millis) {
         self.mind.random.stir(now.0);
@@ -143,7 +147,7 @@ impl Console {
         }
     }
 
-    /// Lets time pass. Call it each millisecond, with the buttons that are still down.
+    /// Advances time. Call it each millisecond, with the buttons that are still down.
     pub fn tick(&mut self, now: Millis, held: ButtonSet) {
         while now.since(self.frame) >= FRAME_MS {
             (self.frame, self.is_stale) = (self.frame.plus(FRAME_MS), true);
@@ -163,7 +167,7 @@ impl Console {
         }
     }
 
-    /// Takes one step that needs no press, if one is due, and says whether it did.
+    /// Makes one state transition that needs no press, if one is due, and returns whether it did.
     ///
     /// Call it after each tick until it returns `false`. Only a search takes long.
     pub fn step(&mut self, now: Millis) -> bool {
@@ -182,7 +186,7 @@ impl Console {
         true
     }
 
-    /// How long the state has lasted, at the current frame.
+    /// Returns how long the state has lasted, at the current frame.
     pub(crate) const fn age(&self) -> u16 {
         self.frame.since(self.since)
     }
@@ -215,7 +219,7 @@ impl Console {
         self.clearing = (cell.number() == CLEAR_CELL).then_some(now);
         self.play(Tune::PRESS, now);
         if self.menu.choice == choice {
-            // The menu is no longer idle, and its blink keeps time.
+            // Restart the idle time, but keep the phase of the blink.
             self.since = self.since.plus(self.age() - self.age() % BLINK_PERIOD_MS);
         } else {
             self.show_menu(now);

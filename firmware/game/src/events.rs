@@ -1,8 +1,8 @@
-//! What the console has to tell, once.
+//! Events that the console reports once, and their queue.
 
 use crate::{Cell, Ending, Side};
 
-/// Something for the serial port.
+/// An event to report on the serial port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
     /// A mark was placed.

@@ -2,18 +2,18 @@
 
 use crate::{Board, Cell, Outcome, Side};
 
-/// Moves that alternate from the starter, each onto a free cell.
+/// A sequence of moves that alternate from the starter, each onto a free cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Game {
     starter: Side,
-    /// Cell numbers, and then zeros.
+    /// The numbers of the cells played, and then zeros.
     numbers: [u8; 9],
     length: u8,
     board: Board,
 }
 
 impl Game {
-    /// An empty board.
+    /// Returns a game with an empty board.
     pub const fn new(starter: Side) -> Self {
         Self {
             starter,
@@ -23,17 +23,17 @@ impl Game {
         }
     }
 
-    /// The side that moves first.
+    /// Returns the side that moves first.
     pub const fn starter(&self) -> Side {
         self.starter
     }
 
-    /// The position after the last move.
+    /// Returns the position after the last move.
     pub const fn board(&self) -> Board {
         self.board
     }
 
-    /// The side whose turn it is.
+    /// Returns the side whose turn it is.
     pub const fn to_move(&self) -> Side {
         match self.length % 2 {
             0 => self.starter,
@@ -41,7 +41,7 @@ impl Game {
         }
     }
 
-    /// The numbers of the cells played, in order.
+    /// Returns the numbers of the cells played, in order.
     pub fn moves(&self) -> &[u8] {
         self.numbers.get(..self.length.into()).unwrap_or_default()
     }
@@ -55,10 +55,10 @@ impl Game {
     }
 }
 
-/// Why a game is over.
+/// The reason why a game is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// A line, or a full board.
+    /// The game was played to a line or a full board.
     Played(Outcome),
     /// This side won, because the other's clock ran out.
     OnTime(Side),
@@ -67,7 +67,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    /// `None` for a draw.
+    /// Returns the side that won, or `None` for a draw.
     pub const fn winner(self) -> Option<Side> {
         match self {
             Self::Played(Outcome::Win(side)) | Self::OnTime(side) => Some(side),

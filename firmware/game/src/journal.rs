@@ -1,14 +1,16 @@
-//! The records in the EEPROM: a ring of slots, of which the newest sound one counts.
+//! The records in the EEPROM: a ring of slots, of which the newest valid one counts.
 //!
 //! A save takes the oldest slot. It erases that slot's version first and writes it last, so a slot
 //! that a power cut left half written is never read, whatever its checksum. The layout is in
-//! `docs/console.md`. Consoles hold it, so a change needs a new version, and this one still read.
+//! `docs/console.md`. Consoles in use hold this layout, so a change needs a new version number, and
+//! version 1 must stay readable.
 
 use crate::{Cell, Game, Records, Score, Side};
 
 const VERSION: u8 = 1;
 const ERASED: u8 = 0xFF;
-/// They fit an Uno's 1 KB, and are fewer than half of the sequence numbers, which wrap.
+/// The number of slots. They fit an Uno's 1 KB, and are fewer than half of the 256 sequence
+/// numbers, so the newest can be found after those wrap.
 const SLOTS: u8 = 50;
 const SLOT_BYTES: u8 = 20;
 
@@ -24,10 +26,10 @@ const O_STARTED: u8 = 4;
 
 type Slot = [u8; SLOT_BYTES as usize];
 
-/// Finds the records, and says which bytes to write to keep them.
+/// The journal, which finds the records in an EEPROM and lists the writes that save them.
 #[derive(Clone, Debug)]
 pub struct Journal {
-    /// What the EEPROM holds, once the save in progress is done.
+    /// The records that the EEPROM holds once the save in progress is done.
     records: Records,
     /// The slot and the sequence number of the save in progress, or else of the next.
     slot: u8,
@@ -37,7 +39,8 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Reads an EEPROM, given the byte at each address. With no sound slot the records are empty.
+    /// Reads an EEPROM through `read`, which returns the byte at an address. With no valid slot the
+    /// records are empty.
     pub fn open(mut read: impl FnMut(u16) -> u8) -> Self {
         let mut journal = Self {
             records: Records::default(),
@@ -65,12 +68,12 @@ impl Journal {
         journal
     }
 
-    /// The records last found or saved.
+    /// Returns the records last found or saved.
     pub const fn records(&self) -> &Records {
         &self.records
     }
 
-    /// Begins to save `records`, if they differ. A save in progress is given up for them.
+    /// Begins to save `records`, if they differ from the last. This replaces a save in progress.
     #[inline(never)]
     pub fn save(&mut self, records: &Records) {
         if *records != self.records {
@@ -80,12 +83,12 @@ impl Journal {
         }
     }
 
-    /// Whether [`next_write`](Self::next_write) has more.
+    /// Returns whether [`next_write`](Self::next_write) has more writes to give.
     pub const fn is_saving(&self) -> bool {
         self.writes_left > 0
     }
 
-    /// The next address and byte to write. The write before it must have finished.
+    /// Returns the next address and byte to write. The write before it must have finished.
     pub fn next_write(&mut self) -> Option<(u16, u8)> {
         let offset = self.writes_left.checked_sub(1)?;
         self.writes_left = offset;
@@ -169,7 +172,8 @@ fn decode(bytes: &Slot) -> Option<Records> {
     })
 }
 
-/// CRC-16/IBM-3740 of what precedes the checksum, bit by bit: a table would take 512 bytes of RAM.
+/// Computes the CRC-16/IBM-3740 of the bytes before the checksum. It goes bit by bit, because a
+/// table would take 512 bytes of RAM.
 fn checksum(bytes: &Slot) -> u16 {
     let mut crc = 0xFFFF_u16;
     for &byte in &bytes[..CHECKSUM] {

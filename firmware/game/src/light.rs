@@ -6,7 +6,7 @@ use crate::{Cell, Cells, Side};
 
 const LAMP_TEST_STEP_MS: u16 = 200;
 
-/// Which of an LED's three channels are lit.
+/// The set of an LED's three channels that are lit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Colour(u8);
 
@@ -20,7 +20,7 @@ impl Colour {
     pub const CYAN: Self = Self(6);
     pub const WHITE: Self = Self(7);
 
-    /// Whether `channel` is lit in this colour.
+    /// Returns whether `channel` is lit in this colour.
     pub const fn has(self, channel: Self) -> bool {
         self.0 & channel.0 != 0
     }
@@ -43,12 +43,12 @@ impl From<Side> for Colour {
     }
 }
 
-/// What one LED shows. The default is dark.
+/// The colour and brightness of one LED. The default is dark.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Light {
     /// The lit channels. They share one brightness, so that dimming never changes a colour.
     pub colour: Colour,
-    /// From 0, which is dark, to [`FULL`](Self::FULL).
+    /// The brightness, from 0, which is dark, to [`FULL`](Self::FULL).
     pub level: u8,
 }
 
@@ -56,7 +56,7 @@ impl Light {
     /// The brightest level.
     pub const FULL: u8 = 32;
 
-    /// `colour` at its brightest.
+    /// Returns `colour` at its brightest.
     pub fn full(colour: impl Into<Colour>) -> Self {
         Self::dimmed(colour, Self::FULL)
     }
@@ -72,7 +72,7 @@ impl Light {
     }
 }
 
-/// All ten LEDs. The default is dark.
+/// The lights of all ten LEDs. The default is dark.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Picture {
     /// Cells 1 to 9.
@@ -82,8 +82,8 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// The lamp test, `elapsed` milliseconds in: red, green and blue of each cell in turn.
-    /// `None` once it is over.
+    /// Returns the lamp test's picture after `elapsed` milliseconds, or `None` once it is over. The
+    /// test lights red, green and blue of each cell in turn.
     pub fn lamp_test(elapsed: u16) -> Option<Self> {
         let step = u8::try_from(elapsed / LAMP_TEST_STEP_MS).ok()?;
         let mut picture = Self::default();
@@ -91,7 +91,7 @@ impl Picture {
         Some(picture)
     }
 
-    /// The cells, and then the status LED.
+    /// Returns the lights of the cells, and then of the status LED.
     pub fn lights(&self) -> impl Iterator<Item = &Light> {
         self.cells.iter().chain([&self.status])
     }
@@ -100,7 +100,7 @@ impl Picture {
         Cells::ALL.zip(&mut self.cells)
     }
 
-    /// Lights more channels of the cell with this number, fully.
+    /// Adds the channels of `colour` to the cell with this number, and sets it to full brightness.
     pub(crate) fn add(&mut self, number: u8, colour: Colour) {
         if let Some(light) = self.cells.get_mut(usize::from(number - 1)) {
             *light = Light::full(light.colour | colour);

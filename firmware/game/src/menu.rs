@@ -1,4 +1,4 @@
-//! What the menu offers, and what its buttons change.
+//! The menu's choices and settings, and the buttons that change them.
 
 use crate::puzzles::Goal;
 use crate::{Level, Side};
@@ -13,7 +13,7 @@ pub(crate) const MUTE_CELL: u8 = 7;
 const NEXT_CHOICE_CELL: u8 = 8;
 pub(crate) const CLEAR_CELL: u8 = 9;
 
-/// A choice with its level: what start begins.
+/// The kind of game that start begins: a choice of the menu, with its level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// A person against the firmware.
@@ -22,14 +22,14 @@ pub enum Mode {
     TwoPeople,
     /// A person must win a set position.
     Puzzle(Goal),
-    /// The level that plays X, and the one that plays O.
+    /// The firmware against itself, with the level that plays X and the one that plays O.
     Duel(Level, Level),
-    /// The last counted game, again.
+    /// A replay of the last counted game.
     Replay,
 }
 
 impl Mode {
-    /// Whether it has no person in it.
+    /// Returns whether no person plays, as in a duel or a replay.
     pub const fn is_watched(self) -> bool {
         matches!(self, Self::Duel(..) | Self::Replay)
     }
@@ -68,7 +68,7 @@ impl Choice {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Menu {
     pub choice: Choice,
-    /// Counted from 0 within the choice. In a duel it is O's.
+    /// The level, counted from 0 within the choice. In a duel it is O's.
     pub level: u8,
     /// X's level in a duel.
     pub x_level: u8,

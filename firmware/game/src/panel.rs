@@ -1,16 +1,16 @@
-//! What the screen says, derived from the state. The words are the driver's.
+//! The screen's contents, derived from the state. The driver turns them into words.
 
 use crate::turns::MOVE_CLOCK_MS;
 use crate::{Console, Ending, Mode, Score, Side, State};
 
-/// What is going on.
+/// The status line of the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prompt {
-    /// The menu: this side would start.
+    /// The menu is shown, and this side would start.
     Starts(Side),
-    /// The menu, at replay, with empty records.
+    /// The menu is at replay, and the records hold no game.
     NothingToReplay,
-    /// A game: it is this side's turn.
+    /// A game is in progress, and it is this side's turn.
     ToMove(Side),
     /// The game is over.
     Ended(Ending),
@@ -23,27 +23,27 @@ pub struct Panel {
     pub mode: Mode,
     /// The current puzzle's number, from 1.
     pub puzzle: u8,
-    /// Whose turn it is.
+    /// The status line: who starts, whose turn it is, or the result.
     pub prompt: Prompt,
     /// Seconds left for this move, rounded up. `None` with the clock off.
     pub clock: Option<u8>,
     /// Whether the buzzer is off.
     pub is_muted: bool,
-    /// The positions that the firmware looked at for its last move.
+    /// The number of positions that the firmware searched for its last move.
     pub searched: u16,
-    /// From the records.
+    /// The score of all counted games.
     pub score: Score,
     /// The last winner, and that side's wins in a row.
     pub streak: Option<(Side, u16)>,
 }
 
 impl Console {
-    /// The choice and its level.
+    /// Returns the choice and its level.
     pub fn mode(&self) -> Mode {
         self.menu.mode()
     }
 
-    /// What the screen should say.
+    /// Returns what the screen should say.
     pub fn panel(&self) -> Panel {
         let prompt = match self.state {
             State::ModeSelect | State::ResetDelay => self

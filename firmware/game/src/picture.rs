@@ -1,4 +1,4 @@
-//! What the LEDs show, derived from the state and its age.
+//! The LEDs' picture, derived from the state and its age.
 //!
 //! From the start of a game to its end a cell is dark, or its owner's colour at some brightness.
 
@@ -11,9 +11,10 @@ use crate::{Colour, Console, Ending, Light, Outcome, Picture, Side, State};
 const FADE: [u8; 4] = [2, 6, 12, 21];
 pub(crate) const FADE_MS: u16 = FADE.len() as u16 * FRAME_MS;
 
-/// Slow movements need no more than every other frame.
+/// The time step of slow animations, which need only every other frame.
 const SLOW_STEP_MS: u16 = 2 * FRAME_MS;
-/// From the top of a breath to its bottom. It is never dark, so whose turn it is can always be read.
+/// The status LED's levels as it breathes, from brightest to dimmest. It is never dark, so whose
+/// turn it is can always be read.
 const BREATH: [u8; 21] = [
     32, 32, 32, 31, 29, 27, 25, 22, 19, 16, 14, 11, 9, 7, 6, 5, 4, 4, 4, 4, 4,
 ];
@@ -24,12 +25,13 @@ const DIAGONALS: [u8; 9] = [0, 1, 2, 1, 2, 3, 2, 3, 4];
 const WAVE_STEPS_PER_DIAGONAL: u8 = 10;
 const WAVE_HALF_WIDTH: u8 = 15;
 
-/// In each blink the cells of a winning line go from a glow to full, this long after one another.
+/// The delay from one cell of a winning line to the next, as they go from a glow to full in each
+/// blink.
 const SWEEP_STEP_MS: u16 = 50;
 const SWEEP_GLOW: u8 = Light::FULL / 4;
 
 impl Console {
-    /// What to show.
+    /// Returns the picture that the LEDs should show.
     #[inline(never)]
     pub fn picture(&self) -> Picture {
         let mut picture = Picture::default();
@@ -39,7 +41,8 @@ impl Console {
             State::ResetDelay => {}
             State::PlayerTurn | State::AiThinking | State::AiMove(_) | State::CheckWin => {
                 self.draw_marks(&mut picture);
-                // An answer comes within milliseconds, and its colour would only be a flicker.
+                // The firmware answers within milliseconds, so showing O's colour would only be a
+                // flicker.
                 let is_answering = self.state == State::AiThinking && self.pause() == 0;
                 let side = if is_answering {
                     Side::X
@@ -115,7 +118,8 @@ impl Console {
                 self.draw_marks(picture);
                 let line = self.game.board().marks(side).whole_lines();
                 let age = age % BLINK_PERIOD_MS;
-                // Two lines at once have five cells, and the last must be full before the dark.
+                // A double line has five cells. It starts a step early, so that the last is full
+                // before the blink goes dark.
                 let mut full_from = if line.len() > 3 { 0 } else { SWEEP_STEP_MS };
                 for (_, light) in picture.each_cell().filter(|(cell, _)| line.contains(*cell)) {
                     if !blink_is_lit(age) {
@@ -141,7 +145,7 @@ const fn colour_of(choice: Choice) -> Colour {
     }
 }
 
-/// The lit half comes first.
+/// Returns whether a blink is lit at this age. The lit half comes first.
 const fn blink_is_lit(age: u16) -> bool {
     age % BLINK_PERIOD_MS < BLINK_PERIOD_MS / 2
 }
@@ -156,7 +160,8 @@ fn breath(age: u16) -> u8 {
     BREATH[usize::from(BOTTOM - height)]
 }
 
-/// Its crest is a little under half of full.
+/// Returns the idle wave's level on a diagonal at this step. Its crest is a little under half of
+/// full.
 fn wave(step: u8, diagonal: u8) -> u8 {
     let crest = WAVE_HALF_WIDTH + diagonal * WAVE_STEPS_PER_DIAGONAL;
     let height = WAVE_HALF_WIDTH.saturating_sub(step.abs_diff(crest));

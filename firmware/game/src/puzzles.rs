@@ -1,15 +1,16 @@
-//! Positions that X, to move, can win. Each is the moves that lead to it, with X first.
+//! The puzzles: positions that X, to move, can win. Each is stored as the moves that lead to it,
+//! with X first.
 
-/// How soon X must win.
+/// The number of moves in which X must win.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
-    /// With the next move.
+    /// X must win with the next move.
     WinInOne,
-    /// With the move after it, against the best defence.
+    /// X must win with its second move, against the best defence.
     WinInTwo,
 }
 
-/// How many puzzles each goal has.
+/// The number of puzzles for each goal.
 pub const COUNT: u8 = 4;
 
 type Puzzles = [&'static [u8]; COUNT as usize];
@@ -23,7 +24,7 @@ const WIN_IN_ONE: Puzzles = [
 const WIN_IN_TWO: Puzzles = [&[1, 2, 5, 9], &[1, 5, 9, 3], &[2, 1, 4, 9], &[8, 4, 3, 2]];
 
 impl Goal {
-    /// The cell numbers that set up a puzzle. `index` counts from 0, and wraps.
+    /// Returns the cell numbers that set up a puzzle. `index` counts from 0, and wraps.
     pub fn set_up(self, index: u8) -> &'static [u8] {
         let puzzles = match self {
             Self::WinInOne => &WIN_IN_ONE,
@@ -32,7 +33,7 @@ impl Goal {
         puzzles[usize::from(index % COUNT)]
     }
 
-    /// The moves of both sides from the set position to the win.
+    /// Returns the number of moves, by both sides, from the set position to the win.
     pub const fn plies(self) -> usize {
         match self {
             Self::WinInOne => 1,

@@ -1,13 +1,14 @@
-//! Chance for the weaker opponents: a 16-bit xorshift, stirred by whatever the driver finds.
+//! Random numbers for the weaker opponents: a 16-bit xorshift, into which the driver and the
+//! console mix entropy.
 
 use crate::{Cell, Cells};
 
-/// A generator whose state is never zero, which xorshift could not leave.
+/// A xorshift generator. Its state is never zero, because xorshift would stay there.
 #[derive(Clone, Copy, Debug)]
 pub struct Random(u16);
 
 impl Random {
-    /// A generator that starts from `seed`.
+    /// Returns a generator that starts from `seed`.
     pub fn new(seed: u16) -> Self {
         let mut random = Self(0xACE1);
         random.stir(seed);
@@ -20,13 +21,13 @@ impl Random {
         self.next();
     }
 
-    /// One of `cells`, or `None` if there are none.
+    /// Picks one of `cells` at random, or returns `None` if there are none.
     pub fn pick(&mut self, mut cells: Cells) -> Option<Cell> {
         let index = self.next().checked_rem(cells.len().into())?;
         cells.nth(index.into())
     }
 
-    /// True half of the time.
+    /// Returns `true` half of the time.
     pub fn toss(&mut self) -> bool {
         self.next() & 0x100 != 0
     }

@@ -1,8 +1,8 @@
-//! What is remembered of finished games. Every count stops at 65,535.
+//! The records of finished games. Every count stops at 65,535.
 
 use crate::{Game, Side};
 
-/// How some games ended.
+/// A tally of games by their outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Score {
     /// Games finished.
@@ -27,16 +27,16 @@ impl Score {
     }
 }
 
-/// What survives a power cut.
+/// The records that survive a power cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Records {
-    /// All counted games.
+    /// The score of all counted games.
     pub score: Score,
-    /// `None` before any win.
+    /// The side that won last, or `None` before any win.
     pub last_winner: Option<Side>,
-    /// That side's wins in a row. A draw makes it 0.
+    /// The last winner's wins in a row. A draw makes it 0.
     pub streak: u16,
-    /// If its moves stop short of an outcome, the side to move lost on time.
+    /// The last counted game. If its moves stop short of an outcome, the side to move lost on time.
     pub last_game: Game,
 }
 

@@ -1,4 +1,4 @@
-//! The tunes, and where in one the buzzer is.
+//! The tunes, and the buzzer's progress through one.
 
 use crate::Millis;
 
@@ -13,7 +13,7 @@ const A5: u16 = 880;
 const C6: u16 = 1047;
 const REST: u16 = 0;
 
-/// Notes of one length, in hertz. As it plays, it is what remains.
+/// A sequence of equally long notes, in hertz. Each is removed once it has been played.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tune {
     notes: &'static [u16],
@@ -47,7 +47,7 @@ impl Sound {
         }
     }
 
-    /// Goes on to the next note if that is due, and says whether it was.
+    /// Goes on to the next note if that is due, and returns whether it did.
     pub fn advance(&mut self, now: Millis) -> bool {
         let length = self.tune.note_ms.into();
         match self.tune.notes {

@@ -3,17 +3,19 @@
 use crate::sound::Tune;
 use crate::{Cell, Cells, Console, Ending, Event, Game, Level, Millis, Mode, Side, State, puzzles};
 
-/// The counter is read at some point within a millisecond, so a full 100 ms takes 101 counts.
+/// The time for which the board stays dark as a game begins. The counter is read at some point
+/// within a millisecond, so a full 100 ms takes 101 counts.
 const OPENING_DARK_MS: u16 = 101;
-/// Between the moves of a duel or a replay, so that a person can follow them.
+/// The pause between the moves of a duel or a replay, so that a person can follow them.
 const WATCHED_MOVE_MS: u16 = 500;
 pub(crate) const MOVE_CLOCK_MS: u16 = 10_000;
 
-/// Where the next move comes from.
+/// The source of the next move.
 enum Mover {
     Person,
     Level(Level),
-    /// A replay or a puzzle's set-up. `None` where a replayed game was lost on time.
+    /// The next move of a replay or of a puzzle's set-up. It is `None` where a replayed game was
+    /// lost on time.
     Script(Option<Cell>),
 }
 
@@ -27,7 +29,7 @@ impl Console {
         self.begin_turn(now);
     }
 
-    /// The side that would open, or `None` if there is nothing to replay.
+    /// Returns the side that would open, or `None` if there is nothing to replay.
     pub(crate) fn starter(&self) -> Option<Side> {
         match self.menu.mode() {
             Mode::Puzzle(_) => Some(Side::X),
@@ -44,7 +46,8 @@ impl Console {
         }
         self.play(Tune::PRESS, now);
         self.place(cell, now);
-        // Judged at once, so that a second press of the same millisecond meets the next turn.
+        // Check for a win at once, so that a second press in the same millisecond belongs to the
+        // next turn.
         if self.state == State::CheckWin {
             self.check_win(now);
         }
@@ -58,7 +61,7 @@ impl Console {
         self.end(Ending::OnTime(self.game.to_move().other()), now);
     }
 
-    /// How long the firmware waits before it moves.
+    /// Returns how long the firmware waits before it moves.
     pub(crate) fn pause(&self) -> u16 {
         match self.mover() {
             _ if self.menu.mode().is_watched() => WATCHED_MOVE_MS,

@@ -2,7 +2,8 @@
 
 use tictactoe_game::{Button, ButtonSet, Buttons, Cell};
 
-/// Feeds runs of (closed buttons, samples). Returns the number of each sample that counted a press.
+/// Feeds the debouncer runs of (closed buttons, number of samples). Returns each press with the
+/// index of the sample that completed it.
 fn presses(runs: &[(u16, usize)]) -> Vec<(usize, Button)> {
     let mut buttons = Buttons::new();
     let samples = runs

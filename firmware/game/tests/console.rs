@@ -10,7 +10,8 @@ const TWO_PEOPLE: &[u8] = &[8, 8];
 struct Driver {
     console: Console,
     now: Millis,
-    /// Taken only when the console says that it may have changed, as on the chip.
+    /// The latest picture. As on the chip, it is taken only when the console says that it may have
+    /// changed.
     picture: Picture,
 }
 
@@ -55,7 +56,7 @@ impl Driver {
         }
     }
 
-    /// The picture of each millisecond.
+    /// Advances time, and returns the picture of each millisecond.
     fn watch(&mut self, millis: u32) -> Vec<Picture> {
         let next = |_| {
             let picture = self.picture;

@@ -32,7 +32,7 @@ fn game(starter: Side, moves: &[u8]) -> Game {
     game
 }
 
-/// Different for each number of games.
+/// Returns the records after this many games. They differ for each number.
 fn after(games: u16) -> Records {
     let mut records = Records::default();
     for index in 0..usize::from(games) {
@@ -81,7 +81,8 @@ fn a_cut_at_any_write_leaves_the_old_records_or_the_new_whatever_the_byte_become
     for games in 1..=51 {
         let (old, new) = (after(games - 1), after(games));
         for (address, byte) in writes(&mut open(&eeprom), &new) {
-            // The first save meets a blank slot, and the last one that was used before.
+            // Tear only the first save, which meets a blank slot, and the last, which meets a used
+            // one.
             for torn in (0..=255).filter(|_| games == 1 || games == 51) {
                 eeprom[address] = torn;
                 assert!(

@@ -24,7 +24,7 @@ fn choose(level: Level, board: Board, side: Side, seed: u16) -> Cell {
         .unwrap()
 }
 
-/// Every cell that it takes, over many seeds.
+/// Returns every cell that `level` chooses, over many seeds.
 fn choices(level: Level, board: Board, side: Side) -> HashSet<u8> {
     (0..200)
         .map(|seed| choose(level, board, side, seed).number())
@@ -41,14 +41,15 @@ fn board_of(x: &[u8], o: &[u8]) -> Board {
     })
 }
 
-/// The cells that win on the spot, found by playing them.
+/// Returns the cells that win on the spot, found by playing them.
 fn wins(board: Board, side: Side) -> Vec<Cell> {
     let is_win =
         |&cell: &Cell| board.with(side, cell).unwrap().outcome() == Some(Outcome::Win(side));
     board.free().filter(is_win).collect()
 }
 
-/// For the side to move: above zero a win, and the more cells left free by it the higher.
+/// Returns the position's value for the side to move. A win is above zero, and the higher the more
+/// cells it leaves free.
 fn value(board: Board, side: Side, known: &mut HashMap<Key, i32>) -> i32 {
     if let Some(&value) = known.get(&key(board, side)) {
         return value;
@@ -187,7 +188,8 @@ fn the_beginner_can_take_any_free_cell_even_with_a_win_in_reach() {
 
 #[test]
 fn medium_is_perfect_half_of_the_time() {
-    // Only the centre holds, and a random move finds it one time in eight: 9 in 16 in all.
+    // Only the centre avoids a loss. Half of the moves are perfect, and a random one finds it one
+    // time in eight: 9 in 16 in all.
     let board = board_of(&[1], &[]);
     let perfect =
         (0..1600).filter(|&seed| choose(Level::Medium, board, Side::O, seed) == Cell::CENTRE);
@@ -226,7 +228,8 @@ fn weights_takes_the_heaviest_line_and_the_lowest_cell_on_a_tie() {
     assert_eq!(takes(&[4, 9], &[1]), 2);
 }
 
-/// The most marks that `cruel` can be sure to see on the board when it wins. 0 if it cannot win.
+/// Returns the most marks that `cruel` can be sure to have on the board when it wins, or 0 if it
+/// cannot win.
 fn longest_win(board: Board, side: Side, cruel: Side, known: &mut HashMap<Key, u8>) -> u8 {
     if let Some(&length) = known.get(&key(board, side)) {
         return length;

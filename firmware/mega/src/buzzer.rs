@@ -17,21 +17,22 @@ registers!(
 const TOGGLE_ON_MATCH: u8 = 1 << 6;
 const CLEAR_ON_MATCH: u8 = 1 << 3;
 const CLOCK_BY_8: u8 = 0b010;
-/// 16 MHz / 8, and two matches a period.
+/// The pitch if the timer matched on every count: 16 MHz / 8, with two matches a period.
 const HERTZ_AT_ONE_COUNT: u32 = 1_000_000;
 
 pub fn set_up() {
     PORT_E.direction.set(PIN);
 }
 
-/// In silence the pin is low.
+/// Sounds a pitch, or silences the buzzer for `None`. In silence the pin is low.
 pub fn sound(hertz: Option<u16>) {
     TCCR3B.write(0);
     let Some(counts) = hertz.and_then(|hertz| HERTZ_AT_ONE_COUNT.checked_div(hertz.into())) else {
         return TCCR3A.write(0);
     };
     let [low, high] = (counts as u16 - 1).to_le_bytes();
-    // A 16-bit write goes through a latch, which the LEDs' interrupt must not come between.
+    // A 16-bit write goes through a temporary register, so the LEDs' interrupt must not come
+    // between its two bytes.
     without_interrupts(|| {
         OCR3AH.write(high);
         OCR3AL.write(low);

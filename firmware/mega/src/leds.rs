@@ -1,7 +1,7 @@
 //! The 27 board pins and the status LED, dimmed by bit-angle modulation on timer 1. High is lit.
 //!
-//! A frame takes 8.192 ms, which is 122 Hz, and six interrupts. While every LED is dark or full the
-//! timer stands still.
+//! A frame takes 8.192 ms, which is 122 Hz, and six interrupts. While every LED is dark or full,
+//! the timer is stopped.
 
 use tictactoe_drivers::chip::Shared;
 use tictactoe_drivers::{ports, registers};
@@ -23,13 +23,13 @@ registers!(TCNT1L = 0x84, TCNT1H = 0x85, OCR1AL = 0x88, OCR1AH = 0x89);
 const MATCH: u8 = 1 << 1;
 const CLEAR_ON_MATCH: u8 = 1 << 3;
 const CLOCK_BY_256: u8 = 0b100;
-/// Each plane's last count. A unit of time is 16 counts, or 256 µs; nothing may keep interrupts off
-/// for so long.
+/// The timer's compare value for each plane. A unit of time is 16 counts, or 256 µs; nothing may
+/// keep interrupts off for that long.
 const LAST_COUNTS: [u8; 6] = [15, 15, 31, 63, 127, 255];
 
 struct Modulation {
     shown: Planes,
-    /// For the next frame: to change levels within one would flicker.
+    /// The planes for the next frame. Changing levels within a frame would flicker.
     next: Planes,
     has_next: bool,
     plane: u8,
@@ -44,7 +44,7 @@ static MODULATION: Shared<Modulation> = Shared::new(Modulation {
 
 /// The LEDs' pins, set to outputs.
 pub struct Leds {
-    /// The channels that are lit at all, while the timer runs.
+    /// The channels that are lit at any level while the timer runs, or `None` while it is stopped.
     modulated: Option<Plane>,
 }
 
@@ -62,7 +62,8 @@ impl Leds {
         Self { modulated: None }
     }
 
-    /// A change of level waits for the next frame. An LED that lights or goes out does so at once.
+    /// Shows a picture. A change of brightness waits for the next frame, but an LED that lights or
+    /// goes out does so at once.
     pub fn show(&mut self, picture: &Picture) {
         let planes = planes::of(picture);
         let is_dimmed = picture
@@ -106,7 +107,7 @@ impl Modulation {
     }
 }
 
-/// For the vector TIMER1_COMPA.
+/// Shows the next plane. Call it from the vector TIMER1_COMPA.
 #[inline(always)]
 pub fn on_interrupt() {
     MODULATION.with(|modulation| {

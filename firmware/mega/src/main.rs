@@ -12,7 +12,7 @@ use tictactoe_drivers::{Shield, ports, serial, tick, twi};
 use tictactoe_game::{ButtonSet, Picture};
 
 ports!(PORT_D = 0x29);
-/// D21 and D20.
+/// The I2C pins: SCL on D21 and SDA on D20.
 const BUS: twi::Pins = twi::Pins {
     port: PORT_D,
     clock: 1 << 0,
@@ -37,7 +37,9 @@ impl Shield for Mega {
     }
 }
 
-// SAFETY: avr-libc's start-up code and vector table call these names, and nothing else has them.
+// SAFETY: an exported name must be unique, and have the signature that its caller expects.
+// avr-libc's start-up code and vector table call `main` and the vectors below in these ways, and
+// nothing else in the image has their names.
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
     keys::set_up();

@@ -14,8 +14,9 @@ use tictactoe_game::{Colour, Picture};
 /// One byte for each of the ports A, C, D, G, H and L.
 pub type Plane = [u8; 6];
 
-/// Plane 0 has every lit channel, and is shown for one unit of time. The others are the five bits
-/// of a level less one, shown for 1, 2, 4, 8 and 16 units. So a level is lit for that many of 32.
+/// The six bit planes of a frame. Plane 0 has every lit channel, and is shown for one unit of time.
+/// The others are the five bits of `level - 1`, shown for 1, 2, 4, 8 and 16 units. So a channel at
+/// level n is lit for n of 32 units.
 pub type Planes = [Plane; 6];
 
 const A: u8 = 0;

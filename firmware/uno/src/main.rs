@@ -15,7 +15,7 @@ ports!(PORT_B = 0x23, PORT_C = 0x26, PORT_D = 0x29);
 struct Uno(strip::Strip);
 
 impl Shield for Uno {
-    /// A5 and A4.
+    /// The I2C pins: SCL on A5 and SDA on A4.
     const BUS: twi::Pins = twi::Pins {
         port: PORT_C,
         clock: 1 << 5,
@@ -35,7 +35,9 @@ impl Shield for Uno {
     }
 }
 
-// SAFETY: avr-libc's start-up code and vector table call these names, and nothing else has them.
+// SAFETY: an exported name must be unique, and have the signature that its caller expects.
+// avr-libc's start-up code and vector table call `main` and the vectors below in these ways, and
+// nothing else in the image has their names.
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
     keys::set_up();

@@ -9,26 +9,28 @@ use tictactoe_game::{Colour, Light, Picture};
 use crate::PORT_C;
 
 const PIN: u8 = 1 << 1;
-/// PORTC, as `out` addresses it.
+/// The I/O address of PORTC, for `out`.
 const OUTPUT: u8 = 0x08;
 const PIXELS: usize = 10;
-/// What one level of brightness is to a pixel.
+/// The size of one brightness level on a pixel's scale of 0 to 255.
 const STEP: u8 = (256 / Light::FULL as u16) as u8;
 
-/// Green, red and blue of each pixel, and a spare one: `send` reads a byte more than it sends.
+/// The green, red and blue bytes of each pixel, and a spare pixel, because `send` reads one byte
+/// more than it sends.
 type Frame = [[u8; 3]; PIXELS + 1];
 
-// Timer 1 times the pause in which the pixels take a frame.
+// Timer 1 times the pause after a frame, in which the pixels latch it.
 registers!(TIFR1 = 0x36, TCCR1A = 0x80, TCCR1B = 0x81);
 registers!(TCNT1L = 0x84, TCNT1H = 0x85, OCR1AL = 0x88, OCR1AH = 0x89);
 const MATCH: u8 = 1 << 1;
 const CLOCK_BY_64: u8 = 0b011;
-/// 300 µs. Old pixels need 50, and new ones 280.
+/// The pause after a frame, in timer counts: 300 µs. Old pixels need 50 µs, and new ones 280 µs.
 const PAUSE_COUNTS: u8 = 75;
 
 /// The strip's pin, set to an output.
 pub struct Strip {
-    /// What the pixels hold. `None` at first, since they keep their colours through a reset.
+    /// The frame that the pixels hold. It is `None` at first, since they keep their colours through
+    /// a reset.
     shown: Option<Frame>,
 }
 
@@ -42,8 +44,8 @@ impl Strip {
         Self { shown: None }
     }
 
-    /// Sends as far as the last pixel that changed. That keeps interrupts off for up to 300 µs,
-    /// which delays a tick and loses none.
+    /// Shows a picture, by sending the pixels up to the last one that changed. That keeps
+    /// interrupts off for up to 300 µs, which can delay a tick but loses none.
     pub fn show(&mut self, picture: &Picture) {
         let mut frame = Frame::default();
         for (pixel, light) in frame.iter_mut().zip(picture.lights()) {
@@ -72,11 +74,13 @@ impl Strip {
     }
 }
 
-/// Each bit takes 20 cycles, or 1.25 µs, and is high for 6 (375 ns) or 13 (813 ns).
+/// Sends the pixels up to and including `last_pixel`. Each bit takes 20 cycles, or 1.25 µs, and is
+/// high for 6 cycles (375 ns) for a 0 or 13 (813 ns) for a 1.
 fn send(frame: &Frame, last_pixel: u8) {
     let bytes = 3 * (last_pixel.min(PIXELS as u8 - 1) + 1);
     let low = PORT_C.output.read() & !PIN;
-    // SAFETY: it reads only `frame`, and changes only the strip's pin.
+    // SAFETY: the loop reads `bytes + 1` bytes, which must lie in `frame`. The clamp above and the
+    // spare pixel of `Frame` ensure that. It writes no memory, and changes only the strip's pin.
     unsafe {
         asm!(
             "ld {byte}, Z+",

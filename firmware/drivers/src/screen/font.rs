@@ -1,4 +1,5 @@
-//! Digits, a colon and capitals, five pixels by seven. The compiler turns the drawing into columns.
+//! A font of digits, a colon and capitals, five pixels by seven. The drawing is turned into columns
+//! at compile time.
 
 use crate::flash::{Flash, flash};
 
@@ -35,12 +36,13 @@ const DRAWING: [[&[u8]; HEIGHT]; 3] = [
     ],
 ];
 
-/// A blank comes first, and then the glyphs in the order drawn.
+/// The index of the glyph `0`. A blank comes first, and then the glyphs in the order drawn.
 const FIRST_DIGIT: u8 = 1;
 const FIRST_LETTER: u8 = FIRST_DIGIT + 11;
 const GLYPHS: usize = FIRST_LETTER as usize + 26;
 
-/// From left to right, with the top pixel in bit 0. Any other character is blank.
+/// Returns a character's columns from left to right, with the top pixel in bit 0. A character that
+/// the font lacks is blank.
 pub fn glyph(character: u8) -> Flash {
     let index = match character {
         b'0'..=b':' => FIRST_DIGIT + (character - b'0'),

@@ -1,21 +1,21 @@
-//! The screen's characters, and which of them it has not been sent yet.
+//! The screen's characters, and which of them have not been sent to it yet.
 
 use crate::text::Writer;
 
 pub const COLUMNS: u8 = 21;
 const ROWS: u8 = 8;
-/// ASCII leaves this bit free.
+/// The flag on a character that has not been sent yet. ASCII leaves this bit free.
 const CHANGED: u8 = 0x80;
 
 #[derive(Default)]
 pub struct Grid {
     rows: [[u8; COLUMNS as usize]; ROWS as usize],
-    /// Where the next character goes.
+    /// The row in which the next character goes, at `column`.
     row: u8,
     column: u8,
 }
 
-/// Neighbours in one row.
+/// Adjacent characters in one row, from `column` on.
 pub struct Run<'a> {
     pub row: u8,
     pub column: u8,
@@ -32,13 +32,14 @@ impl Grid {
         (self.row, self.column) = ((self.row + 1) % ROWS, 0);
     }
 
-    /// Has everything sent again.
+    /// Marks every character as changed, so that all are sent again.
     pub fn forget(&mut self) {
         for character in self.rows.as_flattened_mut() {
             *character |= CHANGED;
         }
     }
 
+    /// Returns the first run of changed characters, and marks them as sent.
     pub fn take_changed_run(&mut self) -> Option<Run<'_>> {
         let is_changed = |character: &u8| character & CHANGED != 0;
         (0..).zip(&mut self.rows).find_map(|(row, characters)| {
@@ -58,7 +59,8 @@ impl Grid {
 }
 
 impl Writer for Grid {
-    /// The font has only capitals. What does not fit the row is dropped.
+    /// Writes a character as a capital, since the font has no others. One that does not fit the row
+    /// is dropped.
     fn byte(&mut self, byte: u8) {
         let row = &mut self.rows[usize::from(self.row % ROWS)];
         if let Some(character) = row.get_mut(usize::from(self.column)) {

@@ -1,4 +1,5 @@
-//! The screen's eight rows. The longest, with every count at 65535, has 20 characters.
+//! The layout of the screen's eight rows. The longest, with every count at 65535, has 20
+//! characters.
 
 use tictactoe_game::puzzles::Goal;
 use tictactoe_game::{Level, Mode, Panel, Prompt};

@@ -14,7 +14,7 @@ use crate::flash::{Flash, flash};
 use crate::twi::{self, Status};
 
 const WRITE_ADDRESS: u8 = 0x3C << 1;
-/// Control bytes: what follows is commands, one command, or pixels.
+/// The control byte that announces commands. The next two announce one command, and pixels.
 const COMMANDS: u8 = 0x00;
 const ONE_COMMAND: u8 = 0x80;
 const PIXELS: u8 = 0x40;
@@ -22,7 +22,8 @@ const SET_COLUMN_LOW: u8 = 0x00;
 const SET_COLUMN_HIGH: u8 = 0x10;
 const SET_PAGE: u8 = 0xB0;
 
-/// All of it is set, since a reset of the chip does not reset the screen.
+/// The initialisation commands. They rely on no default, since a reset of the chip does not reset
+/// the screen.
 #[rustfmt::skip]
 const SET_UP: &[u8; 23] = &[
     0xAE,       // dark, until its memory is cleared
@@ -44,17 +45,19 @@ const SWITCH_ON: &[u8; 1] = &[0xAF];
 const WIDTH: u8 = 128;
 const CHARACTER_WIDTH: u8 = font::WIDTH as u8 + 1;
 
-/// A module's own reset circuit holds it for a while after power comes.
+/// The wait before the first transfer. A module's own reset circuit holds it in reset for a while
+/// after power-on.
 const POWER_UP_MS: u16 = 50;
 const RETRY_MS: u16 = 1000;
-/// The longest transfer takes 4 ms.
+/// The time after which a transfer counts as stuck. The longest takes 4 ms.
 const STUCK_MS: u16 = 25;
 
+/// The state of the connection to the screen.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Link {
-    /// Nothing is sent until this long after `since`.
+    /// The screen is not set up. Nothing is sent until this many milliseconds after `since`.
     Down(u16),
-    /// It is set up but dark, while every character is sent.
+    /// The screen is set up but still dark, while every character is sent.
     Clearing,
     Drawing,
     UpToDate,
@@ -62,7 +65,7 @@ enum Link {
 
 pub struct Screen {
     link: Link,
-    /// When the last transfer began, or the link went down.
+    /// The time when the last transfer began, or the link went down.
     since: Millis,
     grid: Grid,
     shown: Option<Panel>,
@@ -146,7 +149,7 @@ fn send_run(run: &Run<'_>) {
         font::glyph(character).for_each(twi::push);
         twi::push(0);
     }
-    // No character reaches the last columns, and they too hold noise at power-on.
+    // No character covers the last columns, so clear them: they too hold noise at power-on.
     if run.column + run.characters.len() as u8 == COLUMNS {
         (COLUMNS * CHARACTER_WIDTH..WIDTH).for_each(|_| twi::push(0));
     }

@@ -1,4 +1,4 @@
-//! Any free cell.
+//! The beginner, which takes a random free cell.
 
 use super::Mind;
 use crate::{Board, Cell};

@@ -1,10 +1,12 @@
-//! A perfect first move, which would otherwise be by far the longest search.
+//! The opening book. It gives a perfect first move, which would otherwise be by far the longest
+//! search.
 
 use crate::{Board, Cell, Cells, Side};
 
-/// The move for a side that has not moved yet.
+/// Returns the first move for `side`, or `None` if it has already moved.
 ///
-/// An edge must be answered with the centre. A fixed corner loses: X6 O1 X3 O9 X5 O2 X4.
+/// An opening on an edge must be answered with the centre. A fixed corner loses: X6 O1 X3 O9 X5 O2
+/// X4.
 pub(super) fn first_move(board: Board, side: Side) -> Option<Cell> {
     if !board.marks(side).is_empty() {
         return None;

@@ -1,7 +1,8 @@
-//! Never gives up a won position, and makes the game last as long as it can be sure to.
+//! The cruel level, which never gives up a won position, and delays its win as long as it safely
+//! can.
 //!
 //! This is negamax with a win scored by its depth, so later is better. The expert's short cuts do
-//! not hold here: a win on the spot is the least that cruel wants.
+//! not apply here, because an immediate win is the lowest-scoring win.
 
 use super::{Mind, book};
 use crate::{Board, Cell, Cells, Side};
@@ -30,7 +31,8 @@ fn cruellest_move(board: Board, side: Side, mind: &mut Mind) -> Option<Cell> {
     best
 }
 
-/// The value of a position with no line in it yet, where that lies between `alpha` and `beta`.
+/// Returns the value of a position that has no line yet. It is exact only between `alpha` and
+/// `beta`.
 fn score(mine: Cells, theirs: Cells, ply: i8, mut alpha: i8, beta: i8, mind: &mut Mind) -> i8 {
     mind.count_position();
     let free = Cells::ALL - mine - theirs;

@@ -1,4 +1,4 @@
-//! Its first two moves are random, the rest perfect.
+//! The easy level, whose first two moves are random and the rest perfect.
 
 use super::{Mind, beginner, expert};
 use crate::{Board, Cell, Side};

@@ -1,4 +1,5 @@
-//! Never loses, wins as early as it can, and from a lost position loses as late as it can.
+//! The expert, which never loses, wins as early as it can, and from a lost position loses as late
+//! as it can.
 
 use super::{Mind, book, minimax};
 use crate::{Board, Cell, Side};

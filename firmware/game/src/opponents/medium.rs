@@ -1,4 +1,4 @@
-//! A coin decides, for each move, between the expert's and a random one.
+//! The medium level, which tosses a coin for each move, between the expert's and a random one.
 
 use super::{Mind, beginner, expert};
 use crate::{Board, Cell, Side};

@@ -10,7 +10,7 @@ const WIN: i8 = 10;
 const PRUNES: bool = !cfg!(feature = "no-pruning");
 const CHECKS_FOR_WINS: bool = !cfg!(feature = "no-win-check");
 
-/// The best move for `side`, the lowest cell among equals.
+/// Returns the best move for `side`, the lowest cell among equals.
 // Kept out of line so that it can be found in the image and timed.
 #[inline(never)]
 pub(super) fn best_move(board: Board, side: Side, mind: &mut Mind) -> Option<Cell> {
@@ -34,6 +34,7 @@ pub(super) fn best_move(board: Board, side: Side, mind: &mut Mind) -> Option<Cel
     best
 }
 
+/// Returns the cells to search: the blocks if the opponent threatens a line, else all free cells.
 /// Under threat, every move but a block loses at once, so none can be better than a block.
 #[inline(always)]
 fn worth_trying(theirs: Cells, free: Cells) -> Cells {
@@ -45,7 +46,8 @@ fn worth_trying(theirs: Cells, free: Cells) -> Cells {
     }
 }
 
-/// The value of a position with no line in it yet, where that lies between `alpha` and `beta`.
+/// Returns the value of a position that has no line yet. It is exact only between `alpha` and
+/// `beta`.
 fn score(
     mine: Cells,
     theirs: Cells,

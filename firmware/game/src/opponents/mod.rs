@@ -1,4 +1,4 @@
-//! The firmware's players, one a file.
+//! The firmware's players, each in its own file.
 
 mod beginner;
 mod book;
@@ -15,15 +15,15 @@ use crate::{Board, Cell, Random, Side};
 /// One of the firmware's players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
-    /// Its first two moves are random, the rest perfect.
+    /// Plays its first two moves at random, and the rest perfectly.
     Easy,
-    /// Random.
+    /// Plays at random.
     Beginner,
-    /// Perfect half of the time.
+    /// Plays perfectly half of the time.
     Medium,
     /// Looks two plies ahead.
     Shallow,
-    /// Goes by the sums of the lines.
+    /// Takes the free cell on the line whose marks weigh most.
     Weights,
     /// Never loses; wins as early and loses as late as it can.
     Expert,
@@ -32,7 +32,7 @@ pub enum Level {
 }
 
 impl Level {
-    /// In the menu's order.
+    /// All levels, in the menu's order.
     pub const ALL: [Self; 7] = [
         Self::Easy,
         Self::Beginner,
@@ -43,7 +43,8 @@ impl Level {
         Self::Cruel,
     ];
 
-    /// A free cell for `side` in an unfinished game; `None` only on a full board.
+    /// Chooses a free cell for `side` in an unfinished game. It returns `None` only on a full
+    /// board.
     // Kept out of line so that it can be found in the image and timed.
     #[inline(never)]
     pub fn choose_move(self, board: Board, side: Side, mind: &mut Mind) -> Option<Cell> {
@@ -60,16 +61,16 @@ impl Level {
     }
 }
 
-/// What a level needs beside the board.
+/// The state that a level needs besides the board: a random generator and a count of positions.
 #[derive(Clone, Copy, Debug)]
 pub struct Mind {
     pub(crate) random: Random,
-    /// The positions looked at for the last move: 0 for one from the book or by chance.
+    /// The number of positions searched for the last move. It is 0 for a book move or a random one.
     pub searched: u16,
 }
 
 impl Mind {
-    /// One that has not searched yet.
+    /// Returns a `Mind` that has not searched yet.
     pub const fn new(random: Random) -> Self {
         Self {
             random,

@@ -1,4 +1,5 @@
-//! Looks at its own move and the reply, so it wins and blocks, and is blind to a fork.
+//! The shallow level, which looks at its own move and the reply. It wins and blocks, but does not
+//! see a fork coming.
 
 use super::Mind;
 use crate::{Board, Cell, Cells, Side};

@@ -1,9 +1,10 @@
-//! Takes the free cell on the heaviest line, the lowest on a tie. It does not look ahead.
+//! The weights level, which takes the free cell on the heaviest line, the lowest on a tie. It does
+//! not look ahead.
 
 use super::Mind;
 use crate::{Board, Cell, Cells, Side};
 
-/// More than the other side's, so that a win outweighs a block.
+/// The weight of an own mark. It is more than the other side's, so that a win outweighs a block.
 const OWN_MARK: u8 = 60;
 const OTHER_MARK: u8 = 50;
 
