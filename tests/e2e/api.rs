@@ -1,4 +1,4 @@
-//! The Rust API.
+//! Tests of the Rust API.
 
 use std::collections::HashSet;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! Bad input gets exit status 2, and a message with the place and the mend.
+//! Bad input gets exit status 2, and a message that says where it is and how to fix it.
 
 use std::fmt::Write;
 
@@ -14,7 +14,7 @@ fn project() -> Project {
     project
 }
 
-/// The messages for a list of bad inputs, each of which must have a place and a mend.
+/// Runs each bad input and returns all the messages. Each must give a location and a `help` line.
 fn messages(inputs: &[&str], run: impl Fn(&str) -> Outcome) -> String {
     inputs.iter().fold(String::new(), |mut all, input| {
         let outcome = run(input).refuses("--> ").refuses("help: ");

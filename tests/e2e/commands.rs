@@ -1,4 +1,4 @@
-//! Finding scenarios, the reports, and `avrig build`.
+//! Tests of scenario discovery, the reports, and `avrig build`.
 
 use std::process::Command;
 
@@ -124,7 +124,8 @@ fn the_json_report_has_a_version_and_counts_in_cycles() {
         (&broken["status"], &broken["cycles"]),
         (&json!("error"), &Value::Null)
     );
-    // One cycle before the press, 5 ms of hold and 80 ms of gap; the release is 4 ms after the wait.
+    // The run is one cycle before the press, 5 ms of hold and 80 ms of gap. The release comes 4 ms
+    // after the wait.
     let expected = json!({
         "name": "d", "file": "scenarios/deep/d.yaml", "status": "passed", "seed": 0,
         "clock_hz": 16_000_000, "cycles": 1 + 85 * 16_000, "searches": [], "budget": [], "warnings": [], "failure": null,
@@ -245,7 +246,8 @@ fn the_console_builds_despite_the_callers_flags_and_would_fit_an_uno() {
         .filter_map(|word| word.parse().ok())
         .collect();
     let (text, data, bss) = (sizes[0], sizes[1], sizes[2]);
-    // An Uno's bootloader leaves 32,256 bytes of flash. Half of its 2 KB of RAM is kept for the stack.
+    // An Uno's bootloader leaves 32,256 bytes of flash. Half of its 2 KB of RAM is kept for the
+    // stack.
     assert!(text + data <= 32_256 && data + bss <= 1024, "{sizes:?}");
 }
 

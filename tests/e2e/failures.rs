@@ -5,7 +5,8 @@ use insta::assert_snapshot;
 use crate::project::{Outcome, Project};
 use crate::referee::console_with;
 
-/// Red from 50 to 150 ms with the lamp; then the lamp at 100 Hz and 30%, and green blinking at 2.5 Hz.
+/// Returns a project that lights red and the lamp from 50 to 150 ms. It then drives the lamp at
+/// 100 Hz and 30%, and blinks green at 2.5 Hz.
 fn firmware() -> Project {
     Project::running(
         "serial_begin(); print(\"hello\\r\\n\"); SHOW(0, 45); SHOW(LAMP | RED, 100);

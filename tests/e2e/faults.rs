@@ -1,4 +1,4 @@
-//! Each fault ends the scenario with its cause, its time and the way there.
+//! Each fault ends the scenario with its cause, its time and a backtrace.
 
 use std::path::Path;
 
@@ -8,7 +8,8 @@ use crate::project::{Outcome, PARTS, Project};
 
 const STEPS: &str = "- { expect: { lamp: off }, for: 100ms }";
 
-/// `culprit` is line 2 of the source, and `main`, which calls it after 10 ms, line 3.
+/// Returns C source in which `culprit`, on line 2, runs `body`. `main`, on line 3, calls it after
+/// 10 ms.
 fn source(body: &str) -> String {
     format!(
         "volatile uint8_t sink; void (*volatile pointer)(void);
@@ -17,9 +18,9 @@ fn source(body: &str) -> String {
     )
 }
 
-/// On both chips.
+/// Asserts that `body` faults with `cause` on both chips.
 #[track_caller]
-fn crashes(body: &str, cause: &str) {
+fn assert_faults(body: &str, cause: &str) {
     for (target, chip) in [("uno", "atmega328p"), ("mega2560", "atmega2560")] {
         let project = Project::empty();
         project.write(
@@ -37,12 +38,12 @@ fn crashes(body: &str, cause: &str) {
 
 #[test]
 fn runaway_recursion() {
-    crashes("if (!n) culprit(sink)", "the stack ran into static data");
+    assert_faults("if (!n) culprit(sink)", "the stack ran into static data");
 }
 
 #[test]
 fn a_frame_that_is_larger_than_ram() {
-    crashes(
+    assert_faults(
         "volatile uint8_t array[9000]; array[n] = 1; sink = array[n]",
         "the stack ran into static data",
     );
@@ -51,12 +52,12 @@ fn a_frame_that_is_larger_than_ram() {
 #[test]
 fn a_frame_that_reaches_the_heap() {
     let body = "if (!n) { pointer = malloc(RAMEND - RAMSTART - 400); culprit(1); } volatile uint8_t array[n * 500 + 1]; array[0] = 1; sink = array[0]";
-    crashes(body, "the stack ran into the heap");
+    assert_faults(body, "the stack ran into the heap");
 }
 
 #[test]
 fn a_store_beyond_ram() {
-    crashes(
+    assert_faults(
         "*(volatile uint8_t *)0x4321 = n",
         "data address 0x4321 was accessed",
     );
@@ -76,17 +77,17 @@ fn a_read_beyond_flash() {
 
 #[test]
 fn an_invalid_opcode() {
-    crashes("asm volatile(\".word 0x0001\")", "0x0001 is no instruction");
+    assert_faults("asm volatile(\".word 0x0001\")", "0x0001 is no instruction");
 }
 
 #[test]
 fn a_call_through_null() {
-    crashes("pointer()", "went to address 0");
+    assert_faults("pointer()", "went to address 0");
 }
 
 #[test]
 fn a_call_outside_the_program() {
-    crashes(
+    assert_faults(
         "pointer = (void (*)(void))0x3000; pointer()",
         "left the program, for address 0x6000",
     );
@@ -94,7 +95,7 @@ fn a_call_outside_the_program() {
 
 #[test]
 fn an_interrupt_with_no_handler() {
-    crashes(
+    assert_faults(
         "TCCR0B = 1; TIMSK0 = _BV(TOIE0); sei(); while (!sink) {}",
         "write `ISR(TIMER0_OVF_vect)`",
     );
@@ -102,7 +103,7 @@ fn an_interrupt_with_no_handler() {
 
 #[test]
 fn a_watchdog_reset_that_no_step_expects() {
-    crashes(
+    assert_faults(
         "wdt_enable(WDTO_15MS); while (!sink) {}",
         "the watchdog reset the chip at 26.0",
     );
@@ -110,7 +111,7 @@ fn a_watchdog_reset_that_no_step_expects() {
 
 #[test]
 fn abort() {
-    crashes("if (!n) abort()", "it called `abort`");
+    assert_faults("if (!n) abort()", "it called `abort`");
 }
 
 #[test]
@@ -126,7 +127,8 @@ fn the_stack_may_use_every_byte_above_the_variables_and_not_one_more() {
 
 #[test]
 fn a_stack_pointer_that_is_half_written_is_not_judged() {
-    // Between its two writes, the pointer is up to 255 bytes below where it ends.
+    // Between the writes of SPH and SPL, the stack pointer is up to 255 bytes below its final
+    // value.
     let body = "static volatile uint8_t table[1590]; volatile uint8_t array[300]; array[n] = table[n]; sink = array[n]";
     Project::with_source(PARTS, &source(body))
         .steps(STEPS)

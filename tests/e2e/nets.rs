@@ -1,4 +1,4 @@
-//! Pins are nets; buttons bounce; resets keep what they should.
+//! Tests of nets, of contact bounce, and of what survives a reset.
 
 use crate::project::Project;
 
@@ -110,7 +110,7 @@ fn analog_inputs_follow_a_potentiometer_or_a_voltage() {
     let statements = "serial_begin(); ADMUX = _BV(REFS0); for (;;) { get(); ADCSRA = 0xC7; loop_until_bit_is_clear(ADCSRA, ADSC); print_number(ADC); }";
     let project = Project::wired("\n  knob: { type: potentiometer, pin: A0 }", statements);
     let reading = |value| format!("- send: x\n- expect: {{ serial: {{ regex: ^{value}$ }} }}\n");
-    // 1024 times the share of 5 V, rounded down.
+    // A reading is 1024 times the voltage's share of 5 V, rounded down.
     let steps = [
         reading(512),
         "- set: { knob: 10% }\n".into(),

@@ -1,8 +1,9 @@
-//! The chips that simavr knows and we have not verified.
+//! Tests of the chips that simavr knows and avrig has not verified.
 
 use crate::project::Project;
 
-/// PB1 follows a button on PB0 through its pull-up, and a timer's handler toggles PB2.
+/// Firmware in which PB1 follows a button on PB0, read through its pull-up, and a timer's handler
+/// toggles PB2.
 const FOLLOWER: &str = "
     #include <avr/interrupt.h>
     #ifndef TCCR0B
@@ -34,7 +35,7 @@ fn project(chip: &str, source: &str) -> Project {
 
 #[test]
 fn pins_and_timers_work_and_a_notice_is_given() {
-    // 8 MHz / 64 / 256 / 2.
+    // PB2's frequency is 8 MHz / 64 / 256 / 2.
     let steps = "
         - { expect: { lamp: off, PB2: { frequency: 244.14Hz, tolerance: 1% } }, within: 10ms, for: 20ms }
         - repeat: 2

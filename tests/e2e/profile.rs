@@ -1,4 +1,4 @@
-//! `avrig profile` and `budget`.
+//! Tests of `avrig profile` and `budget`.
 
 use serde_json::Value;
 
@@ -6,8 +6,8 @@ use crate::project::Project;
 
 const WAIT: &str = "never: [D3: high]\nsteps:\n  - wait: 20000cycles\n";
 
-/// `counted.S` on a board, and the time of RET there.
-fn counted(target: &str) -> (Project, u64) {
+/// Returns a project that runs `counted.S` on this board, and the cycles that RET takes there.
+fn counted_project(target: &str) -> (Project, u64) {
     let (chip, ret) = if target == "uno" {
         ("atmega328p", 4)
     } else {
@@ -36,7 +36,7 @@ fn compiled(source: &str) -> Project {
     project
 }
 
-/// Also checks that the parts add up to the whole.
+/// Profiles a scenario and returns the JSON. It also checks that the parts add up to the whole.
 fn profile(project: &Project, scenario: &str, arguments: &[&str]) -> Value {
     project.write("s.yaml", scenario);
     project
@@ -83,7 +83,7 @@ fn row<'a>(profile: &'a Value, name: &str) -> &'a Value {
     found.unwrap_or_else(|| panic!("no {name} in {profile:#}"))
 }
 
-/// Calls, own, total, fastest and slowest.
+/// Returns a function's calls, and its own, total, fastest and slowest cycles.
 #[track_caller]
 fn figures(profile: &Value, name: &str) -> [u64; 5] {
     [
@@ -99,7 +99,7 @@ fn figures(profile: &Value, name: &str) -> [u64; 5] {
 #[test]
 fn assembly_is_profiled_to_the_cycle_and_the_byte_on_both_cores() {
     for target in ["uno", "mega2560"] {
-        let (project, r) = counted(target);
+        let (project, r) = counted_project(target);
         let fast = profile(&project, WAIT, &[]);
         assert_eq!(fast, profile(&project, WAIT, &["--core", "simavr"]));
 
@@ -120,7 +120,7 @@ fn assembly_is_profiled_to_the_cycle_and_the_byte_on_both_cores() {
         assert_eq!((calls, own), (1, total));
         assert!(!fast.to_string().contains("logue"));
 
-        // The return addresses of main and of three calls, and three pushes.
+        // The stack holds the return addresses of main and of three calls, and three pushed bytes.
         assert_eq!(number(&fast["stack_bytes"]), 4 * (r - 2) + 3);
         assert_eq!(
             fast["stack_chain"].as_array().unwrap()[1..],
@@ -140,14 +140,14 @@ fn assembly_is_profiled_to_the_cycle_and_the_byte_on_both_cores() {
             (&"TIMER0_OVF".into(), 2 * r + 3)
         );
         assert_eq!(number(&interrupt["count"]), 20_000 / 256 - 1);
-        // Waking takes as long as the entry.
+        // Waking from sleep takes as long as entering the interrupt.
         assert_eq!(number(&interrupt["worst_latency_cycles"]), 2 * r);
     }
 }
 
 #[test]
 fn a_profile_can_be_limited_to_the_span_between_two_steps() {
-    let (project, r) = counted("uno");
+    let (project, r) = counted_project("uno");
     let scenario = "never: [D2: high]\nsteps:\n  - { wait: 5000cycles, id: a }\n  - { wait: 2560cycles, id: b }\n  - wait: 1ms\n";
     let part = profile(&project, scenario, &["--from", "a", "--to", "b"]);
     assert!(number(&part["cycles"]).abs_diff(2560) <= r);
@@ -163,7 +163,7 @@ fn a_profile_can_be_limited_to_the_span_between_two_steps() {
 
 #[test]
 fn a_hex_file_is_profiled_by_address_and_says_so() {
-    let (project, r) = counted("uno");
+    let (project, r) = counted_project("uno");
     project.tool("avr-objcopy", &["-O", "ihex", "app.elf", "app.hex"]);
     let bare = profile(&project, WAIT, &["--firmware", "app.hex"]);
     assert!(bare["notes"][0].as_str().unwrap().contains("no symbols"));
@@ -287,7 +287,7 @@ fn a_profile_covers_a_search_and_names_the_moves() {
     let moves = row(&searched, "chooseMove")["slowest_after"]
         .as_str()
         .unwrap();
-    // The earliest of the searches has the most to look at.
+    // The firmware's earliest search has the most positions to look at, so it is the slowest.
     assert_eq!(moves.split(' ').count(), 5, "{moves}");
 }
 
@@ -298,8 +298,8 @@ fn with_budget(project: &Project, budget: &str, wait: &str) -> crate::project::O
 #[test]
 fn a_budget_holds_to_the_cycle_and_the_byte() {
     for target in ["uno", "mega2560"] {
-        let (project, r) = counted(target);
-        // Three interrupts come during `slow`, and count.
+        let (project, r) = counted_project(target);
+        // Three interrupts come during `slow`, and count towards its budget.
         for (function, cycles) in [
             ("tail", 5 + r),
             ("recurse", 17 + 5 * r),
@@ -385,7 +385,7 @@ fn a_budget_limits_the_time_awake() {
 
 #[test]
 fn a_focus_keeps_only_the_calls_under_one_function() {
-    let (project, r) = counted("uno");
+    let (project, r) = counted_project("uno");
     project.write("s.yaml", WAIT);
     let focus = |name| project.avrig(&["profile", "s.yaml", "--folded", "p.txt", "--focus", name]);
     focus("recurse").ends_with(0, "asleep");

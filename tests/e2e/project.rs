@@ -10,7 +10,7 @@ pub const CYCLES_PER_MS: f64 = 16_000.0;
 
 const PRELUDE: &str = include_str!("prelude.h");
 
-/// The wiring that `prelude.h` has names for.
+/// The default parts of a rig. `prelude.h` has names for their pins.
 pub const PARTS: &str = "
   lamp: { type: led, anode: D13 }
   rgb: { type: rgb-led, red: D8, green: D9, blue: D10 }
@@ -21,6 +21,7 @@ pub struct Project {
     folder: tempfile::TempDir,
 }
 
+/// The exit status and output of a finished command.
 pub struct Outcome {
     pub status: i32,
     pub stdout: String,
@@ -35,11 +36,13 @@ impl Project {
         }
     }
 
-    /// An Uno with `PARTS`, that runs these statements and then idles.
+    /// Returns a project for an Uno with `PARTS`, whose firmware runs these statements and then
+    /// idles.
     pub fn running(statements: &str) -> Self {
         Self::wired(PARTS, statements)
     }
 
+    /// Returns a project like [`Self::running`], with `parts` in place of `PARTS`.
     pub fn wired(parts: &str, statements: &str) -> Self {
         Self::with_source(
             parts,
@@ -71,6 +74,7 @@ impl Project {
         );
     }
 
+    /// Runs a program in the project's folder, and asserts that it succeeds.
     pub fn tool(&self, program: &str, arguments: &[&str]) {
         let output = Command::new(program)
             .args(arguments)
@@ -122,6 +126,7 @@ impl Project {
         }
     }
 
+    /// Runs a scenario that has only these steps.
     pub fn steps(&self, steps: &str) -> Outcome {
         self.scenario(&format!("steps:\n{}", unindent(steps)))
     }
@@ -158,6 +163,7 @@ impl Outcome {
         format!("{}{}", self.stdout, self.stderr)
     }
 
+    /// Asserts this exit status, that the output contains `words`, and that nothing panicked.
     #[track_caller]
     pub fn ends_with(self, status: i32, words: &str) -> Self {
         let text = self.text();
@@ -172,11 +178,13 @@ impl Outcome {
         self.ends_with(0, " 0 failed")
     }
 
+    /// Asserts exit status 1, for a failed scenario, with `words` in the output.
     #[track_caller]
     pub fn fails(self, words: &str) -> Self {
         self.ends_with(1, words)
     }
 
+    /// Asserts exit status 2, for bad input, with `words` in the output.
     #[track_caller]
     pub fn refuses(self, words: &str) -> Self {
         self.ends_with(2, words)
@@ -209,7 +217,7 @@ impl Outcome {
         self
     }
 
-    /// Checks where the scenario ended or failed, in milliseconds.
+    /// Checks when the scenario ended or failed, in milliseconds.
     #[track_caller]
     pub fn at(self, expected: f64) -> Self {
         assert!(
@@ -221,7 +229,8 @@ impl Outcome {
     }
 }
 
-/// Start-up and the statements between delays take some microseconds.
+/// Returns whether two times agree to 50 µs. Start-up and the statements between delays take some
+/// microseconds.
 fn is_near(measured_ms: f64, expected_ms: f64) -> bool {
     (measured_ms - expected_ms).abs() < 0.05
 }

@@ -1,4 +1,5 @@
-//! The referee, on the Uno console's scanned board, with firmwares that show what each test needs.
+//! Tests of the referee, on the Uno console's scanned board, with firmwares that show what each
+//! test needs.
 
 use crate::project::Project;
 
@@ -12,7 +13,7 @@ fn project(source: &str) -> Project {
     Project::with_source(rig.split_once("parts:").unwrap().1, &source)
 }
 
-/// Shows each picture for 120 ms, and the last for ever.
+/// Returns a project that shows each picture for 120 ms, and the last for ever.
 fn showing(pictures: &[&str]) -> Project {
     let marks = |picture: &str, mark| -> u32 {
         picture

@@ -2,7 +2,8 @@
 
 use crate::project::Project;
 
-/// From 10 ms on, 25 periods of 4 ms, high for 1 ms of each.
+/// Returns a project that drives the lamp's pin for 25 periods of 4 ms from 10 ms on, high for 1 ms
+/// of each.
 fn burst() -> Project {
     Project::running("SHOW(0, 10); TIMES(25) { SHOW(LAMP, 1); SHOW(0, 3); }")
 }
@@ -31,7 +32,8 @@ fn a_rhythm_holds_from_its_first_edge_to_its_last() {
 fn the_tolerance_is_relative_and_five_percent_by_default() {
     let project = burst();
     let expect = |state: &str| project.steps(&format!("- expect: {{ D13: {{ {state} }} }}"));
-    // 250 / 1.05 = 238.1, 250 / 0.95 = 263.2; 25 / 1.05 = 23.8, 25 / 0.95 = 26.3.
+    // The accepted frequencies are 250 / 1.05 = 238.1 to 250 / 0.95 = 263.2, and the duties 25 /
+    // 1.05 = 23.8 to 25 / 0.95 = 26.3.
     for state in [
         "frequency: 239Hz",
         "frequency: 263Hz",

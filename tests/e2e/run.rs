@@ -1,4 +1,4 @@
-//! `avrig run`.
+//! Tests of `avrig run`.
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use crate::project::{Outcome, Project};
 
-/// With no rig.
+/// Returns a project with no rig, and with these statements built as `app.elf` and `app.hex`.
 fn firmware(chip: &str, statements: &str) -> Project {
     let project = Project::empty();
     project.compile(

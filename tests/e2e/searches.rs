@@ -1,4 +1,4 @@
-//! `explore`, `monkey` and `cut-power`, on a console whose faults can be switched on.
+//! Tests of `explore`, `monkey` and `cut-power`, on a console whose faults can be switched on.
 
 use std::fs;
 use std::path::Path;
@@ -17,7 +17,7 @@ const CARELESS_SAVE: u8 = 49;
 const FLICKERS: u8 = 50;
 const TWO_PEOPLE: u8 = 51;
 
-/// A scenario for the console, with these pins held low.
+/// Returns a project with this scenario for the console, and these pins held low.
 fn on_console(pins: &[u8], scenario: &str) -> Project {
     let rig = format!("rig: {}\n", Value::from(format!("{CONSOLE}/avrig.yaml")));
     let jumpers: String = pins
@@ -32,7 +32,7 @@ fn on_console(pins: &[u8], scenario: &str) -> Project {
     project
 }
 
-fn stored(name: &str) -> String {
+fn stored_scenario(name: &str) -> String {
     fs::read_to_string(Path::new(CONSOLE).join(format!("scenarios/{name}.yaml"))).unwrap()
 }
 
@@ -42,9 +42,10 @@ fn report(project: &Project, arguments: &[&str]) -> (Outcome, Value) {
     (outcome, report["scenarios"][0].clone())
 }
 
-/// Checks that the search fails so, and that its replay fails at the same cycle. Returns the replay.
+/// Asserts that the search fails with `words`, and that its replay fails at the same cycle. Returns
+/// the replay.
 #[track_caller]
-fn finds(project: &Project, words: &str) -> String {
+fn assert_search_finds(project: &Project, words: &str) -> String {
     let (outcome, found) = report(project, &[]);
     let replay = found["failure"]["replay"]
         .as_str()
@@ -68,7 +69,7 @@ fn finds(project: &Project, words: &str) -> String {
     project.read(replay)
 }
 
-/// The cells of the replay's last `play`.
+/// Returns the cells of the replay's last `play`.
 fn cells_played(replay: &str) -> Vec<u32> {
     let list = replay
         .rsplit("play: [")
@@ -85,7 +86,7 @@ fn cells_played(replay: &str) -> Vec<u32> {
 #[test]
 fn the_losing_book_loses_as_soon_as_a_game_can_end() {
     let scenario = "steps:\n  - explore: { firmware-plays: O, never: [X wins] }\n";
-    let replay = finds(
+    let replay = assert_search_finds(
         &on_console(&[LOSING_BOOK], scenario),
         "a game must never end in `X wins`",
     );
@@ -94,8 +95,8 @@ fn the_losing_book_loses_as_soon_as_a_game_can_end() {
 
 #[test]
 fn the_losing_book_is_not_optimal_from_its_first_move() {
-    let replay = finds(
-        &on_console(&[LOSING_BOOK], &stored("unbeaten")),
+    let replay = assert_search_finds(
+        &on_console(&[LOSING_BOOK], &stored_scenario("unbeaten")),
         "O on cell 1 turned a drawn position into a lost one",
     );
     assert_eq!(cells_played(&replay), [6]);
@@ -103,8 +104,8 @@ fn the_losing_book_is_not_optimal_from_its_first_move() {
 
 #[test]
 fn a_search_without_pruning_is_too_slow() {
-    let replay = finds(
-        &on_console(&[NO_PRUNING], &stored("unbeaten")),
+    let replay = assert_search_finds(
+        &on_console(&[NO_PRUNING], &stored_scenario("unbeaten")),
         "no legal move within 500 ms",
     );
     assert_eq!(cells_played(&replay), [1]);
@@ -112,8 +113,8 @@ fn a_search_without_pruning_is_too_slow() {
 
 #[test]
 fn a_move_onto_a_taken_cell_is_caught() {
-    let replay = finds(
-        &on_console(&[OVERWRITES], &stored("unbeaten")),
+    let replay = assert_search_finds(
+        &on_console(&[OVERWRITES], &stored_scenario("unbeaten")),
         "a press on a taken cell must change nothing",
     );
     assert_eq!(cells_played(&replay).len(), 1);
@@ -121,8 +122,8 @@ fn a_move_onto_a_taken_cell_is_caught() {
 
 #[test]
 fn a_mark_that_vanishes_for_a_moment_is_caught() {
-    let replay = finds(
-        &on_console(&[FLICKERS], &stored("unbeaten")),
+    let replay = assert_search_finds(
+        &on_console(&[FLICKERS], &stored_scenario("unbeaten")),
         "on cell 1 vanished",
     );
     assert_eq!(cells_played(&replay).len(), 3);
@@ -130,7 +131,7 @@ fn a_mark_that_vanishes_for_a_moment_is_caught() {
 
 #[test]
 fn a_missed_diagonal_is_caught_with_no_check_of_its_own() {
-    let replay = finds(
+    let replay = assert_search_finds(
         &on_console(&[MISSED_DIAGONAL, TWO_PEOPLE], "steps:\n  - explore: {}\n"),
         "no move may follow the end",
     );
@@ -141,8 +142,8 @@ fn a_missed_diagonal_is_caught_with_no_check_of_its_own() {
 
 #[test]
 fn a_missed_diagonal_is_caught_by_what_follows_each_game() {
-    let replay = finds(
-        &on_console(&[MISSED_DIAGONAL], &stored("two-people")),
+    let replay = assert_search_finds(
+        &on_console(&[MISSED_DIAGONAL], &stored_scenario("two-people")),
         "`serial: \"X wins\"` did not come true",
     );
     assert!(
@@ -153,8 +154,8 @@ fn a_missed_diagonal_is_caught_by_what_follows_each_game() {
 
 #[test]
 fn shared_debouncing_is_shrunk_to_a_few_presses() {
-    let replay = finds(
-        &on_console(&[SHARED_DEBOUNCE], &stored("brushes")),
+    let replay = assert_search_finds(
+        &on_console(&[SHARED_DEBOUNCE], &stored_scenario("brushes")),
         "must never hold",
     );
     // Presses of up to 12 ms, with as much bounce, must add up to 30 ms.
@@ -166,8 +167,8 @@ fn shared_debouncing_is_shrunk_to_a_few_presses() {
 
 #[test]
 fn a_careless_save_is_caught_in_its_first_write() {
-    let project = on_console(&[CARELESS_SAVE], &stored("power-cuts"));
-    let replay = finds(
+    let project = on_console(&[CARELESS_SAVE], &stored_scenario("power-cuts"));
+    let replay = assert_search_finds(
         &project,
         "in the middle of write 1 of 2, leaving the byte erased",
     );
@@ -179,7 +180,7 @@ fn a_careless_save_is_caught_in_its_first_write() {
 
 #[test]
 fn each_write_is_cut_in_five_ways() {
-    let (outcome, report) = report(&on_console(&[], &stored("power-cuts")), &[]);
+    let (outcome, report) = report(&on_console(&[], &stored_scenario("power-cuts")), &[]);
     outcome.passes();
     assert_eq!(report["searches"][0]["runs"], 10);
 }
@@ -193,7 +194,8 @@ fn a_cut_needs_a_write() {
         .fails("wrote nothing to the EEPROM");
 }
 
-/// X wins, O wins and draws from here on, by rules of this test's own.
+/// Counts the games from this position that X wins, that O wins and that are drawn. It shares no
+/// rules with avrig.
 fn endings(to_move: u16, other: u16, x_is_to_move: bool) -> [u64; 3] {
     let lines = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
     if lines.iter().any(|line| other & line == *line) {
@@ -229,7 +231,7 @@ fn a_failure_is_the_same_for_any_number_of_jobs() {
         (SHARED_DEBOUNCE, "brushes"),
         (CARELESS_SAVE, "power-cuts"),
     ] {
-        let project = on_console(&[pin], &stored(scenario));
+        let project = on_console(&[pin], &stored_scenario(scenario));
         let [alone, together] = ["1", "5"].map(|jobs| {
             project
                 .avrig(&["test", "-j", jobs])
@@ -276,7 +278,7 @@ fn a_search_leaves_the_bench_as_it_was() {
     project
         .avrig(&["test", "--update"])
         .fails("never end in `draw`");
-    finds(&project, "s.yaml:9");
+    assert_search_finds(&project, "s.yaml:9");
 }
 
 #[test]
@@ -301,7 +303,8 @@ const LOCK: &str = "
   b: { type: button, pin: D3, pull: up, bounce: 0ms }
 ";
 
-/// Does `action` when the last five presses were a, b, b, a, b.
+/// Returns a project for a combination lock, which does `action` when the last five presses were a,
+/// b, b, a, b.
 fn lock(action: &str, scenario: &str) -> Project {
     let firmware = format!(
         "for (uint8_t history = 0xFF;;) {{
@@ -324,7 +327,7 @@ fn every_sequence_is_tried_up_to_the_depth() {
     let (outcome, report) = report(&lock("PORTB = LAMP", &explore(4)), &[]);
     outcome.passes();
     assert_eq!(report["searches"][0]["runs"], 2 + 4 + 8 + 16);
-    let replay = finds(
+    let replay = assert_search_finds(
         &lock("PORTB = LAMP", &explore(9)),
         "on pressing a, b, b, a, b\n",
     );
@@ -337,7 +340,7 @@ fn a_crash_needs_no_check_to_be_found_and_replayed() {
         "explore: { inputs: [a, b], depth: 6 }",
         "monkey: { inputs: [a, b] }",
     ] {
-        let replay = finds(
+        let replay = assert_search_finds(
             &lock("abort()", &format!("steps:\n  - {search}\n")),
             "it called `abort`",
         );

@@ -1,4 +1,4 @@
-//! The serial port as a subject and as an input. A byte takes 1 ms.
+//! Tests of the serial port as a subject and as an input. A byte takes 1 ms.
 
 use crate::project::Project;
 
@@ -124,7 +124,8 @@ fn quiet_is_broken_by_any_byte_but_the_one_just_matched() {
 
 #[test]
 fn send_waits_for_the_receiver_and_keeps_to_the_baud_rate() {
-    // The receiver is found on at 6 ms, five bytes take 5 ms, and the last echo one more.
+    // `send` finds the receiver on at 6 ms. Five bytes take 5 ms, and the last echo takes 1 ms
+    // more.
     echoing()
         .steps("- send: \"ping\\n\"\n- expect: { serial: \"ping\\n\" }")
         .passes()

@@ -1,4 +1,4 @@
-//! Snapshot files.
+//! Tests of snapshot files.
 
 use crate::project::{Outcome, Project};
 

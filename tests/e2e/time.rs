@@ -1,13 +1,13 @@
-//! The rules of time: instants, `within`, `after`, `for` and `since`.
+//! Tests of the rules of time: instants, `within`, `after`, `for` and `since`.
 
 use crate::project::Project;
 
-/// The lamp is on from 100 to 300 ms, and from 500 ms on.
+/// Returns a project whose lamp is on from 100 to 300 ms, and from 500 ms on.
 fn flashing() -> Project {
     Project::running("SHOW(0, 100); SHOW(LAMP, 200); SHOW(0, 200); SHOW(LAMP, 0)")
 }
 
-/// The lamp lights 30 ms after each press, and goes out at the release.
+/// Returns a project whose lamp lights 30 ms after each press, and goes out at the release.
 fn answering() -> Project {
     Project::running(
         "for (;;) { AWAIT_PRESS(); _delay_ms(30); PORTB = LAMP; AWAIT_RELEASE(); PORTB = 0; }",
@@ -146,7 +146,7 @@ fn a_press_counts_from_its_first_contact_and_expect_acts_while_it_is_down() {
 
 #[test]
 fn a_list_of_presses_counts_from_the_last_contact() {
-    // 10 ms, two presses of 80 ms with their gaps, and a third.
+    // The run is the wait of 10 ms and three presses, each of 80 ms with a gap of 80 ms.
     let steps = "- wait: 10ms\n- press: [go, go, go]\n- expect: { lamp: on }";
     answering()
         .steps(steps)

@@ -1,4 +1,4 @@
-//! Waveforms in sigrok, and the debugger in avr-gdb.
+//! Tests of waveforms in sigrok, and of the debugger in avr-gdb.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -48,7 +48,8 @@ int main(void) {
     return total;
 }";
 
-/// What avr-gdb printed, and avrig's exit status.
+/// Runs these avr-gdb commands against avrig. Returns what avr-gdb printed, and avrig's exit
+/// status.
 fn debug(arguments: &[&str], commands: &[&str]) -> (String, i32) {
     let project = Project::wired(PARTS, "");
     project.compile_with(

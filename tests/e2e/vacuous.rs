@@ -1,8 +1,9 @@
-//! Scenarios that would pass without having checked anything.
+//! Tests of scenarios that would pass without having checked anything.
 
 use crate::project::{PARTS, Project};
 
-/// It saves on each press, and lights the lamp at once after any start with something saved.
+/// Firmware that writes the EEPROM on each press, and lights the lamp at start-up if anything is
+/// saved.
 const SAVES: &str = "
     #include <avr/eeprom.h>
     volatile uint8_t saved;

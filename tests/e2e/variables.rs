@@ -1,4 +1,4 @@
-//! `$name` in conditions.
+//! Tests of `$name` in conditions.
 
 use crate::project::{PARTS, Project};
 

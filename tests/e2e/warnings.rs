@@ -1,4 +1,5 @@
-//! What may work here and not on a real chip gives one warning, and does not fail the scenario.
+//! Behaviour that may work in avrig but not on a real chip gives one warning, and does not fail the
+//! scenario.
 
 use insta::assert_snapshot;
 
@@ -39,7 +40,7 @@ fn a_floating_input_however_it_is_tested() {
         "bit_is_set(PIND, PD4)",
         "(GPIOR0 = PIND & _BV(PD4))",
         "(GPIOR0 = ~PIND & _BV(PD4))",
-        // As Arduino's `digitalRead` does it.
+        // This reads the pin through a pointer and a mask, as Arduino's `digitalRead` does.
         "({ static volatile uint8_t *volatile port = &PIND, mask = _BV(PD4); uint8_t bit = mask; *port & bit; })",
     ] {
         warns_once(&format!("for (;;) if ({test}) GPIOR1++"), "read D4 (PD4)");

@@ -1,4 +1,4 @@
-//! Parts that are driven by Arduino's own code, which was written for the real ones.
+//! Tests of parts driven by Arduino's own code, which was written for the real ones.
 
 use crate::project::Project;
 

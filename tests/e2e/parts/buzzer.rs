@@ -1,3 +1,5 @@
+//! Tests of the buzzer.
+
 use super::Example;
 use crate::project::Project;
 

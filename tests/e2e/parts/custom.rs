@@ -1,4 +1,4 @@
-//! Parts that are written against the public API.
+//! Tests of parts that are written against the public API.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -44,8 +44,8 @@ impl Part for Ranger {
     }
 }
 
-/// Measures every 100 ms, in ticks of 4 µs.
-fn ranging(trigger_ms: f64) -> Result<Rig, Error> {
+/// Returns a rig whose firmware measures the distance every 100 ms, in timer ticks of 4 µs.
+fn ranger_rig(trigger_ms: f64) -> Result<Rig, Error> {
     let statements = format!(
         "serial_begin(); TCCR1B = 3; for (;;) {{ SHOW(1, {trigger_ms}); PORTB = 0; TCNT1 = 0;
         loop_until_bit_is_set(PIND, PD3); loop_until_bit_is_clear(PIND, PD3);
@@ -57,7 +57,7 @@ fn ranging(trigger_ms: f64) -> Result<Rig, Error> {
 
 #[test]
 fn it_answers_the_firmware_and_takes_settings() -> Result<(), Error> {
-    let mut bench = Bench::new(&ranging(0.012)?);
+    let mut bench = Bench::new(&ranger_rig(0.012)?);
     bench.set("ranger", "25")?;
     bench.expect(Expect::that("serial", "25\n"))?;
     bench.set("ranger", "310")?;
@@ -76,7 +76,7 @@ fn it_answers_the_firmware_and_takes_settings() -> Result<(), Error> {
 
 #[test]
 fn it_is_saved_with_the_bench_and_starts_afresh_after_a_power_cut() -> Result<(), Error> {
-    let mut bench = Bench::new(&ranging(0.012)?);
+    let mut bench = Bench::new(&ranger_rig(0.012)?);
     bench.set("ranger", "25")?;
     bench.expect(Expect::that("ranger", "2 pings"))?;
     let saved = bench.save()?;
@@ -90,7 +90,7 @@ fn it_is_saved_with_the_bench_and_starts_afresh_after_a_power_cut() -> Result<()
 
 #[test]
 fn it_reports_what_the_firmware_does_wrong() -> Result<(), Error> {
-    let mut bench = Bench::new(&ranging(0.005)?);
+    let mut bench = Bench::new(&ranger_rig(0.005)?);
     let error = bench.expect(Expect::that("ranger", "1 pings")).unwrap_err();
     assert!(
         error.to_string().contains("ranger was showing \"0 pings\""),
@@ -105,7 +105,7 @@ fn it_reports_what_the_firmware_does_wrong() -> Result<(), Error> {
     Ok(())
 }
 
-/// Puts out half of what it is given.
+/// A part that drives its second leg at half the voltage of its first.
 #[derive(Clone)]
 struct Halver;
 
@@ -122,7 +122,7 @@ impl Part for Halver {
 
 #[test]
 fn it_reads_and_drives_voltages() -> Result<(), Error> {
-    let rig = ranging(0.012)?;
+    let rig = ranger_rig(0.012)?;
     let mut bench = Bench::new(&rig.with_part("half", &["A0", "A1"], Halver)?);
     assert_eq!(bench.picture(&["half"])?, "half: Some(5.0)");
     bench.set("A0", "3V")?;
@@ -140,7 +140,7 @@ fn it_reads_and_drives_voltages() -> Result<(), Error> {
 
 #[test]
 fn a_bad_name_or_pin_is_refused() -> Result<(), Error> {
-    let rig = ranging(0.012)?;
+    let rig = ranger_rig(0.012)?;
     for (name, pin, words) in [
         ("lamp", "A0", "already has"),
         ("D2", "A0", "name of a pin"),

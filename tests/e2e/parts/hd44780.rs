@@ -1,11 +1,13 @@
+//! Tests of the HD44780 character LCD, on parallel pins and behind an I2C expander.
+
 use super::Example;
 
-/// The example, with more statements after its text.
-fn followed_by(statements: &str) -> Example {
+/// Returns the example, changed to run `statements` after it has written its text.
+fn example_followed_by(statements: &str) -> Example {
     Example::of("hd44780").firmware("    for (;;) {", &format!("{statements}; for (;;) {{"))
 }
 
-fn ends_as(example: &Example, rows: &str) {
+fn assert_final_rows(example: &Example, rows: &str) {
     let outcome = example
         .steps(&format!(
             "- wait: 200ms\n- {{ expect: {{ lcd: {rows} }}, for: 1ms }}"
@@ -64,31 +66,34 @@ fn each_step_of_the_set_up_is_needed() {
 
 #[test]
 fn the_display_and_the_cursor_move_as_they_are_told() {
-    ends_as(&followed_by("lcd_send(false, 0x18)"), "[itchen, ' 21°C']");
-    ends_as(
-        &followed_by("lcd_send(false, 0x1C)"),
+    assert_final_rows(
+        &example_followed_by("lcd_send(false, 0x18)"),
+        "[itchen, ' 21°C']",
+    );
+    assert_final_rows(
+        &example_followed_by("lcd_send(false, 0x1C)"),
         "[' Kitchen', '   21°C']",
     );
-    ends_as(
-        &followed_by("lcd_send(false, 0x10); lcd_print(\"F\")"),
+    assert_final_rows(
+        &example_followed_by("lcd_send(false, 0x10); lcd_print(\"F\")"),
         "[Kitchen, '  21°F']",
     );
-    ends_as(
-        &followed_by("lcd_send(false, 0x04); lcd_print(\"ab\")"),
+    assert_final_rows(
+        &example_followed_by("lcd_send(false, 0x04); lcd_print(\"ab\")"),
         "[Kitchen, '  21°ba']",
     );
-    ends_as(
-        &followed_by("lcd_send(false, 0x80 + 39); lcd_print(\"ab\")"),
+    assert_final_rows(
+        &example_followed_by("lcd_send(false, 0x80 + 39); lcd_print(\"ab\")"),
         "[Kitchen, 'b 21°C']",
     );
-    ends_as(&followed_by("lcd_send(false, CLEAR)"), "blank");
+    assert_final_rows(&example_followed_by("lcd_send(false, CLEAR)"), "blank");
 }
 
 #[test]
 fn its_own_glyphs_do_not_touch_the_text() {
     let statements =
         "lcd_send(false, 0x48); lcd_print(\"ABCDEFGH\"); lcd_send(false, 0x80); lcd_send(true, 1)";
-    ends_as(&followed_by(statements), "[₁itchen, '  21°C']");
+    assert_final_rows(&example_followed_by(statements), "[₁itchen, '  21°C']");
 }
 
 #[test]
@@ -105,9 +110,10 @@ fn the_busy_flag_and_the_address_can_be_read() {
         DDRD = 0xF0;
         lcd_send(true, 'a' + reads);
         lcd_send(true, '0' + status)";
-    // Of 1,520 µs, 40 are over. Reads begin every 101 µs, so the 16th is the first to find it ready.
-    let example = followed_by(statements).rig("rs: D8", "rs: D8, rw: D10");
-    ends_as(&example, "[q0tchen, '  21°C']");
+    // The home command takes 1,520 µs, of which 40 have passed. Reads begin every 101 µs, so the
+    // 16th is the first to find the controller ready.
+    let example = example_followed_by(statements).rig("rs: D8", "rs: D8, rw: D10");
+    assert_final_rows(&example, "[q0tchen, '  21°C']");
 }
 
 #[test]
@@ -141,7 +147,8 @@ fn the_backpack_reads_back_its_pins() {
         i2c_step(_BV(TWEA)); uint8_t first = TWDR; i2c_step(0); uint8_t second = TWDR; i2c_end();
         lcd_send(true, first); lcd_send(true, second);
         for (;;) {";
-    // The last it was sent is the low half of `d`, 0x64, with the backlight and RS: 0x49.
+    // The expander's last byte was the low half of `d` (0x64) with the backlight and RS bits: 0x49,
+    // or `I`.
     let example = Example::of("hd44780-i2c").firmware("    for (;;) {", statements);
     example.steps("- expect: { lcd: SecondII }").passes();
 }

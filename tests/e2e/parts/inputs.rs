@@ -1,4 +1,4 @@
-//! Switches, keypads and potentiometers.
+//! Tests of switches, keypads and potentiometers.
 
 use super::Example;
 use crate::project::Project;

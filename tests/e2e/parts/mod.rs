@@ -1,4 +1,4 @@
-//! Each kind of part, on its example firmware, and on that firmware with a mistake put in.
+//! Tests of each kind of part, on its example firmware, and on that firmware with a mistake put in.
 
 mod arduino;
 mod buzzer;
@@ -67,7 +67,7 @@ impl Example {
         self.edit("avrig.yaml", old, new)
     }
 
-    /// Runs its own scenarios.
+    /// Runs the example's own scenarios.
     fn test(&self) -> Outcome {
         self.0.avrig(&["test"])
     }
@@ -82,7 +82,7 @@ impl Example {
         self.0.steps(steps)
     }
 
-    /// What a snapshot of all outputs holds after these steps.
+    /// Returns the text of a snapshot of all outputs after these steps.
     fn picture_after(&self, steps: &str) -> String {
         self.0
             .write("p.yaml", format!("steps: [{steps}, snapshot: it]"));

@@ -1,8 +1,9 @@
-//! The brightness of an LED under bit-angle modulation.
+//! Tests of the brightness of an LED under bit-angle modulation.
 
 use crate::project::Project;
 
-/// Five bits in 3.1 ms, for 100 ms, and then fully lit.
+/// Returns a project that modulates the lamp at `level` for 100 ms, with five bits in a period of
+/// 3.1 ms, and then lights it fully.
 fn modulated(level: u8) -> Project {
     let bit = |bit: u8| format!("SHOW({}, 0.1 * {});", (level >> bit & 1) * 0x20, 1 << bit);
     let frame: String = (0..5).map(bit).collect();
@@ -23,7 +24,7 @@ fn every_pulse_of_a_period_counts() {
 
 #[test]
 fn one_pulse_of_a_period_is_not_its_brightness() {
-    // Lit for 1 and dark for 2, then lit for 4 and dark for 24.
+    // In units of 0.1 ms, the lamp is lit for 1 and dark for 2, then lit for 4 and dark for 24.
     let steps = "- wait: 20ms\n- { expect: { lamp: { brightness: 33.3% } }, within: 50ms }";
     modulated(0b00101).steps(steps).fails("and lit 16.");
 }

@@ -1,4 +1,4 @@
-//! Resistors, wires and junctions.
+//! Tests of resistors, wires and junctions.
 
 use super::Example;
 use crate::project::Project;

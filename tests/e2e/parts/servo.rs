@@ -1,7 +1,10 @@
+//! Tests of the servo.
+
 use super::Example;
 use crate::project::Project;
 
-fn pulsed(keys: &str, statements: &str) -> Project {
+/// Returns a project with a servo on D13, with the extra `keys`, that runs `statements`.
+fn servo_project(keys: &str, statements: &str) -> Project {
     Project::wired(
         &format!("\n  arm: {{ type: servo, pin: D13{keys} }}"),
         statements,
@@ -25,7 +28,7 @@ fn the_wrong_range_of_pulses_is_the_wrong_angle() {
 
 #[test]
 fn it_follows_from_the_second_pulse_and_goes_idle_after_the_last() {
-    let project = pulsed(
+    let project = servo_project(
         ", shortest: 1ms, longest: 2ms, travel: 90",
         "TIMES(3) { SHOW(LAMP, 1.5); SHOW(0, 18.5); }",
     );
@@ -45,7 +48,7 @@ fn pulses_that_no_servo_follows_are_reported() {
             "a pulse of 3 ms",
         ),
     ] {
-        pulsed("", statements)
+        servo_project("", statements)
             .steps("- { expect: { arm: idle }, for: 100ms }")
             .passes()
             .ends_with(0, words);

@@ -1,3 +1,5 @@
+//! Tests of the seven-segment display.
+
 use super::Example;
 
 const BLANKED: &str =
@@ -18,7 +20,7 @@ fn a_faint_ghost_is_not_seen_but_a_strong_one_is() {
     late_by(40)
         .steps("- { expect: { display: 12.3 }, within: 10ms, for: 280ms }")
         .passes();
-    // Each digit has the segments of the one before it too.
+    // Each digit also shows the segments of the one before it.
     late_by(500).test().fails("showing \"3[abcdeg].[abcdeg].\"");
 }
 

@@ -1,7 +1,10 @@
+//! Tests of the 74HC595 shift register.
+
 use super::Example;
 use crate::project::Project;
 
-/// Data on D8, clock on D9, latch on D10.
+/// Returns a project with a 74HC595 that has data on D8 and its clock on D9. `keys` adds its other
+/// legs, such as a latch on D10.
 fn bit_banged(keys: &str, statements: &str) -> Project {
     Project::wired(
         &format!("\n  sr: {{ type: 74hc595, data: D8, clock: D9{keys} }}"),

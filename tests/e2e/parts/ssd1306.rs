@@ -1,6 +1,8 @@
+//! Tests of the SSD1306 screen.
+
 use super::Example;
 
-fn shows(example: &Example, at: &str, picture: &str) {
+fn assert_shows(example: &Example, at: &str, picture: &str) {
     let steps = format!(
         "- expect: {{ screen: {{ at: {at}, shows: '{picture}' }} }}\n- {{ expect: {{ screen: {{ lit: 10 }} }}, for: 1ms }}"
     );
@@ -19,7 +21,7 @@ fn it_is_on_the_megas_own_pins_too() {
     let example = Example::of("ssd1306")
         .rig("uno", "mega2560")
         .rig("atmega328p", "atmega2560");
-    shows(&example, "[10, 16]", FLAG);
+    assert_shows(&example, "[10, 16]", FLAG);
 }
 
 #[test]
@@ -57,13 +59,13 @@ fn memory_that_was_never_written_is_neither_lit_nor_dark() {
 #[test]
 fn remapping_and_offsets_move_the_picture() {
     let with = |commands| Example::of("ssd1306").firmware("0xA1, 0xC8,", commands);
-    shows(
+    assert_shows(
         &with("0xA0, 0xC8,"),
         "[114, 16]",
         ".###/#..#/.###/...#/...#",
     );
-    shows(&with("0xA1, 0xC0,"), "[10, 43]", "#.../#.../###./#..#/###.");
-    shows(&with("0xA1, 0xC8, 0x43,"), "[10, 13]", FLAG);
+    assert_shows(&with("0xA1, 0xC0,"), "[10, 43]", "#.../#.../###./#..#/###.");
+    assert_shows(&with("0xA1, 0xC8, 0x43,"), "[10, 13]", FLAG);
     with("0xA1, 0xC8, 0xA7,")
         .steps("- expect: { screen: { lit: 8182 } }")
         .passes();
@@ -73,13 +75,13 @@ fn remapping_and_offsets_move_the_picture() {
 fn each_addressing_mode_fills_its_own_way() {
     let window = "{0x21, 10, 13, 0x22, 2, 2}";
     let with = |commands| Example::of("ssd1306").firmware(window, commands);
-    shows(&with("{0x20, 2, 0xB3, 0x04, 0x11}"), "[20, 24]", FLAG);
-    shows(
+    assert_shows(&with("{0x20, 2, 0xB3, 0x04, 0x11}"), "[20, 24]", FLAG);
+    assert_shows(
         &with("{0x21, 0, 1, 0x22, 0, 7}"),
         "[0, 0]",
         "##/#./##/#./#./../../../#./.#/#.",
     );
-    shows(
+    assert_shows(
         &with("{0x20, 1, 0x21, 0, 9, 0x22, 0, 2}"),
         "[0, 0]",
         "#./##/#./#./#./../../../#./../#.",
@@ -90,7 +92,7 @@ fn each_addressing_mode_fills_its_own_way() {
 fn a_screen_of_32_rows_needs_its_own_set_up() {
     let example = Example::of("ssd1306").rig("ssd1306 }", "ssd1306, height: 32 }");
     example.test().fails("showing this there");
-    shows(
+    assert_shows(
         &example.firmware("0xC8,", "0xC8, 0xA8, 31, 0xDA, 0x02,"),
         "[10, 16]",
         FLAG,
@@ -158,7 +160,7 @@ fn a_bus_can_be_bit_banged_on_any_pins() {
         static bool i2c_begin(uint8_t address) { DDRD = SDA; DDRD = SDA | SCL; return i2c_write(address << 1); }
         static void i2c_end(void) { DDRD = SDA | SCL; DDRD = SDA; DDRD = 0; }";
     let example = Example::of("ssd1306").firmware("#include \"i2c.h\"", bit_banged);
-    shows(
+    assert_shows(
         &example.rig("ssd1306 }", "ssd1306, sda: D2, scl: D3 }"),
         "[10, 16]",
         FLAG,
@@ -167,7 +169,7 @@ fn a_bus_can_be_bit_banged_on_any_pins() {
 
 #[test]
 fn a_long_transfer_shows_as_it_goes() {
-    // Switched on first, it takes 92 ms to clear at 100 kHz.
+    // The screen is switched on before it is cleared, which takes 92 ms at 100 kHz.
     let example = Example::of("ssd1306").firmware("0xC8,", "0xC8, 0xAF,");
     let steps = "
         - expect: { screen: on }

@@ -1,3 +1,5 @@
+//! Tests of the WS2812 strip.
+
 use super::Example;
 
 const STAYS_DARK: &str =

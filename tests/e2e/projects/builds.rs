@@ -9,11 +9,12 @@ use crate::project::{Outcome, Project};
 
 const PRINTS_VALUE: &str = "void setup() { Serial.begin(115200); Serial.print('<'); Serial.print(VALUE); Serial.print('>'); }\nvoid loop() {}\n";
 
-fn rig(project: &Project, firmware: &str) {
+fn write_rig(project: &Project, firmware: &str) {
     project.write("avrig.yaml", format!("target: uno\nfirmware: {firmware}"));
 }
 
-/// Puts a program of this name first on the PATH of `test`. It logs each call, then runs `script`.
+/// Puts a program of this name first on the PATH that `test` uses. It logs each call, then runs
+/// `script`.
 fn stand_in(project: &Project, name: &str, script: &str) {
     let (path, log) = (format!(".bin/{name}"), project.path(".calls"));
     project.write(".calls", "");
@@ -25,7 +26,7 @@ fn stand_in(project: &Project, name: &str, script: &str) {
     fs::set_permissions(project.path(&path), Permissions::from_mode(0o755)).unwrap();
 }
 
-fn calls(project: &Project) -> usize {
+fn stand_in_calls(project: &Project) -> usize {
     project.read(".calls").lines().count()
 }
 
@@ -40,17 +41,17 @@ fn test(project: &Project, expectation: &str) -> Outcome {
         std::env::var("PATH").unwrap()
     );
     let mut command = isolated(project, &["test", "s.yaml"]);
-    // Compiling `core` once is enough.
+    // The tests share a target folder, so that `core` is compiled only once.
     let target = concat!(env!("CARGO_TARGET_TMPDIR"), "/stale-crate");
     Outcome::of(command.env("PATH", path).env("CARGO_TARGET_DIR", target))
 }
 
 #[track_caller]
-fn prints(project: &Project, value: &str) {
+fn assert_prints(project: &Project, value: &str) {
     test(project, &format!("{{ serial: '<{value}>' }}")).passes();
 }
 
-/// As unpacking an archive or moving a backup into place does.
+/// Writes a file with an old modification time, as unpacking an archive or restoring a backup does.
 fn write_with_an_old_date(project: &Project, name: &str, contents: &str) {
     project.write(name, contents);
     let file = File::options()
@@ -64,21 +65,21 @@ fn write_with_an_old_date(project: &Project, name: &str, contents: &str) {
 fn a_sketch_is_rebuilt_for_each_kind_of_change_and_for_nothing_else() {
     let project = Project::empty();
     stand_in(&project, "arduino-builder", "exec arduino-builder \"$@\"");
-    rig(&project, "Café au lait");
+    write_rig(&project, "Café au lait");
     let sketch = format!("#include <Lib.h>\n#include \"own.h\"\n{PRINTS_VALUE}");
     project.write("Café au lait/Café au lait.ino", &sketch);
     project.write("Café au lait/own.h", "#define VALUE 10 + LIB");
     project.write(".sketchbook/libraries/Lib/Lib.h", "#define LIB 1");
-    prints(&project, "11");
+    assert_prints(&project, "11");
     project.write("Café au lait/Café au lait.ino", &sketch);
     project.write("Café au lait/notes.txt", "no source");
-    prints(&project, "11");
-    assert_eq!(calls(&project), 1);
+    assert_prints(&project, "11");
+    assert_eq!(stand_in_calls(&project), 1);
 
     write_with_an_old_date(&project, "Café au lait/own.h", "#define VALUE 20 + LIB");
-    prints(&project, "21");
+    assert_prints(&project, "21");
     write_with_an_old_date(&project, ".sketchbook/libraries/Lib/Lib.h", "#define LIB 2");
-    prints(&project, "22");
+    assert_prints(&project, "22");
     project.write(
         ".sketchbook/libraries/Lib/new.cpp",
         "#error added to the library",
@@ -89,12 +90,12 @@ fn a_sketch_is_rebuilt_for_each_kind_of_change_and_for_nothing_else() {
 #[test]
 fn a_broken_sketch_shows_the_compilers_words_and_never_the_last_image() {
     let project = Project::empty();
-    rig(
+    write_rig(
         &project,
         "{ path: app/main.ino, defines: ['VALUE=\"a b\"', UNUSED] }",
     );
     project.write("app/main.ino", PRINTS_VALUE);
-    prints(&project, "a b");
+    assert_prints(&project, "a b");
     project.write("app/src/extra.cpp", "\nint broken = missing;");
     for _ in 0..2 {
         test(&project, "{ serial: '<a b>' }").refuses("app/src/extra.cpp:2:14: error");
@@ -110,7 +111,7 @@ fn a_sketch_is_built_for_the_rigs_board_clock_and_libraries_with_line_numbers() 
     );
     project.write("lib/Lib/Lib.h", "#define VALUE F_CPU + NUM_DIGITAL_PINS");
     project.write("app.ino", format!("#include <Lib.h>\n{PRINTS_VALUE}"));
-    prints(&project, "8000070");
+    assert_prints(&project, "8000070");
     let built = avrig(&project, &["build"]).ends_with(0, "app.ino.elf");
     let elf = built.stdout.lines().last().unwrap();
     let mut readelf = std::process::Command::new("avr-readelf");
@@ -120,7 +121,8 @@ fn a_sketch_is_built_for_the_rigs_board_clock_and_libraries_with_line_numbers() 
     Outcome::of(&mut readelf).ends_with(0, "\tapp.ino");
 }
 
-/// The stand-in takes arduino-cli's documented flags, and insists as it does on the folder's name.
+/// Checks that `arduino-cli` is used if it is on the PATH. The stand-in takes its documented flags
+/// and, like the real one, insists on the name of the sketch's folder.
 #[test]
 fn arduino_cli_is_preferred() {
     let project = Project::empty();
@@ -141,15 +143,15 @@ fn arduino_cli_is_preferred() {
         exec arduino-builder -hardware /usr/share/arduino/hardware \
             -hardware /usr/share/arduino-builder -tools /usr/share/arduino "$@""#;
     stand_in(&project, "arduino-cli", script);
-    rig(&project, "sketch.ino");
+    write_rig(&project, "sketch.ino");
     project.write(
         "sketch.ino",
         format!("#include \"more/value.h\"\n{PRINTS_VALUE}"),
     );
     project.write("more/value.h", "#define VALUE 7");
-    prints(&project, "7");
-    prints(&project, "7");
-    assert_eq!(calls(&project), 1);
+    assert_prints(&project, "7");
+    assert_prints(&project, "7");
+    assert_eq!(stand_in_calls(&project), 1);
     project.write("more/value.h", "#error stale");
     let place = project.path("more/value.h:1");
     test(&project, "{ serial: '<7>' }").refuses(place.to_str().unwrap());
@@ -160,10 +162,10 @@ fn a_crate_is_left_to_cargo_only_when_something_has_changed() {
     let project = Project::empty();
     stand_in(&project, "cargo", "exec cargo \"$@\"");
     write_crate(&project);
-    rig(&project, ".");
+    write_rig(&project, ".");
     test(&project, "{ D13: high }").passes();
     test(&project, "{ D13: high }").passes();
-    assert_eq!(calls(&project), 1);
+    assert_eq!(stand_in_calls(&project), 1);
     project.write("src/level.rs", "pub const LEVEL: u8 = 0x00;");
     test(&project, "{ D13: low }").passes();
     write_with_an_old_date(&project, "src/level.rs", "pub const LEVEL: u8 = 0x20;");
@@ -180,11 +182,11 @@ fn a_command_runs_every_time_unless_its_sources_are_named() {
     project.write("src/a.txt", "");
     let calls_after_a_test = || {
         test(&project, "{ D13: high }").passes();
-        calls(&project)
+        stand_in_calls(&project)
     };
-    rig(&project, "{ path: out.elf, build: compile }");
+    write_rig(&project, "{ path: out.elf, build: compile }");
     assert_eq!([calls_after_a_test(), calls_after_a_test()], [1, 2]);
-    rig(
+    write_rig(
         &project,
         "{ path: out.elf, build: compile, sources: [src, app.elf] }",
     );
@@ -201,11 +203,11 @@ fn an_edit_during_a_build_makes_it_stale() {
     let script =
         "arduino-builder \"$@\" && echo '#define VALUE 2' >.sketchbook/libraries/Lib/Lib.h";
     stand_in(&project, "arduino-builder", script);
-    rig(&project, "app.ino");
+    write_rig(&project, "app.ino");
     project.write("app.ino", format!("#include <Lib.h>\n{PRINTS_VALUE}"));
     project.write(".sketchbook/libraries/Lib/Lib.h", "#define VALUE 1");
-    prints(&project, "1");
-    prints(&project, "2");
+    assert_prints(&project, "1");
+    assert_prints(&project, "2");
 }
 
 #[test]
@@ -227,11 +229,11 @@ fn settings_that_would_do_nothing_are_refused() {
         ),
         ("two", "clearly the main one"),
     ] {
-        rig(&project, firmware);
+        write_rig(&project, firmware);
         test(&project, "{ D13: low }")
             .refuses(words)
             .refuses("avrig.yaml:2");
     }
-    rig(&project, "two/a.ino");
+    write_rig(&project, "two/a.ino");
     Outcome::of(isolated(&project, &["build"]).env("PATH", "")).refuses("neither is on the PATH");
 }

@@ -1,4 +1,4 @@
-//! `avrig init`, `schema` and `completions`.
+//! Tests of `avrig init`, `schema` and `completions`.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -96,7 +96,8 @@ fn a_makefile_is_run_and_its_clock_is_read() {
     );
 }
 
-/// PlatformIO downloads its compilers, so a script stands in for it.
+/// Checks `avrig init` on a PlatformIO project. PlatformIO downloads its compilers, so a script
+/// stands in for it.
 #[test]
 fn platformios_first_avr_environment_is_used() {
     let project = Project::running("PORTB = LAMP");

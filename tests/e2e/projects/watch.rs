@@ -1,4 +1,4 @@
-//! `--watch`.
+//! Tests of `avrig test --watch`.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::isolated;
 use crate::project::Project;
 
-/// Only so that a test that is broken ends.
+/// The longest wait for a line of output. It only keeps a broken test from hanging.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 struct Watcher {

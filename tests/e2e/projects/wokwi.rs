@@ -1,4 +1,4 @@
-//! Wokwi's projects: their files, their steps, and what is refused.
+//! Tests of Wokwi's projects: their files, their steps, and what is refused.
 
 use std::fs;
 
@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::avrig;
 use crate::project::{Outcome, Project};
 
-/// Parts are `type id` or `type id attribute=value`, and wires `from to`. The Uno is `uno`.
+/// Returns the text of a `diagram.json`. A part is `type id` or `type id attribute=value`, and a
+/// wire is `from to`. The Uno's id is `uno`.
 pub fn diagram(parts: &[&str], wires: &[&str]) -> String {
     let part = |text: &&str| {
         let words: Vec<&str> = text.split(' ').collect();
@@ -36,7 +37,7 @@ pub fn diagram(parts: &[&str], wires: &[&str]) -> String {
     )
 }
 
-/// Runs these statements, with no avrig.yaml.
+/// Returns a Wokwi project, with no `avrig.yaml`, whose firmware runs these statements.
 fn project(statements: &str) -> Project {
     let project = Project::running(statements);
     fs::remove_file(project.path("avrig.yaml")).unwrap();

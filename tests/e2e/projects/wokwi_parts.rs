@@ -7,7 +7,7 @@ use super::avrig;
 use super::wokwi::{diagram, run};
 use crate::project::Project;
 
-/// The firmware of examples/parts/NAME, wired by a diagram.
+/// Returns a project with the firmware of `examples/parts/NAME`, wired by a diagram.
 fn project(name: &str, parts: &[&str], wires: &str) -> Project {
     let project = Project::empty();
     let source = Path::new("examples/parts")
@@ -48,7 +48,7 @@ fn passes(name: &str, parts: &[&str], wires: &str) -> Project {
     project
 }
 
-/// Wires from each of `legs` of one part to each of `others` of another.
+/// Returns wires that join `legs` of one part to `others` of another, pair by pair.
 fn bus(part: &str, legs: &str, other: &str, others: &str) -> String {
     let pairs = legs.split(' ').zip(others.split(' '));
     pairs
@@ -130,7 +130,7 @@ fn shift_registers() {
         + &bus("far", "Q0 Q1 Q2 Q3 Q4 Q5 Q6", "digit", "A B C D E F G")
         + "digit:COM.1 g:GND, near:Q0 r:1, r:2 lamp:A, lamp:C digit:COM.2";
     let project = passes("74hc595", &parts, &wires);
-    // The far one holds 0x06.
+    // The register `far` holds 0x06.
     let pin = |leg: &str| format!("expect-pin: {{ part-id: {leg} }}");
     run(
         &project,
@@ -144,7 +144,7 @@ fn shift_registers() {
     run(&project, &["delay: 10ms", &pin("far, name: Q6, value: 1")]).fails("00000110");
 }
 
-/// The firmware shows red, green, yellow and blue.
+/// Checks how pixels are numbered in each layout. The firmware shows red, green, yellow and blue.
 #[test]
 fn pixels_in_chains_and_matrices() {
     for (parts, wires, shown) in [

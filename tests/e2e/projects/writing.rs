@@ -20,8 +20,8 @@ fn names_in(project: &Project, folder: &str) -> Vec<String> {
         .collect()
 }
 
-/// With a limit on the size of files, the system stops a write half-way: with an error, as a full
-/// disk does, or with a signal that kills, as Ctrl-C does.
+/// Interrupts writes with a limit on the size of files. The system then stops a write half-way:
+/// with an error, as a full disk does, or with a signal that kills, as Ctrl-C does.
 #[test]
 fn a_write_that_fails_or_is_killed_leaves_the_old_file_and_nothing_else() {
     let project = project();

@@ -1,16 +1,18 @@
-//! The code blocks of a page, with what the comments before them say.
+//! Finds the code blocks of a page, and reads the directives in the comments before them.
 
 pub struct Block {
     pub line: usize,
     pub language: String,
     pub text: String,
-    /// From the last `<!-- on: FOLDER -->`. After a block that names a file, it is `None`.
+    /// The folder of the rig to run on, from the last `<!-- on: FOLDER -->`. After a block that
+    /// names a file, it is `None`.
     pub folder: Option<String>,
-    /// From a first line such as `# avrig.yaml` or `// Lamp.ino`.
+    /// The file that the block is saved as, from a first line such as `# avrig.yaml` or
+    /// `// Lamp.ino`.
     pub file: Option<String>,
 }
 
-/// Leaves out a block that follows `<!-- not run: WHY -->`.
+/// Returns a page's code blocks, except any that follows `<!-- not run: WHY -->`.
 pub fn blocks(page: &str) -> Vec<Block> {
     let (mut blocks, mut folder, mut is_exempt) = (Vec::new(), Some("scenarios".to_owned()), false);
     let mut lines = page.lines().enumerate();
@@ -61,7 +63,7 @@ pub fn blocks(page: &str) -> Vec<Block> {
     blocks
 }
 
-/// Whether `shown` is all of `printed`, where a line `...` stands for any lines.
+/// Returns whether `shown` is all of `printed`, where a line `...` stands for any lines.
 pub fn shows(shown: &[&str], printed: &[&str]) -> bool {
     match (shown, printed) {
         ([first, rest @ ..], _) if first.trim() == "..." => {
@@ -72,7 +74,8 @@ pub fn shows(shown: &[&str], printed: &[&str]) -> bool {
     }
 }
 
-/// A time moves a little with the compiler's version, so decimals need only be near.
+/// Returns whether two lines match. Decimals need only be within 5%, because a time moves a little
+/// with the compiler's version.
 fn is_same_line(shown: &str, printed: &str) -> bool {
     let is_near = |a: &str, b: &str| match (a.parse::<f64>(), b.parse::<f64>()) {
         (Ok(x), Ok(y)) if a.contains('.') || b.contains('.') => (x - y).abs() <= 0.05 * x.abs(),

@@ -21,7 +21,7 @@ use self::markdown::{Block, blocks, shows};
 use crate::project::{Outcome, Project};
 
 const TESTED_FOLDERS: [&str; 4] = ["scenarios", "examples", "tests", "harness/src"];
-/// These never end by themselves.
+/// Commands and options that never end by themselves.
 const ENDLESS: [&str; 3] = ["avrig play", "--watch", "--gdb"];
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
@@ -41,7 +41,8 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Without indentation, blank lines, the marks of doc comments, and a doctest's hidden lines.
+/// Returns the text without indentation, blank lines, the marks of doc comments, and a doctest's
+/// hidden lines.
 fn bare(text: &str) -> String {
     let lines = text
         .lines()
@@ -55,7 +56,8 @@ struct Page<'a> {
     /// The text of every file that other tests run.
     tested: &'a str,
     own: Project,
-    /// Links to all that is in the repository's root, so that reports are written elsewhere.
+    /// A project of links to the repository's folders, so that reports are not written into the
+    /// repository.
     root: Project,
     has_untried_files: bool,
 }
@@ -153,7 +155,8 @@ impl Page<'_> {
         project.avrig(&["test", "--list"]).ends_with(0, "s.yaml");
     }
 
-    /// Files that no command was shown for are run, or at least read if they have no source.
+    /// Runs the page's files that no shown command has used. Without a sketch, they are only
+    /// loaded.
     fn finish(&self) {
         if self.has_untried_files {
             let has_source = files_in(&self.own.path(""))
