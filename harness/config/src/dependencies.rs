@@ -31,19 +31,19 @@ pub enum Dependency {
     SourceTree(PathBuf),
 }
 
-/// Dependencies, each with its [state](Dependency::state) at the time when it was noted.
-pub type States = BTreeMap<Dependency, u64>;
+/// Dependencies, each with its [state](Dependency::fingerprint) at the time when it was noted.
+pub type Fingerprints = BTreeMap<Dependency, u64>;
 
 /// The dependencies that have been noted so far, while [`track`] runs.
-static TRACKED: Mutex<Option<States>> = Mutex::new(None);
+static TRACKED: Mutex<Option<Fingerprints>> = Mutex::new(None);
 
-fn tracked() -> MutexGuard<'static, Option<States>> {
+fn tracked() -> MutexGuard<'static, Option<Fingerprints>> {
     TRACKED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Runs `work`, and returns every dependency that any thread noted meanwhile.
-pub fn track(work: impl FnOnce()) -> States {
-    *tracked() = Some(States::new());
+pub fn track(work: impl FnOnce()) -> Fingerprints {
+    *tracked() = Some(Fingerprints::new());
     work();
     tracked().take().unwrap_or_default()
 }
@@ -61,12 +61,12 @@ impl Dependency {
     /// Call it before reading, so that an edit in between counts as a change.
     pub fn note(self) {
         if let Some(states) = &mut *tracked() {
-            states.entry(self).or_insert_with_key(Self::state);
+            states.entry(self).or_insert_with_key(Self::fingerprint);
         }
     }
 
     /// Returns a hash that changes when the dependency does.
-    pub fn state(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match self {
             Self::Path(path) => stamp(path).hash(&mut hasher),

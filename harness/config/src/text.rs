@@ -61,7 +61,7 @@ pub fn display_path(path: &Path) -> String {
 }
 
 /// Removes colours and other ANSI escape sequences from text.
-pub fn plain(styled: &str) -> String {
+pub fn strip_ansi(styled: &str) -> String {
     anstream::adapter::strip_str(styled).to_string()
 }
 

@@ -19,11 +19,11 @@ use crate::target::Target;
 /// The object-safe form of the public `avrig::Part` trait.
 pub trait DynPart: DynClone + Send + Sync {
     /// Reacts to power-on, to a change on a leg, or to the wake that the part asked for.
-    fn react(&mut self, legs: Legs<'_>);
+    fn react(&mut self, legs: CallContext<'_>);
     /// Returns the values that `set` may give the part, or `None` if it takes none.
     fn range(&self) -> Option<RangeInclusive<f64>>;
     /// Takes a value within [`DynPart::range`].
-    fn set(&mut self, value: f64, legs: Legs<'_>);
+    fn set(&mut self, value: f64, legs: CallContext<'_>);
 }
 
 dyn_clone::clone_trait_object!(DynPart);
@@ -42,7 +42,7 @@ pub struct Leg {
 }
 
 /// The inputs and outputs of one call of a [`DynPart`].
-pub struct Legs<'a> {
+pub struct CallContext<'a> {
     /// The instant of the call.
     pub now: Instant,
     /// The chip's clock.
@@ -128,10 +128,10 @@ impl CustomPart {
         &mut self,
         woke: bool,
         context: &mut Context<'_>,
-        call: impl FnOnce(&mut dyn DynPart, Legs<'_>),
+        call: impl FnOnce(&mut dyn DynPart, CallContext<'_>),
     ) {
         let (mut shown, mut warning) = (None, None);
-        let legs = Legs {
+        let legs = CallContext {
             now: context.moment.now,
             clock: self.clock,
             woke,

@@ -5,7 +5,7 @@
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
-use avrig_sim::{Level, Pin};
+use avrig_sim::Level;
 
 use crate::nets::{DriverId, Signal, Strength, Terminal};
 use crate::part::{Context, Quantity, Wiring};
@@ -22,11 +22,6 @@ pub(super) const SCL: Key = Key::optional(
     "The clock line; the chip's own by default",
 );
 
-/// SDA and SCL of each chip's TWI.
-const OWN_PINS: [(&str, [Pin; 2]); 2] = [
-    ("atmega2560", [Pin::new(b'D', 1), Pin::new(b'D', 0)]),
-    ("atmega328p", [Pin::new(b'C', 4), Pin::new(b'C', 5)]),
-];
 const PULL_UP: Signal = Signal::new(Strength::Resistor, Level::HIGH);
 const LOW: Signal = Signal::new(Strength::Output, Level::LOW);
 const RELEASED: Signal = Signal::new(Strength::None, Level::Floating);
@@ -102,10 +97,9 @@ pub(super) struct Slave {
 impl Slave {
     /// Reads [`SDA`], [`SCL`] and `address`, and connects the device to the bus.
     pub fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>, default_address: u8) -> Result<Self> {
-        let chip = wiring.target.device.name();
-        let own = OWN_PINS.iter().find(|own| own.0.eq_ignore_ascii_case(chip));
+        let own = wiring.target.device.i2c_pins();
         let mut line = |key: &'static str, which: usize| match own {
-            Some((_, pins)) if fields.get(key).is_none() => {
+            Some(pins) if fields.get(key).is_none() => {
                 let terminal = wiring.default_leg(key, pins[which]);
                 Ok(wiring.watch(terminal))
             }

@@ -28,7 +28,7 @@ pub struct DrawnPart {
 pub type RenderState = Vec<Widget>;
 
 /// The parts whose drawing has changed, each with its index on the stage.
-pub type Changes<'a> = Vec<(usize, &'a RenderState)>;
+pub type FrameDiff<'a> = Vec<(usize, &'a RenderState)>;
 
 impl Stage {
     /// Lists the parts that draw anything.
@@ -52,7 +52,7 @@ impl Stage {
 }
 
 /// Returns the parts that differ between two frames.
-pub fn changes<'a>(before: &[RenderState], now: &'a [RenderState]) -> Changes<'a> {
+pub fn changes<'a>(before: &[RenderState], now: &'a [RenderState]) -> FrameDiff<'a> {
     let all = now.iter().enumerate();
     all.filter(|&(index, state)| before.get(index) != Some(state))
         .collect()

@@ -18,6 +18,9 @@ pub(super) fn nanos_floor(nanos: u64, clock: Frequency) -> Span {
     Span(nanos * u64::from(clock.hertz()) / 1_000_000_000)
 }
 
+/// The relative tolerance of a measured value where a scenario gives none.
+pub(super) const DEFAULT_TOLERANCE: f64 = 0.05;
+
 /// Returns whether a measured value is within a relative tolerance of the wanted one.
 pub(super) fn is_near(measured: f64, wanted: f64, tolerance: f64) -> bool {
     // The slack lets a tolerance of 0% accept an exact value despite rounding.

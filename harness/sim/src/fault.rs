@@ -59,6 +59,29 @@ pub enum FaultKind {
     Stopped,
 }
 
+impl FaultKind {
+    /// Returns the same fault with its addresses and opcode zeroed, which is all that two runs of one
+    /// bug are sure to share.
+    pub fn without_addresses(self) -> Self {
+        match self {
+            Self::InvalidOpcode(_) => Self::InvalidOpcode(0),
+            Self::JumpOutsideProgram { .. } => Self::JumpOutsideProgram { target: 0 },
+            Self::OutsideRam { last, .. } => Self::OutsideRam { address: 0, last },
+            Self::OutsideFlash { last, .. } => Self::OutsideFlash { address: 0, last },
+            Self::StackOverflow { into, .. } => Self::StackOverflow {
+                stack: 0,
+                into,
+                last: 0,
+            },
+            Self::JumpToNull
+            | Self::UnhandledInterrupt { .. }
+            | Self::Panic
+            | Self::Abort
+            | Self::Stopped => self,
+        }
+    }
+}
+
 impl fmt::Display for FaultKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

@@ -29,7 +29,7 @@ pub use fast::FastCoreStats;
 pub use fault::{Fault, FaultKind, Frame};
 pub use image::{Image, ImageError};
 pub use isa::Access;
-pub use observer::{CoreView, Detail, Event, Observer};
+pub use observer::{CoreView, Event, Observer, TraceLevel};
 pub use output::{Output, ResetCause};
 pub use peripherals::InterruptedWrite;
 pub use pin::{Drive, Drives, Level, Pin, PinSet, SUPPLY_MICROVOLTS};

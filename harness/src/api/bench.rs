@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use avrig_config::diagnostic::Diagnostic;
-use avrig_config::text::plain;
+use avrig_config::text::strip_ansi;
 use avrig_config::yaml::{self, Node};
 use avrig_engine::session::{SavedSession, Session, Snapshots, StepResult};
 use avrig_engine::step::{Step, StepReader};
@@ -290,7 +290,7 @@ impl Bench {
         let warnings = self.session.warnings();
         warnings
             .iter()
-            .map(|warning| plain(&warning.render()))
+            .map(|warning| strip_ansi(&warning.render()))
             .collect()
     }
 

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use avrig_config::diagnostic::Diagnostic;
-use avrig_config::text::plain;
+use avrig_config::text::strip_ansi;
 use avrig_engine::verdict::{Failure, Status};
 use avrig_sim::Image;
 
@@ -38,7 +38,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(plain(&failure::render(&self.0)).trim_end())
+        f.write_str(strip_ansi(&failure::render(&self.0)).trim_end())
     }
 }
 

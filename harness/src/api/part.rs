@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
-use avrig_parts::custom::{DynPart, Legs};
+use avrig_parts::custom::{CallContext, DynPart};
 use avrig_parts::nets::{Signal, Strength};
 use avrig_sim::{Instant, Level, SUPPLY_MICROVOLTS, Span};
 
@@ -82,7 +82,7 @@ pub enum Drive {
 ///
 /// # Panics
 /// A method panics if the part has no such leg.
-pub struct Pins<'a>(Legs<'a>);
+pub struct Pins<'a>(CallContext<'a>);
 
 impl Pins<'_> {
     /// Returns the emulated time since the first power-on.
@@ -170,7 +170,7 @@ impl std::fmt::Debug for Pins<'_> {
 struct Adapter<P>(P);
 
 impl<P: Part> DynPart for Adapter<P> {
-    fn react(&mut self, legs: Legs<'_>) {
+    fn react(&mut self, legs: CallContext<'_>) {
         self.0.react(&mut Pins(legs));
     }
 
@@ -178,7 +178,7 @@ impl<P: Part> DynPart for Adapter<P> {
         self.0.range()
     }
 
-    fn set(&mut self, value: f64, legs: Legs<'_>) {
+    fn set(&mut self, value: f64, legs: CallContext<'_>) {
         self.0.set(value, &mut Pins(legs));
     }
 }

@@ -85,7 +85,7 @@ impl CacheEntry {
             let found: Vec<_> = found.map(|(input, _)| fingerprint(input.clone())).collect();
             if last.settings == settings
                 && last.inputs.iter().eq(inputs.iter().chain(&found))
-                && last.image_state == Dependency::Path(last.image.clone()).state()
+                && last.image_state == Dependency::Path(last.image.clone()).fingerprint()
             {
                 return Ok(last.image);
             }
@@ -113,7 +113,7 @@ impl CacheEntry {
             let record = Record {
                 settings,
                 inputs,
-                image_state: Dependency::Path(image.clone()).state(),
+                image_state: Dependency::Path(image.clone()).fingerprint(),
                 image: image.clone(),
             };
             // Without a record the next run builds again, which is slower but right.
@@ -139,7 +139,7 @@ impl CacheEntry {
 /// Pairs an input with a hash of its state, and notes it for `--watch`.
 fn fingerprint(input: Dependency) -> (Dependency, u64) {
     input.clone().note();
-    let state = input.state();
+    let state = input.fingerprint();
     (input, state)
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
-use avrig_config::text::{display_path, plain};
+use avrig_config::text::{display_path, strip_ansi};
 
 /// Phrases in a tool's output, each group with the help that it calls for.
 const HINTS: [(&[&str], &str); 3] = [
@@ -67,7 +67,7 @@ pub(super) fn failed(what: &str, status: ExitStatus, log: &str, default_help: &s
             .iter()
             .any(|verb| line.trim_start().starts_with(verb))
     };
-    let log = plain(log);
+    let log = strip_ansi(log);
     let lines: Vec<&str> = log.lines().filter(|line| !is_progress(line)).collect();
     let log = lines.join("\n");
     let help = HINTS

@@ -123,3 +123,35 @@ pub fn main() -> ExitCode {
         BAD_INPUT
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use avrig_sim::FastCoreStats;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Arguments {
+        #[command(flatten)]
+        shared: Shared,
+    }
+
+    /// The tests that compare the cores' reports would also pass if both options chose one core.
+    #[test]
+    fn each_value_of_core_runs_the_core_that_it_names() {
+        let [default, fast, simavr] =
+            [&[][..], &["--core=fast"], &["--core=simavr"]].map(|flags| {
+                let options = Arguments::parse_from([&["avrig"], flags].concat())
+                    .shared
+                    .options();
+                let cases =
+                    suite::load(&["scenarios/expert/corner.yaml".into()], &options, &|_| {});
+                let verdict = cases.unwrap()[0].run(&options);
+                assert_eq!(verdict.status(), Status::Passed);
+                verdict.run.unwrap().fast_core
+            });
+        assert!(fast.threaded.0 > 0);
+        assert_eq!(default, fast);
+        assert_eq!(simavr, FastCoreStats::default());
+    }
+}

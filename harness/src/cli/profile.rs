@@ -70,8 +70,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
             from: arguments.from.clone(),
             to: arguments.to.clone(),
         }),
-        thread_budget: ThreadBudget::spare(
-            arguments.jobs.unwrap_or_else(ThreadBudget::of_host).get() - 1,
+        thread_budget: ThreadBudget::new(
+            arguments
+                .jobs
+                .unwrap_or_else(ThreadBudget::host_threads)
+                .get()
+                - 1,
         ),
         ..arguments.shared.options()
     };

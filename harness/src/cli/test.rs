@@ -119,7 +119,7 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
     if arguments.gdb.is_some() {
         suite::single_case(&cases, "--gdb")?;
     }
-    let jobs = arguments.jobs.unwrap_or_else(ThreadBudget::of_host);
+    let jobs = arguments.jobs.unwrap_or_else(ThreadBudget::host_threads);
     let verdicts = suite::run_all(&cases, &options, jobs, |verdict| terminal.report(verdict));
     terminal::print(&terminal::summary(&verdicts));
 

@@ -7,7 +7,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use avrig_config::dependencies::{self, Dependency, States};
+use avrig_config::dependencies::{self, Dependency, Fingerprints};
 use avrig_config::diagnostic::Result;
 use avrig_config::text::display_path;
 use clap::Args;
@@ -60,9 +60,9 @@ impl Arguments {
     }
 }
 
-fn first_changed(states: &States) -> Option<&Dependency> {
+fn first_changed(states: &Fingerprints) -> Option<&Dependency> {
     let changed = states
         .iter()
-        .find(|&(input, &state)| input.state() != state);
+        .find(|&(input, &state)| input.fingerprint() != state);
     changed.map(|(input, _)| input)
 }

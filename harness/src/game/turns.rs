@@ -53,7 +53,7 @@ pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn>
         session.begin_input()?;
         session
             .bench
-            .operate(play.referee, Referee::begin_next_game);
+            .with_part_mut(play.referee, Referee::begin_next_game);
         position = position_now(session, play)?;
     }
     check_opener(session, play, position)?;
@@ -66,7 +66,7 @@ pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn>
         let from = session.instant();
         session
             .bench
-            .operate(play.referee, |referee, _| referee.glitches.watch_from(from));
+            .with_part_mut(play.referee, |referee, _| referee.glitches.watch_from(from));
     }
     if play.firmware_plays == Some(play.side_in(position)) {
         turn.position = await_answer(session, play, position)?;

@@ -1,6 +1,6 @@
 //! The messages between `avrig play` and its page. Times are in seconds.
 
-use avrig_parts::stage::{Changes, Stage};
+use avrig_parts::stage::{FrameDiff, Stage};
 use serde::{Deserialize, Serialize};
 
 /// What a page can ask for.
@@ -53,7 +53,7 @@ pub(crate) enum Update<'a> {
         paused: bool,
         speed: f64,
         fault: Option<&'a str>,
-        changes: Changes<'a>,
+        changes: FrameDiff<'a>,
         serial: &'a str,
         clears_serial: bool,
     },

@@ -1,6 +1,6 @@
 //! The data in the HTML report. Times are in seconds.
 
-use avrig_parts::stage::{Changes, Stage};
+use avrig_parts::stage::{FrameDiff, Stage};
 use serde::Serialize;
 
 /// All that a report holds.
@@ -52,7 +52,7 @@ pub(crate) struct Histogram {
 pub(crate) struct TimelineData<'a> {
     pub stage: &'a Stage,
     /// Each frame's time, and how it differs from the one before.
-    pub frames: Vec<(f64, Changes<'a>)>,
+    pub frames: Vec<(f64, FrameDiff<'a>)>,
     /// Each step's start, its end if it came to one, and its text.
     pub steps: Vec<(f64, Option<f64>, &'a str)>,
     /// How many earlier steps were left out.

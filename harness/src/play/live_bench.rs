@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use avrig_config::text::{plain, printable};
+use avrig_config::text::{printable, strip_ansi};
 use avrig_config::units::millis;
 use avrig_config::yaml::Node;
 use avrig_engine::bench::{Bench, SavedBench, backtrace};
@@ -179,7 +179,7 @@ impl LiveBench {
         for (button, down) in self.buttons.moves(&self.bench.parts, now) {
             let bounce = self.bench.is_just_reset().then_some(Span::ZERO);
             self.bench
-                .operate(button, |button, _| button.move_at(now, down, bounce));
+                .with_part_mut(button, |button, _| button.move_at(now, down, bounce));
             self.event_log.log_input(
                 now,
                 InputEvent::Button {
@@ -242,7 +242,7 @@ impl LiveBench {
         let history = self.millis(2 * OBSERVATION_DELAY_MS + SLICE_MS);
         while self.bench.now() < until {
             if let Err(fault) = self.bench.step(until, self.bench.now() - history) {
-                self.observed.fault = Some(plain(
+                self.observed.fault = Some(strip_ansi(
                     &backtrace::explain_fault(&self.bench, &fault).render("error"),
                 ));
                 break;

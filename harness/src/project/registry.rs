@@ -29,5 +29,6 @@ pub(crate) static STEPS: LazyLock<Vec<&StepKind>> = LazyLock::new(|| {
 
 /// Inserts `new` before the first element that `is_next` accepts, or else at the end.
 fn insert_before<T>(list: &mut Vec<T>, is_next: impl Fn(&T) -> bool, new: T) {
-    list.insert(list.iter().position(is_next).unwrap_or(list.len()), new);
+    let index = list.iter().position(is_next);
+    list.insert(index.expect("the next one is built in"), new);
 }

@@ -31,7 +31,7 @@ pub(crate) fn read(path: &Path) -> Result<Profile> {
     };
     let file = files::read(path, "the baseline", 64 * files::MEBIBYTE)?;
     match serde_json::from_str::<Profile>(&decode(&file).0) {
-        Ok(profile) if profile.is_readable() => Ok(profile),
+        Ok(profile) if profile.has_current_version() => Ok(profile),
         Ok(profile) => Err(refuse(format!(
             "has version {}, which this avrig does not know",
             profile.version

@@ -1,6 +1,6 @@
 //! The HTML report: one file with its data, its style and its script. Times in the data are seconds.
 
-use avrig_config::text::{display_path, plain, printable};
+use avrig_config::text::{display_path, printable, strip_ansi};
 use avrig_engine::bench::Recording;
 use avrig_engine::verdict::{Replies, Run, Verdict};
 use avrig_parts::stage;
@@ -25,7 +25,7 @@ pub(crate) fn bytes_per_recording(scenarios: usize) -> usize {
 /// Renders the report as an HTML document.
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let data = ReportData {
-        summary: plain(&terminal::summary(verdicts)).trim().to_owned(),
+        summary: strip_ansi(&terminal::summary(verdicts)).trim().to_owned(),
         scenarios: verdicts.iter().map(scenario).collect(),
     };
     let data = serde_json::to_string(&data).expect("it holds only strings, numbers and lists");
@@ -49,11 +49,11 @@ fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
         .as_ref()
         .and_then(|failure| Some(failure.context.as_ref()?.at));
     let measured =
-        run.map(|run| plain(&(terminal::latencies(verdict, run) + &terminal::usage(run))));
+        run.map(|run| strip_ansi(&(terminal::latencies(verdict, run) + &terminal::usage(run))));
     let warnings = run
         .iter()
         .flat_map(|run| &run.warnings)
-        .map(|warning| plain(&warning.render()));
+        .map(|warning| strip_ansi(&warning.render()));
     let searches = run.iter().flat_map(|run| {
         let search = |report| SearchData {
             lines: search::lines(report, run.clock),
@@ -71,7 +71,7 @@ fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
         failure: verdict
             .failure
             .as_deref()
-            .map(|found| plain(&failure::render(found))),
+            .map(|found| strip_ansi(&failure::render(found))),
         measured: measured.unwrap_or_default(),
         warnings: warnings.collect(),
         searches: searches.collect(),

@@ -1,7 +1,7 @@
 //! The JSON report. Within a version, fields are only ever added.
 
 use avrig_config::diagnostic::Place;
-use avrig_config::text::{display_path, plain};
+use avrig_config::text::{display_path, strip_ansi};
 use avrig_engine::verdict::{self, Status, Verdict};
 use serde::{Serialize, Serializer};
 
@@ -134,7 +134,7 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
             .flat_map(|run| &run.usage)
             .map(|usage| BudgetUsage {
                 what: &usage.what,
-                most: usage.most,
+                most: usage.peak,
                 limit: usage.limit,
                 calls: usage.calls(),
                 after: &usage.after,
@@ -150,7 +150,7 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
             .flat_map(|run| &run.warnings)
             .map(|warning| Warning {
                 message: warning.diagnostic.message(),
-                text: plain(&warning.render()),
+                text: strip_ansi(&warning.render()),
             })
             .collect(),
         failure: verdict.failure.as_deref().map(|failure| {
@@ -162,7 +162,7 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
                 column: place.map(Place::column),
                 replay: run.and_then(|run| run.replay.as_deref()).map(display_path),
                 at_cycle: failure.context.as_ref().map(|context| context.at.0),
-                text: plain(&failure::render(failure)),
+                text: strip_ansi(&failure::render(failure)),
             }
         }),
     }

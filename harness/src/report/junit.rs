@@ -1,6 +1,6 @@
 //! The JUnit report. A case's time is emulated, so two runs give the same file.
 
-use avrig_config::text::{display_path, plain};
+use avrig_config::text::{display_path, strip_ansi};
 use avrig_engine::verdict::{Status, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
@@ -27,7 +27,7 @@ fn case(verdict: &Verdict) -> TestCase {
                 _ => NonSuccessKind::Error,
             });
             status.set_message(failure.diagnostic.message());
-            status.set_description(plain(&failure::render(failure)));
+            status.set_description(strip_ansi(&failure::render(failure)));
             status
         });
     let mut case = TestCase::new(&verdict.name, status);
@@ -40,9 +40,9 @@ fn case(verdict: &Verdict) -> TestCase {
                 .iter()
                 .map(|warning| warning.render() + "\n")
                 .collect();
-            case.set_system_err(plain(&warnings));
+            case.set_system_err(strip_ansi(&warnings));
         }
-        case.set_system_out(plain(
+        case.set_system_out(strip_ansi(
             &(terminal::latencies(verdict, run) + &terminal::searches(run) + &terminal::usage(run)),
         ));
     }

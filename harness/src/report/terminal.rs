@@ -163,18 +163,18 @@ pub(super) fn usage(run: &Run) -> String {
         let (amount, mut remarks) = match usage.unit {
             Unit::Cycles { calls } => {
                 let [most, limit] =
-                    [usage.most, usage.limit].map(|cycles| show_span(Span(cycles), run.clock));
+                    [usage.peak, usage.limit].map(|cycles| show_span(Span(cycles), run.clock));
                 (
                     most,
                     format!("budget {limit}, slowest of {}", grouped(calls)),
                 )
             }
             Unit::Millionths => (
-                show_millionths(usage.most),
+                show_millionths(usage.peak),
                 format!("budget {}", show_millionths(usage.limit)),
             ),
             Unit::Bytes => (
-                format!("{} bytes", usage.most),
+                format!("{} bytes", usage.peak),
                 format!("budget {}", usage.limit),
             ),
         };

@@ -238,6 +238,7 @@ impl Case {
         verdict.run = Some(Run {
             recording,
             seed: session.bench.seed,
+            fast_core: session.bench.fast_core_stats(),
             clock,
             length,
             warnings,

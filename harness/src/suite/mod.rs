@@ -67,7 +67,7 @@ pub(crate) fn run_all(
 ) -> Vec<Verdict> {
     let threads = jobs.get().min(cases.len());
     let options = &Options {
-        thread_budget: ThreadBudget::spare(jobs.get() - threads),
+        thread_budget: ThreadBudget::new(jobs.get() - threads),
         ..options.clone()
     };
     let (job_sender, job_receiver) = crossbeam_channel::unbounded();
@@ -85,7 +85,7 @@ pub(crate) fn run_all(
                     result_sender.send((index, case.run(options))).ok()
                 });
                 // Hands this thread to the searches that are still running.
-                options.thread_budget.give(1);
+                options.thread_budget.release(1);
             });
         }
         drop(result_sender);

@@ -57,7 +57,7 @@ pub fn explain_watchdog_reset(bench: &Bench, at: Instant, frames: &[Frame]) -> D
 }
 
 /// Formats the firmware's current backtrace.
-pub fn here(bench: &Bench) -> String {
+pub fn current(bench: &Bench) -> String {
     backtrace(&bench.image, &bench.backtrace())
 }
 

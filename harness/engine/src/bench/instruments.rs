@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use avrig_sim::{CoreView, Detail, Event, FaultKind, Instant, Observer};
+use avrig_sim::{CoreView, Event, FaultKind, Instant, Observer, TraceLevel};
 
 use super::Bench;
 use crate::profile::{BudgetMonitor, BudgetState, CallStack, Profiler, RunCounts};
@@ -39,7 +39,7 @@ impl Instruments {
     pub(super) fn as_observer(&mut self) -> Option<&mut dyn Observer> {
         let is_needed = self.budget.is_some()
             || self.awaited_address.is_some()
-            || self.detail() == Detail::Instructions;
+            || self.trace_level() == TraceLevel::Instructions;
         is_needed.then_some(self)
     }
 
@@ -94,14 +94,14 @@ impl Instruments {
 }
 
 impl Observer for Instruments {
-    fn detail(&self) -> Detail {
+    fn trace_level(&self) -> TraceLevel {
         match self.profiler.is_some() || self.coverage.is_some() {
-            true => Detail::Instructions,
-            false => Detail::Novelties,
+            true => TraceLevel::Instructions,
+            false => TraceLevel::Sparse,
         }
     }
 
-    fn dull_stack(&self) -> RangeInclusive<u16> {
+    fn unwatched_sp_range(&self) -> RangeInclusive<u16> {
         self.budget
             .as_ref()
             .map_or(0..=u16::MAX, BudgetMonitor::unwatched_sp_range)

@@ -17,8 +17,8 @@ use avrig_parts::history::{Change, Moment, Timeline};
 use avrig_parts::nets::{Nets, Terminal};
 use avrig_parts::{Context, Part, PartId, Parts, Setting, View};
 use avrig_sim::{
-    Chip, Engine, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level, Output, Pin,
-    ResetCause, SavedChip, Span,
+    Chip, Engine, FastCoreStats, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level,
+    Output, Pin, ResetCause, SavedChip, Span,
 };
 
 pub use self::instruments::Instruments;
@@ -155,6 +155,11 @@ impl Bench {
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine;
         self.chip.set_engine(engine);
+    }
+
+    /// Returns how many cycles the fast core has run or skipped on its fast paths.
+    pub fn fast_core_stats(&self) -> FastCoreStats {
+        self.chip.fast_core_stats()
     }
 
     /// Saves the state of the chip and all around it. The device must be one that can be saved.
@@ -401,7 +406,7 @@ impl Bench {
     }
 
     /// Applies `action` to a part at the current instant, and lets the nets settle.
-    pub fn operate<P: Part>(
+    pub fn with_part_mut<P: Part>(
         &mut self,
         id: PartId<P>,
         action: impl FnOnce(&mut P, &mut Context<'_>),
@@ -409,7 +414,7 @@ impl Bench {
         let moment = self.moment();
         self.board
             .parts
-            .operate(id, &mut self.board.nets, moment, action);
+            .with_part_mut(id, &mut self.board.nets, moment, action);
         self.settle();
     }
 

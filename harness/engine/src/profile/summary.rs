@@ -103,7 +103,7 @@ pub struct LineRow {
 
 impl Profile {
     /// Returns whether a profile from a file has the version of the format that this release reads.
-    pub fn is_readable(&self) -> bool {
+    pub fn has_current_version(&self) -> bool {
         self.version == VERSION
     }
 

@@ -82,7 +82,7 @@ impl<'a> Pool<'a> {
             }
             done
         });
-        self.session.thread_budget.give(helpers);
+        self.session.thread_budget.release(helpers);
 
         done.retain(|done| done.0 <= first_failure.load(SeqCst));
         done.sort_by_key(|done| done.0);

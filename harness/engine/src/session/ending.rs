@@ -110,7 +110,7 @@ impl Session {
             if let Some(diagnostic) = budget.unfinished_overrun(self.state.instant) {
                 return Err(self.failure_now(
                     FailureKind::Budget,
-                    diagnostic.note(backtrace::here(&self.bench)),
+                    diagnostic.note(backtrace::current(&self.bench)),
                 ));
             }
             let step = units::millis(OPEN_CALL_POLL_MS, self.bench.clock());

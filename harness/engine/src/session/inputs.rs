@@ -24,7 +24,7 @@ impl Session {
         if let Some((at, _)) = self.bench.exit {
             let diagnostic = format!(
                 "the firmware had ended at {}, so it cannot answer a later input",
-                self.show(at)
+                self.show_instant(at)
             );
             self.warn(Warning::new(
                 WarningKind::InputAfterExit,
@@ -58,7 +58,7 @@ impl Session {
             hold: release - contact,
             bounce,
         });
-        self.bench.operate(id, |button, _| {
+        self.bench.with_part_mut(id, |button, _| {
             button.move_at(contact, true, bounce);
             button.move_at(release, false, bounce);
         });

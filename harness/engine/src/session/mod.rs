@@ -119,7 +119,7 @@ impl Session {
             snapshots,
             notes: Notes::default(),
             warnings_when_restored: 0,
-            thread_budget: ThreadBudget::spare(0),
+            thread_budget: ThreadBudget::new(0),
             profiled: StepRange::default(),
             searches: Vec::new(),
             replay: None,

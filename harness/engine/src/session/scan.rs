@@ -110,7 +110,7 @@ impl Session {
         if let Some((at, status)) = self.bench.exit.filter(|exit| exit.1 != 0) {
             let diagnostic = Diagnostic::new(format!(
                 "the firmware exited with status {status} at {}",
-                self.show(at)
+                self.show_instant(at)
             ));
             return Err(self.failure(FailureKind::Exit, diagnostic, at, Vec::new()));
         }
@@ -209,7 +209,7 @@ impl Session {
         let diagnostic = Diagnostic::new(format!(
             "`{}` must never hold, but did at {}",
             condition.summary(),
-            self.show(at)
+            self.show_instant(at)
         ));
         let diagnostic = monitor
             .variables(&self.bench, at)
@@ -232,9 +232,12 @@ impl Session {
     }
 
     fn fault_failure(&self, fault: &Fault) -> Box<Failure> {
+        let budget = self.bench.instruments.budget.as_ref();
         let kind = match fault.kind {
-            FaultKind::Stopped if self.bench.instruments.budget.is_some() => FailureKind::Budget,
-            ref kind => FailureKind::Fault(std::mem::discriminant(kind)),
+            FaultKind::Stopped if budget.is_some_and(|budget| budget.overrun.is_some()) => {
+                FailureKind::Budget
+            }
+            kind => FailureKind::Fault(kind.without_addresses()),
         };
         self.failure(
             kind,
@@ -245,7 +248,7 @@ impl Session {
     }
 
     /// Formats an instant as a time, for a message.
-    pub fn show(&self, instant: Instant) -> String {
+    pub fn show_instant(&self, instant: Instant) -> String {
         show_instant(instant, self.bench.clock())
     }
 

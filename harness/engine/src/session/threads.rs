@@ -11,17 +11,17 @@ pub struct ThreadBudget(Arc<AtomicUsize>);
 
 impl ThreadBudget {
     /// Returns how many threads the host can run at once.
-    pub fn of_host() -> NonZeroUsize {
+    pub fn host_threads() -> NonZeroUsize {
         std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)
     }
 
     /// Makes a budget of `count` threads, besides those that are already running.
-    pub fn spare(count: usize) -> Self {
+    pub fn new(count: usize) -> Self {
         Self(Arc::new(count.into()))
     }
 
     /// Returns threads that have finished their work to the budget.
-    pub fn give(&self, count: usize) {
+    pub fn release(&self, count: usize) {
         self.0.fetch_add(count, SeqCst);
     }
 
@@ -37,6 +37,6 @@ impl ThreadBudget {
 /// Allows all of the host's threads but the caller's own.
 impl Default for ThreadBudget {
     fn default() -> Self {
-        Self::spare(Self::of_host().get() - 1)
+        Self::new(Self::host_threads().get() - 1)
     }
 }

@@ -211,8 +211,8 @@ fn window(session: &Session, expectation: &Expectation) -> StepResult<Window> {
         ))
         .note(format!(
             "the bound is at {}, and the step before ended at {}",
-            session.show(bound),
-            session.show(session.state.instant)
+            session.show_instant(bound),
+            session.show_instant(session.state.instant)
         ))
         .help("`since` does not look back: move this step earlier, or count from a later one")
         .into()),
@@ -417,7 +417,7 @@ fn too_short(
         monitor.condition.summary(),
         session.show_span(end - start),
         session.show_span(duration),
-        session.show(start),
+        session.show_instant(start),
     ));
     mismatch(session, FailureKind::TooShort, monitor, diagnostic, end)
 }

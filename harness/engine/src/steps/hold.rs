@@ -71,7 +71,7 @@ fn hold(session: &mut Session, id: PartId<Button>, down: bool, bounce: Option<Sp
     session
         .bench
         .log_input(format!("{name} {}", if down { "down" } else { "up" }));
-    session.bench.operate(id, |button, context| {
+    session.bench.with_part_mut(id, |button, context| {
         button.move_at(context.moment.now, down, bounce)
     });
     Ok(())

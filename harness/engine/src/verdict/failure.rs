@@ -1,6 +1,5 @@
 //! Describes why a scenario did not pass.
 
-use std::mem::Discriminant;
 use std::sync::Arc;
 
 use avrig_config::diagnostic::Diagnostic;
@@ -24,8 +23,8 @@ pub struct Failure {
 pub enum FailureKind {
     /// The rig, the image or the scenario is at fault, so nothing is known of the firmware.
     BadInput,
-    /// The chip stopped at a fault of this kind.
-    Fault(Discriminant<FaultKind>),
+    /// The chip stopped at this fault, whose addresses are left out.
+    Fault(FaultKind),
     /// The watchdog reset the chip, and no step expected that.
     WatchdogReset,
     /// The firmware exited with a status other than 0.

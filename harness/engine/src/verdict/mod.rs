@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use avrig_config::diagnostic::Place;
 use avrig_config::warning::Warning;
-use avrig_sim::{Frequency, Span};
+use avrig_sim::{FastCoreStats, Frequency, Span};
 
 pub use self::failure::{Comparison, Drawing, Failure, FailureContext, FailureKind, Status};
 pub use self::search::{Counter, Replies, SearchReport};
@@ -44,6 +44,8 @@ pub struct Run {
     pub clock: Frequency,
     /// The emulated time from power-on to the end, or to the failure.
     pub length: Span,
+    /// How much of the run the fast core covered. Reports leave it out, so that both cores give the same.
+    pub fast_core: FastCoreStats,
     /// How long each check waited.
     pub latencies: Vec<Latency>,
     /// The report of each search that found no failure.

@@ -31,8 +31,10 @@ pub(super) const KIND: Kind = Kind::new(
     ],
     read,
 )
+.with_expect_keys(EXPECT_KEYS)
 .with_wokwi(&[WOKWI]);
 
+const EXPECT_KEYS: &[&str] = &["pitch", "tolerance"];
 const AUDIBLE_HERTZ: RangeInclusive<f64> = 20.0..=20_000.0;
 /// The time without an edge that counts as silence: half a period of the lowest audible tone.
 const SILENCE_MS: u64 = 25;
@@ -169,7 +171,7 @@ impl Buzzer {
                 .choice("a state of a buzzer", &sounds)
                 .map(Expected::Sound);
         }
-        let fields = value.fields("a buzzer's state", &["pitch", "tolerance"])?;
+        let fields = value.fields("a buzzer's state", EXPECT_KEYS)?;
         let pitch = fields.require("pitch")?;
         match units::hertz(pitch)? {
             _ if self.is_active => Err(pitch

@@ -35,8 +35,10 @@ pub(super) const KIND: Kind = Kind::new(
     ],
     read,
 )
+.with_expect_keys(EXPECT_KEYS)
 .with_wokwi(&[WOKWI]);
 
+const EXPECT_KEYS: &[&str] = &["angle", "tolerance"];
 /// The default range of pulse widths, which is that of Arduino's Servo library.
 const DEFAULT_PULSE_MICROS: RangeInclusive<u64> = 544..=2_400;
 const DEFAULT_TRAVEL: u64 = 180;
@@ -146,7 +148,7 @@ impl Servo {
         let (angle, tolerance) = match value.is_map() {
             false => (value, None),
             true => {
-                let fields = value.fields("a servo's state", &["angle", "tolerance"])?;
+                let fields = value.fields("a servo's state", EXPECT_KEYS)?;
                 (fields.require("angle")?, fields.get("tolerance"))
             }
         };

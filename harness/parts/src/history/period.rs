@@ -9,8 +9,8 @@ use avrig_config::yaml::Fields;
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::{Probe, Timeline};
+use crate::timing::{DEFAULT_TOLERANCE, is_near};
 
-const DEFAULT_TOLERANCE: f64 = 0.05;
 /// How long a level must stay constant to count as a duty of 0% or 100%.
 const STEADY_MS: u64 = 20;
 /// How long to wait for the end of a period when no frequency says how long it should be.
@@ -200,8 +200,7 @@ impl PeriodMatcher {
     }
 
     fn is_near(&self, measured: f64, wanted: Option<f64>) -> bool {
-        // The slack lets a tolerance of 0% accept an exact value despite rounding.
-        wanted.is_none_or(|wanted| (measured - wanted).abs() <= wanted * (self.tolerance + 1e-12))
+        wanted.is_none_or(|wanted| is_near(measured, wanted, self.tolerance))
     }
 
     /// Judges whether `half` is a constant level that meets the expected duty.

@@ -15,6 +15,8 @@ pub struct Kind {
     pub about: &'static str,
     /// The keys that may stand beside `type`.
     pub keys: &'static [Key],
+    /// The keys that `expect` takes for such a part, which editors offer.
+    pub expect_keys: &'static [&'static str],
     /// The parts of Wokwi's that become parts of this type.
     pub wokwi: &'static [Model],
     /// The legs that other parts can be wired to, as `PART.LEG`. An empty one is `PART` itself.
@@ -44,6 +46,7 @@ impl Kind {
             name,
             about,
             keys,
+            expect_keys: &[],
             wokwi: &[],
             outputs: &[],
             read: Read::Part(read),
@@ -61,9 +64,18 @@ impl Kind {
             name,
             about,
             keys,
+            expect_keys: &[],
             wokwi: &[],
             outputs: &[],
             read: Read::Alias(find),
+        }
+    }
+
+    /// Lists the keys that `expect` takes for such a part.
+    pub(crate) const fn with_expect_keys(self, expect_keys: &'static [&'static str]) -> Self {
+        Self {
+            expect_keys,
+            ..self
         }
     }
 

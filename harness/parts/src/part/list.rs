@@ -247,7 +247,7 @@ impl Parts {
     }
 
     /// Runs `action` on one part from outside the circuit, as when a step presses a button.
-    pub fn operate<P: Part>(
+    pub fn with_part_mut<P: Part>(
         &mut self,
         id: PartId<P>,
         nets: &mut Nets,

@@ -174,7 +174,7 @@ impl Chip {
                 flash,
                 &self.breakpoints,
                 core.address_bytes(),
-                observers.detail,
+                observers.trace_level,
             );
             self.fast.run(&self.machine, horizon, watched, observers)?;
             if core.now() >= horizon {

@@ -41,7 +41,7 @@ use self::idle_loop::IdleLoopDetector;
 use self::trace::Trace;
 use crate::device::Device;
 use crate::fault::Crash;
-use crate::observer::{Breakpoints, Detail, Observers};
+use crate::observer::{Breakpoints, Observers, TraceLevel};
 use crate::peripherals::Peripherals;
 use crate::raw::{IoMap, Machine};
 use crate::time::Instant;
@@ -92,9 +92,9 @@ impl FastCore {
         flash: &Arc<[u8]>,
         breakpoints: &Breakpoints,
         address_bytes: u8,
-        detail: Detail,
+        trace_level: TraceLevel,
     ) {
-        let is_tracing = detail > Detail::Novelties;
+        let is_tracing = trace_level > TraceLevel::Sparse;
         if self.program.as_ref().is_none_or(|program| {
             !Arc::ptr_eq(&program.flash, flash) || program.is_tracing != is_tracing
         }) {

@@ -7,7 +7,7 @@ use super::context::{ExecContext, Exit};
 use super::threaded::MAX_SLICE_CYCLES;
 use crate::fault::Crash;
 use crate::isa::decode::Mnemonic;
-use crate::observer::{Detail, Event};
+use crate::observer::{Event, TraceLevel};
 use crate::time::Instant;
 
 /// Gives the most entries that a slice can record. Each is for an instruction of at least two
@@ -75,8 +75,10 @@ impl ExecContext<'_, '_> {
     /// Gives the external observer the events of the slice that has just ended.
     fn replay_trace(&mut self, (mut start, mut began): (u32, Instant)) -> Result<(), Crash> {
         use Mnemonic::{Call, Icall, OutStack, Push, Rcall, Reserve, Ret, Reti};
-        let (core, traces_instructions) =
-            (self.core, self.observers.detail == Detail::Instructions);
+        let (core, traces_instructions) = (
+            self.core,
+            self.observers.trace_level == TraceLevel::Instructions,
+        );
         let (end, ended) = (core.pc(), core.now());
         let count = std::mem::take(&mut self.trace.count);
         for &TraceEntry {

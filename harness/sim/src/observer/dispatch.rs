@@ -1,7 +1,7 @@
 //! Delivers each event to the fault monitor and to the external observer.
 
 use super::monitor::FaultMonitor;
-use super::{CoreView, Detail, Event, Observer};
+use super::{CoreView, Event, Observer, TraceLevel};
 use crate::fault::FaultKind;
 use crate::raw::Core;
 
@@ -9,7 +9,7 @@ use crate::raw::Core;
 pub(crate) struct Observers<'a, 'o> {
     pub monitor: &'a mut FaultMonitor,
     external: Option<&'a mut (dyn Observer + 'o)>,
-    pub detail: Detail,
+    pub trace_level: TraceLevel,
     pub traces_instructions: bool,
 }
 
@@ -18,14 +18,14 @@ impl<'a, 'o> Observers<'a, 'o> {
         monitor: &'a mut FaultMonitor,
         external: Option<&'a mut (dyn Observer + 'o)>,
     ) -> Self {
-        let detail = external
+        let trace_level = external
             .as_ref()
-            .map_or(Detail::Novelties, |external| external.detail());
+            .map_or(TraceLevel::Sparse, |external| external.trace_level());
         Self {
             monitor,
             external,
-            detail,
-            traces_instructions: detail == Detail::Instructions,
+            trace_level,
+            traces_instructions: trace_level == TraceLevel::Instructions,
         }
     }
 
@@ -47,8 +47,8 @@ impl<'a, 'o> Observers<'a, 'o> {
     }
 
     pub fn unwatched_sp_range(&self) -> (u16, u16) {
-        self.external
-            .as_ref()
-            .map_or((0, u16::MAX), |external| external.dull_stack().into_inner())
+        self.external.as_ref().map_or((0, u16::MAX), |external| {
+            external.unwatched_sp_range().into_inner()
+        })
     }
 }

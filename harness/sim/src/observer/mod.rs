@@ -62,11 +62,11 @@ pub enum Event {
 
 /// Selects which events an observer gets. The fewer, the faster the core runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Detail {
+pub enum TraceLevel {
     /// The observer gets the events of `Flow`, but a loop that waits without changing anything may
     /// be shown only once, and events in the [unwatched range](Observer::dull_stack) of the stack
     /// may be left out.
-    Novelties,
+    Sparse,
     /// The observer gets every event but [`Event::Executed`].
     Flow,
     /// The observer gets every event.
@@ -76,12 +76,12 @@ pub enum Detail {
 /// Watches a running core.
 pub trait Observer {
     /// Returns which events it needs. It is asked as a run begins.
-    fn detail(&self) -> Detail;
+    fn trace_level(&self) -> TraceLevel;
 
     /// Returns the stack pointers at which no call, return or push can currently make it fail.
     /// Events within this range may arrive a little late, and [`CoreView`] can then be asked only
     /// for the time.
-    fn dull_stack(&self) -> RangeInclusive<u16> {
+    fn unwatched_sp_range(&self) -> RangeInclusive<u16> {
         0..=u16::MAX
     }
 
@@ -114,7 +114,7 @@ impl CoreView<'_> {
         self.0.stack_pointer()
     }
 
-    /// Returns the I flag. Only an observer of [`Detail::Instructions`] can rely on it.
+    /// Returns the I flag. Only an observer of [`TraceLevel::Instructions`] can rely on it.
     pub fn interrupts_enabled(self) -> bool {
         self.0.interrupts_enabled()
     }

@@ -87,7 +87,7 @@ fn report(ending: Ending, bench: &Bench) -> Result<u8> {
         Ending::TimedOut => (
             TIMED_OUT,
             Diagnostic::new(format!("the firmware was still running after {now}"))
-                .note(backtrace::here(bench)),
+                .note(backtrace::current(bench)),
         ),
         Ending::Halted => {
             let diagnostic = Diagnostic::new(format!(
@@ -96,7 +96,7 @@ fn report(ending: Ending, bench: &Bench) -> Result<u8> {
             (
                 TIMED_OUT,
                 diagnostic
-                    .note(backtrace::here(bench))
+                    .note(backtrace::current(bench))
                     .help("to end with a status, return from `main` or call `exit`"),
             )
         }

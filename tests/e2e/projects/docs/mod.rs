@@ -20,7 +20,14 @@ use std::process::Command;
 use self::markdown::{Block, blocks, shows};
 use crate::project::{Outcome, Project};
 
-const TESTED_FOLDERS: [&str; 4] = ["scenarios", "examples", "tests", "harness/src"];
+const TESTED_FOLDERS: [&str; 6] = [
+    "scenarios",
+    "examples",
+    "tests",
+    "harness/src",
+    "harness/engine/src",
+    "harness/parts/src",
+];
 /// Commands and options that never end by themselves.
 const ENDLESS: [&str; 3] = ["avrig play", "--watch", "--gdb"];
 

@@ -144,7 +144,7 @@ impl BudgetMonitor {
                     .map(|(own, other)| (&mut own.usage, &other.usage)),
             )
         {
-            own.record(other.most, &other.after);
+            own.record(other.peak, &other.after);
             own.add_calls(other.calls().unwrap_or(0));
         }
     }
@@ -156,7 +156,7 @@ impl BudgetMonitor {
             .budget
             .stack
             .as_ref()
-            .map_or(0, |_| self.ram_end + 1 - self.stack.most as u16);
+            .map_or(0, |_| self.ram_end + 1 - self.stack.peak as u16);
         lowest..=self.state.open.last().map_or(u16::MAX, |call| call.stack)
     }
 
@@ -183,7 +183,7 @@ impl BudgetMonitor {
             | Event::Interrupt { stack, .. }
             | Event::StackPointer { stack, .. } => {
                 let depth = u64::from(self.ram_end.saturating_sub(stack));
-                if depth >= self.stack.most {
+                if depth >= self.stack.peak {
                     self.stack.record(depth, label);
                 }
                 if depth > self.stack.limit
@@ -295,7 +295,7 @@ impl BudgetMonitor {
             .functions
             .iter()
             .zip(&self.budget.functions)
-            .find(|(usage, _)| usage.most == 0)
+            .find(|(usage, _)| usage.peak == 0)
         {
             Some((usage, (key, _))) => {
                 let what = if usage.calls() == Some(0) {
@@ -316,7 +316,7 @@ impl BudgetMonitor {
     /// Returns how much of each limit was used: the functions, then stack, flash and time awake.
     pub fn usage(&self) -> Vec<BudgetUsage> {
         let flash = self.budget.flash.as_ref().map(|flash| BudgetUsage {
-            most: self.flash_bytes,
+            peak: self.flash_bytes,
             ..BudgetUsage::of("flash".to_owned(), flash.1, Unit::Bytes)
         });
         let stack = self.budget.stack.as_ref().map(|_| self.stack.clone());

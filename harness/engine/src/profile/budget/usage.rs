@@ -8,7 +8,7 @@ pub struct BudgetUsage {
     /// What is limited: a function's name, `stack`, `flash` or `awake`.
     pub what: String,
     /// The largest amount that was used.
-    pub most: u64,
+    pub peak: u64,
     /// The amount that the budget allows.
     pub limit: u64,
     /// The unit of both amounts.
@@ -35,7 +35,7 @@ impl BudgetUsage {
     pub(super) fn of(what: String, limit: u64, unit: Unit) -> Self {
         Self {
             what,
-            most: 0,
+            peak: 0,
             limit,
             unit,
             after: Arc::default(),
@@ -59,10 +59,10 @@ impl BudgetUsage {
     /// Keeps `amount` if it is the largest so far. In a tie the shorter label wins, and then the
     /// lesser, so the order of threads does not matter.
     pub(super) fn record(&mut self, amount: u64, after: &Arc<str>) {
-        if amount > self.most
-            || (amount == self.most && (after.len(), after) < (self.after.len(), &self.after))
+        if amount > self.peak
+            || (amount == self.peak && (after.len(), after) < (self.after.len(), &self.after))
         {
-            (self.most, self.after) = (amount, Arc::clone(after));
+            (self.peak, self.after) = (amount, Arc::clone(after));
         }
     }
 }

@@ -10,6 +10,8 @@ use super::{DisplayState, Lcd, Port};
 use crate::history::Probe;
 use crate::part::{Matcher, PartId, View};
 
+pub(super) const EXPECT_KEYS: &[&str] = &["shows", "at", "backlight"];
+
 #[derive(Clone)]
 struct LcdMatcher {
     part: PartId<Lcd>,
@@ -49,7 +51,7 @@ fn read_expected(lcd: &Lcd, value: &Node) -> Result<Vec<Expected>> {
             },
         ]);
     }
-    let fields = value.fields("a display's state", &["shows", "at", "backlight"])?;
+    let fields = value.fields("a display's state", EXPECT_KEYS)?;
     let mut expected = Vec::new();
     match (fields.get("shows"), fields.get("at")) {
         (Some(shows), None) => expected.push(read_shown(lcd, shows)?),

@@ -34,6 +34,7 @@ pub(super) const ON_PINS: Kind = Kind::new(
     ],
     |fields, wiring| Lcd::with_port(Port::Pins(Pins::read(fields, wiring)?), fields, wiring),
 )
+.with_expect_keys(matcher::EXPECT_KEYS)
 .with_wokwi(&[wokwi::MODEL]);
 
 pub(super) const ON_I2C: Kind = Kind::new(

@@ -11,9 +11,16 @@ use super::persistence::VISIBLE_GAP_MS;
 use crate::drawing::{Colour, Light};
 use crate::history::{PeriodMatcher, Phase, Probe, SquareWave};
 use crate::part::{Matcher, Part, PartId, View};
-use crate::timing::is_near;
+use crate::timing::{DEFAULT_TOLERANCE, is_near};
 
-const DEFAULT_TOLERANCE: f64 = 0.05;
+pub(super) const EXPECT_KEYS: &[&str] = &[
+    "brightness",
+    "blinking",
+    "colour",
+    "color",
+    "rgb",
+    "tolerance",
+];
 
 /// A test that an LED is seen in this colour, or with `None` in any but dark.
 #[derive(Clone)]
@@ -56,17 +63,7 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
         let colour = read_state(led, value, view)?;
         return Ok(Box::new(LedMatcher { led, colour }));
     }
-    let fields = value.fields(
-        "an LED's state",
-        &[
-            "brightness",
-            "blinking",
-            "colour",
-            "color",
-            "rgb",
-            "tolerance",
-        ],
-    )?;
+    let fields = value.fields("an LED's state", EXPECT_KEYS)?;
     if let Some(node) = fields.get("rgb") {
         return read_exact(led, value, node, view);
     }

@@ -34,6 +34,7 @@ pub(super) const PLAIN: Kind = Kind::new(
     ],
     read_plain,
 )
+.with_expect_keys(matcher::EXPECT_KEYS)
 .with_wokwi(&[wokwi::LED, wokwi::BAR_GRAPH]);
 
 pub(super) const RGB: Kind = Kind::new(
@@ -52,6 +53,7 @@ pub(super) const RGB: Kind = Kind::new(
     ],
     read_rgb,
 )
+.with_expect_keys(matcher::EXPECT_KEYS)
 .with_wokwi(&[wokwi::RGB_LED]);
 
 pub(super) const COMMON_IS: Key = Key::optional(

@@ -38,8 +38,10 @@ pub(super) const KIND: Kind = Kind::new(
     ],
     read,
 )
+.with_expect_keys(EXPECT_KEYS)
 .with_wokwi(&[WOKWI]);
 
+const EXPECT_KEYS: &[&str] = &["segments"];
 const MAX_DIGITS: usize = 32;
 
 #[derive(Clone)]
@@ -101,7 +103,7 @@ impl SevenSegment {
         let mut expected = match value.is_map() {
             true => read_segments(
                 value
-                    .fields("a display's state", &["segments"])?
+                    .fields("a display's state", EXPECT_KEYS)?
                     .require("segments")?,
             )?,
             false => read_text(value)?,

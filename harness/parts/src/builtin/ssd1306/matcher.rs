@@ -10,6 +10,8 @@ use super::frame::{Frame, Region, WIDTH};
 use crate::history::Probe;
 use crate::part::{Matcher, PartId, View};
 
+pub(super) const EXPECT_KEYS: &[&str] = &["region", "lit", "shows", "at"];
+
 #[derive(Clone)]
 struct ScreenMatcher {
     part: PartId<Screen>,
@@ -62,7 +64,7 @@ fn read_expected(whole: Region, value: &Node) -> Result<Expected> {
         let state = value.choice("a state of a screen", &states)?;
         return Ok(state.map_or_else(|amount| Expected::Lit(whole, amount), Expected::IsOn));
     }
-    let fields = value.fields("a screen's state", &["region", "lit", "shows", "at"])?;
+    let fields = value.fields("a screen's state", EXPECT_KEYS)?;
     match ["region", "lit", "shows", "at"].map(|key| fields.get(key)) {
         [region, Some(lit), None, None] => {
             let region = region.map_or(Ok(whole), |node| {

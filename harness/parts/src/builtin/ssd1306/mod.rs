@@ -34,6 +34,7 @@ pub(super) const KIND: Kind = Kind::new(
     ],
     read,
 )
+.with_expect_keys(matcher::EXPECT_KEYS)
 .with_wokwi(&[WOKWI_BOARD, WOKWI_MODULE]);
 
 const DEFAULT_ADDRESS: u8 = 0x3C;

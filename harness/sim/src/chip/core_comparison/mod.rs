@@ -14,7 +14,7 @@ use super::Chip;
 use crate::device::Device;
 use crate::fast::{NORMAL, SINGLE_STEP, TRACING, superinstructions};
 use crate::isa::decode::Mnemonic;
-use crate::observer::Detail;
+use crate::observer::TraceLevel;
 use crate::pin::{Level, Pin};
 use crate::time::Span;
 
@@ -93,11 +93,11 @@ fn every_superinstruction_does_the_same() {
                 code.extend([NOP, NOP, SPIN]);
             }
             let mut pair = CorePair::new(device, &[], &code);
-            for (mode, detail) in [(NORMAL, None), (TRACING, Some(Detail::Flow))] {
+            for (mode, trace_level) in [(NORMAL, None), (TRACING, Some(TraceLevel::Flow))] {
                 let case = || format!("{parts:?} in mode {mode} on the {}", device.name);
                 for &start in &starts {
                     pair.randomize(start, &mut random);
-                    pair.run_and_compare(60, detail, &case);
+                    pair.run_and_compare(60, trace_level, &case);
                 }
                 let ran = &pair.chips[0].fast.coverage.superinstructions;
                 assert!(ran.contains(&(parts, mode)), "{} never ran", case());
@@ -193,15 +193,20 @@ fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
         );
         for case in 0..600 {
             pair.randomize(FIRST_FREE_WORD + random.usize(..3000), &mut random);
-            let detail = [None, None, Some(Detail::Flow), Some(Detail::Instructions)][case / 150];
+            let trace_level = [
+                None,
+                None,
+                Some(TraceLevel::Flow),
+                Some(TraceLevel::Instructions),
+            ][case / 150];
             for _ in 0..3 {
                 let span = if random.bool() {
                     random.u64(1..60)
                 } else {
                     random.u64(1..5000)
                 };
-                cycles +=
-                    pair.run_and_compare(span, detail, &|| format!("seed {seed}, case {case}"));
+                cycles += pair
+                    .run_and_compare(span, trace_level, &|| format!("seed {seed}, case {case}"));
                 let level = random.choice([Level::LOW, Level::HIGH]).unwrap();
                 pair.chips
                     .iter_mut()

@@ -10,17 +10,17 @@ use crate::device::Device;
 use crate::fast::FastCoreStats;
 use crate::fault::FaultKind;
 use crate::image::Image;
-use crate::observer::{CoreView, Detail, Event, Observer};
+use crate::observer::{CoreView, Event, Observer, TraceLevel};
 use crate::output::Output;
 use crate::raw::{IO_REGISTERS, ReadKind};
 use crate::time::{Frequency, Instant, Span};
 
 pub(super) const FIRST_FREE_WORD: usize = 0x100;
 
-struct Recorder(Detail, Vec<(Instant, Event)>);
+struct Recorder(TraceLevel, Vec<(Instant, Event)>);
 
 impl Observer for Recorder {
-    fn detail(&self) -> Detail {
+    fn trace_level(&self) -> TraceLevel {
         self.0
     }
 
@@ -140,12 +140,12 @@ impl CorePair {
     pub fn run_and_compare(
         &mut self,
         span: u64,
-        detail: Option<Detail>,
+        trace_level: Option<TraceLevel>,
         case: &dyn Fn() -> String,
     ) -> u64 {
         let began = self.chips[0].now();
         let [fast, reference] = self.chips.each_mut().map(|chip| {
-            let mut recorder = detail.map(|detail| Recorder(detail, Vec::new()));
+            let mut recorder = trace_level.map(|trace_level| Recorder(trace_level, Vec::new()));
             let outputs = run_to(chip, began + Span(span), recorder.as_mut());
             let events = recorder.map(|recorder| recorder.1);
             (

@@ -68,10 +68,13 @@ fn condition() -> Value {
     });
     shape["properties"]["reset"] =
         described(scalar(&["watchdog"]), "A reset that is expected here");
+    let of_parts = registry::PARTS.iter().flat_map(|kind| kind.expect_keys);
+    let of_pins_and_variables = ["frequency", "duty", "tolerance", "min", "max", "as"];
+    let state_keys: Vec<&str> = of_parts.copied().chain(of_pins_and_variables).collect();
     shape["minProperties"] = 1.into();
     shape["additionalProperties"] = json!({ "anyOf": [
         scalar(&["on", "off", "high", "low", "floating"]),
-        open_mapping(&["frequency", "duty", "brightness", "blinking", "colour", "pitch", "tolerance", "min", "max", "as"]),
+        open_mapping(&state_keys),
         { "type": "array" },
     ] });
     shape
