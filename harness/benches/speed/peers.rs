@@ -4,17 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::tools::{attempt, run, scratch, source};
+use crate::tools::{run, scratch, source, try_run};
 
 const AVR8JS: &str = "avr8js@0.21";
 
+/// Another emulator, as a command that runs an image and prints how long that took.
 pub struct Peer {
     pub name: &'static str,
     command: Vec<PathBuf>,
 }
 
 impl Peer {
-    /// Of the run alone, without the peer's start-up.
+    /// Runs `flash` for so many cycles, and returns the time of the run alone, without the peer's
+    /// start-up.
     pub fn seconds(&self, flash: &Path, cycles: u64) -> f64 {
         run(Command::new(&self.command[0])
             .args(&self.command[1..])
@@ -25,6 +27,7 @@ impl Peer {
     }
 }
 
+/// Compiles the host program against one build of simavr.
 fn simavr(name: &'static str, headers: &Path, library: &Path) -> Option<Peer> {
     let host = scratch(&name.replace([' ', '\''], "-"));
     let mut cc = Command::new("cc");
@@ -32,7 +35,7 @@ fn simavr(name: &'static str, headers: &Path, library: &Path) -> Option<Peer> {
         .arg(headers)
         .arg(source("harness/benches/speed/peers/simavr.c"))
         .arg(library);
-    attempt(cc.args(["-lelf", "-lm", "-o"]).arg(&host))?;
+    try_run(cc.args(["-lelf", "-lm", "-o"]).arg(&host))?;
     Some(Peer {
         name,
         command: vec![host],
@@ -54,7 +57,7 @@ fn find(folder: &Path, name: &str) -> Option<PathBuf> {
         .find_map(within)
 }
 
-/// As `simavr-ffi` has built it for the binary under test.
+/// Returns simavr as `simavr-ffi` has built it for the binary under test.
 fn bundled() -> Option<Peer> {
     let builds = Path::new(env!("CARGO_BIN_EXE_avrig")).with_file_name("build");
     let folders = fs::read_dir(builds).ok()?.flatten().filter(|entry| {
@@ -70,7 +73,7 @@ fn bundled() -> Option<Peer> {
 }
 
 fn debian() -> Option<Peer> {
-    let library = attempt(Command::new("cc").arg("-print-file-name=libsimavr.a"))?;
+    let library = try_run(Command::new("cc").arg("-print-file-name=libsimavr.a"))?;
     simavr(
         "Debian's simavr",
         Path::new("/usr/include/simavr"),
@@ -81,7 +84,7 @@ fn debian() -> Option<Peer> {
 fn avr8js() -> Option<Peer> {
     let script = scratch("avr8js/avr8js.mjs");
     fs::copy(source("harness/benches/speed/peers/avr8js.mjs"), &script).unwrap();
-    attempt(
+    try_run(
         Command::new("npm")
             .args(["install", "--no-save", "--prefix", ".", AVR8JS])
             .current_dir(script.parent()?),
@@ -92,6 +95,7 @@ fn avr8js() -> Option<Peer> {
     })
 }
 
+/// Returns the peers that can be built or installed here.
 pub fn all() -> Vec<Peer> {
     let bundled = bundled().expect("the bundled simavr builds wherever avrig does");
     [Some(bundled), debian(), avr8js()]

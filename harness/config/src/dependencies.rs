@@ -1,4 +1,5 @@
-//! What a result depends on, and whether that has changed. Builds and `--watch` both ask.
+//! Tracks the files that a result depends on, and detects changes to them. Builds and `--watch`
+//! both use it.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
@@ -14,9 +15,10 @@ const SOURCE_EXTENSIONS: [&str; 21] = [
     "ld", "mk", "cmake", "toml", "ini", "zig",
 ];
 const SOURCE_NAMES: [&str; 4] = ["makefile", "cmakelists.txt", "sketch.yaml", "sketch.yml"];
-/// These hold what tools write, and can be huge.
+/// Folders that hold the output of tools. They can be huge, so they are never searched.
 pub(crate) const TOOL_FOLDERS: [&str; 2] = ["target", "node_modules"];
 
+/// Something on disk that a result depends on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Dependency {
     /// A file, or a folder's list of names. It need not exist.
@@ -25,49 +27,53 @@ pub enum Dependency {
     Tree(PathBuf),
     /// The names and contents of the source files in a folder.
     Sources(PathBuf),
-    /// The same, with its subfolders.
+    /// The names and contents of the source files in a folder and its subfolders.
     SourceTree(PathBuf),
 }
 
-/// Inputs, each with its state when it was looked at.
-pub type States = BTreeMap<Dependency, u64>;
+/// Dependencies, each with its [state](Dependency::fingerprint) at the time when it was noted.
+pub type Fingerprints = BTreeMap<Dependency, u64>;
 
-static RECORD: Mutex<Option<States>> = Mutex::new(None);
+/// The dependencies that have been noted so far, while [`track`] runs.
+static TRACKED: Mutex<Option<Fingerprints>> = Mutex::new(None);
 
-fn record() -> MutexGuard<'static, Option<States>> {
-    RECORD.lock().unwrap_or_else(PoisonError::into_inner)
+fn tracked() -> MutexGuard<'static, Option<Fingerprints>> {
+    TRACKED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs `work`, and returns every input that any thread noted meanwhile.
-pub fn track(work: impl FnOnce()) -> States {
-    *record() = Some(States::new());
+/// Runs `work`, and returns every dependency that any thread noted meanwhile.
+pub fn track(work: impl FnOnce()) -> Fingerprints {
+    *tracked() = Some(Fingerprints::new());
     work();
-    record().take().unwrap_or_default()
+    tracked().take().unwrap_or_default()
 }
 
 impl Dependency {
+    /// Returns the path of the file or folder.
     pub fn path(&self) -> &Path {
         let (Self::Path(path) | Self::Tree(path) | Self::Sources(path) | Self::SourceTree(path)) =
             self;
         path
     }
 
+    /// Records this dependency with its present state, if [`track`] is running.
+    ///
     /// Call it before reading, so that an edit in between counts as a change.
     pub fn note(self) {
-        if let Some(states) = &mut *record() {
-            states.entry(self).or_insert_with_key(Self::state);
+        if let Some(states) = &mut *tracked() {
+            states.entry(self).or_insert_with_key(Self::fingerprint);
         }
     }
 
-    /// A number that changes when the input does.
-    pub fn state(&self) -> u64 {
+    /// Returns a hash that changes when the dependency does.
+    pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         match self {
-            Self::Path(path) => identity(path).hash(&mut hasher),
-            Self::Tree(path) if !path.is_dir() => identity(path).hash(&mut hasher),
+            Self::Path(path) => stamp(path).hash(&mut hasher),
+            Self::Tree(path) if !path.is_dir() => stamp(path).hash(&mut hasher),
             Self::Tree(folder) => {
                 for file in files_in(folder, true) {
-                    (identity(&file), file).hash(&mut hasher);
+                    (stamp(&file), file).hash(&mut hasher);
                 }
             }
             Self::Sources(folder) | Self::SourceTree(folder) => {
@@ -79,9 +85,9 @@ impl Dependency {
         hasher.finish()
     }
 
-    /// Whether it was changed after `marker` was last written to.
+    /// Returns whether the dependency changed after `marker` was last written to.
     pub fn is_newer_than(&self, marker: &Path) -> bool {
-        let changed = |path: &Path| identity(path).map(|identity| identity.changed);
+        let changed = |path: &Path| stamp(path).map(|stamp| stamp.ctime);
         let path = self.path();
         let latest = match self {
             Self::Path(_) => changed(path),
@@ -91,35 +97,40 @@ impl Dependency {
                 .filter_map(|file| changed(file))
                 .max(),
         };
-        latest > identity(marker).map(|marker| marker.modified)
+        latest > stamp(marker).map(|marker| marker.mtime)
     }
 }
 
-/// A copy or an archive can bring back an old `modified`, but nothing can set `changed`.
+/// The metadata that shows whether a file has changed.
+///
+/// A copy or an archive can bring back an old `mtime`, but nothing can set `ctime`.
 #[derive(Hash)]
-struct Identity {
+struct FileStamp {
     inode: u64,
     size: u64,
-    modified: (i64, i64),
-    changed: (i64, i64),
+    mtime: (i64, i64),
+    ctime: (i64, i64),
 }
 
-fn identity(path: &Path) -> Option<Identity> {
+fn stamp(path: &Path) -> Option<FileStamp> {
     let metadata = fs::metadata(path).ok()?;
-    Some(Identity {
+    Some(FileStamp {
         inode: metadata.ino(),
         size: metadata.size(),
-        modified: (metadata.mtime(), metadata.mtime_nsec()),
-        changed: (metadata.ctime(), metadata.ctime_nsec()),
+        mtime: (metadata.mtime(), metadata.mtime_nsec()),
+        ctime: (metadata.ctime(), metadata.ctime_nsec()),
     })
 }
 
-pub fn sources_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
-    let mut files = files_in(folder, deep);
+/// Lists the source files among those that [`files_in`] finds.
+pub fn sources_in(folder: &Path, recursive: bool) -> Vec<PathBuf> {
+    let mut files = files_in(folder, recursive);
     files.retain(|file| is_source(file));
     files
 }
 
+/// Returns whether a file's name is that of source code or of a build script. Hidden files do not
+/// count.
 pub fn is_source(file: &Path) -> bool {
     let name = lower_case_name(file);
     let extension = name.rsplit_once('.').map_or("", |split| split.1);
@@ -127,10 +138,12 @@ pub fn is_source(file: &Path) -> bool {
         && (SOURCE_NAMES.contains(&&*name) || SOURCE_EXTENSIONS.contains(&extension))
 }
 
-/// By name. Hidden folders, and those that tools write, are left out.
-pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
+/// Lists a folder's files in order of path, and with `recursive` those of its subfolders too.
+///
+/// Hidden folders, and those that tools write, are left out.
+pub fn files_in(folder: &Path, recursive: bool) -> Vec<PathBuf> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
-    // Links can lead in a circle.
+    // Symbolic links can form a cycle.
     let mut visited = HashSet::new();
     while let Some(folder) = folders.pop() {
         if !visited.insert(folder.canonicalize().ok()) {
@@ -141,7 +154,7 @@ pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
             let name = lower_case_name(&path);
             if path.is_file() {
                 files.push(path);
-            } else if deep && !name.starts_with('.') && !TOOL_FOLDERS.contains(&&*name) {
+            } else if recursive && !name.starts_with('.') && !TOOL_FOLDERS.contains(&&*name) {
                 folders.push(path);
             }
         }
@@ -150,6 +163,7 @@ pub fn files_in(folder: &Path, deep: bool) -> Vec<PathBuf> {
     files
 }
 
+/// Returns the last component of a path in lower case.
 pub fn lower_case_name(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default();
     name.to_string_lossy().to_lowercase()

@@ -1,4 +1,4 @@
-//! Reading with a limit, and writing whole or not at all.
+//! Reads files up to a size limit, and writes them atomically.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -10,8 +10,11 @@ use crate::dependencies::Dependency;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::display_path;
 
+/// The number of bytes in one MiB.
 pub const MEBIBYTE: u64 = 1 << 20;
 
+/// Reads a regular file of at most `limit` bytes, and notes it as a [`Dependency`].
+///
 /// `what` names the file's role in a message, as in "the firmware".
 pub fn read(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
     let refuse = |why: &str| Diagnostic::new(format!("{what} {} {why}", display_path(path)));
@@ -56,6 +59,15 @@ pub fn unwritable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot write {}: {error}", display_path(path))).help(help)
 }
 
+/// Returns the folder that holds a file, or `.` for a bare name. Relative paths in the file start
+/// from there.
+pub fn folder_of(path: &Path) -> &Path {
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    }
+}
+
 /// A file that is being written. A regular file stays as it was until [`Output::commit`], and a
 /// writer that is killed leaves nothing behind.
 pub enum Output {
@@ -96,13 +108,5 @@ impl Output {
             Self::Atomic(file) => file.as_file(),
             Self::Stream(file) => file,
         }
-    }
-}
-
-/// The folder that a file's relative paths start from.
-pub fn folder_of(path: &Path) -> &Path {
-    match path.parent() {
-        Some(folder) if !folder.as_os_str().is_empty() => folder,
-        _ => Path::new("."),
     }
 }

@@ -1,4 +1,4 @@
-//! The drawing of a whole rig: which parts are drawn, and what changes from frame to frame.
+//! Draws a whole rig: finds which parts are drawn, and what changes from frame to frame.
 
 use avrig_sim::Instant;
 use serde::Serialize;
@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::drawing::Widget;
 use crate::part::Parts;
 
-/// The parts of a rig that draw themselves. Frames refer to each by its place in this list.
+/// The parts of a rig that draw themselves. Frames refer to each by its index in this list.
 #[derive(Clone, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Stage {
@@ -27,8 +27,8 @@ pub struct DrawnPart {
 /// The widgets of one part at one instant.
 pub type RenderState = Vec<Widget>;
 
-/// The parts that look different, each with its place on the stage.
-pub type Changes<'a> = Vec<(usize, &'a RenderState)>;
+/// The parts whose drawing has changed, each with its index on the stage.
+pub type FrameDiff<'a> = Vec<(usize, &'a RenderState)>;
 
 impl Stage {
     /// Lists the parts that draw anything.
@@ -52,8 +52,8 @@ impl Stage {
 }
 
 /// Returns the parts that differ between two frames.
-pub fn changes<'a>(before: &[RenderState], now: &'a [RenderState]) -> Changes<'a> {
+pub fn changes<'a>(before: &[RenderState], now: &'a [RenderState]) -> FrameDiff<'a> {
     let all = now.iter().enumerate();
-    all.filter(|&(place, state)| before.get(place) != Some(state))
+    all.filter(|&(index, state)| before.get(index) != Some(state))
         .collect()
 }

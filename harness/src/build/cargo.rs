@@ -1,4 +1,4 @@
-//! Firmware that is a Cargo crate.
+//! Builds firmware that is a Cargo crate.
 //!
 //! Cargo takes many times longer to find that nothing has changed than a scenario takes to run,
 //! so it is asked only when one of the files that it reads, or the environment, is different.
@@ -13,10 +13,11 @@ use avrig_config::files::folder_of;
 use avrig_config::text::{counted, display_path};
 use serde_json::Value;
 
-use super::cache::{self, Entry, Product};
+use super::cache::{self, BuildOutput, CacheEntry};
 use super::{depfile, tool};
 
-/// Each of these, inherited from an outer cargo or a shell, would defeat the crate's own config.
+/// The environment variables that are removed for the build. Inherited from an outer cargo or a
+/// shell, each would override the crate's own config.
 const HOST_SETTINGS: [&str; 4] = [
     "RUSTFLAGS",
     "CARGO_ENCODED_RUSTFLAGS",
@@ -24,7 +25,7 @@ const HOST_SETTINGS: [&str; 4] = [
     "CARGO_BUILD_TARGET",
 ];
 
-/// Cargo and rustup look for these in a package's folder and in all above it.
+/// The files that cargo and rustup look for in a package's folder and in all above it.
 const SETTINGS_FILES: [&str; 7] = [
     "Cargo.toml",
     "Cargo.lock",
@@ -35,17 +36,18 @@ const SETTINGS_FILES: [&str; 7] = [
     "rust-toolchain",
 ];
 
-/// Returns the ELF's path, as cargo reports it.
+/// Builds the crate if it is stale, and returns the ELF's path as cargo reports it.
 pub(crate) fn build(manifest: &Path) -> Result<PathBuf> {
     let folder = cache::absolute(folder_of(manifest));
-    match Entry::open(&folder) {
+    match CacheEntry::open(&folder) {
         Ok(entry) => entry.image(cache::environment(""), toolchain(), || {
             make(manifest, &folder)
         }),
-        Err(_) => make(manifest, &folder).map(|product| product.image),
+        Err(_) => make(manifest, &folder).map(|built| built.image),
     }
 }
 
+/// Lists the programs and settings of the toolchain, on which every build depends.
 fn toolchain() -> Vec<Dependency> {
     let home = |variable: &str, default: &str| {
         let default = || std::env::home_dir().unwrap_or_default().join(default);
@@ -74,29 +76,30 @@ fn toolchain() -> Vec<Dependency> {
         .collect()
 }
 
-fn make(manifest: &Path, folder: &Path) -> Result<Product> {
-    // A build that fails lists no inputs.
+/// Builds the crate, and cleans and builds again if cargo has missed a changed source.
+fn make(manifest: &Path, folder: &Path) -> Result<BuildOutput> {
+    // A build that fails lists no inputs, so `--watch` is given the whole folder.
     Dependency::SourceTree(folder.to_owned()).note();
     if !folder.join("target").exists() {
         tool::announce(manifest, "; the first time takes a minute or two");
     }
-    let (product, packages) = run(manifest, folder)?;
+    let (built, packages) = run(manifest, folder)?;
     // Cargo goes by dates, and so misses a file that came back from an archive or a backup.
     let is_missed = |input: &Dependency| match input {
-        Dependency::Tree(source) => source.is_file() && input.is_newer_than(&product.image),
+        Dependency::Tree(source) => source.is_file() && input.is_newer_than(&built.image),
         _ => false,
     };
-    if !product.inputs.iter().flatten().any(is_missed) {
-        return Ok(product);
+    if !built.inputs.iter().flatten().any(is_missed) {
+        return Ok(built);
     }
-    let target = target_of(&product.image, folder).display().to_string();
+    let target = target_of(&built.image, folder).display().to_string();
     let mut clean = vec!["clean", "--release", "--target", &target];
     clean.extend(packages.iter().flat_map(|id| ["--package", id]));
     cargo(folder, &clean)?;
     Ok(run(manifest, folder)?.0)
 }
 
-/// Returns its standard output.
+/// Runs cargo in `folder`, and returns its standard output.
 fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut cargo = Command::new("cargo");
     // Cargo reads `.cargo/config.toml` from where it starts, not from beside the manifest.
@@ -121,8 +124,8 @@ fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// Also returns the ids of the packages that are the user's own.
-fn run(manifest: &Path, folder: &Path) -> Result<(Product, BTreeSet<String>)> {
+/// Runs `cargo build`. Returns what it made, and the ids of the packages that are the user's own.
+fn run(manifest: &Path, folder: &Path) -> Result<(BuildOutput, BTreeSet<String>)> {
     let messages: Vec<Value> = cargo(
         folder,
         &[
@@ -138,21 +141,31 @@ fn run(manifest: &Path, folder: &Path) -> Result<(Product, BTreeSet<String>)> {
         .iter()
         .filter_map(|message| message["executable"].as_str())
         .collect();
-    match programs[..] {
-[program] => {
-let inputs = inputs_of(program.as_ref(), folder, &messages);
-let packages = messages.iter().filter_map(local_package).map(str::to_owned).collect();
-Ok((Product { image: program.into(), inputs }, packages))
-}
-        _ => Err(Diagnostic::new(format!(
+    let [program] = programs[..] else {
+        let error = Diagnostic::new(format!(
             "{} builds {}, not one",
             display_path(manifest),
             counted(programs.len(), "program")
-        ))
-        .help("name the ELF and its command: `firmware: { path: ..., build: cargo build --release --bin ... }`")),
-    }
+        ));
+        return Err(error.help("name the ELF and its command: `firmware: { path: ..., build: cargo build --release --bin ... }`"));
+    };
+    let inputs = inputs_of(program.as_ref(), folder, &messages);
+    let packages = messages
+        .iter()
+        .filter_map(local_package)
+        .map(str::to_owned)
+        .collect();
+    Ok((
+        BuildOutput {
+            image: program.into(),
+            inputs,
+        },
+        packages,
+    ))
 }
 
+/// Returns the id of the package that a message of cargo's is about, if that is the user's own.
+///
 /// The standard library is built from a path too, but changes only with the toolchain.
 fn local_package(message: &Value) -> Option<&str> {
     message["package_id"]
@@ -160,6 +173,7 @@ fn local_package(message: &Value) -> Option<&str> {
         .filter(|id| id.starts_with("path+") && !id.contains("/rustlib/src/"))
 }
 
+/// Lists all that `program` was built from, or returns `None` if its `.d` file cannot be trusted.
 fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<Dependency>> {
     let sources =
         depfile::prerequisites(&std::fs::read_to_string(program.with_extension("d")).ok()?);
@@ -189,7 +203,8 @@ fn inputs_of(program: &Path, folder: &Path, messages: &[Value]) -> Option<Vec<De
     Some(inputs)
 }
 
-/// The target's name, or the JSON file in the crate that specifies it.
+/// Returns the name of the target that `program` was built for, or the JSON file in the crate that
+/// specifies it.
 fn target_of(program: &Path, folder: &Path) -> PathBuf {
     let name = program
         .ancestors()

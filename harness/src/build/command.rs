@@ -1,4 +1,4 @@
-//! Firmware that a shell command builds.
+//! Builds firmware with a shell command.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,21 +9,23 @@ use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
 use avrig_config::yaml::Node;
 
-use super::cache::{self, Entry, Product};
+use super::cache::{self, BuildOutput, CacheEntry};
 use super::tool;
 
 /// The shell's exit status for a command that it cannot find.
 const COMMAND_NOT_FOUND: i32 = 127;
 
+/// A rig's `build` command, with the folder in which it runs and the files that it reads.
 #[derive(Clone)]
 pub(crate) struct Recipe {
     command: String,
     folder: PathBuf,
-    /// All that the command reads. Without them, only the command can tell what is stale.
+    /// All that the command reads. If none is given, only the command can tell what is stale.
     sources: Vec<(PathBuf, Node)>,
 }
 
 impl Recipe {
+    /// Reads the values of `build` and `sources`.
     pub fn read(command: &Node, sources: Option<&Node>) -> Result<Self> {
         let rig = command
             .place
@@ -44,6 +46,7 @@ impl Recipe {
         })
     }
 
+    /// Runs the command, unless its sources are known and `image` is up to date with them.
     pub fn make(&self, image: &Path) -> Result<()> {
         if self.sources.is_empty() {
             Dependency::SourceTree(self.folder.clone()).note();
@@ -60,13 +63,13 @@ impl Recipe {
             inputs.push(Dependency::Tree(cache::absolute(path)));
         }
         let image = std::path::absolute(image).unwrap_or_else(|_| image.to_owned());
-        let Ok(entry) = Entry::open((cache::absolute(&self.folder), &image)) else {
+        let Ok(entry) = CacheEntry::open((cache::absolute(&self.folder), &image)) else {
             return self.run();
         };
         let build = || {
             self.run()?;
             let inputs = image.exists().then(Vec::new);
-            Ok(Product { image, inputs })
+            Ok(BuildOutput { image, inputs })
         };
         entry
             .image((&self.command, cache::environment("")), inputs, build)
@@ -77,7 +80,7 @@ impl Recipe {
         let mut shell = Command::new("sh");
         shell.args(["-c", &self.command]).current_dir(&self.folder);
         let output = tool::run(&mut shell, "install a POSIX shell")?;
-        let otherwise = match output.status.code() {
+        let default_help = match output.status.code() {
             Some(0) => return Ok(()),
             Some(COMMAND_NOT_FOUND) => "install the missing tool, or put it on the PATH",
             _ => "mend what the build reports",
@@ -87,7 +90,7 @@ impl Recipe {
             &what,
             output.status,
             &tool::combined_output(&output),
-            otherwise,
+            default_help,
         ))
     }
 }

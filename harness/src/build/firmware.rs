@@ -1,4 +1,4 @@
-//! Where a rig's firmware comes from.
+//! A rig's `firmware`: where the image comes from, and how it is built and read.
 
 use std::path::{Path, PathBuf};
 
@@ -12,32 +12,36 @@ use avrig_sim::{Device, Image, ImageError};
 
 use super::cargo;
 use super::command::Recipe;
-use super::sketch::{self, Sketch};
+use super::sketch::{self, SketchOptions};
 
-/// Debug information can be many times the size of the code.
-const LARGEST_IMAGE: u64 = 64 * files::MEBIBYTE;
+/// The size limit of a firmware file. Debug information can be many times the size of the code.
+const MAX_IMAGE_BYTES: u64 = 64 * files::MEBIBYTE;
 
+/// The source of a rig's firmware: an image, a sketch or a crate, and how to build it.
 #[derive(Clone)]
 pub(crate) struct Firmware {
     path: PathBuf,
     /// A command that makes `path`.
     recipe: Option<Recipe>,
-    /// Set if the rig has any of a sketch's keys.
-    sketch: Option<Sketch>,
-    /// Set if wokwi.toml names it, with the ELF that is named beside it.
+    /// The options for a sketch, if the rig has any of their keys.
+    sketch: Option<SketchOptions>,
+    /// `Some` if wokwi.toml names the firmware, with the ELF file that it names beside it, if any.
     wokwi: Option<Option<PathBuf>>,
+    /// The place in the user's file that errors point to.
     place: Option<Place>,
 }
 
 /// An image that suits the rig's chip, and the file that it came from.
-pub(crate) struct Built {
+pub(crate) struct BuiltFirmware {
     pub path: PathBuf,
     pub image: Image,
 }
 
 impl Firmware {
+    /// The keys of `firmware` when it is a mapping.
     pub const KEYS: [&str; 6] = ["path", "build", "sources", "defines", "libraries", "fqbn"];
 
+    /// Makes the firmware at `path`, with no command or options.
     pub fn at(path: &Path) -> Self {
         Self {
             path: path.to_owned(),
@@ -48,6 +52,7 @@ impl Firmware {
         }
     }
 
+    /// Reads the value of `firmware`, which is a path or a mapping.
     pub fn read(node: &Node) -> Result<Self> {
         let place = node.place.clone();
         if !node.is_map() {
@@ -65,18 +70,22 @@ impl Firmware {
                 error.help("remove it: avrig finds the sources of a sketch or a crate by itself")
             );
         }
-        let has_sketch_key = Sketch::KEYS.iter().any(|key| fields.get(key).is_some());
+        let has_sketch_key = SketchOptions::KEYS
+            .iter()
+            .any(|key| fields.get(key).is_some());
         Ok(Self {
             path: fields.require("path")?.path("a path")?,
             recipe,
-            sketch: has_sketch_key.then(|| Sketch::read(&fields)).transpose()?,
+            sketch: has_sketch_key
+                .then(|| SketchOptions::read(&fields))
+                .transpose()?,
             wokwi: None,
             place,
         })
     }
 
-    /// As wokwi.toml names it.
-    pub fn built_elsewhere(image: &Node, elf: Option<&Node>) -> Result<Self> {
+    /// Reads the `firmware` and `elf` settings of wokwi.toml.
+    pub fn from_wokwi(image: &Node, elf: Option<&Node>) -> Result<Self> {
         let wokwi = Some(elf.map(|elf| elf.path("a path")).transpose()?);
         Ok(Self {
             wokwi,
@@ -84,7 +93,8 @@ impl Firmware {
         })
     }
 
-    /// Another file in its place. Another sketch is built as this one would be.
+    /// Returns the firmware at `path`, to stand in for this one. If that is a sketch, it keeps this
+    /// one's options.
     pub fn replaced_by(&self, path: &Path) -> Self {
         let is_sketch = main_file(path).is_ok_and(|file| sketch::is_sketch(&file));
         let sketch = self.sketch.clone().filter(|_| is_sketch);
@@ -94,17 +104,20 @@ impl Firmware {
         }
     }
 
-    pub fn build(&self, target: &Target) -> Result<Built> {
+    /// Builds the firmware if it is stale, and reads its image for `target`.
+    pub fn build(&self, target: &Target) -> Result<BuiltFirmware> {
         self.make(target)
             .and_then(|path| load(path, target))
-            .map(|built| self.twin_of(&built, target).unwrap_or(built))
+            .map(|built| self.matching_elf(&built, target).unwrap_or(built))
             .map_err(|error| error.at(self.place.as_ref()))
     }
 
-    /// The ELF of a HEX file, for its symbols. One from another build must not stand in for it.
-    fn twin_of(&self, built: &Built, target: &Target) -> Option<Built> {
-        let twin = load(self.wokwi.clone()??, target).ok()?;
-        (twin.image.flash() == built.image.flash()).then_some(twin)
+    /// Loads the ELF file that wokwi.toml names beside a HEX file, for its symbols.
+    ///
+    /// Returns `None` if its flash differs, since one from another build must not stand in.
+    fn matching_elf(&self, built: &BuiltFirmware, target: &Target) -> Option<BuiltFirmware> {
+        let elf = load(self.wokwi.clone()??, target).ok()?;
+        (elf.image.flash() == built.image.flash()).then_some(elf)
     }
 
     /// Runs a build command in the working directory.
@@ -112,7 +125,7 @@ impl Firmware {
         Recipe::read(&Node::of_text(command), None)?.make(Path::new(""))
     }
 
-    /// Builds it if it is stale, and returns the image's path.
+    /// Builds the firmware if it is stale, and returns the image's path.
     pub fn make(&self, target: &Target) -> Result<PathBuf> {
         if let Some(recipe) = &self.recipe {
             recipe.make(&self.path)?;
@@ -126,7 +139,7 @@ impl Firmware {
             return Err(error.help(match self.recipe {
                 Some(_) => "the build succeeded, so set `path` to the file that it writes",
                 None if self.wokwi.is_some() => "build it first, or have avrig build the source: `--firmware sketch.ino`",
-None => "check the path, or build it first; `firmware: { path: ..., build: make }` does that",
+                None => "check the path, or build it first; `firmware: { path: ..., build: make }` does that",
             }));
         }
         let file = main_file(&self.path)?;
@@ -146,7 +159,7 @@ None => "check the path, or build it first; `firmware: { path: ..., build: make 
     }
 }
 
-/// A folder stands for the sketch or the crate in it.
+/// Returns `path`, or for a folder the sketch or the `Cargo.toml` in it.
 fn main_file(path: &Path) -> Result<PathBuf> {
     if !path.is_dir() {
         return Ok(path.to_owned());
@@ -162,14 +175,15 @@ fn main_file(path: &Path) -> Result<PathBuf> {
     })
 }
 
+/// Reads the bytes of a firmware file, without building or parsing it.
 pub(crate) fn read_firmware(path: &Path) -> Result<Vec<u8>> {
-    files::read(&main_file(path)?, "the firmware", LARGEST_IMAGE)
+    files::read(&main_file(path)?, "the firmware", MAX_IMAGE_BYTES)
 }
 
-fn load(path: PathBuf, target: &Target) -> Result<Built> {
+fn load(path: PathBuf, target: &Target) -> Result<BuiltFirmware> {
     let image = Image::parse(&read_firmware(&path)?, target.device);
-    let image = image.map_err(|error| refuse(&path, &error, target.device.name()))?;
-    Ok(Built { path, image })
+    let image = image.map_err(|error| image_error(&path, &error, target.device.name()))?;
+    Ok(BuiltFirmware { path, image })
 }
 
 /// Fails if the file is no image for any chip.
@@ -179,15 +193,16 @@ pub(crate) fn check_format(path: &Path, file: &[u8]) -> Result<()> {
         Err(_) if path.is_dir() || path.ends_with("Cargo.toml") || sketch::is_sketch(path) => {
             Ok(())
         }
-        Err(error) => Err(refuse(path, &error, "AVR")),
+        Err(error) => Err(image_error(path, &error, "AVR")),
     }
 }
 
-fn refuse(path: &Path, error: &ImageError, chip: &str) -> Diagnostic {
-    Diagnostic::new(format!("the firmware {} {error}", display_path(path))).help(mend(error, chip))
+fn image_error(path: &Path, error: &ImageError, chip: &str) -> Diagnostic {
+    Diagnostic::new(format!("the firmware {} {error}", display_path(path)))
+        .help(help_for(error, chip))
 }
 
-fn mend(error: &ImageError, chip: &str) -> String {
+fn help_for(error: &ImageError, chip: &str) -> String {
     match error {
         ImageError::Empty
         | ImageError::DamagedElf(_)

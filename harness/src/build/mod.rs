@@ -1,4 +1,4 @@
-//! Builds firmware, and only when it is stale. A failed build shows the tool's own words.
+//! Builds firmware, and only when it is stale. A failed build shows the tool's own output.
 
 mod arduino;
 mod cache;
@@ -9,5 +9,5 @@ mod firmware;
 mod sketch;
 mod tool;
 
-pub(crate) use self::firmware::{Built, Firmware, check_format, read_firmware};
+pub(crate) use self::firmware::{BuiltFirmware, Firmware, check_format, read_firmware};
 pub(crate) use self::sketch::{is_sketch, main_file as sketch_in};

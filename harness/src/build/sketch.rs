@@ -1,4 +1,4 @@
-//! Firmware that is an Arduino sketch.
+//! Builds firmware that is an Arduino sketch.
 //!
 //! Each build starts from an empty folder, because the builders go by dates alone, and keep the
 //! objects of files that are gone.
@@ -14,10 +14,10 @@ use avrig_config::yaml::{Fields, Node};
 use avrig_parts::target::Target;
 
 use super::arduino::{self, Builder, Job};
-use super::cache::{self, Entry, Product};
+use super::cache::{self, BuildOutput, CacheEntry};
 use super::{depfile, tool};
 
-/// A core's or a library's settings, which no compiler lists among what it read.
+/// The settings files of a core or a library, which no compiler lists among its inputs.
 const SETTINGS_FILES: [&str; 5] = [
     "platform.txt",
     "platform.local.txt",
@@ -26,34 +26,19 @@ const SETTINGS_FILES: [&str; 5] = [
     "library.properties",
 ];
 
-/// How a sketch is to be built.
+/// The options with which a sketch is built.
 #[derive(Clone, Default, Hash)]
-pub(crate) struct Sketch {
+pub(crate) struct SketchOptions {
     defines: Vec<String>,
     libraries: Vec<PathBuf>,
     fqbn: Option<String>,
 }
 
-pub(crate) fn is_sketch(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension == "ino" || extension == "pde")
-}
-
-/// The file that a sketch's folder is built from, if that is clear.
-pub(crate) fn main_file(folder: &Path) -> Option<PathBuf> {
-    let mut files = sources_in(folder, false);
-    files.retain(|file| is_sketch(file));
-    let named = |name| files.iter().find(|file| file.file_stem() == name);
-    let absolute = cache::absolute(folder);
-    named(absolute.file_name())
-        .or_else(|| named(Some("sketch".as_ref())))
-        .or(files.first().filter(|_| files.len() == 1))
-        .cloned()
-}
-
-impl Sketch {
+impl SketchOptions {
+    /// The keys of `firmware` that apply only to a sketch.
     pub const KEYS: [&str; 3] = ["defines", "libraries", "fqbn"];
 
+    /// Reads the options from the keys of `firmware`.
     pub fn read(fields: &Fields<'_>) -> Result<Self> {
         let defines = fields.read("defines", |list| {
             list.one_or_more("define")?
@@ -77,7 +62,7 @@ impl Sketch {
         })
     }
 
-    /// Returns the ELF's path.
+    /// Builds the sketch if it is stale, and returns the ELF's path.
     pub fn build(&self, main_file: &Path, target: &Target) -> Result<PathBuf> {
         let folder = cache::absolute(folder_of(main_file));
         let main_file = folder.join(main_file.file_name().unwrap_or_default());
@@ -89,7 +74,7 @@ impl Sketch {
             .help("name the board to build for: `firmware: { path: ..., fqbn: vendor:avr:board }`")
         })?;
         let builder = Builder::find()?;
-        let entry = Entry::open((&main_file, self, fqbn, target.clock.hertz()))?;
+        let entry = CacheEntry::open((&main_file, self, fqbn, target.clock.hertz()))?;
 
         let mut inputs = vec![
             Dependency::Sources(folder.clone()),
@@ -106,11 +91,30 @@ impl Sketch {
                 scratch: entry.folder.join("scratch"),
             };
             _ = fs::remove_dir_all(&build.scratch);
-            let product = build.run(fqbn, target);
+            let built = build.run(fqbn, target);
             _ = fs::remove_dir_all(&build.scratch);
-            product
+            built
         })
     }
+}
+
+/// Returns whether a path has a sketch's extension.
+pub(crate) fn is_sketch(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension == "ino" || extension == "pde")
+}
+
+/// Returns the file that a sketch's folder is built from, if that is clear: the one named after the
+/// folder, one named `sketch`, or the only one.
+pub(crate) fn main_file(folder: &Path) -> Option<PathBuf> {
+    let mut files = sources_in(folder, false);
+    files.retain(|file| is_sketch(file));
+    let named = |name| files.iter().find(|file| file.file_stem() == name);
+    let absolute = cache::absolute(folder);
+    named(absolute.file_name())
+        .or_else(|| named(Some("sketch".as_ref())))
+        .or(files.first().filter(|_| files.len() == 1))
+        .cloned()
 }
 
 fn read_define(node: &Node) -> Result<String> {
@@ -144,19 +148,20 @@ fn read_folder(node: &Node) -> Result<PathBuf> {
     }
 }
 
+/// One run of a builder, in a scratch folder.
 struct Build<'a> {
-    sketch: &'a Sketch,
+    sketch: &'a SketchOptions,
     builder: &'a Builder,
     main_file: &'a Path,
     scratch: PathBuf,
 }
 
 impl Build<'_> {
-    fn run(&self, fqbn: &str, target: &Target) -> Result<Product> {
+    fn run(&self, fqbn: &str, target: &Target) -> Result<BuildOutput> {
         let unwritable = |error| cache::unwritable(&self.scratch, &error);
         let build_folder = self.scratch.join("build");
         fs::create_dir_all(&build_folder).map_err(unwritable)?;
-        let main_file = self.staged().map_err(unwritable)?;
+        let main_file = self.stage_if_needed().map_err(unwritable)?;
         let folder = folder_of(self.main_file);
         // The compiler sees copies of the sketch's files, but people and reports want the originals.
         let copies = [
@@ -171,7 +176,7 @@ impl Build<'_> {
             libraries: &self.sketch.libraries,
             properties: &self.properties(target, &copies),
         });
-        let output = tool::run(&mut command, arduino::INSTALL)?;
+        let output = tool::run(&mut command, arduino::INSTALL_HELP)?;
         if !output.status.success() {
             let log = copies
                 .iter()
@@ -198,12 +203,15 @@ impl Build<'_> {
         })?;
         _ = keep("eep");
         let inputs = inputs_of(&build_folder, &copies, folder);
-        Ok(Product { image, inputs })
+        Ok(BuildOutput { image, inputs })
     }
 
-    /// arduino-cli takes a sketch only from a folder of the same name, and arduino-builder none
-    /// from a hidden folder. For those it is copied.
-    fn staged(&self) -> io::Result<PathBuf> {
+    /// Returns the main file to give the builder, after copying the sketch if the builder would
+    /// refuse its folder.
+    ///
+    /// arduino-cli takes a sketch only from a folder of the same name, and arduino-builder takes
+    /// none from a hidden folder.
+    fn stage_if_needed(&self) -> io::Result<PathBuf> {
         let (folder, stem) = (folder_of(self.main_file), self.main_file.file_stem());
         let is_hidden = lower_case_name(folder).starts_with('.');
         if folder.file_name() == stem || matches!(self.builder, Builder::Classic(_)) && !is_hidden {
@@ -218,6 +226,7 @@ impl Build<'_> {
         Ok(copy_of(self.main_file))
     }
 
+    /// Returns the build properties that set the clock, the defines and the debug information.
     fn properties(&self, target: &Target, copies: &[PathBuf]) -> Vec<String> {
         // Plain `-g` gives stabs in avr-gcc 5, which have no variables and no inlined calls.
         let mut flags = "-gdwarf-2".to_owned();
@@ -231,7 +240,7 @@ impl Build<'_> {
         vec![
             format!(
                 "compiler.cpp.extra_flags={flags} {}",
-                self.builder.own_flags()
+                self.builder.workaround_flags()
             ),
             format!("compiler.c.extra_flags={flags}"),
             format!("compiler.S.extra_flags={flags}"),
@@ -241,7 +250,8 @@ impl Build<'_> {
     }
 }
 
-/// All that the compiler read, apart from what was looked at before the build.
+/// Lists all that the compiler read, apart from the inputs that were known before the build.
+/// Returns `None` if the `.d` files cannot be trusted.
 fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<Vec<Dependency>> {
     let mut read = Vec::new();
     for file in files_in(build_folder, true) {

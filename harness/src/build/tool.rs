@@ -1,14 +1,14 @@
-//! Runs a build tool, and passes on what it said.
+//! Runs a build tool, and passes on its output when it fails.
 
 use std::io::{ErrorKind, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
-use avrig_config::text::{display_path, plain};
+use avrig_config::text::{display_path, strip_ansi};
 
-/// Words in a tool's output, and the mend that they call for.
-const MENDS: [(&[&str], &str); 3] = [
+/// Phrases in a tool's output, each group with the help that it calls for.
+const HINTS: [(&[&str], &str); 3] = [
     (
         &[
             "`avr-gcc` not found",
@@ -27,19 +27,21 @@ const MENDS: [(&[&str], &str); 3] = [
     ),
 ];
 
+/// Finds a program on the `PATH`.
 pub(super) fn on_path(name: &str) -> Option<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH")?)
         .map(|folder| folder.join(name))
         .find(|path| path.is_file())
 }
 
-/// Tells someone who is waiting why. A log gets only the verdicts.
+/// Says what is being built, if standard error is a terminal. A log gets only the verdicts.
 pub(super) fn announce(source: &Path, remark: &str) {
     if std::io::stderr().is_terminal() {
         eprintln!("Building {}{remark}", display_path(source));
     }
 }
 
+/// Runs a tool to its end and captures its output. `if_missing` is the help if it is not installed.
 pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
     command.stdin(Stdio::null()).output().map_err(|error| {
         let tool = command.get_program().to_string_lossy();
@@ -53,23 +55,25 @@ pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
     })
 }
 
+/// Returns a tool's standard output followed by its standard error.
 pub(super) fn combined_output(output: &Output) -> String {
     String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into_owned()
 }
 
-pub(super) fn failed(what: &str, status: ExitStatus, log: &str, otherwise: &str) -> Diagnostic {
+/// Makes the error for a failed build, with the tool's `log` less its progress lines.
+pub(super) fn failed(what: &str, status: ExitStatus, log: &str, default_help: &str) -> Diagnostic {
     let is_progress = |line: &&str| {
         ["Compiling ", "Download", "Updating ", "Blocking "]
             .iter()
             .any(|verb| line.trim_start().starts_with(verb))
     };
-    let log = plain(log);
+    let log = strip_ansi(log);
     let lines: Vec<&str> = log.lines().filter(|line| !is_progress(line)).collect();
     let log = lines.join("\n");
-    let help = MENDS
+    let help = HINTS
         .iter()
-        .find(|(signs, _)| signs.iter().any(|sign| log.contains(sign)))
-        .map_or(otherwise, |mend| mend.1);
+        .find(|(patterns, _)| patterns.iter().any(|pattern| log.contains(pattern)))
+        .map_or(default_help, |hint| hint.1);
     let error = Diagnostic::new(format!(
         "the firmware's build failed: {what} ended with {status}"
     ));

@@ -1,4 +1,4 @@
-//! The command line, a file a command.
+//! The command line, with a module for each command.
 
 mod play;
 mod profile;
@@ -17,8 +17,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::project::{self, Project};
 use crate::report::terminal;
-use crate::suite;
-use crate::suite::Options;
+use crate::suite::{self, Options};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -87,6 +86,7 @@ impl Shared {
         )
     }
 
+    /// Converts the shared arguments to the options of a run.
     fn options(&self) -> Options {
         Options {
             rig: self.rig.clone(),
@@ -109,7 +109,7 @@ fn exit_status(status: Status) -> u8 {
     }
 }
 
-/// The `avrig` program.
+/// Runs the `avrig` program on the process's arguments, and returns its exit status.
 pub fn main() -> ExitCode {
     let status = match Cli::parse().command {
         Command::Test(arguments) => test::run(arguments),
@@ -122,4 +122,36 @@ pub fn main() -> ExitCode {
         terminal::print_error(&error);
         BAD_INPUT
     }))
+}
+
+#[cfg(test)]
+mod tests {
+    use avrig_sim::FastCoreStats;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Arguments {
+        #[command(flatten)]
+        shared: Shared,
+    }
+
+    /// The tests that compare the cores' reports would also pass if both options chose one core.
+    #[test]
+    fn each_value_of_core_runs_the_core_that_it_names() {
+        let [default, fast, simavr] =
+            [&[][..], &["--core=fast"], &["--core=simavr"]].map(|flags| {
+                let options = Arguments::parse_from([&["avrig"], flags].concat())
+                    .shared
+                    .options();
+                let cases =
+                    suite::load(&["scenarios/expert/corner.yaml".into()], &options, &|_| {});
+                let verdict = cases.unwrap()[0].run(&options);
+                assert_eq!(verdict.status(), Status::Passed);
+                verdict.run.unwrap().fast_core
+            });
+        assert!(fast.threaded.0 > 0);
+        assert_eq!(default, fast);
+        assert_eq!(simavr, FastCoreStats::default());
+    }
 }

@@ -1,14 +1,13 @@
-//! `--watch`: runs again when anything that the last run read has changed.
+//! `--watch`, which runs again when anything that the last run read has changed.
 //!
-//! It looks a few times a second, which also works on network and container mounts, and with
+//! It polls a few times a second, which also works on network and container mounts, and with
 //! editors that replace a file to save it.
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use avrig_config::dependencies;
-use avrig_config::dependencies::{Dependency, States};
+use avrig_config::dependencies::{self, Dependency, Fingerprints};
 use avrig_config::diagnostic::Result;
 use avrig_config::text::display_path;
 use clap::Args;
@@ -16,9 +15,9 @@ use clap::Args;
 use crate::report::terminal;
 use crate::suite;
 
-const PAUSE: Duration = Duration::from_millis(200);
-/// Saving can take an editor several steps.
-const SETTLE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
+/// The wait between a change and the next run, since saving can take an editor several steps.
+const DEBOUNCE: Duration = Duration::from_millis(50);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 
 #[derive(Args)]
@@ -44,7 +43,7 @@ impl Arguments {
             });
             terminal::print("\nWatching for changes; Ctrl-C ends it\n");
             let change = loop {
-                std::thread::sleep(PAUSE);
+                std::thread::sleep(POLL_INTERVAL);
                 if suite::scenario_files(paths) != scenarios {
                     break "The scenarios".to_owned();
                 }
@@ -52,7 +51,7 @@ impl Arguments {
                     break display_path(input.path());
                 }
             };
-            std::thread::sleep(SETTLE);
+            std::thread::sleep(DEBOUNCE);
             if std::io::stdout().is_terminal() {
                 terminal::print(CLEAR_SCREEN);
             }
@@ -61,9 +60,9 @@ impl Arguments {
     }
 }
 
-fn first_changed(states: &States) -> Option<&Dependency> {
+fn first_changed(states: &Fingerprints) -> Option<&Dependency> {
     let changed = states
         .iter()
-        .find(|&(input, &state)| input.state() != state);
+        .find(|&(input, &state)| input.fingerprint() != state);
     changed.map(|(input, _)| input)
 }

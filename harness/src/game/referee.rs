@@ -1,8 +1,8 @@
 //! The referee of a tic-tac-toe console. It knows only what the board's LEDs show.
 //!
-//! It follows the board edge by edge and takes only legal moves for moves, so animations do not
-//! fool it. A scanned board can show a quick answer just before the move that it answers, so two
-//! marks that appear within one scan count in the order of play.
+//! It follows the board edge by edge and counts only legal moves, so animations do not fool it. A
+//! multiplexed board can show a quick answer just before the move that it answers, so two marks
+//! that appear within one scan count in the order of play.
 
 use std::collections::VecDeque;
 
@@ -17,9 +17,10 @@ use avrig_parts::{Context, Illustration, Kind, Matcher, Part, PartId, Parts, Rep
 use avrig_sim::{Instant, ResetCause, Span};
 
 use super::drawing;
-use super::glitch::Blemishes;
+use super::glitch::GlitchDetector;
 use super::rules::{Mark, Position, Status};
 
+/// The `tic-tac-toe` part's entry in the registry.
 pub(crate) const KIND: Kind = Kind::new(
     "tic-tac-toe",
     "A referee that follows a game on a grid",
@@ -39,9 +40,10 @@ pub(crate) const KIND: Kind = Kind::new(
     read,
 );
 
-/// When each cell's button was last pressed.
-type Contacts = [Option<Instant>; 9];
+/// The time at which each cell's button was last pressed.
+type ContactTimes = [Option<Instant>; 9];
 
+/// A part that derives the positions of a game from a grid of LEDs.
 #[derive(Clone)]
 pub(crate) struct Referee {
     pub grid: PartId<Grid>,
@@ -50,22 +52,24 @@ pub(crate) struct Referee {
     leds: [PartId<Led>; 9],
     /// The colours of X and of O.
     colours: [Colour; 2],
+    /// The indices of the parts after which the referee reacts: the LEDs and the start button.
     followed: Vec<usize>,
-    /// The board as it was at `judged`.
+    /// The board as it was at `judged_at`.
     board: [Colour; 9],
-    judged: Instant,
-    /// When each cell last changed.
-    changed: [Instant; 9],
-    /// The longest that a scan of the board can take and still look steady.
-    pub scan: Span,
+    judged_at: Instant,
+    /// The time at which each cell last changed its colour.
+    changed_at: [Instant; 9],
+    /// The longest that one scan of a multiplexed board can take and still look steady.
+    pub max_scan_period: Span,
     last_start: Option<Instant>,
-    /// Instants not yet reached at which to begin afresh, and whether a lone mark then counts.
+    /// The instants, not yet judged, at which a new game begins. Each says whether a mark that is
+    /// already on the board then counts as a move.
     restarts: VecDeque<(Instant, bool)>,
     /// An unfinished game that seemed to be given up. If the board shows it again, it was only an
     /// animation, or a press of start that the console did not take.
     interrupted: Option<Position>,
     positions: Timeline<Position>,
-    pub blemishes: Blemishes,
+    pub glitches: GlitchDetector,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
@@ -115,13 +119,13 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
             .chain(start.map(PartId::index))
             .collect(),
         board: [Colour::DARK; 9],
-        judged: Instant::ZERO,
-        changed: [Instant::ZERO; 9],
-        scan: units::millis(VISIBLE_GAP_MS, wiring.target.clock),
+        judged_at: Instant::ZERO,
+        changed_at: [Instant::ZERO; 9],
+        max_scan_period: units::millis(VISIBLE_GAP_MS, wiring.target.clock),
         last_start: None,
         restarts: VecDeque::new(),
         interrupted: None,
-        blemishes: Blemishes::default(),
+        glitches: GlitchDetector::default(),
         positions: Timeline::new(Position::default()),
         grid,
         buttons,
@@ -132,7 +136,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 impl Referee {
-    /// It is complete only before [`Part::unknown_from`].
+    /// Returns the positions over time. They are final only before [`Part::unknown_from`].
     pub fn positions(&self) -> &Timeline<Position> {
         &self.positions
     }
@@ -143,11 +147,12 @@ impl Referee {
         self.react(context);
     }
 
-    /// How the board should look in a position.
+    /// Returns what the board should show in `position`.
     pub fn picture_of(&self, position: Position, parts: &Parts) -> Picture {
         self.picture_of_cells(position.cells(), parts)
     }
 
+    /// Returns the picture of these marks, which need not be a legal position.
     pub fn picture_of_cells(&self, cells: [Option<Mark>; 9], parts: &Parts) -> Picture {
         let grid = parts.get(self.grid);
         let colour =
@@ -155,8 +160,14 @@ impl Referee {
         grid.arrange(cells.map(|cell| grid.glyph_of(colour(cell))))
     }
 
-    /// The same, but a free cell that is lit at `at`, as a hint or a cursor is, may show anything.
-    pub fn picture_now(&self, position: Position, parts: &Parts, at: Instant) -> Picture {
+    /// Returns what the board should show in `position`, except that a free cell that is lit at
+    /// `at`, as a hint or a cursor is, may show anything.
+    pub fn picture_ignoring_hints(
+        &self,
+        position: Position,
+        parts: &Parts,
+        at: Instant,
+    ) -> Picture {
         let mut picture = self.picture_of(position, parts);
         for (cell, glyph) in picture.rows.iter_mut().flatten().enumerate() {
             let shown = parts.get(self.leds[cell]).seen().value_at(at);
@@ -176,7 +187,7 @@ impl Referee {
             .find(|&mark| self.colours[mark as usize] == colour)
     }
 
-    /// The marks on the board. `None` if a cell shows a colour that is neither side's.
+    /// Returns the marks on the board, or `None` if a cell shows a colour that is neither side's.
     fn marks_shown(&self) -> Option<[Option<Mark>; 9]> {
         let cells = self.board.map(|colour| self.mark_of(colour));
         (0..9)
@@ -184,7 +195,8 @@ impl Referee {
             .then_some(cells)
     }
 
-    /// A mark that the board shows at `at` in an unfinished game, and that no legal move has put there.
+    /// Finds a mark that the board shows at `at` in an unfinished game, and that no legal move has
+    /// put there. Returns it with its cell.
     pub fn stray_mark(&self, parts: &Parts, at: Instant) -> Option<(usize, Mark)> {
         let position =
             Some(self.positions.value_at(at)).filter(|position| !position.is_finished())?;
@@ -194,6 +206,8 @@ impl Referee {
         })
     }
 
+    /// Returns the interrupted game's position, or one that follows from it, if the board shows
+    /// that.
     fn resume(&self) -> Option<Position> {
         let (interrupted, cells) = (self.interrupted?, self.marks_shown()?);
         (cells == interrupted.cells())
@@ -201,17 +215,17 @@ impl Referee {
             .or(interrupted.leading_to(cells))
     }
 
-    /// The position that the board shows, if that follows legally from `position`.
-    fn read_move(&self, position: Position, contacts: &Contacts) -> Option<Position> {
+    /// Returns the position that the board shows, if that follows legally from `position`.
+    fn read_move(&self, position: Position, contacts: &ContactTimes) -> Option<Position> {
         let cells = self.marks_shown()?;
-        let is_new = |cell: usize| self.judged - self.changed[cell] < self.scan;
+        let is_new = |cell: usize| self.judged_at - self.changed_at[cell] < self.max_scan_period;
         let marked: Vec<usize> = (0..9).filter(|&cell| cells[cell].is_some()).collect();
-        if let (&[a, b], 0 | 1) = (&marked[..], position.marks())
+        if let (&[a, b], 0 | 1) = (&marked[..], position.mark_count())
             && is_new(a)
             && is_new(b)
         {
             // Either side may open, so only the buttons tell which of the two came first.
-            let appeared = self.changed[a].min(self.changed[b]);
+            let appeared = self.changed_at[a].min(self.changed_at[b]);
             let pressed = |cell: usize| contacts[cell].filter(|&contact| contact <= appeared);
             if pressed(a) != pressed(b) {
                 let [first, second] = if pressed(a) > pressed(b) {
@@ -224,37 +238,45 @@ impl Referee {
                     .after(second, cells[second]?);
             }
         }
-        // A mark that was out of turn does not become an answer by staying.
+        // A mark that appeared out of turn does not become a legal answer by staying lit.
         let is_legal = |cell: usize| cells[cell] == position.cells()[cell] || is_new(cell);
         let next = position.leading_to(cells)?;
         (next.follows(position) || (0..9).all(is_legal)).then_some(next)
     }
 
-    fn judge(&mut self, at: Instant, board: [Colour; 9], contacts: &Contacts, keep_from: Instant) {
+    /// Takes in the colours that the board has at `at`, and records the position that results.
+    fn judge(
+        &mut self,
+        at: Instant,
+        board: [Colour; 9],
+        contacts: &ContactTimes,
+        keep_from: Instant,
+    ) {
         let mut position = self.positions.latest();
-        // The last mark to go out as a board is cleared is no first move.
+        // Only a cell that lights up can be a move. Otherwise, as a board is cleared, the last mark
+        // to go out would count as a first move.
         let mut may_be_move = false;
         for cell in (0..9).filter(|&cell| board[cell] != self.board[cell]) {
             may_be_move |= board[cell].is_lit();
             if !position.is_finished() && self.restarts.front().is_none_or(|restart| restart.0 > at)
             {
-                let (old, new) = ((self.changed[cell], self.board[cell]), (at, board[cell]));
-                self.blemishes
+                let (old, new) = ((self.changed_at[cell], self.board[cell]), (at, board[cell]));
+                self.glitches
                     .check(cell, position.cells()[cell], old, new, self.colours);
             }
-            self.changed[cell] = at;
+            self.changed_at[cell] = at;
         }
-        (self.board, self.judged) = (board, at);
-        let mut begins_afresh = board == [Colour::DARK; 9] && !position.is_finished();
+        (self.board, self.judged_at) = (board, at);
+        let mut is_new_game = board == [Colour::DARK; 9] && !position.is_finished();
         while let Some((_, lone_mark_counts)) =
             self.restarts.pop_front_if(|restart| restart.0 <= at)
         {
-            (begins_afresh, may_be_move) = (true, may_be_move || lone_mark_counts);
+            (is_new_game, may_be_move) = (true, may_be_move || lone_mark_counts);
         }
-        if begins_afresh {
+        if is_new_game {
             if self
                 .interrupted
-                .is_none_or(|interrupted| !position.is_part_of(interrupted))
+                .is_none_or(|interrupted| !position.is_subset_of(interrupted))
             {
                 self.interrupted = Some(position).filter(|position| !position.is_finished());
             }
@@ -265,7 +287,7 @@ impl Referee {
         {
             position = next;
             self.interrupted
-                .take_if(|interrupted| !position.is_part_of(*interrupted));
+                .take_if(|interrupted| !position.is_subset_of(*interrupted));
         }
         self.positions.record(at, position, keep_from);
     }
@@ -291,13 +313,13 @@ impl Part for Referee {
         let leds = self.leds.map(|led| context.earlier(led));
         let undecided = leds.iter().map(|led| led.undecided_from());
         let undecided = undecided.fold(context.moment.now + Span::CYCLE, Instant::min);
-        // The instant last judged is looked at again, since an input can add to it.
-        let mut at = self.judged;
+        // The instant that was judged last is judged again, since an input can add to it.
+        let mut at = self.judged_at;
         while at < undecided {
-            let stretches = leds.map(|led| led.seen().value_and_next_change(at));
+            let segments = leds.map(|led| led.seen().value_and_next_change(at));
             self.judge(
                 at,
-                stretches.map(|stretch| stretch.0),
+                segments.map(|segment| segment.0),
                 &contacts,
                 context.moment.keep_from,
             );
@@ -305,9 +327,9 @@ impl Part for Referee {
                 .restarts
                 .front()
                 .map_or(Instant::NEVER, |restart| restart.0);
-            at = stretches
+            at = segments
                 .iter()
-                .map(|stretch| stretch.1)
+                .map(|segment| segment.1)
                 .fold(restart, Instant::min);
         }
     }
@@ -320,7 +342,7 @@ impl Part for Referee {
     fn matcher(&self, index: usize, value: &Node, _: View<'_>) -> Option<Result<Box<dyn Matcher>>> {
         let referee = PartId::own(self, index);
         let status = value.choice("a state of a game", &Status::NAMED);
-        Some(status.map(|status| Box::new(Stands { referee, status }) as _))
+        Some(status.map(|status| Box::new(StatusMatcher { referee, status }) as _))
     }
 
     fn picture(&self, _: &Parts, at: Instant) -> Option<String> {
@@ -331,12 +353,12 @@ impl Part for Referee {
         vec![drawing::board(self, parts)]
     }
 
-    /// The answer is the second move after the press, or the first while there is no second.
+    /// Takes the second move after the press for the answer, or the first while there is no second.
     fn reply_to(&self, contact: Instant) -> Option<Reply> {
         let moves = self
             .positions
             .after(contact)
-            .take_while(|change| change.1.marks() > 0);
+            .take_while(|change| change.1.mark_count() > 0);
         Some(
             moves
                 .take(2)
@@ -350,13 +372,14 @@ impl Part for Referee {
     }
 }
 
+/// The matcher for a game's status, such as `playing` or `X wins`.
 #[derive(Clone)]
-struct Stands {
+struct StatusMatcher {
     referee: PartId<Referee>,
     status: Status,
 }
 
-impl Matcher for Stands {
+impl Matcher for StatusMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         let referee = view.parts.get(self.referee);
         Probe::of(

@@ -1,16 +1,18 @@
-//! The referee's own rules. They share no code with any firmware, whose mistakes they must catch.
+//! The rules of tic-tac-toe, and a solver. They share no code with any firmware, whose mistakes
+//! they must catch.
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
 #[rustfmt::skip]
-const LINES: [[usize; 3]; 8] = [
+const WINNING_LINES: [[usize; 3]; 8] = [
     [0, 1, 2], [3, 4, 5], [6, 7, 8],
     [0, 3, 6], [1, 4, 7], [2, 5, 8],
     [0, 4, 8], [2, 4, 6],
 ];
 
+/// A side, and the mark that it puts on a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Mark {
     X,
@@ -18,6 +20,7 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
+    /// The sides by their names in scenarios.
     pub const NAMED: [(&'static str, Self); 2] = [("X", Self::X), ("O", Self::O)];
 
     pub fn other(self) -> Self {
@@ -34,6 +37,7 @@ impl fmt::Display for Mark {
     }
 }
 
+/// Whether a game is still going on, or how it has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
     Playing,
@@ -42,6 +46,7 @@ pub(crate) enum Status {
 }
 
 impl Status {
+    /// The statuses by their names in scenarios.
     pub const NAMED: [(&'static str, Self); 4] = [
         ("playing", Self::Playing),
         ("X wins", Self::Won(Mark::X)),
@@ -57,6 +62,7 @@ impl Status {
     }
 }
 
+/// The result of a finished game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Outcome {
     XWins,
@@ -65,55 +71,25 @@ pub(crate) enum Outcome {
 }
 
 impl Outcome {
+    /// The outcomes by their names in scenarios.
     pub const NAMED: [(&'static str, Self); 3] = [
         ("X wins", Self::XWins),
         ("O wins", Self::OWins),
         ("draw", Self::Draw),
     ];
 
-    /// 1 for a win, 0 for a draw and -1 for a loss.
-    pub fn worth_to(self, side: Mark) -> i8 {
+    /// Returns 1 if `side` wins, 0 for a draw and -1 if it loses.
+    pub fn score_for(self, side: Mark) -> i8 {
         let to_x = [1, -1, 0][self as usize];
         if side == Mark::X { to_x } else { -to_x }
     }
-}
-
-/// How each position with a mark in it ends under best play.
-static SOLVED: LazyLock<HashMap<Position, Outcome>> = LazyLock::new(|| {
-    let mut solved = HashMap::new();
-    for side in [Mark::X, Mark::O] {
-        solve(
-            Position {
-                to_move: Some(side),
-                ..Position::default()
-            },
-            &mut solved,
-        );
-    }
-    solved
-});
-
-fn solve(position: Position, solved: &mut HashMap<Position, Outcome>) -> Outcome {
-    if let Some(&known) = solved.get(&position) {
-        return known;
-    }
-    let side = position.to_move.unwrap_or(Mark::X);
-    let options = (0..9)
-        .filter_map(|cell| position.after(cell, side))
-        .map(|next| solve(next, solved));
-    let outcome = options
-        .max_by_key(|outcome| outcome.worth_to(side))
-        .or(position.outcome())
-        .unwrap_or(Outcome::Draw);
-    solved.insert(position, outcome);
-    outcome
 }
 
 /// A position that was reached by legal moves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Position {
     cells: [Option<Mark>; 9],
-    /// `None` on the empty board, where either side may start.
+    /// The side to move. It is `None` on the empty board, where either side may start.
     to_move: Option<Mark>,
 }
 
@@ -126,28 +102,29 @@ impl Position {
         self.to_move
     }
 
-    /// `None` on the empty board.
+    /// Returns the side that made the first move, or `None` on the empty board.
     pub fn opener(self) -> Option<Mark> {
         let to_move = self.to_move?;
-        Some(if self.marks().is_multiple_of(2) {
+        Some(if self.mark_count().is_multiple_of(2) {
             to_move
         } else {
             to_move.other()
         })
     }
 
-    /// Whether each of its marks is in the other too.
-    pub fn is_part_of(self, other: Self) -> bool {
+    /// Returns whether each mark of this position is in `other` too.
+    pub fn is_subset_of(self, other: Self) -> bool {
         (0..9).all(|cell| self.cells[cell].is_none() || self.cells[cell] == other.cells[cell])
     }
 
-    pub fn marks(self) -> usize {
+    pub fn mark_count(self) -> usize {
         self.cells.iter().flatten().count()
     }
 
-    /// Whether exactly one move leads here from `earlier`.
+    /// Returns whether exactly one move leads here from `earlier`.
     pub fn follows(self, earlier: Self) -> bool {
-        self.marks() == earlier.marks() + 1 && earlier.leading_to(self.cells) == Some(self)
+        self.mark_count() == earlier.mark_count() + 1
+            && earlier.leading_to(self.cells) == Some(self)
     }
 
     pub fn status(self) -> Status {
@@ -155,13 +132,14 @@ impl Position {
             self.cells[line[0]]
                 .filter(|&mark| line.iter().all(|&cell| self.cells[cell] == Some(mark)))
         };
-        match LINES.into_iter().find_map(owner) {
+        match WINNING_LINES.into_iter().find_map(owner) {
             Some(mark) => Status::Won(mark),
             None if self.cells.contains(&None) => Status::Playing,
             None => Status::Drawn,
         }
     }
 
+    /// Returns how the game has ended, or `None` if it is still going on.
     pub fn outcome(self) -> Option<Outcome> {
         match self.status() {
             Status::Playing => None,
@@ -171,13 +149,13 @@ impl Position {
         }
     }
 
-    /// How it ends if both sides play their best.
+    /// Returns how the game ends if both sides play their best.
     pub fn value(self) -> Outcome {
         let to_move = self.to_move.or(Some(Mark::X));
         SOLVED[&Self { to_move, ..self }]
     }
 
-    /// The marks that `earlier` lacks, by cell.
+    /// Lists the marks that `earlier` lacks, each with its cell.
     pub fn marks_since(self, earlier: Self) -> impl Iterator<Item = (usize, Mark)> {
         (0..9).filter_map(move |cell| {
             Some((
@@ -187,8 +165,8 @@ impl Position {
         })
     }
 
-    /// Each board that a move after the end of this game would make.
-    pub fn with_a_move_too_many(self) -> impl Iterator<Item = [Option<Mark>; 9]> {
+    /// Lists each board that a move after the end of this game would make.
+    pub fn boards_with_extra_move(self) -> impl Iterator<Item = [Option<Mark>; 9]> {
         (0..9)
             .filter(move |&cell| self.cells[cell].is_none())
             .map(move |cell| {
@@ -202,7 +180,7 @@ impl Position {
         self.status() != Status::Playing
     }
 
-    /// `None` if the move is illegal. Cells count from 0.
+    /// Returns the position after a move, or `None` if the move is illegal. Cells count from 0.
     pub fn after(mut self, cell: usize, mark: Mark) -> Option<Self> {
         if self.is_finished()
             || self.to_move == Some(mark.other())
@@ -214,7 +192,8 @@ impl Position {
         Some(self)
     }
 
-    /// The position with exactly these marks, if one move leads to it, or a move and its answer.
+    /// Returns the position with exactly these marks, if one move leads to it, or a move and its
+    /// answer.
     pub fn leading_to(self, cells: [Option<Mark>; 9]) -> Option<Self> {
         let changed: Vec<usize> = (0..9)
             .filter(|&cell| cells[cell] != self.cells[cell])
@@ -234,6 +213,38 @@ impl Position {
             _ => None,
         }
     }
+}
+
+/// The outcome under best play of every legal position that has a side to move.
+static SOLVED: LazyLock<HashMap<Position, Outcome>> = LazyLock::new(|| {
+    let mut solved = HashMap::new();
+    for side in [Mark::X, Mark::O] {
+        solve(
+            Position {
+                to_move: Some(side),
+                ..Position::default()
+            },
+            &mut solved,
+        );
+    }
+    solved
+});
+
+/// Solves `position` by minimax, and adds it and all that follow from it to `solved`.
+fn solve(position: Position, solved: &mut HashMap<Position, Outcome>) -> Outcome {
+    if let Some(&known) = solved.get(&position) {
+        return known;
+    }
+    let side = position.to_move.unwrap_or(Mark::X);
+    let options = (0..9)
+        .filter_map(|cell| position.after(cell, side))
+        .map(|next| solve(next, solved));
+    let outcome = options
+        .max_by_key(|outcome| outcome.score_for(side))
+        .or(position.outcome())
+        .unwrap_or(Outcome::Draw);
+    solved.insert(position, outcome);
+    outcome
 }
 
 #[cfg(test)]

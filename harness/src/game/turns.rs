@@ -1,4 +1,4 @@
-//! The turns of a game: presses cells, and has the referee confirm each mark and each answer.
+//! Plays the turns of a game: presses cells, and has the referee confirm each mark and each answer.
 
 use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_engine::bench::Bench;
@@ -12,26 +12,17 @@ use super::play::Play;
 use super::referee::Referee;
 use super::rules::{Mark, Outcome, Position};
 
-fn differs_from(play: &Play, from: Position) -> impl Fn(&Bench, Instant) -> Probe + Copy {
-    move |bench, at| {
-        let referee = bench.parts.get(play.referee);
-        Probe::of(
-            referee.positions(),
-            at,
-            referee.unknown_from(bench.view()),
-            |position| position != from,
-        )
-    }
-}
-
-/// What came of a press, or of the wait for an opening.
+/// The result of a press, or of the wait for the firmware's opening.
 pub(super) struct Turn {
+    /// The position before the firmware's move.
     pub before_reply: Position,
+    /// The position at the end of the turn.
     pub position: Position,
-    /// From the last contact to the firmware's mark.
+    /// The time from the last contact to the firmware's mark.
     pub reply: Option<Span>,
 }
 
+/// Runs a `play` step, and records the latency of each answer under `place`.
 pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) -> StepResult {
     let mut turn = begin_play(session, play)?;
     session.note_firmware_seen();
@@ -52,7 +43,8 @@ pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) ->
     }
 }
 
-/// Up to the first press.
+/// Does all that precedes the first press: finds the position, and waits for the firmware if it is
+/// to move.
 pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn> {
     // A press of start takes a while to clear the board, and one of a cell to mark it.
     session.begin_input()?;
@@ -61,7 +53,7 @@ pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn>
         session.begin_input()?;
         session
             .bench
-            .operate(play.referee, Referee::begin_next_game);
+            .with_part_mut(play.referee, Referee::begin_next_game);
         position = position_now(session, play)?;
     }
     check_opener(session, play, position)?;
@@ -72,16 +64,18 @@ pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn>
     };
     if play.strict {
         let from = session.instant();
-        session.bench.operate(play.referee, |referee, _| {
-            referee.blemishes.watch_from(from)
-        });
+        session
+            .bench
+            .with_part_mut(play.referee, |referee, _| referee.glitches.watch_from(from));
     }
     if play.firmware_plays == Some(play.side_in(position)) {
         turn.position = await_answer(session, play, position)?;
         turn.reply = Some(session.instant() - session.last_contact());
-    } else if position.marks() == 1 && position.opener() == play.firmware_plays {
-        (turn.before_reply, turn.reply) =
-            (Position::default(), time_opening(session, play, position)?);
+    } else if position.mark_count() == 1 && position.opener() == play.firmware_plays {
+        (turn.before_reply, turn.reply) = (
+            Position::default(),
+            opening_latency(session, play, position)?,
+        );
     }
     if play.strict {
         check_for_stray_marks(session, play, turn.position)?;
@@ -89,6 +83,7 @@ pub(super) fn begin_play(session: &mut Session, play: &Play) -> StepResult<Turn>
     judge_turn(session, play, turn)
 }
 
+/// Plays one cell and judges the turn.
 pub(super) fn play_cell(
     session: &mut Session,
     play: &Play,
@@ -97,14 +92,13 @@ pub(super) fn play_cell(
 ) -> StepResult<Turn> {
     let turn = press_cell(session, play, before, cell);
     session.note_input_answered();
-    // A blemish is the cause of whatever came after it.
+    // A glitch is reported in place of any later failure, of which it is the cause.
     let failed_at = turn
         .as_ref()
         .err()
         .and_then(|failure| Some(failure.context.as_ref()?.at));
-    let blemish = session.bench.parts.get(play.referee).blemishes.first();
-    match blemish.filter(|blemish| play.strict && blemish.0 <= failed_at.unwrap_or(Instant::NEVER))
-    {
+    let glitch = session.bench.parts.get(play.referee).glitches.first();
+    match glitch.filter(|glitch| play.strict && glitch.0 <= failed_at.unwrap_or(Instant::NEVER)) {
         Some((at, what)) => Err(game_failure(
             session,
             play,
@@ -117,6 +111,7 @@ pub(super) fn play_cell(
     }
 }
 
+/// Presses a cell, and waits for its mark and for any answer.
 fn press_cell(
     session: &mut Session,
     play: &Play,
@@ -144,7 +139,7 @@ fn press_cell(
     })
 }
 
-/// By `optimal` and `never`.
+/// Judges a turn by the keys `optimal` and `never`.
 fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
     let fail = |rule, diagnostic| {
         Err(game_failure(
@@ -163,9 +158,9 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
         .filter(|_| play.optimal)
     {
         let (before, after) = (turn.before_reply.value(), turn.position.value());
-        if after.worth_to(side) < before.worth_to(side) {
+        if after.score_for(side) < before.score_for(side) {
             let word =
-                |value: Outcome| ["lost", "drawn", "won"][(value.worth_to(side) + 1) as usize];
+                |value: Outcome| ["lost", "drawn", "won"][(value.score_for(side) + 1) as usize];
             let keeps = |&cell: &usize| {
                 turn.before_reply
                     .after(cell, side)
@@ -204,6 +199,7 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
     }
 }
 
+/// Fails if the game was opened by another side than `first` names.
 fn check_opener(session: &Session, play: &Play, position: Position) -> StepResult {
     match (play.first, position.opener()) {
         (Some(first), Some(opener)) if first != opener => {
@@ -221,16 +217,16 @@ fn check_opener(session: &Session, play: &Play, position: Position) -> StepResul
     }
 }
 
-/// The referee passes over an illegal mark, so one that follows a legal move is looked for here.
+/// Fails if an illegal mark follows a legal move. The referee itself ignores such a mark.
 fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position) -> StepResult {
     if position.is_finished() {
         return Ok(());
     }
-    let scan = session.bench.parts.get(play.referee).scan;
-    session.await_known_for(scan, |bench| {
+    let scan_period = session.bench.parts.get(play.referee).max_scan_period;
+    session.await_known_for(scan_period, |bench| {
         bench.parts.get(play.referee).unknown_from(bench.view())
     })?;
-    let (parts, at) = (&session.bench.parts, session.instant() + scan);
+    let (parts, at) = (&session.bench.parts, session.instant() + scan_period);
     match parts.get(play.referee).stray_mark(parts, at) {
         Some((cell, mark)) => {
             let diagnostic = Diagnostic::new(format!(
@@ -250,7 +246,7 @@ fn check_for_stray_marks(session: &mut Session, play: &Play, position: Position)
     }
 }
 
-/// The referee's position at the session's instant.
+/// Returns the referee's position at the session's instant.
 fn position_now(session: &mut Session, play: &Play) -> StepResult<Position> {
     session.await_known(|bench| bench.parts.get(play.referee).unknown_from(bench.view()))?;
     Ok(session
@@ -261,7 +257,23 @@ fn position_now(session: &mut Session, play: &Play) -> StepResult<Position> {
         .value_at(session.instant()))
 }
 
-/// Waits, from the last contact on, for any other position, and makes that moment the instant.
+/// Returns a probe for whether the referee's position is any other than `from`.
+fn differs_from(play: &Play, from: Position) -> impl Fn(&Bench, Instant) -> Probe + Copy {
+    move |bench, at| {
+        let referee = bench.parts.get(play.referee);
+        Probe::of(
+            referee.positions(),
+            at,
+            referee.unknown_from(bench.view()),
+            |position| position != from,
+        )
+    }
+}
+
+/// Waits for any other position than `from`, and makes that moment the session's instant.
+///
+/// The time limit counts from the last contact. `wanted` and `what` go into the failure if it is
+/// missed.
 fn await_change(
     session: &mut Session,
     play: &Play,
@@ -294,6 +306,8 @@ fn await_change(
     }
 }
 
+/// Waits for the pressed cell's mark. Returns `expected`, or the position after the firmware's
+/// answer if that appeared with it.
 fn await_mark(
     session: &mut Session,
     play: &Play,
@@ -310,7 +324,7 @@ fn await_mark(
         Some(expected),
         &format!("cell {number} was pressed, but no legal move appeared"),
     )?;
-    if shown != expected && before.marks() == 0 {
+    if shown != expected && before.mark_count() == 0 {
         shown = after_one_scan(session, play, shown)?;
     }
     let is_answered = play.firmware_plays.is_some() && shown.follows(expected);
@@ -320,9 +334,9 @@ fn await_mark(
     let mut diagnostic = Diagnostic::new(format!(
         "cell {number} was pressed, but the next move was not {mark} on cell {number}"
     ));
-    if shown.marks() == 1 && shown.to_move() == Some(mark) {
+    if shown.mark_count() == 1 && shown.to_move() == Some(mark) {
         diagnostic = diagnostic.help("if the other side is meant to start, say so with `first`");
-    } else if play.firmware_plays.is_none() && shown.marks() > 1 {
+    } else if play.firmware_plays.is_none() && shown.mark_count() > 1 {
         diagnostic =
             diagnostic.help("if the firmware is meant to answer, say so with `firmware-plays`");
     }
@@ -336,9 +350,12 @@ fn await_mark(
     ))
 }
 
+/// Returns the next position if one appears within a scan of the board, and otherwise `shown`.
+///
 /// What looks like the wrong side's opening may be an answer that was scanned first.
 fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> StepResult<Position> {
-    let last = session.instant() + session.bench.parts.get(play.referee).scan - Span::CYCLE;
+    let last =
+        session.instant() + session.bench.parts.get(play.referee).max_scan_period - Span::CYCLE;
     if let Some(at) = session.scan(session.instant(), last, true, differs_from(play, shown))? {
         session.set_instant(at);
         return position_now(session, play);
@@ -346,6 +363,7 @@ fn after_one_scan(session: &mut Session, play: &Play, shown: Position) -> StepRe
     Ok(shown)
 }
 
+/// Waits for one legal move of the firmware's side, and returns the position after it.
 fn await_answer(session: &mut Session, play: &Play, before: Position) -> StepResult<Position> {
     let shown = await_change(
         session,
@@ -369,8 +387,9 @@ fn await_answer(session: &mut Session, play: &Play, before: Position) -> StepRes
     Ok(shown)
 }
 
-/// An opening that is already on the board must have been in time too.
-fn time_opening(
+/// Returns how long the firmware took for an opening that is already on the board, and fails if
+/// that was too long.
+fn opening_latency(
     session: &mut Session,
     play: &Play,
     position: Position,
@@ -381,7 +400,7 @@ fn time_opening(
         .next()
         .map_or(session.instant(), |change| change.0);
     if opened < session.last_contact() {
-        // It answered an earlier press, of which the time is lost.
+        // The opening answered an earlier press, whose time is no longer known.
         return Ok(None);
     }
     if opened - session.last_contact() > play.reply_within {
@@ -402,6 +421,7 @@ fn time_opening(
     Ok(Some(opened - session.last_contact()))
 }
 
+/// Makes the failure for a cell that is taken, or for a game that is over.
 fn cannot_play(session: &Session, play: &Play, position: Position, cell: usize) -> Box<Failure> {
     let why = match position.cells()[cell] {
         Some(mark) if !position.is_finished() => format!("{mark} has taken it"),

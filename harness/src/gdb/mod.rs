@@ -1,7 +1,7 @@
-//! A server for avr-gdb, on loopback only. While the chip is halted, emulated time stands still,
-//! so a scenario's verdict does not depend on how long anyone looks.
+//! A server for avr-gdb, on loopback only. While the chip is halted, emulated time stands still, so
+//! a scenario's verdict does not depend on how long anyone looks.
 //!
-//! The protocol runs on a thread of its own, and sends the bench's thread its orders.
+//! The protocol runs on a thread of its own, and sends requests to the bench's thread.
 
 mod stub;
 
@@ -18,22 +18,35 @@ use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
 use gdbstub::target::ext::breakpoints::WatchKind;
 
-/// Where avr-gdb has data memory.
+/// The address at which data memory begins for avr-gdb.
 const DATA_SPACE: u32 = 0x80_0000;
+
+/// The debugger's side on the bench's thread, which runs the chip as the requests say.
+pub(crate) struct GdbServer {
+    requests: Receiver<Request>,
+    stops: Sender<StopReason>,
+    /// The thread that speaks the remote protocol.
+    protocol: JoinHandle<()>,
+    mode: Mode,
+    traps: Traps,
+    has_shown_fault: bool,
+}
 
 type StopReason = SingleThreadStopReason<u32>;
 
-/// What the debugger has set.
+/// The breakpoints and watchpoints that the debugger has set.
 #[derive(Default)]
 struct Traps {
     breakpoints: BTreeSet<u32>,
     watchpoints: Vec<(Range<u32>, WatchKind)>,
 }
 
-type Errand = Box<dyn FnOnce(&mut Chip, &mut Traps) + Send>;
+/// A function that the protocol's thread has the bench's thread call on the chip.
+type ChipCallback = Box<dyn FnOnce(&mut Chip, &mut Traps) + Send>;
 
-enum Order {
-    Run(Errand),
+/// A message from the protocol's thread to the bench's.
+enum Request {
+    Call(ChipCallback),
     Continue,
     Step,
     Halt,
@@ -44,22 +57,15 @@ enum Order {
 enum Mode {
     Halted,
     Running,
-    /// Through any interrupt handler that comes between, which ends when the stack is back here.
+    /// Executing one instruction. If an interrupt comes first, this holds the stack pointer from
+    /// before it, and the handler runs until the stack is back there.
     Stepping(Option<u16>),
     Detached,
 }
 
-pub(crate) struct GdbServer {
-    orders: Receiver<Order>,
-    stops: Sender<StopReason>,
-    protocol: JoinHandle<()>,
-    mode: Mode,
-    traps: Traps,
-    has_shown_fault: bool,
-}
-
 impl GdbServer {
-    /// Waits for the debugger to connect, and first passes `announce` the address. Port 0 is any free one.
+    /// Listens on `port`, passes the address to `announce`, and waits for the debugger to connect.
+    /// Port 0 is any free one.
     pub fn listen(port: u16, announce: fn(SocketAddr)) -> Result<Box<dyn Debugger>> {
         let refuse = |error| {
             Diagnostic::new(format!("cannot listen on port {port}: {error}"))
@@ -69,13 +75,14 @@ impl GdbServer {
         let address = listener.local_addr().map_err(refuse)?;
         announce(address);
         let (connection, _) = listener.accept().map_err(refuse)?;
-        let ((give, orders), (stops, heard)) = (
+        let ((request_sender, requests), (stops, stop_receiver)) = (
             crossbeam_channel::unbounded(),
             crossbeam_channel::unbounded(),
         );
-        let protocol = std::thread::spawn(move || stub::serve(connection, give, heard));
+        let protocol =
+            std::thread::spawn(move || stub::serve(connection, request_sender, stop_receiver));
         Ok(Box::new(Self {
-            orders,
+            requests,
             stops,
             protocol,
             mode: Mode::Halted,
@@ -89,23 +96,25 @@ impl GdbServer {
         _ = self.stops.send(reason);
     }
 
-    fn obey(&mut self, chip: &mut Chip) {
+    /// Carries out the requests that are waiting. While the chip is halted, it blocks for more.
+    fn handle_requests(&mut self, chip: &mut Chip) {
         while self.mode == Mode::Halted
             || (self.mode != Mode::Detached
-                && (!self.orders.is_empty() || self.protocol.is_finished()))
+                && (!self.requests.is_empty() || self.protocol.is_finished()))
         {
-            match self.orders.recv() {
-                Ok(Order::Run(errand)) => errand(chip, &mut self.traps),
-                Ok(Order::Continue) => self.mode = Mode::Running,
-                Ok(Order::Step) => self.mode = Mode::Stepping(None),
-                Ok(Order::Halt) if self.mode == Mode::Halted => {}
-                Ok(Order::Halt) => self.halt(StopReason::Signal(Signal::SIGINT)),
-                Ok(Order::Kill) => chip.stop(),
+            match self.requests.recv() {
+                Ok(Request::Call(callback)) => callback(chip, &mut self.traps),
+                Ok(Request::Continue) => self.mode = Mode::Running,
+                Ok(Request::Step) => self.mode = Mode::Stepping(None),
+                Ok(Request::Halt) if self.mode == Mode::Halted => {}
+                Ok(Request::Halt) => self.halt(StopReason::Signal(Signal::SIGINT)),
+                Ok(Request::Kill) => chip.stop(),
                 Err(_) => self.mode = Mode::Detached,
             }
         }
     }
 
+    /// Runs the chip for one instruction or event, and returns the reason to stop there, if any.
     fn step(
         &mut self,
         chip: &mut Chip,
@@ -162,7 +171,7 @@ impl GdbServer {
 impl Debugger for GdbServer {
     fn run(&mut self, chip: &mut Chip, deadline: Instant, mut observer: Option<&mut dyn Observer>) {
         loop {
-            self.obey(chip);
+            self.handle_requests(chip);
             if self.mode == Mode::Detached {
                 return chip.run_observed(deadline, observer);
             }
@@ -184,7 +193,7 @@ impl Debugger for GdbServer {
 
     fn finish(self: Box<Self>, status: u8) {
         _ = self.stops.send(StopReason::Exited(status));
-        drop(self.orders);
+        drop(self.requests);
         _ = self.protocol.join();
     }
 }

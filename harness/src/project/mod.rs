@@ -16,7 +16,7 @@ use avrig_parts::target::Target;
 use avrig_parts::wokwi::Circuit;
 
 pub(crate) use self::find::{FILE_NAMES, find, find_diagram, in_folder};
-use crate::build::{Built, Firmware};
+use crate::build::{BuiltFirmware, Firmware};
 use crate::wokwi;
 
 /// The keys of a rig file.
@@ -70,8 +70,8 @@ impl Project {
         }
     }
 
-    /// Builds the firmware if it has a recipe, and reads it. `replacement` stands in for the rig's.
-    pub fn build_firmware(&self, replacement: Option<&Path>) -> Result<Built> {
+    /// Builds the firmware if it is stale, and reads it. `replacement` stands in for the rig's own.
+    pub fn build_firmware(&self, replacement: Option<&Path>) -> Result<BuiltFirmware> {
         let firmware = match (&self.firmware, replacement) {
             (Some(own), Some(path)) => Some(own.replaced_by(path)),
             (own, _) => replacement.map(Firmware::at).or_else(|| own.clone()),
@@ -86,8 +86,8 @@ impl Project {
                 None => "add `firmware: path/to/app.elf`, or pass --firmware",
             })
         })?;
-        // Tests in separate processes may all ask for the same build. Where files cannot be
-        // locked, they are left to the build tool.
+        // Tests in separate processes may all ask for the same build, so the rig file serves as a
+        // lock. Where files cannot be locked, the build tool has to cope.
         let _lock = std::fs::File::open(&self.rig.path).and_then(|file| file.lock().map(|()| file));
         firmware.build(&self.rig.target)
     }

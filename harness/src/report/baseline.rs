@@ -1,14 +1,15 @@
-//! What has changed in a profile since an earlier one.
+//! Compares a profile with an earlier one, its baseline.
 
 use std::path::Path;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
-use avrig_config::text::{decode, display_path, grouped};
+use avrig_config::text::{decode, display_path, grouped, printable};
 use avrig_engine::profile::{FunctionRow, Profile};
 
 use super::profile::table;
 
+/// One figure that differs from the baseline.
 pub(crate) struct Change {
     what: String,
     before: u64,
@@ -16,12 +17,13 @@ pub(crate) struct Change {
 }
 
 impl Change {
-    /// As a share of what it was.
+    /// Returns the increase as a fraction of the earlier value.
     pub fn growth(&self) -> f64 {
         (self.after as f64 - self.before as f64) / self.before.max(1) as f64
     }
 }
 
+/// Reads a profile that `avrig profile --json` wrote.
 pub(crate) fn read(path: &Path) -> Result<Profile> {
     let refuse = |why: String| {
         Diagnostic::new(format!("the baseline {} {why}", display_path(path)))
@@ -29,7 +31,7 @@ pub(crate) fn read(path: &Path) -> Result<Profile> {
     };
     let file = files::read(path, "the baseline", 64 * files::MEBIBYTE)?;
     match serde_json::from_str::<Profile>(&decode(&file).0) {
-        Ok(profile) if profile.is_readable() => Ok(profile),
+        Ok(profile) if profile.has_current_version() => Ok(profile),
         Ok(profile) => Err(refuse(format!(
             "has version {}, which this avrig does not know",
             profile.version
@@ -38,11 +40,13 @@ pub(crate) fn read(path: &Path) -> Result<Profile> {
     }
 }
 
-/// The greatest growth first. A function is compared by its calls, since how many there are, and
-/// what is inlined where, can change without anything getting slower.
+/// Lists the figures that have changed, the greatest growth first.
+///
+/// A function is compared by the time of one call, since the number of calls, and what is inlined
+/// where, can change without anything getting slower.
 pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
-    type Measure<T> = (&'static str, fn(&T) -> Option<u64>);
-    let wholes: [Measure<Profile>; 6] = [
+    type Metric<T> = (&'static str, fn(&T) -> Option<u64>);
+    let totals: [Metric<Profile>; 6] = [
         ("cycles awake", |profile| {
             Some(profile.cycles.saturating_sub(profile.asleep_cycles))
         }),
@@ -62,7 +66,7 @@ pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
                 .max()
         }),
     ];
-    let calls: [Measure<FunctionRow>; 2] = [
+    let calls: [Metric<FunctionRow>; 2] = [
         ("slowest", |row| row.slowest_cycles),
         ("mean", |row| Some(row.mean_cycles?.round() as u64)),
     ];
@@ -74,14 +78,18 @@ pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
         })
     };
 
-    let mut changes: Vec<Change> = wholes
+    let mut changes: Vec<Change> = totals
         .iter()
-        .filter_map(|(what, of)| change((*what).to_owned(), of(before), of(after)))
+        .filter_map(|(what, metric)| change((*what).to_owned(), metric(before), metric(after)))
         .collect();
     for row in &after.functions {
         if let Some(old) = before.functions.iter().find(|old| old.name == row.name) {
-            changes.extend(calls.iter().filter_map(|(what, of)| {
-                change(format!("{what} call of {}", row.name), of(old), of(row))
+            changes.extend(calls.iter().filter_map(|(what, metric)| {
+                change(
+                    format!("{what} call of {}", row.name),
+                    metric(old),
+                    metric(row),
+                )
             }));
         }
     }
@@ -90,6 +98,7 @@ pub(crate) fn compare(before: &Profile, after: &Profile) -> Vec<Change> {
     changes
 }
 
+/// Renders the changes as a table, and names the functions that only one of the profiles calls.
 pub(crate) fn render(changes: &[Change], before: &Profile, after: &Profile) -> String {
     let row = |change: &Change| {
         [
@@ -106,7 +115,7 @@ pub(crate) fn render(changes: &[Change], before: &Profile, after: &Profile) -> S
             changes.iter().map(row),
         ),
     };
-    for (one, other, words) in [(after, before, "new"), (before, after, "no longer called")] {
+    for (one, other, label) in [(after, before, "new"), (before, after, "no longer called")] {
         let is_called = |profile: &Profile, name: &str| {
             profile
                 .functions
@@ -122,8 +131,8 @@ pub(crate) fn render(changes: &[Change], before: &Profile, after: &Profile) -> S
             && !names.is_empty()
         {
             text += &format!(
-                "{words}, so not compared: {}\n",
-                avrig_config::text::printable(&names.join(", "))
+                "{label}, so not compared: {}\n",
+                printable(&names.join(", "))
             );
         }
     }

@@ -1,6 +1,6 @@
 //! The HTML report: one file with its data, its style and its script. Times in the data are seconds.
 
-use avrig_config::text::{display_path, plain, printable};
+use avrig_config::text::{display_path, printable, strip_ansi};
 use avrig_engine::bench::Recording;
 use avrig_engine::verdict::{Replies, Run, Verdict};
 use avrig_parts::stage;
@@ -10,23 +10,26 @@ use super::{failure, flame, search, terminal};
 use crate::page;
 use crate::page::report::{Histogram, ReportData, ScenarioData, SearchData, TimelineData};
 
-const BARS: u64 = 30;
-/// For all films together, and the most and the least for one.
-const ALL_RECORDINGS_BYTES: usize = 8 << 20;
+const HISTOGRAM_BINS: u64 = 30;
+/// The size limit of all recordings in a report together.
+const TOTAL_RECORDING_BYTES: usize = 8 << 20;
+/// The least and the most that one recording is allowed.
 const RECORDING_BYTES: std::ops::RangeInclusive<usize> = (8 << 10)..=(400 << 10);
 
+/// Returns the size limit of each recording in a report of so many scenarios.
 pub(crate) fn bytes_per_recording(scenarios: usize) -> usize {
-    (ALL_RECORDINGS_BYTES / scenarios.max(1))
+    (TOTAL_RECORDING_BYTES / scenarios.max(1))
         .clamp(*RECORDING_BYTES.start(), *RECORDING_BYTES.end())
 }
 
+/// Renders the report as an HTML document.
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let data = ReportData {
-        summary: plain(&terminal::summary(verdicts)).trim().to_owned(),
+        summary: strip_ansi(&terminal::summary(verdicts)).trim().to_owned(),
         scenarios: verdicts.iter().map(scenario).collect(),
     };
     let data = serde_json::to_string(&data).expect("it holds only strings, numbers and lists");
-    // No text in it can then end the element that holds it.
+    // With `<` escaped, no text in the data can end the script element that holds it.
     let data = data.replace('<', "\\u003c");
     let body = format!(
         "{}<script id=\"data\" type=\"application/json\">{data}</script>\n",
@@ -46,11 +49,11 @@ fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
         .as_ref()
         .and_then(|failure| Some(failure.context.as_ref()?.at));
     let measured =
-        run.map(|run| plain(&(terminal::latencies(verdict, run) + &terminal::usage(run))));
+        run.map(|run| strip_ansi(&(terminal::latencies(verdict, run) + &terminal::usage(run))));
     let warnings = run
         .iter()
         .flat_map(|run| &run.warnings)
-        .map(|warning| plain(&warning.render()));
+        .map(|warning| strip_ansi(&warning.render()));
     let searches = run.iter().flat_map(|run| {
         let search = |report| SearchData {
             lines: search::lines(report, run.clock),
@@ -68,7 +71,7 @@ fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
         failure: verdict
             .failure
             .as_deref()
-            .map(|found| plain(&failure::render(found))),
+            .map(|found| strip_ansi(&failure::render(found))),
         measured: measured.unwrap_or_default(),
         warnings: warnings.collect(),
         searches: searches.collect(),
@@ -85,9 +88,10 @@ fn seconds(span: Span, run: &Run) -> f64 {
 
 fn histogram(replies: &Replies, run: &Run) -> Histogram {
     let (fastest, slowest) = (replies.quantile(0.0), replies.quantile(1.0));
-    let mut counts = vec![0; BARS as usize];
+    let mut counts = vec![0; HISTOGRAM_BINS as usize];
     for (time, count) in &replies.times {
-        counts[((time.0 - fastest.0) * BARS / (slowest.0 - fastest.0 + 1)) as usize] += count;
+        counts[((time.0 - fastest.0) * HISTOGRAM_BINS / (slowest.0 - fastest.0 + 1)) as usize] +=
+            count;
     }
     Histogram {
         from: seconds(fastest, run),
@@ -96,16 +100,17 @@ fn histogram(replies: &Replies, run: &Run) -> Histogram {
     }
 }
 
+/// Converts a recording for the page. Each frame holds only what differs from the one before.
 fn timeline<'a>(
     recording: &'a Recording,
     run: &Run,
     failed_at: Option<Instant>,
 ) -> TimelineData<'a> {
     let time = |at: Instant| seconds(at - Instant::ZERO, run);
-    let befores = [&[][..]]
+    let previous_states = [&[][..]]
         .into_iter()
         .chain(recording.frames.iter().map(|frame| &*frame.render_states));
-    let frames = befores
+    let frames = previous_states
         .zip(&recording.frames)
         .map(|(before, frame)| (time(frame.at), stage::changes(before, &frame.render_states)));
     let serial: Vec<_> = recording.serial.iter().collect();

@@ -15,17 +15,20 @@ use avrig_sim::Span;
 
 use super::{count, failure, search};
 
-const FAINT: Style = Style::new().dimmed();
+const DIM: Style = Style::new().dimmed();
 
-/// A closed pipe is no reason to stop, or to change the exit status.
+/// Writes to standard output. It ignores errors, since a closed pipe is no reason to stop or to
+/// change the exit status.
 pub(crate) fn print(text: &str) {
     suspend_progress(|| _ = anstream::stdout().write_all(text.as_bytes()));
 }
 
+/// Writes an error to standard error.
 pub(crate) fn print_error(error: &Diagnostic) {
     suspend_progress(|| _ = writeln!(anstream::stderr(), "{}", error.render("error")));
 }
 
+/// Writes a warning to standard error.
 pub(crate) fn print_warning(warning: &Warning) {
     print_as_warning(&warning.diagnostic);
 }
@@ -52,26 +55,29 @@ fn style(status: Status) -> Style {
     colour.on_default().bold()
 }
 
+/// A printer of verdicts, which prints each distinct error and warning only once.
 pub(crate) struct Terminal {
+    /// Whether latencies are left out.
     quiet: bool,
-    /// A broken rig breaks all of its scenarios, and is explained once. So is a warning.
-    explained: Vec<Diagnostic>,
+    /// The errors and warnings printed so far. A broken rig gives all its scenarios the same error.
+    reported: Vec<Diagnostic>,
 }
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
         Self {
             quiet,
-            explained: Vec::new(),
+            reported: Vec::new(),
         }
     }
 
+    /// Prints one scenario's verdict, with its measurements, its failure and any new warnings.
     pub fn report(&mut self, verdict: &Verdict) {
         let status = verdict.status();
         let word = ["PASS", "FAIL", "ERROR"][status as usize];
         let style = style(status);
         let mut text = format!(
-            "{style}{word}{style:#} {} {FAINT}({}){FAINT:#}\n",
+            "{style}{word}{style:#} {} {DIM}({}){DIM:#}\n",
             verdict.name,
             display_path(&verdict.path)
         );
@@ -95,31 +101,33 @@ impl Terminal {
             }
             Some(failure) => {
                 print(&text);
-                self.explain(&failure.diagnostic);
+                self.report_error(&failure.diagnostic);
             }
             None => print(&text),
         }
         for warning in verdict.run.iter().flat_map(|run| &run.warnings) {
-            if self.is_news(&warning.diagnostic) {
+            if self.is_first_report(&warning.diagnostic) {
                 print_warning(warning);
             }
         }
     }
 
-    pub fn explain(&mut self, error: &Diagnostic) {
-        if self.is_news(error) {
+    /// Prints an error, unless it has been printed before.
+    pub fn report_error(&mut self, error: &Diagnostic) {
+        if self.is_first_report(error) {
             print_error(error);
         }
     }
 
-    fn is_news(&mut self, diagnostic: &Diagnostic) -> bool {
-        let is_news = !self.explained.contains(diagnostic);
-        self.explained.extend(is_news.then(|| diagnostic.clone()));
-        is_news
+    fn is_first_report(&mut self, diagnostic: &Diagnostic) -> bool {
+        let is_first_report = !self.reported.contains(diagnostic);
+        self.reported
+            .extend(is_first_report.then(|| diagnostic.clone()));
+        is_first_report
     }
 }
 
-/// A line for each step that had to wait.
+/// Renders a line for each step that had to wait.
 pub(super) fn latencies(verdict: &Verdict, run: &Run) -> String {
     let line = |latency: &Latency| {
         let [fastest, slowest] =
@@ -137,7 +145,7 @@ pub(super) fn latencies(verdict: &Verdict, run: &Run) -> String {
             (latency.count > 1).then(|| format!("slowest of {}, fastest {fastest}", latency.count)),
         );
         format!(
-            "  {slowest:>12}  {} {FAINT}({}){FAINT:#}\n",
+            "  {slowest:>12}  {} {DIM}({}){DIM:#}\n",
             latency.what,
             remarks.join(", ")
         )
@@ -149,37 +157,36 @@ pub(super) fn latencies(verdict: &Verdict, run: &Run) -> String {
         .collect()
 }
 
+/// Renders a line for each budget, with how much of it was used.
 pub(super) fn usage(run: &Run) -> String {
     let line = |usage: &BudgetUsage| {
         let (amount, mut remarks) = match usage.unit {
             Unit::Cycles { calls } => {
                 let [most, limit] =
-                    [usage.most, usage.limit].map(|cycles| show_span(Span(cycles), run.clock));
+                    [usage.peak, usage.limit].map(|cycles| show_span(Span(cycles), run.clock));
                 (
                     most,
                     format!("budget {limit}, slowest of {}", grouped(calls)),
                 )
             }
             Unit::Millionths => (
-                show_millionths(usage.most),
+                show_millionths(usage.peak),
                 format!("budget {}", show_millionths(usage.limit)),
             ),
             Unit::Bytes => (
-                format!("{} bytes", usage.most),
+                format!("{} bytes", usage.peak),
                 format!("budget {}", usage.limit),
             ),
         };
         if !usage.after.is_empty() {
             remarks += &format!(", after {}", usage.after);
         }
-        format!(
-            "  {amount:>12}  {} {FAINT}({remarks}){FAINT:#}\n",
-            usage.what
-        )
+        format!("  {amount:>12}  {} {DIM}({remarks}){DIM:#}\n", usage.what)
     };
     run.usage.iter().map(line).collect()
 }
 
+/// Renders what each search covered.
 pub(super) fn searches(run: &Run) -> String {
     let lines = run
         .searches
@@ -188,6 +195,7 @@ pub(super) fn searches(run: &Run) -> String {
     lines.map(|lines| format!("  {lines}\n")).collect()
 }
 
+/// Renders the last line, which counts the scenarios that passed and failed.
 pub(crate) fn summary(verdicts: &[Verdict]) -> String {
     let style = style(
         verdicts

@@ -3,27 +3,66 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
 use avrig_engine::bench::{Bench, Recording, Waveforms};
 use avrig_engine::profile::{BudgetMonitor, Profiler, RunCounts};
 use avrig_engine::scenario::Scenario;
-use avrig_engine::session::{Session, Snapshots};
+use avrig_engine::session::{Session, Snapshots, StepRange};
 use avrig_engine::verdict::{FailureKind, Run, Verdict};
-use avrig_sim::Instant;
+use avrig_sim::{Image, Instant};
 
-use super::{Case, Options, StepRange, replay};
+use super::{Options, replay};
 use crate::gdb::GdbServer;
+use crate::project::Project;
 
+/// The time between two frames of a recording.
 const FRAME_INTERVAL_MS: u64 = 20;
 
+/// One scenario file with its rig, or the reason why it could not be loaded.
+pub(crate) struct Case {
+    pub path: PathBuf,
+    pub name: String,
+    pub(super) loaded: Result<(Arc<Setup>, Scenario)>,
+}
+
+/// A project that scenarios share, and its firmware once one of them has needed it.
+pub(super) struct Setup {
+    pub project: Project,
+    /// The firmware that stands in for the rig's own.
+    replacement: Option<PathBuf>,
+    image: OnceLock<Result<Arc<Image>>>,
+}
+
+impl Setup {
+    pub fn new(project: Project, replacement: Option<PathBuf>) -> Self {
+        Self {
+            project,
+            replacement,
+            image: OnceLock::new(),
+        }
+    }
+
+    /// Returns the firmware's image, which the first call builds.
+    pub fn image(&self) -> Result<Arc<Image>> {
+        let build = || {
+            self.project
+                .build_firmware(self.replacement.as_deref())
+                .map(|built| Arc::new(built.image))
+        };
+        self.image.get_or_init(build).clone()
+    }
+}
+
 impl Case {
+    /// Returns why the scenario or its rig could not be loaded, if so.
     pub fn error(&self) -> Option<&Diagnostic> {
         self.loaded.as_ref().err()
     }
 
+    /// Runs the scenario. Bad input, and even a panic, become part of the verdict.
     pub fn run(&self, options: &Options) -> Verdict {
         let mut verdict = Verdict {
             path: self.path.clone(),
@@ -43,7 +82,7 @@ impl Case {
         verdict
     }
 
-    /// At power-on.
+    /// Makes a session for the scenario, at power-on.
     fn session(&self, options: &Options) -> Result<(Session, &Scenario)> {
         let (setup, scenario) = self.loaded.as_ref().map_err(Clone::clone)?;
         let seed = options.seed.unwrap_or(scenario.seed);
@@ -71,9 +110,11 @@ impl Case {
         Ok((session, scenario))
     }
 
-    /// The instant of a step is known only in hindsight, so this takes a run of its own.
-    fn window(&self, stretch: &StepRange, options: &Options) -> Result<Range<Instant>> {
-        if stretch.from.is_none() && stretch.to.is_none() {
+    /// Returns the time that `range` covers.
+    ///
+    /// The instant of a step is known only after it has run, so this takes a run of its own.
+    fn window(&self, range: &StepRange, options: &Options) -> Result<Range<Instant>> {
+        if range.from.is_none() && range.to.is_none() {
             return Ok(Instant::ZERO..Instant::NEVER);
         }
         let (mut session, scenario) = self.session(options)?;
@@ -88,7 +129,7 @@ impl Case {
             }),
             None => Ok(otherwise),
         };
-        match instant(&stretch.from, Instant::ZERO)?..instant(&stretch.to, Instant::NEVER)? {
+        match instant(&range.from, Instant::ZERO)?..instant(&range.to, Instant::NEVER)? {
             window if window.start > window.end => Err(Diagnostic::new(
                 "the step of --to comes before that of --from",
             )
@@ -97,15 +138,16 @@ impl Case {
         }
     }
 
+    /// Runs the scenario under the instruments that `options` ask for, and fills in `verdict`.
     fn run_into(&self, verdict: &mut Verdict, options: &Options) -> Result<()> {
         let (mut session, scenario) = self.session(options)?;
         let (image, clock) = (Arc::clone(&session.bench.image), session.bench.clock());
-        if let Some(stretch) = &options.profile {
+        if let Some(range) = &options.profile {
             session.bench.instruments.profiler = Some(Box::new(Profiler::new(
                 &image,
-                self.window(stretch, options)?,
+                self.window(range, options)?,
             )));
-            session.profiled = stretch.clone();
+            session.profiled = range.clone();
         }
         let bench = &mut session.bench;
         bench.instruments.coverage = options.coverage.as_ref().map(|_| RunCounts::new(&image));
@@ -116,7 +158,7 @@ impl Case {
                     bench.pin(pin).latest()
                 })?));
         }
-        bench.recorders.recording = options.recording.map(|bytes| {
+        bench.recorders.recording = options.recording_bytes.map(|bytes| {
             Box::new(Recording::new(
                 &bench.parts,
                 units::millis(FRAME_INTERVAL_MS, clock),
@@ -196,6 +238,7 @@ impl Case {
         verdict.run = Some(Run {
             recording,
             seed: session.bench.seed,
+            fast_core: session.bench.fast_core_stats(),
             clock,
             length,
             warnings,
@@ -217,10 +260,12 @@ impl Case {
     }
 }
 
+/// Runs the replay at `path` and returns its recording, which shows the failure that a search
+/// found.
 fn recording_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Recording>> {
     let options = Options {
         firmware: options.firmware.clone(),
-        recording: options.recording,
+        recording_bytes: options.recording_bytes,
         ..Options::default()
     };
     super::load(std::slice::from_ref(path), &options, &|_| {})

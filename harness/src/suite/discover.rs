@@ -9,11 +9,12 @@ use avrig_config::text::{decode, display_path};
 
 use crate::project;
 
-/// These hold what tools write, and can be huge.
+/// The folders that are not searched. They hold what tools write, and can be huge.
 const SKIPPED_FOLDERS: [&str; 3] = ["target", "node_modules", "snapshots"];
+/// The YAML files that arduino-cli keeps beside a sketch.
 const ARDUINO_SETTINGS: [&str; 3] = ["sketch.yaml", "sketch.yml", "arduino-cli.yaml"];
 
-/// Where to look when no path is given.
+/// Returns the folder to search when no path is given.
 pub(crate) fn default_path() -> PathBuf {
     if Path::new("scenarios").is_dir() {
         "scenarios"
@@ -23,30 +24,32 @@ pub(crate) fn default_path() -> PathBuf {
     .into()
 }
 
-/// Each once: in the order of `paths`, and within a folder by name.
+/// Lists the scenario files at or below `paths`, each once: in the order of `paths`, and within a
+/// folder by name.
 pub(crate) fn scenario_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut search = Search::default();
+    let mut walker = Walker::default();
     for path in paths {
         if path.is_dir() {
-            search.folder(path)?;
+            walker.folder(path)?;
         } else if !path.exists() {
             let error = Diagnostic::new(format!("{} does not exist", display_path(path)));
             return Err(error.help("name a scenario file, or a folder of them"));
-        } else if !is_only_for_others(path) {
-            search.file(path);
+        } else if !is_support_file(path) {
+            walker.file(path);
         }
     }
-    Ok(search.files)
+    Ok(walker.files)
 }
 
+/// A recursive walk through folders that collects scenario files.
 #[derive(Default)]
-struct Search {
+struct Walker {
     files: Vec<PathBuf>,
-    /// Links can lead to the same place twice, or in a circle.
+    /// The canonical paths seen so far. Links can lead to the same path twice, or in a circle.
     visited: HashSet<PathBuf>,
 }
 
-impl Search {
+impl Walker {
     fn is_new(&mut self, path: &Path) -> bool {
         self.visited
             .insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
@@ -82,8 +85,7 @@ impl Search {
                 if !SKIPPED_FOLDERS.contains(&&*name) {
                     self.folder(&path)?;
                 }
-            } else if (name.ends_with(".yaml") || name.ends_with(".yml"))
-                && !is_only_for_others(&path)
+            } else if (name.ends_with(".yaml") || name.ends_with(".yml")) && !is_support_file(&path)
             {
                 self.file(&path);
             }
@@ -92,15 +94,17 @@ impl Search {
     }
 }
 
-/// A rig, steps to be included, or the settings that arduino-cli keeps beside a sketch.
-fn is_only_for_others(path: &Path) -> bool {
+/// Returns whether a YAML file is no scenario, but a rig, steps to be included, or arduino-cli's
+/// settings.
+fn is_support_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with('_')
         || project::FILE_NAMES.contains(&&*name)
         || (ARDUINO_SETTINGS.contains(&&*name) && !mentions_steps(path))
 }
 
-/// A scenario may well be named `sketch.yaml` too.
+/// Returns whether a file contains the word `steps`, or cannot be read. This tells a scenario that
+/// is named `sketch.yaml` from arduino-cli's settings.
 fn mentions_steps(path: &Path) -> bool {
     let Ok(bytes) = files::read(path, "the file", files::MEBIBYTE) else {
         return true;

@@ -1,4 +1,4 @@
-//! Many scenarios: finding them, building what they need, and running them side by side.
+//! Finds scenarios, builds the firmware that they need, and runs them in parallel.
 
 mod case;
 mod discover;
@@ -17,10 +17,11 @@ use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use avrig_sim::Engine;
 
+pub(crate) use self::case::Case;
 pub(crate) use self::discover::{default_path, scenario_files};
-pub(crate) use self::load::{Case, load};
+pub(crate) use self::load::load;
 
-/// What replaces the files' own settings.
+/// The settings of a run. Those that a scenario file has too take precedence over the file's.
 #[derive(Clone, Default)]
 pub(crate) struct Options {
     pub rig: Option<PathBuf>,
@@ -29,21 +30,22 @@ pub(crate) struct Options {
     pub engine: Engine,
     pub update_snapshots: bool,
     pub denies_warnings: bool,
-    /// Where replays of what searches find are written.
+    /// The folder for replays of the failures that searches find.
     pub failures: Option<PathBuf>,
     pub thread_budget: ThreadBudget,
+    /// The steps to profile, if any.
     pub profile: Option<StepRange>,
-    /// The bytes that the film of a scenario may take.
-    pub recording: Option<usize>,
+    /// The size limit of each scenario's recording. With `None`, nothing is recorded.
+    pub recording_bytes: Option<usize>,
     pub coverage: Option<Arc<Coverage>>,
-    /// The folder for waveforms.
+    /// The folder for VCD waveforms.
     pub vcd: Option<PathBuf>,
-    /// The port for a debugger, and what to call with the address once that is listened on.
+    /// The port for a debugger, and a function that is given the address once it is listened on.
     pub gdb: Option<(u16, fn(SocketAddr))>,
 }
 
-/// `what` is such as "a profile".
-pub(crate) fn only<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case> {
+/// Returns the only case, or an error that says that `what` (such as "a profile") is for one.
+pub(crate) fn single_case<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case> {
     match cases {
         [case] => Ok(case),
         _ => Err(Diagnostic::new(format!(
@@ -54,7 +56,9 @@ pub(crate) fn only<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case> {
     }
 }
 
-/// Runs the cases on `jobs` threads. `report` gets each verdict as soon as all before it are in.
+/// Runs the cases on `jobs` threads, and returns their verdicts in order.
+///
+/// `report` gets each verdict as soon as all before it are in.
 pub(crate) fn run_all(
     cases: &[Case],
     options: &Options,
@@ -63,33 +67,34 @@ pub(crate) fn run_all(
 ) -> Vec<Verdict> {
     let threads = jobs.get().min(cases.len());
     let options = &Options {
-        thread_budget: ThreadBudget::spare(jobs.get() - threads),
+        thread_budget: ThreadBudget::new(jobs.get() - threads),
         ..options.clone()
     };
-    let (offer, work) = crossbeam_channel::unbounded();
-    let (deliver, results) = crossbeam_channel::unbounded();
+    let (job_sender, job_receiver) = crossbeam_channel::unbounded();
+    let (result_sender, results) = crossbeam_channel::unbounded();
     for job in cases.iter().enumerate() {
-        offer.send(job).expect("the receiver is still here");
+        job_sender.send(job).expect("the receiver is still here");
     }
-    drop(offer);
+    drop(job_sender);
 
     std::thread::scope(|scope| {
         for _ in 0..threads {
-            let (work, deliver) = (work.clone(), deliver.clone());
+            let (job_receiver, result_sender) = (job_receiver.clone(), result_sender.clone());
             scope.spawn(move || {
-                work.iter()
-                    .try_for_each(|(index, case)| deliver.send((index, case.run(options))).ok());
-                // Searches that are still running can use this core.
-                options.thread_budget.give(1);
+                job_receiver.iter().try_for_each(|(index, case)| {
+                    result_sender.send((index, case.run(options))).ok()
+                });
+                // Hands this thread to the searches that are still running.
+                options.thread_budget.release(1);
             });
         }
-        drop(deliver);
+        drop(result_sender);
 
         let mut verdicts = Vec::with_capacity(cases.len());
-        let mut early = BTreeMap::new();
+        let mut out_of_order = BTreeMap::new();
         for (index, verdict) in results {
-            early.insert(index, verdict);
-            while let Some(verdict) = early.remove(&verdicts.len()) {
+            out_of_order.insert(index, verdict);
+            while let Some(verdict) = out_of_order.remove(&verdicts.len()) {
                 report(&verdict);
                 verdicts.push(verdict);
             }

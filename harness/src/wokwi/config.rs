@@ -1,18 +1,19 @@
-//! `wokwi.toml`, which names the firmware.
+//! Reads `wokwi.toml`, which names the firmware.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
-use avrig_config::yaml;
-use avrig_config::yaml::Node;
+use avrig_config::yaml::{self, Node};
 use avrig_parts::wokwi::check_version;
 use toml::de::{DeTable, DeValue};
 
 use crate::build::{self, Firmware};
 
-/// A project downloaded from Wokwi's site has no such file, but has its sketch.
+/// Returns the firmware of the Wokwi project in `folder`.
+///
+/// A project downloaded from Wokwi's site has no `wokwi.toml`, so its sketch is taken.
 pub(crate) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
     let path = folder.join("wokwi.toml");
     Dependency::Path(path.clone()).note();
@@ -50,5 +51,5 @@ pub(crate) fn firmware(folder: &Path) -> Result<Option<Firmware>> {
             .at(place(0..0).as_ref())
             .help("add `firmware = 'build/sketch.ino.hex'` under `[wokwi]`")
     })?;
-    Firmware::built_elsewhere(&firmware, setting("elf").as_ref()).map(Some)
+    Firmware::from_wokwi(&firmware, setting("elf").as_ref()).map(Some)
 }

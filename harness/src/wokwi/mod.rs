@@ -13,15 +13,17 @@ use std::path::Path;
 pub(crate) use self::config::firmware;
 pub(crate) use self::steps::{is_scenario, translate};
 
+/// The name of a Wokwi project's diagram.
 pub(crate) const DIAGRAM: &str = "diagram.json";
 
+/// Returns whether a rig's path is that of a Wokwi diagram, as any JSON file is taken to be.
 pub(crate) fn is_diagram(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
 }
 
 /// Lists parts for a message, each once, as in "an SSD1306 or an SH1107".
-fn titles<'a>(titles: impl Iterator<Item = &'a str>) -> String {
+fn join_titles<'a>(titles: impl Iterator<Item = &'a str>) -> String {
     let mut titles: Vec<&str> = titles.collect();
     titles.dedup();
     titles.join(" or ")

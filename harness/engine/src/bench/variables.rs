@@ -1,4 +1,4 @@
-//! The history of the global variables that conditions read.
+//! Keeps the history of the global variables that conditions read.
 //!
 //! A wide variable is stored a byte at a time, so bytes that change within two cycles a byte count
 //! as one write. Until `main` begins a variable has no value: its RAM may still hold noise.
@@ -6,40 +6,120 @@
 use avrig_parts::history::Timeline;
 use avrig_sim::{Instant, Span};
 
-use crate::symbols::Encoding;
+use super::Bench;
+use crate::symbols::{Encoding, Symbols};
 
-#[derive(Clone)]
-pub struct Variable {
-    pub name: String,
-    pub address: u16,
-    /// If the image tells.
-    pub encoding: Option<Encoding>,
-    bytes: Vec<u8>,
-    /// When the latest write began.
-    written: Instant,
-    /// Its bytes as a number, the lowest first.
-    pub values: Timeline<Option<u64>>,
-}
-
+/// The variables whose history a bench keeps.
 #[derive(Clone, Default)]
 pub struct Variables {
     all: Vec<Variable>,
     /// The address of `main`, if the image has one.
     pub main: Option<u32>,
-    pub has_begun: bool,
-    pub began_at: Instant,
+    /// Whether `main` has been reached since the last reset, so that variables have values.
+    pub main_reached: bool,
+    /// When `main` was last reached.
+    pub main_reached_at: Instant,
+}
+
+/// A global variable, or one byte of one, with the history of its value.
+#[derive(Clone)]
+pub struct Variable {
+    /// The name as a condition gives it, without the `$`.
+    pub name: String,
+    /// The address of its first byte in data space.
+    pub address: u16,
+    /// How its bytes are to be read, if the image's debug information tells.
+    pub encoding: Option<Encoding>,
+    /// Its current contents.
+    bytes: Vec<u8>,
+    /// When the latest write began.
+    write_began: Instant,
+    /// The history of its bytes as a little-endian number, which is `None` before `main` begins.
+    pub values: Timeline<Option<u64>>,
+}
+
+impl Variables {
+    /// Returns the variable with this name, if its history is kept.
+    pub fn get(&self, name: &str) -> Option<&Variable> {
+        self.all.iter().find(|variable| variable.name == name)
+    }
+
+    /// Returns whether no variable's history is kept.
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// Adds a variable. If `main` has begun, it is taken to have held `bytes` all along.
+    pub(super) fn add(
+        &mut self,
+        name: &str,
+        address: u16,
+        bytes: Vec<u8>,
+        encoding: Option<Encoding>,
+    ) {
+        let mut variable = Variable {
+            name: name.to_owned(),
+            address,
+            encoding,
+            bytes,
+            write_began: Instant::ZERO,
+            values: Timeline::new(None),
+        };
+        if self.main_reached {
+            variable.record(Instant::ZERO, Instant::ZERO);
+        }
+        self.all.push(variable);
+    }
+
+    /// Records every variable's initial value, as `main` is reached.
+    pub(super) fn begin(&mut self, at: Instant, keep_from: Instant) {
+        (self.main_reached, self.main_reached_at) = (true, at);
+        self.all
+            .iter_mut()
+            .for_each(|variable| variable.record(at, keep_from));
+    }
+
+    /// Makes every value unknown until `main` is reached again.
+    pub(super) fn reset(&mut self, at: Instant, keep_from: Instant) {
+        if self.main.is_some() {
+            self.main_reached = false;
+            self.all
+                .iter_mut()
+                .for_each(|variable| variable.values.record(at, None, keep_from));
+        }
+    }
+
+    /// Records that the firmware stored a byte at `address`.
+    pub(super) fn store(&mut self, address: u16, value: u8, at: Instant, keep_from: Instant) {
+        for variable in &mut self.all {
+            let Some(byte) = variable
+                .bytes
+                .get_mut(usize::from(address.wrapping_sub(variable.address)))
+            else {
+                continue;
+            };
+            *byte = value;
+            if self.main_reached {
+                if at > variable.latest_write().1 {
+                    variable.write_began = at;
+                }
+                variable.record(variable.write_began, keep_from);
+            }
+        }
+    }
 }
 
 impl Variable {
+    /// Returns its size in bytes.
     pub fn size(&self) -> usize {
         self.bytes.len()
     }
 
-    /// When the latest write began, and when it is sure to be whole.
+    /// Returns when the latest write began, and when it is sure to be complete.
     pub(crate) fn latest_write(&self) -> (Instant, Instant) {
         (
-            self.written,
-            self.written + Span(2 * (self.size() as u64 - 1)),
+            self.write_began,
+            self.write_began + Span(2 * (self.size() as u64 - 1)),
         )
     }
 
@@ -53,68 +133,36 @@ impl Variable {
     }
 }
 
-impl Variables {
-    pub fn get(&self, name: &str) -> Option<&Variable> {
-        self.all.iter().find(|variable| variable.name == name)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
-    /// Its past is taken to be its present.
-    pub(super) fn add(
-        &mut self,
-        name: &str,
-        address: u16,
-        bytes: Vec<u8>,
-        encoding: Option<Encoding>,
-    ) {
-        let mut variable = Variable {
-            name: name.to_owned(),
-            address,
-            encoding,
-            bytes,
-            written: Instant::ZERO,
-            values: Timeline::new(None),
-        };
-        if self.has_begun {
-            variable.record(Instant::ZERO, Instant::ZERO);
+impl Bench {
+    /// Starts to keep the history of `size` bytes at `address`. Returns false if they are not in
+    /// RAM.
+    pub(crate) fn follow_variable(&mut self, name: &str, address: u16, size: u16) -> bool {
+        if self.variables.is_empty() {
+            let mut functions = Symbols::of(&self.image).functions().into_iter();
+            let main = functions
+                .find(|function| function.name == "main")
+                .map(|main| main.address);
+            main.inspect(|&main| self.chip.add_breakpoint(main));
+            // The Rust API can add a variable at any time. Start-up code takes only microseconds,
+            // so `main` counts as reached once any time has passed since the reset.
+            (self.board.variables.main, self.board.variables.main_reached) =
+                (main, main.is_none() || !self.is_just_reset());
         }
-        self.all.push(variable);
-    }
-
-    pub(super) fn begin(&mut self, at: Instant, keep_from: Instant) {
-        (self.has_begun, self.began_at) = (true, at);
-        self.all
-            .iter_mut()
-            .for_each(|variable| variable.record(at, keep_from));
-    }
-
-    pub(super) fn reset(&mut self, at: Instant, keep_from: Instant) {
-        if self.main.is_some() {
-            self.has_begun = false;
-            self.all
-                .iter_mut()
-                .for_each(|variable| variable.values.record(at, None, keep_from));
+        let addresses = address..address.saturating_add(size);
+        let bytes = addresses
+            .clone()
+            .filter_map(|address| self.chip.data(address))
+            .collect();
+        let is_in_ram = addresses
+            .into_iter()
+            .all(|address| self.chip.watch_data(address));
+        if is_in_ram {
+            let is_whole = !name.ends_with(']');
+            let encoding = is_whole
+                .then(|| Symbols::of(&self.image).encoding_at(address))
+                .flatten();
+            self.board.variables.add(name, address, bytes, encoding);
         }
-    }
-
-    pub(super) fn store(&mut self, address: u16, value: u8, at: Instant, keep_from: Instant) {
-        for variable in &mut self.all {
-            let Some(byte) = variable
-                .bytes
-                .get_mut(usize::from(address.wrapping_sub(variable.address)))
-            else {
-                continue;
-            };
-            *byte = value;
-            if self.has_begun {
-                if at > variable.latest_write().1 {
-                    variable.written = at;
-                }
-                variable.record(variable.written, keep_from);
-            }
-        }
+        is_in_ram
     }
 }

@@ -1,19 +1,24 @@
-//! Saving and restoring a session, with its whole bench.
+//! Saves, restores and forks a session, with its whole bench.
 
 use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_sim::Instant;
 
-use super::{Progress, Session};
+use super::{RunState, Session, Snapshots};
 use crate::bench::SavedBench;
 
-/// It can be restored into any session of the same rig and image, on any thread. What a session has
-/// to report, such as latencies, is not part of it.
+/// A saved state of a session. It can be restored into any session of the same rig and image, on
+/// any thread.
+///
+/// What a session has to report, such as latencies, is not part of it.
 #[derive(Clone)]
 pub struct SavedSession {
+    /// The state of the bench.
     pub bench: SavedBench,
-    progress: Progress,
+    state: RunState,
 }
 
 impl Session {
+    /// Saves the session's state, or returns an error if the chip is one that cannot be saved.
     pub fn save(&self) -> Result<SavedSession> {
         let device = self.bench.rig.target.device;
         if !device.can_be_saved() {
@@ -27,14 +32,38 @@ impl Session {
         }
         Ok(SavedSession {
             bench: self.bench.save(),
-            progress: self.progress.clone(),
+            state: self.state.clone(),
         })
     }
 
+    /// Returns the session to a saved state, and empties its step log.
     pub fn restore(&mut self, saved: &SavedSession) {
         self.bench.restore(&saved.bench);
-        self.progress.clone_from(&saved.progress);
+        self.state.clone_from(&saved.state);
         self.warnings_when_restored = self.bench.warning_count();
         self.take_step_log();
+    }
+
+    /// Makes a worker, into which a saved state of this session can be restored.
+    pub fn fork(&self) -> Self {
+        let mut worker = Self::new(self.bench.fork(), Snapshots::default());
+        worker.start_step_log();
+        if let Some(profiler) = &mut worker.bench.instruments.profiler {
+            // A search takes none of the scenario's time, so it is profiled wholly or not at all.
+            let has_run = |id: &String| self.state.ids.contains_key(id);
+            let is_counted = self.profiled.from.as_ref().is_none_or(has_run)
+                && !self.profiled.to.as_ref().is_some_and(has_run);
+            profiler.window = Instant::ZERO..if is_counted {
+                Instant::NEVER
+            } else {
+                Instant::ZERO
+            };
+        }
+        worker
+    }
+
+    /// Adds what a worker's instruments have measured to this session's.
+    pub fn merge(&mut self, worker: Self) {
+        self.bench.merge(worker.bench);
     }
 }

@@ -1,4 +1,7 @@
-//! The steps that come with avrig, a file each.
+//! Holds the steps that come with avrig, a file each.
+//!
+//! A file has the step's `KIND` and constants, its type, the function that reads it, and then its
+//! [`Action`](crate::step::Action).
 
 mod cut_power;
 mod expect;
@@ -8,6 +11,7 @@ mod hold;
 mod include;
 mod monkey;
 mod never;
+mod power_cycle;
 mod press;
 mod repeat;
 mod reset;
@@ -35,8 +39,8 @@ pub static KINDS: StepKinds = &[
     &never::KIND,
     &expect::KIND,
     &snapshot::KIND,
-    &reset::RESET,
-    &reset::POWER_CYCLE,
+    &reset::KIND,
+    &power_cycle::KIND,
     &include::KIND,
     &repeat::KIND,
     &explore::KIND,

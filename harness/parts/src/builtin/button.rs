@@ -1,6 +1,7 @@
 //! A push button, whose contact bounces as it closes and as it opens.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
@@ -52,26 +53,30 @@ pub(super) const BOUNCE: Key = Key::optional(
 const DEFAULT_HOLD_MS: u64 = 80;
 const DEFAULT_GAP_MS: u64 = 80;
 const DEFAULT_BOUNCE_MS: u64 = 1;
-/// How often the contact springs back in one bounce.
-const REBOUNDS: std::ops::RangeInclusive<usize> = 2..=8;
+/// The range of how often the contact springs back in one bounce.
+const REBOUNDS: RangeInclusive<usize> = 2..=8;
 
+/// A push button, or one key of a keypad.
 #[derive(Clone)]
 pub struct Button {
+    /// How long a press keeps it closed.
     pub hold: Span,
+    /// How long the next input waits after a press.
     pub gap: Span,
     bounce: Span,
     switch: SwitchId,
     random: fastrand::Rng,
-    /// Where the contact ends up when `moves` are over.
+    /// Whether the contact is closed once `transitions` are over.
     down: bool,
-    moves: VecDeque<Change<bool>>,
+    /// The scheduled changes of the contact, bounces included.
+    transitions: VecDeque<Change<bool>>,
     last_contact: Option<Instant>,
     /// The release that follows `last_contact`, which may be still to come.
     last_release: Instant,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    let pin = wiring.live(fields.require("pin")?)?;
+    let pin = wiring.signal_terminal(fields.require("pin")?)?;
     let to = wiring.terminal_or(fields, "to", Terminal::Ground)?;
     if to == pin {
         return Err(fields
@@ -83,7 +88,7 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 impl Button {
-    /// Takes [`HOLD`], [`GAP`] and [`BOUNCE`] from `fields`.
+    /// Makes a button between two terminals. Reads [`HOLD`], [`GAP`] and [`BOUNCE`] from `fields`.
     pub(super) fn between(
         from: Terminal,
         to: Terminal,
@@ -99,37 +104,41 @@ impl Button {
             switch: wiring.nets.add_switch(from, to),
             random: fastrand::Rng::with_seed(0),
             down: false,
-            moves: VecDeque::new(),
+            transitions: VecDeque::new(),
             last_contact: None,
             last_release: Instant::NEVER,
         })
     }
 
-    /// Sets where it is before power-on.
-    pub(super) fn start(&mut self, down: bool, nets: &mut Nets) {
+    /// Sets the contact's position before power-on.
+    pub(super) fn set_initial(&mut self, down: bool, nets: &mut Nets) {
         self.down = down;
         nets.set_switch(self.switch, down);
     }
 
-    /// Whether the last press, bounces aside, covers `at`.
+    /// Returns whether `at` lies within the last press, ignoring bounces.
     pub(super) fn is_down_at(&self, at: Instant) -> bool {
         self.last_contact
             .is_some_and(|contact| (contact..self.last_release).contains(&at))
     }
 
+    /// Returns whether the button ends up closed once its scheduled changes are over.
     pub fn is_down(&self) -> bool {
         self.down
     }
 
-    /// When it last made first contact, bounces aside.
+    /// Returns when the last press first made contact, ignoring bounces.
     pub fn last_contact(&self) -> Option<Instant> {
         self.last_contact
     }
 
-    /// Closes or opens it at `at`, which cuts short any bounce that is still going on then.
+    /// Schedules the button to close or open at `at`, which cuts short any bounce still going on
+    /// then.
+    ///
+    /// `bounce` overrides the rig's time of bounce.
     pub fn move_at(&mut self, at: Instant, down: bool, bounce: Option<Span>) {
-        self.moves.retain(|&(earlier, _)| earlier < at);
-        self.moves.push_back((at, down));
+        self.transitions.retain(|&(earlier, _)| earlier < at);
+        self.transitions.push_back((at, down));
         self.down = down;
         self.last_release = if down { Instant::NEVER } else { at };
         if down {
@@ -141,7 +150,7 @@ impl Button {
             let mut delays: Vec<u64> = (0..flips).map(|_| self.random.u64(1..=bounce.0)).collect();
             delays.sort_unstable();
             let positions = [!down, down].into_iter().cycle();
-            self.moves.extend(
+            self.transitions.extend(
                 delays
                     .into_iter()
                     .map(|delay| at + Span(delay))
@@ -153,11 +162,16 @@ impl Button {
 
 impl Part for Button {
     fn next_wake(&self) -> Instant {
-        self.moves.front().map_or(Instant::NEVER, |&(at, _)| at)
+        self.transitions
+            .front()
+            .map_or(Instant::NEVER, |&(at, _)| at)
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
-        while let Some((_, closed)) = self.moves.pop_front_if(|(at, _)| *at <= context.moment.now) {
+        while let Some((_, closed)) = self
+            .transitions
+            .pop_front_if(|(at, _)| *at <= context.moment.now)
+        {
             context.nets.set_switch(self.switch, closed);
         }
     }
@@ -172,10 +186,11 @@ impl Part for Button {
         }]
     }
 
-    /// A hand takes far longer to reach the reset button or the plug than a contact to settle.
+    /// Ends any bounce, unless the watchdog caused the reset. A hand takes far longer to reach the
+    /// reset button or the plug than a contact takes to settle.
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause != ResetCause::Watchdog {
-            self.moves.clear();
+            self.transitions.clear();
             context.nets.set_switch(self.switch, self.down);
         }
     }
@@ -190,7 +205,7 @@ const WOKWI: Model = Model::new(
 .with_controls(&[("pressed", "", Control::Button)]);
 
 fn from_wokwi(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
-    let [pin, to] = rig.pair(part, ["1", "2"]);
+    let [pin, to] = rig.leg_pair(part, ["1", "2"]);
     if pin.summary() == to.summary() {
         let error = part.at().0.error(format!(
             "wires join both sides of `{}`, so pressing it does nothing",

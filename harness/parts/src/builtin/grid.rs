@@ -9,7 +9,7 @@ use avrig_config::yaml::{Fields, Node};
 use avrig_sim::Instant;
 
 use super::Led;
-use crate::drawing::{ANYTHING, Colour, Glyph, Picture, Widget};
+use crate::drawing::{Colour, Glyph, Picture, WILDCARD, Widget};
 use crate::history::Probe;
 use crate::part::{Illustration, Kind, Matcher, Part, PartId, Parts, View, Wiring};
 
@@ -29,12 +29,12 @@ pub(super) const KIND: Kind = Kind::new(
 
 const DARK: char = '.';
 const LIT: char = '*';
-
 const ROW_END: char = '/';
 
+/// LEDs of the rig, arranged in rows so that one picture checks them all.
 #[derive(Clone)]
 pub struct Grid {
-    /// Row by row.
+    /// The LEDs, row by row.
     cells: Arc<[PartId<Led>]>,
     width: usize,
     legend: Arc<[(char, Colour)]>,
@@ -101,6 +101,7 @@ fn read_legend(node: &Node) -> Result<Vec<(char, Colour)>> {
 }
 
 impl Grid {
+    /// Makes a grid of one row, with no legend.
     pub(super) fn row_of(cells: Vec<PartId<Led>>) -> Self {
         Self {
             width: cells.len(),
@@ -109,11 +110,12 @@ impl Grid {
         }
     }
 
+    /// Tests whether every LED matches its glyph at `at`.
     pub(super) fn probe(&self, glyphs: &[Glyph], view: View<'_>, at: Instant) -> Probe {
         let cells = self.cells.iter().zip(glyphs);
         Probe::all(
             cells
-                .filter(|(_, glyph)| glyph.letter != ANYTHING)
+                .filter(|(_, glyph)| glyph.letter != WILDCARD)
                 .map(|(&cell, glyph)| {
                     let led = view.parts.get(cell);
                     Probe::of(led.seen(), at, led.unknown_from(view), |shown| {
@@ -123,10 +125,12 @@ impl Grid {
         )
     }
 
+    /// Returns the LEDs, row by row from the top left.
     pub fn cells(&self) -> &[PartId<Led>] {
         &self.cells
     }
 
+    /// Returns the number of LEDs in a row.
     pub fn width(&self) -> usize {
         self.width
     }
@@ -136,6 +140,7 @@ impl Grid {
         &self.legend
     }
 
+    /// Returns the colour that the legend gives to a letter.
     pub fn colour_of(&self, letter: char) -> Option<Colour> {
         self.legend
             .iter()
@@ -143,6 +148,10 @@ impl Grid {
             .map(|entry| entry.1)
     }
 
+    /// Returns the glyph that writes a colour: `.` for dark, else its letter in the legend, else
+    /// its initial.
+    ///
+    /// The initial is a capital, unless the legend has taken that.
     pub fn glyph_of(&self, colour: Colour) -> Glyph {
         let initial = colour.name().chars().next().unwrap_or(LIT);
         let letter = match self.legend.iter().find(|entry| entry.1 == colour) {
@@ -157,6 +166,7 @@ impl Grid {
         }
     }
 
+    /// Splits one glyph for each LED into the grid's rows.
     pub fn arrange(&self, glyphs: impl IntoIterator<Item = Glyph>) -> Picture {
         let glyphs: Vec<Glyph> = glyphs.into_iter().collect();
         Picture {
@@ -177,6 +187,7 @@ impl Grid {
         }))
     }
 
+    /// Reads one letter of a picture. Returns `None` if it means nothing in this grid.
     pub fn read_glyph(&self, letter: char) -> Option<Glyph> {
         let by_initial = || {
             Colour::NAMED
@@ -184,7 +195,7 @@ impl Grid {
                 .find(|(name, _)| name.starts_with(letter.to_ascii_lowercase()))
         };
         let colour = match letter {
-            LIT | ANYTHING => None,
+            LIT | WILDCARD => None,
             DARK => Some(Colour::DARK),
             _ => Some(
                 self.colour_of(letter)
@@ -195,6 +206,8 @@ impl Grid {
         Some(Glyph { letter, colour })
     }
 
+    /// Reads an expected picture as one glyph for each LED. Refuses one that can never match, or
+    /// that always does.
     pub(super) fn read_picture(&self, node: &Node, parts: &Parts) -> Result<Vec<Glyph>> {
         let rows: Vec<Vec<char>> = node
             .text("a picture, such as `X../.O./...`")?
@@ -245,7 +258,7 @@ impl Grid {
             }
             glyphs.push(glyph);
         }
-        if glyphs.iter().all(|glyph| glyph.letter == ANYTHING) {
+        if glyphs.iter().all(|glyph| glyph.letter == WILDCARD) {
             return Err(node
                 .error("this picture matches anything, so it checks nothing")
                 .help("say what at least one cell shows"));
@@ -264,7 +277,7 @@ impl Part for Grid {
         let grid = PartId::own(self, index);
         Some(
             self.read_picture(value, view.parts)
-                .map(|glyphs| Box::new(Matches { grid, glyphs }) as _),
+                .map(|glyphs| Box::new(GridMatcher { grid, glyphs }) as _),
         )
     }
 
@@ -301,12 +314,12 @@ impl Part for Grid {
 }
 
 #[derive(Clone)]
-struct Matches {
+struct GridMatcher {
     grid: PartId<Grid>,
     glyphs: Vec<Glyph>,
 }
 
-impl Matcher for Matches {
+impl Matcher for GridMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         view.parts.get(self.grid).probe(&self.glyphs, view, at)
     }

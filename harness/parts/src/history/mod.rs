@@ -1,4 +1,4 @@
-//! What signals did lately, and how a condition is judged on that record.
+//! Records the recent history of signals, and judges conditions on that record.
 
 mod period;
 mod probe;
@@ -7,5 +7,5 @@ mod timeline;
 
 pub use self::period::{PeriodMatcher, Phase, SquareWave};
 pub use self::probe::Probe;
-pub(crate) use self::shared::History;
+pub(crate) use self::shared::SharedTimeline;
 pub use self::timeline::{Change, Moment, Timeline};

@@ -1,24 +1,27 @@
-//! Frequency, duty, brightness and blinking.
+//! Judges frequency, duty, brightness and blinking.
 //!
-//! Each is judged on whole periods, from an edge to the next but one, and holds from a good
-//! period's first edge to its last. A level that stands still long enough is 0% or 100%.
+//! Each is judged on whole periods, from an edge to the next but one, and holds from a matching
+//! period's first edge to its last. A level that stays constant long enough counts as 0% or 100%.
 
 use avrig_config::diagnostic::Result;
-use avrig_config::units;
-use avrig_config::units::decimal;
+use avrig_config::units::{self, decimal};
 use avrig_config::yaml::Fields;
 use avrig_sim::{Frequency, Instant, Span};
 
 use super::{Probe, Timeline};
+use crate::timing::{DEFAULT_TOLERANCE, is_near};
 
-const DEFAULT_TOLERANCE: f64 = 0.05;
+/// How long a level must stay constant to count as a duty of 0% or 100%.
 const STEADY_MS: u64 = 20;
 /// How long to wait for the end of a period when no frequency says how long it should be.
-const LONGEST_PERIOD_MS: u64 = 5000;
+const MAX_PERIOD_MS: u64 = 5000;
 
+/// The level of a signal that is seen as a square wave.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
+    /// High, or lit.
     High,
+    /// Low, or dark.
     Low,
     /// Floating, or lit in another colour.
     Neither,
@@ -26,19 +29,22 @@ pub enum Phase {
 
 /// A signal, seen as a square wave.
 pub struct SquareWave<'a, T, F> {
+    /// The signal's history.
     pub timeline: &'a Timeline<T>,
+    /// The first instant for which the signal is not yet known.
     pub unknown_from: Instant,
+    /// The function that maps a value of the signal to its [`Phase`].
     pub phase: F,
 }
 
-/// A stretch of one phase.
+/// An interval in which the signal stays in one phase.
 #[derive(Clone, Copy)]
-struct Half {
+struct HalfPeriod {
     phase: Phase,
     start: Instant,
     /// The phase before it. `None` if the record begins with it, and so not at an edge.
     before: Option<Phase>,
-    /// `None` while it lasts.
+    /// The instant at which it ends and the phase that follows, or `None` while it lasts.
     end: Option<(Instant, Phase)>,
 }
 
@@ -51,7 +57,7 @@ pub struct Period {
 }
 
 impl Period {
-    fn of(first: Half, second: Half, end: Instant, clock: Frequency) -> Self {
+    fn of(first: HalfPeriod, second: HalfPeriod, end: Instant, clock: Frequency) -> Self {
         let length = (end - first.start).0 as f64;
         let low = if first.phase == Phase::Low {
             second.start - first.start
@@ -65,17 +71,19 @@ impl Period {
         }
     }
 
+    /// Formats the frequency, as in `490.2 Hz`.
     pub fn show_frequency(self) -> String {
         format!("{} Hz", decimal(self.hertz, 2))
     }
 
+    /// Formats the duty as a percentage.
     pub fn show_duty(self) -> String {
         format!("{}%", decimal(self.duty * 100.0, 2))
     }
 }
 
 impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
-    fn half_at(&self, at: Instant) -> Half {
+    fn half_at(&self, at: Instant) -> HalfPeriod {
         let phase = (self.phase)(self.timeline.value_at(at));
         let (mut start, mut before) = (at, None);
         for (changed, value) in self.timeline.back_from(at) {
@@ -92,7 +100,7 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
             .after(at)
             .map(|(changed, value)| (changed, (self.phase)(value)));
         let end = later.find(|&(_, next)| next != phase);
-        Half {
+        HalfPeriod {
             phase,
             start,
             before,
@@ -100,15 +108,15 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
         }
     }
 
-    fn previous(&self, half: Half) -> Option<Half> {
+    fn previous(&self, half: HalfPeriod) -> Option<HalfPeriod> {
         half.before.map(|_| self.half_at(half.start - Span::CYCLE))
     }
 
-    fn next(&self, half: Half) -> Option<Half> {
+    fn next(&self, half: HalfPeriod) -> Option<HalfPeriod> {
         half.end.map(|(end, _)| self.half_at(end))
     }
 
-    /// A whole period around `at` or just before it, to say what the signal was doing.
+    /// Measures a whole period around `at` or just before it, to report what the signal was doing.
     pub fn period_near(&self, at: Instant, clock: Frequency) -> Option<Period> {
         let current = self.half_at(at);
         let second = if current.end.is_some() {
@@ -125,9 +133,10 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
     }
 }
 
-/// A yes, a no, or the instant by which there will be one.
-type Verdict = std::result::Result<bool, Instant>;
+/// A yes or a no, or as `Err` the instant by which there will be one.
+type Decision = std::result::Result<bool, Instant>;
 
+/// A test of a square wave's frequency, its duty, or both.
 #[derive(Clone, Copy)]
 pub struct PeriodMatcher {
     hertz: Option<f64>,
@@ -135,12 +144,12 @@ pub struct PeriodMatcher {
     tolerance: f64,
     clock: Frequency,
     steady: Span,
-    longest_period: Span,
-    longest_low: Span,
+    max_period: Span,
+    max_low: Span,
 }
 
 impl PeriodMatcher {
-    /// Takes `tolerance` from `fields`.
+    /// Makes a test for a frequency, a duty from 0 to 1, or both. Reads `tolerance` from `fields`.
     pub fn new(
         hertz: Option<f64>,
         duty: Option<f64>,
@@ -155,7 +164,7 @@ impl PeriodMatcher {
         })?;
         let tolerance = tolerance.unwrap_or(DEFAULT_TOLERANCE);
         let steady = units::millis(STEADY_MS, clock);
-        let longest_period = match (hertz, duty) {
+        let max_period = match (hertz, duty) {
             (Some(_), Some(0.0)) => {
                 return Err(fields
                     .error("a signal that is never high has no frequency")
@@ -165,35 +174,37 @@ impl PeriodMatcher {
                 Span((f64::from(clock.hertz()) / (hertz * (1.0 - tolerance))).ceil() as u64)
             }
             (None, Some(0.0 | 1.0)) => steady * 2,
-            (None, _) => units::millis(LONGEST_PERIOD_MS, clock),
+            (None, _) => units::millis(MAX_PERIOD_MS, clock),
         };
-        let longest_low = longest_period;
+        let max_low = max_period;
         Ok(Self {
             hertz,
             duty,
             tolerance,
             clock,
             steady,
-            longest_period,
-            longest_low,
+            max_period,
+            max_low,
         })
     }
 
-    /// For brightness: a period with a gap that can be seen is a blink.
+    /// Accepts only periods that are low for less than `visible`.
+    ///
+    /// Brightness needs this, since a period with a visible gap is a blink.
     pub(crate) fn with_gaps_under(self, visible: Span) -> Self {
         Self {
-            longest_period: visible * 2,
-            longest_low: visible,
+            max_period: visible * 2,
+            max_low: visible,
             ..self
         }
     }
 
     fn is_near(&self, measured: f64, wanted: Option<f64>) -> bool {
-        // The slack lets a tolerance of 0% accept an exact value despite rounding.
-        wanted.is_none_or(|wanted| (measured - wanted).abs() <= wanted * (self.tolerance + 1e-12))
+        wanted.is_none_or(|wanted| is_near(measured, wanted, self.tolerance))
     }
 
-    fn as_steady_level(&self, half: Half, unknown_from: Instant) -> Verdict {
+    /// Judges whether `half` is a constant level that meets the expected duty.
+    fn judge_steady_level(&self, half: HalfPeriod, unknown_from: Instant) -> Decision {
         let duty = if half.phase == Phase::High { 1.0 } else { 0.0 };
         if self.hertz.is_some() || half.phase == Phase::Neither || !self.is_near(duty, self.duty) {
             return Ok(false);
@@ -206,20 +217,26 @@ impl PeriodMatcher {
         }
     }
 
-    fn as_period(&self, first: Half, second: Option<Half>, unknown_from: Instant) -> Verdict {
+    /// Judges whether two consecutive halves form a period of the expected frequency and duty.
+    fn judge_period(
+        &self,
+        first: HalfPeriod,
+        second: Option<HalfPeriod>,
+        unknown_from: Instant,
+    ) -> Decision {
         // A period that starts low is whole only between two falls of the wave itself.
-        let (other, starts_well) = match first.phase {
+        let (other, starts_at_edge) = match first.phase {
             Phase::High => (Phase::Low, first.before.is_some()),
             Phase::Low => (Phase::High, first.before == Some(Phase::High)),
             Phase::Neither => return Ok(false),
         };
-        if !starts_well || second.is_some_and(|second| second.phase != other) {
+        if !starts_at_edge || second.is_some_and(|second| second.phase != other) {
             return Ok(false);
         }
         let Some((second, (end, following))) =
             second.and_then(|second| Some((second, second.end?)))
         else {
-            let too_long = first.start + self.longest_period;
+            let too_long = first.start + self.max_period;
             return if unknown_from > too_long {
                 Ok(false)
             } else {
@@ -228,12 +245,13 @@ impl PeriodMatcher {
         };
         let period = Period::of(first, second, end, self.clock);
         Ok((first.phase == Phase::High || following == Phase::Low)
-            && end - first.start <= self.longest_period
-            && period.low < self.longest_low
+            && end - first.start <= self.max_period
+            && period.low < self.max_low
             && self.is_near(period.hertz, self.hertz)
             && self.is_near(period.duty, self.duty))
     }
 
+    /// Tests whether `at` lies within a matching period or a matching constant level.
     pub fn probe<T: Copy + PartialEq>(
         &self,
         wave: &SquareWave<'_, T, impl Fn(T) -> Phase>,
@@ -244,15 +262,15 @@ impl PeriodMatcher {
             return Probe::AWAITING_EVENT;
         }
         let half = wave.half_at(at);
-        let verdicts = [
-            self.as_steady_level(half, unknown_from),
+        let decisions = [
+            self.judge_steady_level(half, unknown_from),
             wave.previous(half).map_or(Ok(false), |previous| {
-                self.as_period(previous, Some(half), unknown_from)
+                self.judge_period(previous, Some(half), unknown_from)
             }),
-            self.as_period(half, wave.next(half), unknown_from),
+            self.judge_period(half, wave.next(half), unknown_from),
         ];
-        let holds = verdicts.contains(&Ok(true));
-        match verdicts.into_iter().filter_map(Verdict::err).min() {
+        let holds = decisions.contains(&Ok(true));
+        match decisions.into_iter().filter_map(Decision::err).min() {
             Some(decided) if !holds => Probe::Pending(decided),
             _ => Probe::Known {
                 holds,

@@ -11,14 +11,16 @@ use avrig_engine::bench::{Bench, backtrace};
 use avrig_sim::{Instant, Span};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 
-/// How often, in emulated time, input and warnings are looked for.
+/// The emulated time between two checks for input and warnings.
 const SLICE_MS: u64 = 1;
-/// How long, in real time, a program that feeds us gets to write more. Emulated time stands still
+/// The real time that the program on standard input gets to write more. Emulated time stands still
 /// meanwhile, so piped input arrives at the same cycles in every run.
-const PATIENCE: Duration = Duration::from_millis(200);
-/// After `exit` the transmitter still holds up to two frames, which at 110 baud take less than this.
-const LAST_BYTES_MS: u64 = 250;
+const INPUT_TIMEOUT: Duration = Duration::from_millis(200);
+/// The time that the chip runs on after `exit`. The transmitter then still holds up to two frames,
+/// which at 110 baud take less than this.
+const DRAIN_MS: u64 = 250;
 
+/// The reason why a run has ended.
 pub(crate) enum Ending {
     Exited(i16),
     Faulted(Diagnostic),
@@ -28,50 +30,11 @@ pub(crate) enum Ending {
     OutputFailed(io::Error),
 }
 
-/// Standard input, which is left alone until the firmware switches its receiver on.
-#[derive(Default)]
-struct Input {
-    chunks: Option<Receiver<Vec<u8>>>,
-    bytes: VecDeque<u8>,
-    ended: bool,
-    /// Whether it had nothing for us when it was last waited for.
-    is_dry: bool,
-}
-
-fn read_standard_input() -> Receiver<Vec<u8>> {
-    let (sender, chunks) = crossbeam_channel::bounded(1);
-    std::thread::spawn(move || {
-        let mut buffer = [0; 4096];
-        while let Ok(count @ 1..) = io::stdin().read(&mut buffer) {
-            if sender.send(buffer[..count].to_vec()).is_err() {
-                break;
-            }
-        }
-    });
-    chunks
-}
-
-impl Input {
-    /// `must_wait` if nothing else could happen anyway.
-    fn next(&mut self, must_wait: bool) -> Option<u8> {
-        if self.bytes.is_empty() && !self.ended {
-            let chunks = self.chunks.get_or_insert_with(read_standard_input);
-            let received = match (must_wait, self.is_dry) {
-                (true, _) => chunks.recv().map_err(RecvTimeoutError::from),
-                (false, true) => chunks.recv_timeout(Duration::ZERO),
-                (false, false) => chunks.recv_timeout(PATIENCE),
-            };
-            self.ended = received == Err(RecvTimeoutError::Disconnected);
-            self.is_dry = received.is_err();
-            self.bytes.extend(received.unwrap_or_default());
-        }
-        self.bytes.pop_front()
-    }
-}
-
+/// Runs the bench until the firmware ends or `deadline` comes, and passes each new warning to
+/// `warn`.
 pub(crate) fn run(bench: &mut Bench, deadline: Instant, warn: impl Fn(&Warning)) -> Ending {
     let slice = units::millis(SLICE_MS, bench.clock());
-    let (mut input, mut warnings) = (Input::default(), Warnings::default());
+    let (mut input, mut warnings) = (Input::default(), WarningReporter::default());
     loop {
         let is_at_rest = bench.is_at_rest();
         let frame = bench.serial_frame(0);
@@ -83,10 +46,10 @@ pub(crate) fn run(bench: &mut Bench, deadline: Instant, warn: impl Fn(&Warning))
             None if deadline == Instant::NEVER => return Ending::Halted,
             None => deadline - bench.now(),
         };
-        let ending = pass(bench, deadline.min(bench.now() + span)).err();
+        let ending = advance_to(bench, deadline.min(bench.now() + span)).err();
         warnings.report_new(bench, &warn);
         match (ending, byte) {
-            (Some(Ending::Exited(status)), _) => return finish(bench, status),
+            (Some(Ending::Exited(status)), _) => return drain_after_exit(bench, status),
             (Some(ending), _) => return ending,
             _ if bench.now() >= deadline => return Ending::TimedOut,
             (None, Some((_, byte))) => bench.deliver_serial(0, byte),
@@ -95,7 +58,8 @@ pub(crate) fn run(bench: &mut Bench, deadline: Instant, warn: impl Fn(&Warning))
     }
 }
 
-fn pass(bench: &mut Bench, until: Instant) -> Result<(), Ending> {
+/// Runs the bench to `until` and prints its serial output. An ending on the way is the error.
+fn advance_to(bench: &mut Bench, until: Instant) -> Result<(), Ending> {
     while bench.now() < until {
         let stepped = bench.step(until, bench.now());
         print_serial(bench).map_err(Ending::OutputFailed)?;
@@ -112,10 +76,11 @@ fn pass(bench: &mut Bench, until: Instant) -> Result<(), Ending> {
     Ok(())
 }
 
-/// Lets the last bytes out. The program is over, so a watchdog that then bites is no fault.
-fn finish(bench: &mut Bench, status: i16) -> Ending {
-    let wait: Span = units::millis(LAST_BYTES_MS, bench.clock());
-    match pass(bench, bench.now() + wait) {
+/// Lets the transmitter send its last bytes. The program is over, so a watchdog reset meanwhile is
+/// no fault.
+fn drain_after_exit(bench: &mut Bench, status: i16) -> Ending {
+    let wait: Span = units::millis(DRAIN_MS, bench.clock());
+    match advance_to(bench, bench.now() + wait) {
         Err(ending @ Ending::OutputFailed(_)) => ending,
         _ => Ending::Exited(status),
     }
@@ -132,13 +97,57 @@ fn print_serial(bench: &mut Bench) -> io::Result<()> {
     output.flush()
 }
 
+/// Standard input, which is left alone until the firmware switches its receiver on.
 #[derive(Default)]
-struct Warnings {
+struct Input {
+    chunks: Option<Receiver<Vec<u8>>>,
+    bytes: VecDeque<u8>,
+    ended: bool,
+    /// Whether the last wait for input brought nothing.
+    timed_out: bool,
+}
+
+impl Input {
+    /// Returns the next byte, if one comes in time. With `must_wait`, for when nothing else could
+    /// happen anyway, it waits without limit.
+    fn next(&mut self, must_wait: bool) -> Option<u8> {
+        if self.bytes.is_empty() && !self.ended {
+            let chunks = self.chunks.get_or_insert_with(read_standard_input);
+            let received = match (must_wait, self.timed_out) {
+                (true, _) => chunks.recv().map_err(RecvTimeoutError::from),
+                (false, true) => chunks.recv_timeout(Duration::ZERO),
+                (false, false) => chunks.recv_timeout(INPUT_TIMEOUT),
+            };
+            self.ended = received == Err(RecvTimeoutError::Disconnected);
+            self.timed_out = received.is_err();
+            self.bytes.extend(received.unwrap_or_default());
+        }
+        self.bytes.pop_front()
+    }
+}
+
+/// Starts a thread that reads standard input, and returns the channel of what it reads.
+fn read_standard_input() -> Receiver<Vec<u8>> {
+    let (sender, chunks) = crossbeam_channel::bounded(1);
+    std::thread::spawn(move || {
+        let mut buffer = [0; 4096];
+        while let Ok(count @ 1..) = io::stdin().read(&mut buffer) {
+            if sender.send(buffer[..count].to_vec()).is_err() {
+                break;
+            }
+        }
+    });
+    chunks
+}
+
+/// The warnings that have been reported, so that each is reported once.
+#[derive(Default)]
+struct WarningReporter {
     count: Option<usize>,
     reported: Vec<Warning>,
 }
 
-impl Warnings {
+impl WarningReporter {
     fn report_new(&mut self, bench: &Bench, warn: impl Fn(&Warning)) {
         let count = Some(bench.warning_count());
         if std::mem::replace(&mut self.count, count) != count {

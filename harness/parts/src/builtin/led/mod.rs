@@ -2,10 +2,10 @@
 //!
 //! A pull-up does not light one: the faint glow of a forgotten `pinMode` is a bug.
 
-mod eye;
-mod glow;
+mod brightness;
 mod matcher;
 mod modulation;
+mod persistence;
 mod wokwi;
 
 use avrig_config::diagnostic::Result;
@@ -13,8 +13,8 @@ use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause};
 
-pub(super) use self::eye::Eye;
-pub use self::eye::VISIBLE_GAP_MS;
+pub(super) use self::persistence::PersistenceFilter;
+pub use self::persistence::VISIBLE_GAP_MS;
 use super::ws2812::Strip;
 use crate::drawing::{Colour, Light, Widget};
 use crate::history::Timeline;
@@ -34,6 +34,7 @@ pub(super) const PLAIN: Kind = Kind::new(
     ],
     read_plain,
 )
+.with_expect_keys(matcher::EXPECT_KEYS)
 .with_wokwi(&[wokwi::LED, wokwi::BAR_GRAPH]);
 
 pub(super) const RGB: Kind = Kind::new(
@@ -52,6 +53,7 @@ pub(super) const RGB: Kind = Kind::new(
     ],
     read_rgb,
 )
+.with_expect_keys(matcher::EXPECT_KEYS)
 .with_wokwi(&[wokwi::RGB_LED]);
 
 pub(super) const COMMON_IS: Key = Key::optional(
@@ -60,6 +62,32 @@ pub(super) const COMMON_IS: Key = Key::optional(
     "By default the anode if `common` is 5V, and else the cathode",
 );
 
+/// A plain LED, an RGB LED or a pixel of a strip, with the history of what a person saw of it.
+#[derive(Clone)]
+pub struct Led {
+    source: Source,
+    is_rgb: bool,
+    emitted: Timeline<Colour>,
+    persistence: PersistenceFilter,
+}
+
+/// What switches an LED.
+#[derive(Clone)]
+enum Source {
+    /// Its own legs. Only the first `count` channels are wired.
+    Wires {
+        channels: [Channel; 3],
+        count: usize,
+    },
+    /// The strip that it is a pixel of.
+    Pixel {
+        strip: PartId<Strip>,
+        follows: [usize; 1],
+        index: usize,
+        lights: Timeline<Light>,
+    },
+}
+
 #[derive(Clone, Copy)]
 struct Channel {
     colour: Colour,
@@ -67,38 +95,15 @@ struct Channel {
     cathode: Terminal,
 }
 
-#[derive(Clone)]
-enum Source {
-    /// The first `count` channels are wired.
-    Wires {
-        channels: [Channel; 3],
-        count: usize,
-    },
-    Pixel {
-        strip: PartId<Strip>,
-        follows: [usize; 1],
-        place: usize,
-        lights: Timeline<Light>,
-    },
-}
-
-#[derive(Clone)]
-pub struct Led {
-    source: Source,
-    is_rgb: bool,
-    emitted: Timeline<Colour>,
-    eye: Eye,
-}
-
-/// Reads [`COMMON_IS`].
+/// Reads [`COMMON_IS`], and returns whether the common leg is the anode.
 pub(super) fn has_common_anode(fields: &Fields<'_>, common: Terminal) -> Result<bool> {
     let ends = [("anode", true), ("cathode", false)];
     let is_anode = fields.read("common-is", |node| node.choice("an end of an LED", &ends))?;
     Ok(is_anode.unwrap_or(common == Terminal::Supply))
 }
 
-/// Whether no pin could ever switch an LED between these.
-pub(super) fn is_stuck(anode: Terminal, cathode: Terminal) -> bool {
+/// Returns whether no pin could ever switch an LED between these terminals.
+pub(super) fn is_unswitchable(anode: Terminal, cathode: Terminal) -> bool {
     anode.node().or(cathode.node()).is_none()
         || anode == cathode
         || anode == Terminal::Ground
@@ -152,7 +157,7 @@ impl Led {
         wiring: &mut Wiring<'_>,
     ) -> Result<Box<dyn Part>> {
         for &Channel { anode, cathode, .. } in &channels {
-            if is_stuck(wiring.watch(anode), wiring.watch(cathode)) {
+            if is_unswitchable(wiring.watch(anode), wiring.watch(cathode)) {
                 return Err(fields
                     .error("as this LED is wired, no pin can switch it")
                     .help("put its anode on a pin or 5V, and its cathode on another pin or GND"));
@@ -161,30 +166,30 @@ impl Led {
         let count = channels.len();
         let channels = std::array::from_fn(|index| channels[index % count]);
         Ok(Box::new(Self {
-            eye: Eye::new(wiring.target.clock, count),
+            persistence: PersistenceFilter::new(wiring.target.clock, count),
             emitted: Timeline::new(Colour::DARK),
             source: Source::Wires { channels, count },
             is_rgb,
         }))
     }
 
-    /// The pixel at this place of a strip, from 0.
-    pub(super) fn pixel(strip: PartId<Strip>, place: usize, clock: Frequency) -> Self {
+    /// Makes the pixel at this index of a strip, from 0.
+    pub(super) fn pixel(strip: PartId<Strip>, index: usize, clock: Frequency) -> Self {
         Self {
             source: Source::Pixel {
                 strip,
                 follows: [strip.index()],
-                place,
+                index,
                 lights: Timeline::new([0; 3]),
             },
             is_rgb: true,
             emitted: Timeline::new(Colour::DARK),
             // Its channels change at one instant, so there is no handover to wait for.
-            eye: Eye::new(clock, 1),
+            persistence: PersistenceFilter::new(clock, 1),
         }
     }
 
-    /// What a pixel was told to show. `None` for an LED on pins.
+    /// Returns the history of what a pixel was told to show, or `None` for an LED on pins.
     fn lights(&self) -> Option<&Timeline<Light>> {
         match &self.source {
             Source::Wires { .. } => None,
@@ -192,30 +197,38 @@ impl Led {
         }
     }
 
+    /// Returns how bright each channel looks at `at`.
     pub(super) fn light_at(&self, at: Instant) -> Light {
         if let Some(lights) = self.lights() {
             return lights.value_at(at);
         }
-        let seen = self.eye.likely_at(at);
+        let seen = self.persistence.likely_at(at);
         Colour::CHANNELS.map(|channel| match seen.includes(channel) {
-            true => glow::of_channel(&self.emitted, channel, at, self.eye.visible_gap),
+            true => {
+                brightness::of_channel(&self.emitted, channel, at, self.persistence.visible_gap)
+            }
             false => 0,
         })
     }
 
-    /// What a person sees. It is complete only before [`Led::undecided_from`].
+    /// Returns the history of what a person sees. It is complete only before
+    /// [`Led::undecided_from`].
     pub fn seen(&self) -> &Timeline<Colour> {
-        &self.eye.seen
+        &self.persistence.seen
     }
 
+    /// Returns the first instant for which what is seen is undecided, or [`Instant::NEVER`].
+    ///
+    /// A dark gap is undecided until it has either ended or lasted long enough to be seen.
     pub fn undecided_from(&self) -> Instant {
-        self.eye.undecided_from().unwrap_or(Instant::NEVER)
+        self.persistence.undecided_from().unwrap_or(Instant::NEVER)
     }
 
     pub(crate) fn is_rgb(&self) -> bool {
         self.is_rgb
     }
 
+    /// Returns whether the LED has every channel of a colour. A plain LED has no colours.
     pub fn can_show(&self, colour: Colour) -> bool {
         let all = match &self.source {
             Source::Wires { channels, .. } => channels
@@ -226,6 +239,7 @@ impl Led {
         self.is_rgb && all.includes(colour)
     }
 
+    /// Returns the word for a colour on this LED, which is `on` for a plain LED that is lit.
     pub fn describe(&self, colour: Colour) -> &'static str {
         if colour.is_lit() && !self.is_rgb {
             "on"
@@ -244,7 +258,7 @@ impl Part for Led {
     }
 
     fn next_wake(&self) -> Instant {
-        self.eye.next_decision()
+        self.persistence.next_decision()
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
@@ -254,7 +268,7 @@ impl Part for Led {
         let mut set = |channel: Colour, lit: bool| {
             if lit != colour.includes(channel) {
                 colour = colour.with(channel, lit);
-                self.eye.edge(moment.now, channel, lit);
+                self.persistence.edge(moment.now, channel, lit);
             }
         };
         match &mut self.source {
@@ -267,11 +281,11 @@ impl Part for Led {
             }
             Source::Pixel {
                 strip,
-                place,
+                index,
                 lights,
                 ..
             } => {
-                let light = context.earlier(*strip).light(*place);
+                let light = context.earlier(*strip).light(*index);
                 lights.record(moment.now, light, moment.keep_from);
                 for (channel, level) in Colour::CHANNELS.into_iter().zip(light) {
                     set(channel, level > 0);
@@ -279,14 +293,14 @@ impl Part for Led {
             }
         }
         if colour != before {
-            // Brightness is read from the pulses before.
-            let keep_from = moment.keep_from.min(moment.now) - self.eye.visible_gap * 2;
+            // Brightness is measured from earlier pulses, so keep two visible gaps more.
+            let keep_from = moment.keep_from.min(moment.now) - self.persistence.visible_gap * 2;
             self.emitted.record(moment.now, colour, keep_from);
         }
-        self.eye.decide(moment);
+        self.persistence.decide(moment);
     }
 
-    /// A strip that has lost power has cleared its pixels.
+    /// Updates a pixel, since a strip that has lost power has cleared its pixels.
     fn chip_was_reset(&mut self, _: ResetCause, context: &mut Context<'_>) {
         if self.lights().is_some() {
             self.react(context);

@@ -1,4 +1,4 @@
-//! What `expect` can ask of a screen.
+//! Reads and judges what `expect` asks of a screen.
 
 use avrig_config::diagnostic::Result;
 use avrig_config::text::counted;
@@ -10,6 +10,22 @@ use super::frame::{Frame, Region, WIDTH};
 use crate::history::Probe;
 use crate::part::{Matcher, PartId, View};
 
+pub(super) const EXPECT_KEYS: &[&str] = &["region", "lit", "shows", "at"];
+
+#[derive(Clone)]
+struct ScreenMatcher {
+    part: PartId<Screen>,
+    expected: Expected,
+}
+
+#[derive(Clone)]
+enum Expected {
+    IsOn(bool),
+    Lit(Region, Amount),
+    /// A picture in this region, or with `None` anywhere.
+    Picture(Pattern, Option<Region>),
+}
+
 #[derive(Clone, Copy)]
 enum Amount {
     None,
@@ -17,34 +33,27 @@ enum Amount {
     Exactly(usize),
 }
 
-/// The pixels that a picture insists on: how far right, how far down, and whether lit.
+/// An expected picture.
 #[derive(Clone)]
 struct Pattern {
+    /// The pixels that must match, each as x, y and whether it is lit.
     pixels: Vec<(usize, usize, bool)>,
     width: usize,
     height: usize,
 }
-
-#[derive(Clone)]
-enum Test {
-    IsOn(bool),
-    Lit(Region, Amount),
-    /// With its top left corner there, or anywhere.
-    Shows(Pattern, Option<Region>),
-}
-
-#[derive(Clone)]
-struct Asks(PartId<Screen>, Test);
 
 pub(super) fn read(
     screen: PartId<Screen>,
     whole: Region,
     value: &Node,
 ) -> Result<Box<dyn Matcher>> {
-    Ok(Box::new(Asks(screen, read_test(whole, value)?)))
+    Ok(Box::new(ScreenMatcher {
+        part: screen,
+        expected: read_expected(whole, value)?,
+    }))
 }
 
-fn read_test(whole: Region, value: &Node) -> Result<Test> {
+fn read_expected(whole: Region, value: &Node) -> Result<Expected> {
     if !value.is_map() {
         let states = [
             ("on", Ok(true)),
@@ -53,14 +62,14 @@ fn read_test(whole: Region, value: &Node) -> Result<Test> {
             ("dark", Err(Amount::None)),
         ];
         let state = value.choice("a state of a screen", &states)?;
-        return Ok(state.map_or_else(|amount| Test::Lit(whole, amount), Test::IsOn));
+        return Ok(state.map_or_else(|amount| Expected::Lit(whole, amount), Expected::IsOn));
     }
-    let fields = value.fields("a screen's state", &["region", "lit", "shows", "at"])?;
+    let fields = value.fields("a screen's state", EXPECT_KEYS)?;
     match ["region", "lit", "shows", "at"].map(|key| fields.get(key)) {
         [region, Some(lit), None, None] => {
             let region = region.map_or(Ok(whole), |node| {
                 let [x, y, width, height] = read_numbers(node, "[x, y, width, height]")?;
-                fit(
+                check_region(
                     Region {
                         x,
                         y,
@@ -71,13 +80,13 @@ fn read_test(whole: Region, value: &Node) -> Result<Test> {
                     node,
                 )
             })?;
-            Ok(Test::Lit(region, read_amount(lit, region)?))
+            Ok(Expected::Lit(region, read_amount(lit, region)?))
         }
         [None, None, Some(shows), at] => {
             let pattern = read_pattern(shows)?;
             let [x, y] = at.map_or(Ok([0, 0]), |node| read_numbers(node, "[x, y]"))?;
             let (width, height) = (pattern.width, pattern.height);
-            let region = fit(
+            let region = check_region(
                 Region {
                     x,
                     y,
@@ -87,7 +96,7 @@ fn read_test(whole: Region, value: &Node) -> Result<Test> {
                 whole,
                 at.unwrap_or(shows),
             )?;
-            Ok(Test::Shows(pattern, at.map(|_| region)))
+            Ok(Expected::Picture(pattern, at.map(|_| region)))
         }
         _ => Err(value.error("this needs either `lit` or `shows`").help(
             "write `{ region: [0, 0, 8, 8], lit: some }` or `{ at: [0, 0], shows: \"#.#/.#.\" }`",
@@ -106,7 +115,8 @@ fn read_numbers<const N: usize>(node: &Node, form: &str) -> Result<[usize; N]> {
     })
 }
 
-fn fit(region: Region, whole: Region, node: &Node) -> Result<Region> {
+/// Refuses a region that is empty or reaches beyond the screen.
+fn check_region(region: Region, whole: Region, node: &Node) -> Result<Region> {
     if region.area() == 0 {
         return Err(node
             .error("this region has no pixel, so it checks nothing")
@@ -175,7 +185,7 @@ fn read_pattern(node: &Node) -> Result<Pattern> {
             .error("this picture matches anything, so it checks nothing")
             .help("say what at least one pixel shows"));
     }
-    // Most of a screen is dark, so lit pixels rule a place out soonest.
+    // Most of a screen is dark, so lit pixels rule a position out soonest.
     pixels.sort_by_key(|pixel| !pixel.2);
     Ok(Pattern {
         pixels,
@@ -185,8 +195,9 @@ fn read_pattern(node: &Node) -> Result<Pattern> {
 }
 
 impl Pattern {
-    /// Tries at once all the columns that are set in `columns`, with the picture's top at `top`.
-    fn fits(&self, frame: &Frame, top: usize, mut columns: u128) -> bool {
+    /// Returns whether the picture matches with its top at `top`, and its left edge at any bit that
+    /// is set in `columns`. All columns are tried at once.
+    fn matches(&self, frame: &Frame, top: usize, mut columns: u128) -> bool {
         self.pixels.iter().all(|&(x, y, lit)| {
             let rows = if lit {
                 &frame.rows.lit
@@ -199,7 +210,7 @@ impl Pattern {
     }
 }
 
-impl Test {
+impl Expected {
     fn holds(&self, frame: &Frame) -> bool {
         match *self {
             Self::IsOn(on) => frame.is_on == on,
@@ -208,33 +219,33 @@ impl Test {
             Self::Lit(region, Amount::Exactly(count)) => {
                 frame.lit_in(region) == count && frame.dark_in(region) == region.area() - count
             }
-            Self::Shows(ref pattern, Some(at)) => {
-                pattern.fits(frame, at.y, 1 << (WIDTH - 1 - at.x))
+            Self::Picture(ref pattern, Some(at)) => {
+                pattern.matches(frame, at.y, 1 << (WIDTH - 1 - at.x))
             }
-            Self::Shows(ref pattern, None) => (0..=frame.height - pattern.height)
-                .any(|top| pattern.fits(frame, top, u128::MAX << (pattern.width - 1))),
+            Self::Picture(ref pattern, None) => (0..=frame.height - pattern.height)
+                .any(|top| pattern.matches(frame, top, u128::MAX << (pattern.width - 1))),
         }
     }
 }
 
-impl Matcher for Asks {
+impl Matcher for ScreenMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
-        let frames = &view.parts.get(self.0).frames;
-        frames.probe(view.unknown_from(), at, |frame| self.1.holds(frame))
+        let frames = &view.parts.get(self.part).frames;
+        frames.probe(view.unknown_from(), at, |frame| self.expected.holds(frame))
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {
-        let screen = view.parts.get(self.0);
+        let screen = view.parts.get(self.part);
         let frame = screen.frames.value_at(at);
-        let (region, place) = match self.1 {
+        let (region, scope) = match self.expected {
             _ if frame.lacks_charge_pump => {
                 return "off: it was switched on, but its charge pump was not".to_owned();
             }
-            _ if !frame.is_on => return format!("off{}", screen.bus.excuse()),
-            Test::Shows(_, Some(region)) => {
-                return format!("showing this there:\n{}", frame.spell(region));
+            _ if !frame.is_on => return format!("off{}", screen.bus.diagnosis()),
+            Expected::Picture(_, Some(region)) => {
+                return format!("showing this there:\n{}", frame.format_region(region));
             }
-            Test::Lit(region, _) if region.area() < frame.whole().area() => (region, " there"),
+            Expected::Lit(region, _) if region.area() < frame.whole().area() => (region, " there"),
             _ => (frame.whole(), ""),
         };
         let lit = frame.lit_in(region);
@@ -242,6 +253,6 @@ impl Matcher for Asks {
             0 => String::new(),
             count => format!(" and {count} never written"),
         };
-        format!("on, with {} lit{place}{unwritten}", counted(lit, "pixel"))
+        format!("on, with {} lit{scope}{unwritten}", counted(lit, "pixel"))
     }
 }

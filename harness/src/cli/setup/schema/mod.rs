@@ -44,12 +44,13 @@ impl File {
         schema
     }
 
+    /// Returns the schema as formatted JSON.
     pub fn text(self) -> String {
         format!("{:#}\n", self.schema())
     }
 }
 
-/// A mapping with no keys but these.
+/// Describes a mapping with these keys and no others. `shape` describes each key's value.
 fn mapping(keys: &[&str], required: &[&str], shape: impl Fn(&str) -> Value) -> Value {
     let properties: Map<_, _> = keys
         .iter()
@@ -58,7 +59,8 @@ fn mapping(keys: &[&str], required: &[&str], shape: impl Fn(&str) -> Value) -> V
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
 
-/// An editor takes `13` for a number and `true` for a boolean, where avrig reads text.
+/// Describes a scalar of any type, since an editor takes `13` for a number and `true` for a boolean
+/// where avrig reads text.
 fn scalar(examples: &[&str]) -> Value {
     json!({ "type": ["string", "number", "boolean"], "examples": examples })
 }
@@ -109,8 +111,8 @@ fn shape_of(key: &Key) -> Value {
         ValueType::Texts => one_or_more(&scalar(&[])),
         ValueType::List => json!({ "type": "array" }),
         ValueType::Map => json!({ "type": "object" }),
-        ValueType::Keys(groups) => open(mapping_of(&groups.concat(), |_| false)),
-        ValueType::Condition => a_condition(),
+        ValueType::Keys(groups) => allow_other_keys(mapping_of(&groups.concat(), |_| false)),
+        ValueType::Condition => condition_ref(),
         ValueType::Steps => steps(),
         ValueType::StepsByName => {
             json!({ "anyOf": [steps(), { "type": "object", "additionalProperties": steps() }] })
@@ -122,7 +124,7 @@ fn shape_of(key: &Key) -> Value {
 }
 
 /// Makes a mapping offer its keys, and leaves it to avrig to refuse others.
-fn open(mut mapping: Value) -> Value {
+fn allow_other_keys(mut mapping: Value) -> Value {
     mapping["additionalProperties"] = true.into();
     mapping
 }
@@ -131,7 +133,8 @@ fn steps() -> Value {
     json!({ "type": "array", "minItems": 1, "items": { "$ref": "#/definitions/step" } })
 }
 
-/// Draft 7 ignores a description that stands beside `$ref`.
-fn a_condition() -> Value {
+/// Refers to the definition of a condition. The reference is wrapped, because draft 7 ignores a
+/// description that stands beside `$ref`.
+fn condition_ref() -> Value {
     json!({ "allOf": [{ "$ref": "#/definitions/condition" }] })
 }

@@ -5,10 +5,12 @@ use avrig_engine::step::ID;
 use serde_json::{Value, json};
 
 use super::{
-    a_condition, anything, described, mapping, mapping_of, one_or_more, open, scalar, steps,
+    allow_other_keys, anything, condition_ref, described, mapping, mapping_of, one_or_more, scalar,
+    steps,
 };
 use crate::project::registry;
 
+/// Returns the schema of a scenario file, which may also be a bare list of steps.
 pub(super) fn schema() -> Value {
     json!({
         "anyOf": [mapping(KEYS, &["steps"], top_key), steps()],
@@ -26,7 +28,7 @@ fn top_key(key: &str) -> Value {
         "rig" => (scalar(&[]), "Its rig, in place of the nearest"),
         "eeprom" => (scalar(&[]), "An Intel HEX file that the EEPROM starts with"),
         "never" => (
-            one_or_more(&a_condition()),
+            one_or_more(&condition_ref()),
             "Fails if all of one entry holds at once",
         ),
         "budget" => (
@@ -39,6 +41,7 @@ fn top_key(key: &str) -> Value {
     described(shape, description)
 }
 
+/// Describes a step of any type in the registry.
 fn step() -> Value {
     let with_keys = registry::STEPS.iter().map(|kind| {
         let keys = [&[kind.key, ID], kind.options].concat();
@@ -50,12 +53,13 @@ fn step() -> Value {
     json!({ "anyOf": with_keys.chain([alone]).collect::<Vec<_>>() })
 }
 
-/// Offers these keys, each with any value.
+/// Describes a mapping that offers these keys, each with any value, and allows others.
 fn open_mapping(keys: &[&str]) -> Value {
-    open(mapping(keys, &[], |_| anything()))
+    allow_other_keys(mapping(keys, &[], |_| anything()))
 }
 
-/// Parts, pins and variables are named by the user, so any key may stand here.
+/// Describes a condition. Parts, pins and variables are named by the user, so any key may stand in
+/// it.
 fn condition() -> Value {
     let serial = json!({ "anyOf": [scalar(&[]), open_mapping(&["regex", "quiet"])] });
     let ports = ["serial", "serial1", "serial2", "serial3"];
@@ -64,10 +68,13 @@ fn condition() -> Value {
     });
     shape["properties"]["reset"] =
         described(scalar(&["watchdog"]), "A reset that is expected here");
+    let of_parts = registry::PARTS.iter().flat_map(|kind| kind.expect_keys);
+    let of_pins_and_variables = ["frequency", "duty", "tolerance", "min", "max", "as"];
+    let state_keys: Vec<&str> = of_parts.copied().chain(of_pins_and_variables).collect();
     shape["minProperties"] = 1.into();
     shape["additionalProperties"] = json!({ "anyOf": [
         scalar(&["on", "off", "high", "low", "floating"]),
-        open_mapping(&["frequency", "duty", "brightness", "blinking", "colour", "pitch", "tolerance", "min", "max", "as"]),
+        open_mapping(&state_keys),
         { "type": "array" },
     ] });
     shape

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use avrig_config::dependencies::files_in;
-use avrig_config::yaml;
-use avrig_config::yaml::{Node, Value};
+use avrig_config::yaml::{self, Node, Value};
 use regex_automata::dfa::regex::Regex;
 use serde_json::Value as Json;
 
 use super::File;
 
-/// A validator for the keywords that the schemas use. It panics at any other.
+/// Validates `node` against `schema`. It knows only the keywords that the schemas use, and panics
+/// at any other.
 fn accepts(root: &Json, schema: &Json, node: &Node) -> bool {
     let Some(keywords) = schema.as_object() else {
         return schema == true;
