@@ -8,8 +8,15 @@ die() {
   exit 2
 }
 
+# Runs a command that writes to the path $1, with sudo if that is needed.
 as_root() {
-  if [ -w "$1" ]; then "${@:2}"; else sudo "${@:2}"; fi
+  if [ -w "$1" ]; then
+    "${@:2}"
+  elif command -v sudo >/dev/null; then
+    sudo "${@:2}"
+  else
+    die "there is no sudo, so run this as root and try again: ${*:2}"
+  fi
 }
 
 install_packages() {
@@ -52,13 +59,14 @@ install_component() {
   rustup component add "$1"
 }
 
-# For the pages' lints and tests.
+# Installs the tools for the pages' lints and tests. They must run on Debian 12's Node 18, so
+# package.json holds Playwright at 1.61, and npm refuses any package that needs a newer Node.
 install_node_modules() {
   command -v node >/dev/null || install_packages nodejs
   command -v npm >/dev/null || install_packages npm
   [ ! harness/web/node_modules/.package-lock.json -nt harness/web/package-lock.json ] || return 0
   echo "Installing with npm: what package.json lists"
-  npm ci --prefix harness/web --no-audit --no-fund
+  npm ci --prefix harness/web --engine-strict --no-audit --no-fund
 }
 
 command -v cargo >/dev/null || die "cargo is missing: install Rust from https://rustup.rs"

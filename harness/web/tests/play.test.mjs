@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
-import { avrig, folder, launch, marks, open, pass, play, press, seconds, shows } from "./support.mjs";
+import { after, before } from "node:test";
+import { avrig, folder, launch, marks, open, pass, play, press, seconds, shows, test } from "./support.mjs";
 
 let browser;
 before(async () => (browser = await launch()));

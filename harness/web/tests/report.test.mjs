@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { after, before } from "node:test";
 import { pathToFileURL } from "node:url";
-import { avrig, folder, launch, marks, open } from "./support.mjs";
+import { avrig, folder, launch, marks, open, test } from "./support.mjs";
 
 const HOSTILE = '</script><img src=x onerror="document.title=1"><!--';
 

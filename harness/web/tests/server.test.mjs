@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import { on, once } from "node:events";
 import { get } from "node:http";
-import { test } from "node:test";
 import WebSocket from "ws";
-import { avrig, play } from "./support.mjs";
+import { avrig, play, test } from "./support.mjs";
 
 const status = async (url, headers = {}) => (await once(get(url, { headers }), "response"))[0].resume().statusCode;
 

@@ -5,11 +5,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { test as nodeTest } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const AVRIG = resolve(ROOT, process.env.AVRIG ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug/avrig"));
+
+/** Declares a test that fails after five minutes. Node 18 has no flag that sets this for all tests. */
+export const test = (name, body) => nodeTest(name, { timeout: 300_000 }, body);
 
 export function avrig(...args) {
   const { status, stdout, stderr } = spawnSync(AVRIG, args, { cwd: ROOT, encoding: "utf8" });
