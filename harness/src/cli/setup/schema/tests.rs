@@ -65,7 +65,13 @@ fn every_file_in_the_repository_is_valid() {
     let mut counts = [0, 0];
     for folder in ["scenarios", "examples", "tests"] {
         for path in files_in(Path::new(folder), true) {
-            if path.extension().is_none_or(|extension| extension != "yaml") {
+            // The frozen samples also hold files that must be refused, and those of other tools.
+            let is_invalid = |folder| {
+                path.starts_with("tests/released") && path.iter().any(|name| name == folder)
+            };
+            if path.extension().is_none_or(|extension| extension != "yaml")
+                || ["refused", "wokwi"].into_iter().any(is_invalid)
+            {
                 continue;
             }
             let file = yaml::load(&path, "the file").unwrap();
