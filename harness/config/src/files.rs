@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use atomic_write_file::unix::OpenOptionsExt;
 
 use crate::dependencies::Dependency;
 use crate::diagnostic::{Diagnostic, Result};
@@ -91,7 +92,15 @@ impl Output {
             fs::read_link(path).map_or_else(|_| path.to_owned(), |to| folder_of(path).join(to))
         });
         fs::create_dir_all(folder_of(&path))?;
-        AtomicWriteFile::open(path).map(Self::Atomic)
+        // The library would fail where the owner or the mode cannot be copied, as in a container.
+        let file = AtomicWriteFile::options()
+            .preserve_owner(false)
+            .preserve_mode(false)
+            .open(&path)?;
+        if let Ok(existing) = fs::metadata(&path) {
+            _ = file.set_permissions(existing.permissions());
+        }
+        Ok(Self::Atomic(file))
     }
 
     /// Puts the finished file in its place.

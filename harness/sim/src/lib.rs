@@ -33,5 +33,6 @@ pub use observer::{CoreView, Event, Observer, TraceLevel};
 pub use output::{Output, ResetCause};
 pub use peripherals::InterruptedWrite;
 pub use pin::{Drive, Drives, Level, Pin, PinSet, SUPPLY_MICROVOLTS};
+pub use register::DATA_SPACE;
 pub use time::{Frequency, Instant, Span};
 pub use warning::{Warning, WarningKind};

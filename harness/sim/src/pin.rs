@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// This is the supply voltage, which is the reference of every level.
+/// The supply voltage, which is the reference of every level.
 pub const SUPPLY_MICROVOLTS: u32 = 5_000_000;
 /// These are the datasheets' input thresholds: low up to 0.3 of the supply, high from 0.6.
 const V_IL_MAX: u32 = SUPPLY_MICROVOLTS / 10 * 3;
@@ -156,7 +156,7 @@ pub enum Level {
 impl Level {
     /// This is ground.
     pub const LOW: Self = Self::Microvolts(0);
-    /// This is the supply.
+    /// The supply.
     pub const HIGH: Self = Self::Microvolts(SUPPLY_MICROVOLTS);
 
     /// Returns true for a guaranteed high and false for a guaranteed low, or `None` when floating

@@ -52,3 +52,7 @@ impl Field {
         value >> self.lowest_bit & u8::MAX >> (8 - self.width)
     }
 }
+
+/// The address at which avr-ld and avr-gdb put data space. Flash lies below it, and EEPROM and the
+/// fuses above.
+pub const DATA_SPACE: u32 = 0x80_0000;

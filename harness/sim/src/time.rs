@@ -33,7 +33,7 @@ impl Span {
 }
 
 impl Frequency {
-    /// This is the clock of the Arduino boards.
+    /// The clock of the Arduino boards.
     pub const MHZ_16: Self = Self(16_000_000);
 
     /// Makes a frequency, or returns `None` for zero.

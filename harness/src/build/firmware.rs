@@ -25,10 +25,18 @@ pub(crate) struct Firmware {
     recipe: Option<Recipe>,
     /// The options for a sketch, if the rig has any of their keys.
     sketch: Option<SketchOptions>,
-    /// `Some` if wokwi.toml names the firmware, with the ELF file that it names beside it, if any.
-    wokwi: Option<Option<PathBuf>>,
+    origin: Origin,
     /// The place in the user's file that errors point to.
     place: Option<Place>,
+}
+
+/// What names the firmware.
+#[derive(Clone)]
+enum Origin {
+    /// A rig file, or the command line.
+    Rig,
+    /// wokwi.toml, which may name an ELF file beside it.
+    Wokwi { elf: Option<PathBuf> },
 }
 
 /// An image that suits the rig's chip, and the file that it came from.
@@ -47,7 +55,7 @@ impl Firmware {
             path: path.to_owned(),
             recipe: None,
             sketch: None,
-            wokwi: None,
+            origin: Origin::Rig,
             place: None,
         }
     }
@@ -79,16 +87,16 @@ impl Firmware {
             sketch: has_sketch_key
                 .then(|| SketchOptions::read(&fields))
                 .transpose()?,
-            wokwi: None,
+            origin: Origin::Rig,
             place,
         })
     }
 
     /// Reads the `firmware` and `elf` settings of wokwi.toml.
     pub fn from_wokwi(image: &Node, elf: Option<&Node>) -> Result<Self> {
-        let wokwi = Some(elf.map(|elf| elf.path("a path")).transpose()?);
+        let elf = elf.map(|elf| elf.path("a path")).transpose()?;
         Ok(Self {
-            wokwi,
+            origin: Origin::Wokwi { elf },
             ..Self::read(image)?
         })
     }
@@ -116,7 +124,10 @@ impl Firmware {
     ///
     /// Returns `None` if its flash differs, since one from another build must not stand in.
     fn matching_elf(&self, built: &BuiltFirmware, target: &Target) -> Option<BuiltFirmware> {
-        let elf = load(self.wokwi.clone()??, target).ok()?;
+        let Origin::Wokwi { elf: Some(path) } = &self.origin else {
+            return None;
+        };
+        let elf = load(path.clone(), target).ok()?;
         (elf.image.flash() == built.image.flash()).then_some(elf)
     }
 
@@ -138,7 +149,7 @@ impl Firmware {
             ));
             return Err(error.help(match self.recipe {
                 Some(_) => "the build succeeded, so set `path` to the file that it writes",
-                None if self.wokwi.is_some() => "build it first, or have avrig build the source: `--firmware sketch.ino`",
+                None if matches!(self.origin, Origin::Wokwi { .. }) => "build it first, or have avrig build the source: `--firmware sketch.ino`",
                 None => "check the path, or build it first; `firmware: { path: ..., build: make }` does that",
             }));
         }

@@ -181,7 +181,7 @@ fn search(games: &ExploreGames, pool: &mut Pool<'_>, root: SavedSession) -> Sear
         positions: HashSet::new(),
         visited: HashSet::new(),
         outcomes: [0; 3],
-        replies: Replies::default(),
+        replies: Replies::new("move"),
         presses: 0,
     };
     let first = Task {

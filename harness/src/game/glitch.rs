@@ -11,7 +11,7 @@ use super::rules::Mark;
 #[derive(Clone, Default)]
 pub(crate) struct GlitchDetector {
     watched_from: Option<Instant>,
-    first: Option<Change<String>>,
+    first: Option<Glitch>,
 }
 
 impl GlitchDetector {
@@ -20,8 +20,8 @@ impl GlitchDetector {
         (self.watched_from, self.first) = (Some(at), None);
     }
 
-    /// Returns the time and description of the first glitch.
-    pub fn first(&self) -> Option<&Change<String>> {
+    /// Returns the first glitch.
+    pub fn first(&self) -> Option<&Glitch> {
         self.first.as_ref()
     }
 
@@ -43,23 +43,43 @@ impl GlitchDetector {
                 .into_iter()
                 .find(|&side| colours[side as usize] == colour)
         };
-        let (at, what) = match (mark, side_of(old.1)) {
+        let (at, rule, description) = match (mark, side_of(old.1)) {
             _ if new.1 == colours[0].with(colours[1], true) && side_of(new.1).is_none() => (
                 new.0,
+                "both-sides",
                 format!("cell {number} showed the colours of both sides"),
             ),
             (Some(mark), _) if side_of(new.1) == Some(mark) => return,
             (Some(mark), _) if new.1.is_lit() => (
                 new.0,
+                "recoloured",
                 format!("the {mark} on cell {number} turned {}", new.1),
             ),
-            (Some(mark), _) => (new.0, format!("the {mark} on cell {number} vanished")),
+            (Some(mark), _) => (
+                new.0,
+                "vanished",
+                format!("the {mark} on cell {number} vanished"),
+            ),
             (None, Some(side)) => (
                 old.0,
+                "flashed",
                 format!("{side} flashed on cell {number}, which is no legal move"),
             ),
             (None, None) => return,
         };
-        self.first = (at >= from).then_some((at, what));
+        self.first = (at >= from).then_some(Glitch {
+            at,
+            rule,
+            description,
+        });
     }
+}
+
+/// One thing that the board should not have shown.
+#[derive(Clone)]
+pub(crate) struct Glitch {
+    pub at: Instant,
+    /// The name that tells this sort of glitch from the others.
+    pub rule: &'static str,
+    pub description: String,
 }

@@ -98,13 +98,13 @@ pub(super) fn play_cell(
         .err()
         .and_then(|failure| Some(failure.context.as_ref()?.at));
     let glitch = session.bench.parts.get(play.referee).glitches.first();
-    match glitch.filter(|glitch| play.strict && glitch.0 <= failed_at.unwrap_or(Instant::NEVER)) {
-        Some((at, what)) => Err(game_failure(
+    match glitch.filter(|glitch| play.strict && glitch.at <= failed_at.unwrap_or(Instant::NEVER)) {
+        Some(glitch) => Err(game_failure(
             session,
             play,
-            "glitch",
-            Diagnostic::new(what),
-            *at,
+            glitch.rule,
+            Diagnostic::new(&glitch.description),
+            glitch.at,
             None,
         )),
         None => judge_turn(session, play, turn?),

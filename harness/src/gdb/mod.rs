@@ -12,14 +12,11 @@ use std::thread::JoinHandle;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_engine::bench::Debugger;
-use avrig_sim::{Chip, FaultKind, Instant, Observer};
+use avrig_sim::{Chip, DATA_SPACE, FaultKind, Instant, Observer};
 use crossbeam_channel::{Receiver, Sender};
 use gdbstub::common::Signal;
 use gdbstub::stub::SingleThreadStopReason;
 use gdbstub::target::ext::breakpoints::WatchKind;
-
-/// The address at which data memory begins for avr-gdb.
-const DATA_SPACE: u32 = 0x80_0000;
 
 /// The debugger's side on the bench's thread, which runs the chip as the requests say.
 pub(crate) struct GdbServer {

@@ -27,7 +27,7 @@ pub(crate) static STEPS: LazyLock<Vec<&StepKind>> = LazyLock::new(|| {
     kinds
 });
 
-/// Inserts `new` before the first element that `is_next` accepts, or else at the end.
+/// Inserts `new` before the first element that `is_next` accepts, which must exist.
 fn insert_before<T>(list: &mut Vec<T>, is_next: impl Fn(&T) -> bool, new: T) {
     let index = list.iter().position(is_next);
     list.insert(index.expect("the next one is built in"), new);

@@ -1,5 +1,7 @@
 //! The JSON report. Within a version, fields are only ever added.
 
+use std::collections::HashSet;
+
 use avrig_config::diagnostic::Place;
 use avrig_config::text::{display_path, strip_ansi};
 use avrig_engine::verdict::{self, Status, Verdict};
@@ -63,7 +65,11 @@ struct Counters<'a>(&'a verdict::SearchReport);
 
 impl Serialize for Counters<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let keys = registry::STEPS.iter().flat_map(|kind| kind.counters);
+        let mut seen = HashSet::new();
+        let keys = registry::STEPS
+            .iter()
+            .flat_map(|kind| kind.counters)
+            .filter(|&key| seen.insert(key));
         serializer.collect_map(keys.map(|key| (key, self.0.count(key))))
     }
 }
@@ -193,7 +199,7 @@ fn search(report: &verdict::SearchReport) -> Search<'_> {
             fastest_cycles: replies.quantile(0.0).0,
             median_cycles: replies.quantile(0.5).0,
             slowest_cycles: replies.quantile(1.0).0,
-            slowest_moves: &replies.slowest_moves,
+            slowest_moves: &replies.slowest_path,
         }),
         not_covered: &report.not_covered,
     }

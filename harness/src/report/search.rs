@@ -39,8 +39,8 @@ pub(crate) fn lines(search: &SearchReport, clock: Frequency) -> Vec<String> {
             grouped(replies.count())
         ));
         lines.push(format!(
-            "slowest {slowest}, the last move of {}",
-            replies.slowest_moves
+            "slowest {slowest}, the last {} of {}",
+            replies.event_noun, replies.slowest_path
         ));
     }
     lines.push(format!("not covered: {}", search.not_covered.join("; ")));

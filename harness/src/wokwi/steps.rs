@@ -226,24 +226,10 @@ impl Translation<'_> {
                     moves.then(|| at.map([(if is_down { "down" } else { "up" }, at.text(name))])),
                 );
             }
-            Control::Knob { from } => {
-                let number = value
-                    .text("a number")?
-                    .trim()
-                    .parse::<f64>()
-                    .ok()
-                    .filter(|number| (from..=1.0).contains(number));
-                let number = number.ok_or_else(|| {
-                    value
-                        .error("this is no position of it")
-                        .help(format!("write a number from {from} to 1"))
-                })?;
-                let percent = At(value).text(format!(
-                    "{:.6}%",
-                    (number - from).abs() / (1.0 - from) * 100.0
-                ));
+            Control::Quantity(convert) => {
+                let converted = At(value).text(convert(value)?);
                 self.steps
-                    .push(at.map([("set", at.map([(name, percent)]))]));
+                    .push(at.map([("set", at.map([(name, converted)]))]));
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! A report or a snapshot is written whole or not at all.
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
 use crate::project::{Outcome, Project};
@@ -72,4 +72,15 @@ fn links_and_standard_output_are_written_through() {
             .iter()
             .all(|words| project.read("log").contains(words))
     );
+}
+
+#[test]
+fn a_file_that_is_replaced_keeps_its_permissions() {
+    let project = project();
+    project.write("report.json", "old");
+    let path = project.path("report.json");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
+    project.avrig(&["test", "--json", "report.json"]).passes();
+    assert!(project.read("report.json").contains("\"passed\": 1"));
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }

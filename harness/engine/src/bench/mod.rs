@@ -280,7 +280,7 @@ impl Bench {
     }
 
     /// Logs an input, in the words that a failure will show among its last events.
-    pub(crate) fn log_input(&mut self, what: String) {
+    pub(crate) fn add_recent_event(&mut self, what: String) {
         if self.inputs.len() == MAX_LOGGED_INPUTS {
             self.inputs.pop_front();
         }
@@ -360,7 +360,7 @@ impl Bench {
         } else {
             board.serial.iter_mut().for_each(SerialLog::discard);
         }
-        self.log_input(match cause {
+        self.add_recent_event(match cause {
             ResetCause::PowerOn => "power cycle".to_owned(),
             ResetCause::Pin => "reset".to_owned(),
             ResetCause::Watchdog => "watchdog reset".to_owned(),

@@ -109,12 +109,12 @@ impl Recording {
             self.bytes += bytes;
         }
         if self.bytes > self.max_bytes && self.frames.len() > 8 {
-            self.thin();
+            self.decimate();
         }
     }
 
     /// Drops every other frame of the older three quarters.
-    fn thin(&mut self) {
+    fn decimate(&mut self) {
         let (older, mut index) = (self.frames.len() * 3 / 4, 0..);
         self.frames.retain(|_| {
             index

@@ -3,81 +3,17 @@
 use std::ops::Range;
 
 use avrig_config::yaml::Node;
-use avrig_sim::{Frequency, Instant, Span};
+use avrig_sim::Instant;
 
 use super::Session;
-use crate::write;
 
 /// An input that was made to the bench.
 pub(crate) struct Input {
     /// The session's instant when the input began.
     pub at: Instant,
-    pub(super) kind: InputKind,
-}
-
-/// What an input did, in enough detail to repeat any first part of it.
-pub(crate) enum InputKind {
-    /// A step that takes no time.
-    Step(Node),
-    /// A press that made first contact at `contact`.
-    Press {
-        button: String,
-        contact: Instant,
-        hold: Span,
-        bounce: Option<Span>,
-    },
-    /// Bytes for a serial port, each with the time of its arrival.
-    Send { port: u8, bytes: Vec<(Instant, u8)> },
-    /// A watchdog reset that was expected. It is no input, but a run without the step that expects
-    /// it would fail.
-    WatchdogReset(Instant),
-}
-
-impl Input {
-    /// Returns a step that repeats as much of the input as came before `end`, and the instant at
+    /// Returns a step that repeats as much of the input as came before an instant, and the instant at
     /// which that step ends.
-    pub(crate) fn as_step_until(&self, end: Instant, clock: Frequency) -> Option<(Node, Instant)> {
-        let span = |span| Node::of_text(&write::span(span, clock));
-        match &self.kind {
-            InputKind::Step(step) => (self.at <= end).then(|| (step.clone(), self.at)),
-            InputKind::Press {
-                button,
-                contact,
-                hold,
-                bounce,
-            } => {
-                let keys = [
-                    ("press", Node::of_text(button)),
-                    ("hold", span((end - *contact).min(*hold))),
-                    ("gap", span(Span::ZERO)),
-                ];
-                let step = Node::of_entries(
-                    keys.into_iter()
-                        .chain(bounce.map(|bounce| ("bounce", span(bounce)))),
-                );
-                (*contact < end).then_some((step, *contact))
-            }
-            InputKind::WatchdogReset(at) => {
-                let keys = [
-                    ("expect", write::step([("reset", "watchdog")])),
-                    ("within", span(*at - self.at)),
-                ];
-                (*at <= end).then(|| (Node::of_entries(keys), *at))
-            }
-            InputKind::Send { port, bytes } => {
-                let arrived = &bytes[..bytes.partition_point(|byte| byte.0 <= end)];
-                let list = Node::of_list(
-                    arrived
-                        .iter()
-                        .map(|byte| Node::of_text(&byte.1.to_string())),
-                );
-                Some((
-                    Node::of_entries([("send", list), ("port", Node::of_text(&port.to_string()))]),
-                    arrived.last()?.0,
-                ))
-            }
-        }
-    }
+    pub step_until: Box<dyn Fn(Instant) -> Option<(Node, Instant)> + Send + Sync>,
 }
 
 impl Session {
@@ -105,24 +41,32 @@ impl Session {
         )
     }
 
-    /// Adds an input to the input log, if one is kept.
-    pub(crate) fn note_input(&mut self, at: Instant, kind: impl FnOnce() -> InputKind) {
+    /// Records an input that began at `at`, if `cut-power` is to repeat it. `step_until` becomes
+    /// [`Input::step_until`].
+    pub(crate) fn record_input(
+        &mut self,
+        at: Instant,
+        step_until: impl Fn(Instant) -> Option<(Node, Instant)> + Send + Sync + 'static,
+    ) {
         if let Some(inputs) = &mut self.inputs {
-            inputs.push(Input { at, kind: kind() });
+            inputs.push(Input {
+                at,
+                step_until: Box::new(step_until),
+            });
         }
     }
 
-    /// Logs an input that takes no time, and that can be repeated by running its step as written.
-    pub(crate) fn note_input_step(&mut self, step: &Node) {
-        self.note_input(self.state.instant, || {
+    /// Records an input that takes no time, and that is repeated by running its step as written.
+    pub(crate) fn record_instant_input(&mut self, step: &Node) {
+        let (at, step) = (self.state.instant, step.clone());
+        self.record_input(at, move |end| {
             let entries = step
                 .entries("")
                 .unwrap_or_default()
                 .iter()
                 .filter(|entry| &*entry.name != "id");
-            InputKind::Step(Node::of_entries(
-                entries.map(|entry| (&entry.name, entry.value.clone())),
-            ))
+            let entries = entries.map(|entry| (&entry.name, entry.value.clone()));
+            (at <= end).then(|| (Node::of_entries(entries), at))
         });
     }
 }

@@ -3,13 +3,14 @@
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
 use avrig_config::warning::{Warning, WarningKind};
-use avrig_config::yaml::Fields;
+use avrig_config::yaml::{Fields, Node};
 use avrig_parts::PartId;
 use avrig_parts::builtin::Button;
 use avrig_sim::{Frequency, Span};
 
-use super::{Evidence, InputKind, Session, StepResult, UncheckedInput};
+use super::{Evidence, Session, StepResult, UncheckedInput};
 use crate::bench::Bench;
+use crate::write;
 
 impl Session {
     /// Prepares for an input: lets the last press finish, and brings the session's instant up to
@@ -50,13 +51,20 @@ impl Session {
         self.state.last_contact = self.state.instant;
         self.state.unchecked_input = Some(UncheckedInput::Press);
 
-        self.bench.log_input(format!("press {name}"));
+        self.bench.add_recent_event(format!("press {name}"));
         let (contact, bounce) = (self.state.instant, press.bounce);
-        self.note_input(began, || InputKind::Press {
-            button: name,
-            contact,
-            hold: release - contact,
-            bounce,
+        let clock = self.bench.clock();
+        self.record_input(began, move |end| {
+            let span = |span| Node::of_text(&write::span(span, clock));
+            let keys = [
+                ("press", Node::of_text(&name)),
+                ("hold", span(end.min(release) - contact)),
+                ("gap", span(Span::ZERO)),
+            ];
+            let keys = keys
+                .into_iter()
+                .chain(bounce.map(|bounce| ("bounce", span(bounce))));
+            (contact < end).then(|| (Node::of_entries(keys), contact))
         });
         self.bench.with_part_mut(id, |button, _| {
             button.move_at(contact, true, bounce);

@@ -24,7 +24,7 @@ use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
 pub(crate) use self::ending::Evidence;
-pub(crate) use self::input_log::{Input, InputKind};
+pub(crate) use self::input_log::Input;
 pub use self::inputs::PressTiming;
 pub use self::notes::Notes;
 pub use self::saved::SavedSession;

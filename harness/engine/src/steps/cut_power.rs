@@ -211,7 +211,7 @@ fn steps_to(cut: &Cut, inputs: &[Input], began: Instant, clock: Frequency) -> Ve
     let wait =
         |span| (span > Span::ZERO).then(|| write::step([("wait", &write::span(span, clock))]));
     for input in inputs {
-        let Some((step, ends)) = input.as_step_until(cut.at, clock) else {
+        let Some((step, ends)) = (input.step_until)(cut.at) else {
             break;
         };
         steps.extend(wait(input.at - instant).into_iter().chain([step]));

@@ -12,9 +12,10 @@ use avrig_sim::{Instant, Span};
 
 use crate::condition::{Condition, ConditionMonitor};
 use crate::rig::Rig;
-use crate::session::{Evidence, InputKind, Session, StepResult, UncheckedInput};
+use crate::session::{Evidence, Session, StepResult, UncheckedInput};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{Failure, FailureKind};
+use crate::write;
 
 pub(super) const KIND: StepKind = StepKind::new(
     Key::required(
@@ -166,8 +167,15 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
         .front()
         .filter(|_| condition.wants_watchdog_reset())
     {
-        session.note_input(session.state.instant.min(reset), || {
-            InputKind::WatchdogReset(reset)
+        // The reset is no input, but a run without the step that expects it would fail.
+        let (began, clock) = (session.state.instant.min(reset), session.bench.clock());
+        session.record_input(began, move |end| {
+            let within = Node::of_text(&write::span(reset - began, clock));
+            let keys = [
+                ("expect", write::step([("reset", "watchdog")])),
+                ("within", within),
+            ];
+            (reset <= end).then(|| (Node::of_entries(keys), reset))
         });
     }
     monitor.consume(&mut session.bench);

@@ -47,7 +47,7 @@ impl Action for Hold {
         for &button in &self.buttons {
             hold(session, button, self.down, self.bounce)?;
         }
-        session.note_input_step(&step.source);
+        session.record_instant_input(&step.source);
         Ok(())
     }
 }
@@ -70,7 +70,7 @@ fn hold(session: &mut Session, id: PartId<Button>, down: bool, bounce: Option<Sp
     };
     session
         .bench
-        .log_input(format!("{name} {}", if down { "down" } else { "up" }));
+        .add_recent_event(format!("{name} {}", if down { "down" } else { "up" }));
     session.bench.with_part_mut(id, |button, context| {
         button.move_at(context.moment.now, down, bounce)
     });

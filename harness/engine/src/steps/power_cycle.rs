@@ -40,7 +40,7 @@ fn read_interrupted_write(value: &Node) -> Result<InterruptedWrite> {
 impl Action for PowerCycle {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         session.restart(|bench| bench.power_cycle(self.0))?;
-        session.note_input_step(&step.source);
+        session.record_instant_input(&step.source);
         Ok(())
     }
 }

@@ -29,7 +29,7 @@ fn read(value: &Node, _: &Fields<'_>, _: &mut StepReader) -> Result<Box<dyn Acti
 impl Action for Reset {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         session.restart(Bench::reset)?;
-        session.note_input_step(&step.source);
+        session.record_instant_input(&step.source);
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use avrig_config::units;
 use avrig_config::yaml::{Fields, Node, Value};
 use avrig_sim::Span;
 
-use crate::session::{InputKind, Session, StepResult, UncheckedInput};
+use crate::session::{Session, StepResult, UncheckedInput};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::FailureKind;
 
@@ -75,7 +75,7 @@ fn send(session: &mut Session, port: u8, bytes: &[u8]) -> StepResult {
     session.warn_if_ended();
     session
         .bench
-        .log_input(format!("send {}", quoted(&bytes[..bytes.len().min(40)])));
+        .add_recent_event(format!("send {}", quoted(&bytes[..bytes.len().min(40)])));
     session.state.unchecked_input = Some(UncheckedInput::Text(session.state.instant));
     let (began, mut arrived) = (session.state.instant, Vec::new());
     for &byte in bytes {
@@ -84,9 +84,11 @@ fn send(session: &mut Session, port: u8, bytes: &[u8]) -> StepResult {
         session.bench.deliver_serial(port, byte);
         arrived.push((session.state.instant, byte));
     }
-    session.note_input(began, || InputKind::Send {
-        port,
-        bytes: arrived,
+    session.record_input(began, move |end| {
+        let sent = &arrived[..arrived.partition_point(|byte| byte.0 <= end)];
+        let list = Node::of_list(sent.iter().map(|byte| Node::of_text(&byte.1.to_string())));
+        let step = Node::of_entries([("send", list), ("port", Node::of_text(&port.to_string()))]);
+        Some((step, sent.last()?.0))
     });
     Ok(())
 }

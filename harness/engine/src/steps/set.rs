@@ -69,13 +69,13 @@ impl Action for Set {
         session.warn_if_ended();
         session.state.unchecked_input = Some(UncheckedInput::Change);
         for (change, words) in &self.0 {
-            session.bench.log_input(words.clone());
+            session.bench.add_recent_event(words.clone());
             match *change {
                 Change::Pin(pin, level) => session.bench.force_pin(pin, level),
                 Change::Part(setting) => session.bench.set_part(setting),
             }
         }
-        session.note_input_step(&step.source);
+        session.record_instant_input(&step.source);
         Ok(())
     }
 }

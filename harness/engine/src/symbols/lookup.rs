@@ -7,7 +7,8 @@ use object::{Object, ObjectSymbol, SymbolKind};
 use super::{Function, Symbols};
 
 /// The addresses that avr-ld gives to data space in an ELF file.
-const DATA_SPACE: Range<u64> = 0x80_0000..0x81_0000;
+const DATA_SPACE: Range<u64> =
+    avrig_sim::DATA_SPACE as u64..avrig_sim::DATA_SPACE as u64 + 0x1_0000;
 
 /// A function or a variable, with its short name and its size in bytes.
 #[derive(Clone)]

@@ -71,23 +71,33 @@ impl SearchReport {
 }
 
 /// The distribution of the times that the firmware took to reply in a search.
-#[derive(Default)]
 pub struct Replies {
     /// How many replies took each time.
     pub times: BTreeMap<Span, u64>,
-    /// The moves that led to the slowest reply.
-    pub slowest_moves: String,
+    /// The events that led to the slowest reply, and end in it.
+    pub slowest_path: String,
+    /// What one of those events is called.
+    pub event_noun: &'static str,
 }
 
 impl Replies {
-    /// Counts a reply that took `time`, and that `moves` led to.
-    pub fn add(&mut self, time: Span, moves: &str) {
+    /// Makes an empty distribution.
+    pub fn new(event_noun: &'static str) -> Self {
+        Self {
+            times: BTreeMap::new(),
+            slowest_path: String::new(),
+            event_noun,
+        }
+    }
+
+    /// Counts a reply that took `time`, and that `path` led to.
+    pub fn add(&mut self, time: Span, path: &str) {
         if self
             .times
             .last_key_value()
             .is_none_or(|slowest| time > *slowest.0)
         {
-            self.slowest_moves = moves.to_owned();
+            self.slowest_path = path.to_owned();
         }
         *self.times.entry(time).or_default() += 1;
     }

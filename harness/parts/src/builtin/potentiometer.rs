@@ -3,7 +3,7 @@
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::units;
-use avrig_config::yaml::Fields;
+use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Instant, Level, SUPPLY_MICROVOLTS};
 
 use super::button::with_bounce;
@@ -89,19 +89,47 @@ const WOKWI_KNOB: Model = Model::new(
 )
 .with_supplies("GND VCC")
 .with_attributes("value travelLength")
-.with_controls(&[("position", "", Control::Knob { from: 0.0 })]);
+.with_controls(&[(
+    "position",
+    "",
+    Control::Quantity(|value| to_percentage(value, 0.0)),
+)]);
 
 const WOKWI_JOYSTICK: Model =
     Model::new(&["wokwi-analog-joystick"], "HORZ VERT SEL", from_joystick)
         .with_supplies("GND VCC")
         .with_attributes("bounce")
         .with_controls(&[
-            ("x", ".x", Control::Knob { from: -1.0 }),
-            ("y", ".y", Control::Knob { from: -1.0 }),
+            (
+                "x",
+                ".x",
+                Control::Quantity(|value| to_percentage(value, -1.0)),
+            ),
+            (
+                "y",
+                ".y",
+                Control::Quantity(|value| to_percentage(value, -1.0)),
+            ),
             ("pressed", "", Control::Button),
         ]);
 
 const MAX_READING: u64 = 1023;
+
+/// Converts the value of a control, which runs from `lowest` to 1, to a percentage.
+fn to_percentage(value: &Node, lowest: f64) -> Result<String> {
+    let number = value.text("a number")?.trim().parse::<f64>().ok();
+    let number = number
+        .filter(|number| (lowest..=1.0).contains(number))
+        .ok_or_else(|| {
+            value
+                .error("this is no position of it")
+                .help(format!("write a number from {lowest} to 1"))
+        })?;
+    Ok(format!(
+        "{:.6}%",
+        (number - lowest).abs() / (1.0 - lowest) * 100.0
+    ))
+}
 
 fn from_knob(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
     // Aim at the middle of the ADC's step for `value`, which is a 1024th of the supply wide.

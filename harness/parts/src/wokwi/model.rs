@@ -37,11 +37,8 @@ pub struct Model {
 pub enum Control {
     /// A button, by `down` and `up`.
     Button,
-    /// A percentage, by `set`.
-    Knob {
-        /// Wokwi's value for 0%. Its value for 100% is 1.
-        from: f64,
-    },
+    /// A quantity, by `set`. The function turns Wokwi's value into the one that the part takes.
+    Quantity(fn(&Node) -> Result<String>),
 }
 
 /// The legs of a part that drive other parts.

@@ -24,8 +24,9 @@ macro_rules! devices {
     };
 }
 
+// Add to the end: a HEX file is taken to be for the first chip whose RAM ends where its stack begins.
 devices! {
-    /// The chip of the Arduino Mega 2560.
+/// The chip of the Arduino Mega 2560.
     atmega2560 => ATMEGA2560,
     /// The chip of the Arduino Uno and Nano.
     atmega328p => ATMEGA328P,
@@ -136,5 +137,22 @@ impl Device {
     pub(crate) fn vector(&self, name: &str) -> Option<u8> {
         let position = self.vectors.iter().position(|&known| known == name)?;
         Some(position as u8)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A table builds on simavr's chip of the same name.
+    #[test]
+    fn simavr_has_every_verified_chip() {
+        for device in Device::VERIFIED {
+            assert!(
+                Device::names().any(|name| name == device.name),
+                "{}",
+                device.name
+            );
+        }
     }
 }

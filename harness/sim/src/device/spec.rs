@@ -40,7 +40,7 @@ pub(crate) struct PeripheralSpecs {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PortSpec {
     pub letter: u8,
-    /// DDRx and PORTx follow this register.
+    /// The address of PINx. DDRx and PORTx follow it.
     pub pinx: u16,
     /// This has a one for each pin that exists.
     pub bits: u8,
@@ -74,7 +74,7 @@ pub(crate) struct ExternalInterruptSpec {
     pub vector: u8,
     /// These two bits choose the level or edge that triggers it.
     pub isc: Field,
-    /// This is true if edges are noticed while the I/O clock is stopped.
+    /// Whether edges are noticed while the I/O clock is stopped.
     pub asynchronous: bool,
 }
 
@@ -92,7 +92,7 @@ pub(crate) struct PinChangeSpec {
 pub(crate) struct EepromSpec {
     pub eecr: u16,
     pub eedr: u16,
-    /// EEARH follows this register.
+    /// The address of EEARL. EEARH follows it.
     pub eearl: u16,
     pub vector: u8,
 }
@@ -192,7 +192,7 @@ pub(crate) struct TwiSpec {
 /// Describes the ADC.
 #[derive(Debug)]
 pub(crate) struct AdcSpec {
-    /// ADCH follows this register.
+    /// The address of ADCL. ADCH follows it.
     pub adcl: u16,
     pub adcsra: u16,
     pub adcsrb: u16,

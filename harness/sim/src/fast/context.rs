@@ -51,21 +51,22 @@ pub(super) struct ExecContext<'a, 'o> {
     pub probe: &'a mut LoopProbe,
     /// Lists addresses of RAM whose changes must be reported.
     pub watched: &'a [(u16, u8)],
-    /// These give the first address and the length of the RAM that can be loaded, and stored,
-    /// without a check.
+    /// The first address and the length of the RAM that can be loaded without a check.
     pub loadable: (u16, u16),
+    /// The first address and the length of the RAM that can be stored to without a check.
     pub storable: (u16, u16),
     pub address_bytes: u8,
     pub deadline: Instant,
-    /// This is true if an interrupt is waiting for the I flag. Nothing that the fast core does can
+    /// Whether an interrupt is waiting for the I flag. Nothing that the fast core does can
     /// change that.
     pub interrupt_pending: bool,
     /// Gives when the last instruction that set the I flag ended.
     pub interrupts_enabled_at: Instant,
     pub upper: UpperFlags,
-    /// These bound the stack pointers at which no observer could give a fault, provided that they
-    /// are clear of the heap. The range lies within `storable`.
+    /// The lowest stack pointer at which no observer could give a fault, provided that it is clear of
+    /// the heap. The range from here to `sp_max` lies within `storable`.
     pub sp_min: u16,
+    /// The highest such stack pointer.
     pub sp_max: u16,
     pub brkval_address: Option<u16>,
     /// Gives the highest stack pointer that the external observer alone does not watch.

@@ -33,9 +33,9 @@ pub(super) enum EarlyExit {
 
 pub(super) type Flow<T = ()> = Result<T, EarlyExit>;
 
-/// These pass the current instruction to simavr or to single-step mode. None of it has happened
-/// yet.
+/// Leaves the current instruction, not yet begun, to simavr.
 pub(super) const SLOW: EarlyExit = EarlyExit::Exit(Exit::Slow);
+/// Leaves the current instruction, not yet begun, to single-step mode.
 pub(super) const NEEDS_SINGLE_STEP: EarlyExit = EarlyExit::Exit(Exit::SingleStep);
 
 /// Holds the state that nearly every instruction uses. Every method is inlined, so that the fields

@@ -9,7 +9,7 @@ use super::context::{ExecContext, Exit};
 use super::{single_step, threaded};
 use crate::time::{Instant, Span};
 
-/// This is the shortest wait before a probe. It is long enough for a short interrupt handler to
+/// The shortest wait before a probe. It is long enough for a short interrupt handler to
 /// return.
 const MIN_BACKOFF: Span = Span(96);
 const MAX_BACKOFF: Span = Span(1 << 19);

@@ -1,13 +1,12 @@
 //! Reads flash contents from an ELF file's loadable segments.
 
+use crate::register::DATA_SPACE;
 use object::LittleEndian as LE;
 use object::elf::{EM_AVR, ET_EXEC, FileHeader32, PT_LOAD};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
 
 use super::{ImageError, Memory};
 
-/// avr-ld gives RAM, EEPROM and fuses load addresses from here up.
-const END_OF_FLASH_SPACE: u32 = 0x80_0000;
 const ARCHITECTURE_FLAGS: u32 = 0x7F;
 
 impl From<object::Error> for ImageError {
@@ -49,7 +48,7 @@ pub(super) fn load(file: &[u8], flash: &mut Memory) -> Result<(), ImageError> {
             ImageError::DamagedElf("a segment reaches past the end of the file".to_owned())
         })?;
         let address = segment.p_paddr(LE);
-        if segment.p_type(LE) == PT_LOAD && address < END_OF_FLASH_SPACE && !bytes.is_empty() {
+        if segment.p_type(LE) == PT_LOAD && address < DATA_SPACE && !bytes.is_empty() {
             flash.place(address, bytes)?;
         }
     }

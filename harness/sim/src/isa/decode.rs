@@ -26,7 +26,7 @@ pub(crate) enum Mnemonic {
     /// These go through a pointer: with a displacement, a post-increment or a pre-decrement.
     Ldd, LdInc, LdDec, Std, StInc, StDec,
     Lds, Sts, In, Out, InSreg, OutSreg,
-    /// This is an OUT that completes a write to the stack pointer.
+    /// An OUT that completes a write to the stack pointer.
     OutStack,
     /// These are SBI and CBI.
     SetBit,
@@ -38,7 +38,7 @@ pub(crate) enum Mnemonic {
     /// These are SBIC and SBIS.
     SkipOnIo,
     Rjmp, Jmp, Rcall, Call, Ijmp, Icall, Ret, Reti,
-    /// This is the call to the next instruction with which compilers make room on the stack.
+    /// The call to the next instruction with which compilers make room on the stack.
     Reserve,
     /// This is no instruction. It marks the head of a delay loop, whose iterations are counted and
     /// not run.
@@ -53,11 +53,11 @@ pub(crate) const FRACTIONAL: u16 = 4;
 /// Holds an instruction's operands, whose meaning depends on its mnemonic.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Operands {
-    /// This is a register.
+    /// A register.
     pub d: u8,
-    /// This is a second register, a pointer's low register, a constant or a mask.
+    /// A second register, a pointer's low register, a constant or a mask.
     pub r: u8,
-    /// This is an address, a displacement, or the words from this instruction to where it may go.
+    /// An address, a displacement, or the words from this instruction to where it may go.
     pub k: u16,
 }
 

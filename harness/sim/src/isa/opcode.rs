@@ -1,6 +1,6 @@
 //! Classifies opcodes, and recognises the sequences that write the stack pointer.
 
-/// This is a relative jump to itself.
+/// A relative jump to itself.
 pub(crate) const SPIN: u16 = 0xCFFF;
 pub(crate) const CLI: u16 = 0x94F8;
 /// Masks the register out of IN and OUT.
@@ -28,7 +28,7 @@ pub(crate) enum Class {
     /// This is what unprogrammed flash reads as.
     Erased,
     Sleep,
-    /// This is a relative jump to itself, which is how avr-libc ends a program.
+    /// A relative jump to itself, which is how avr-libc ends a program.
     Spin,
     /// This is LPM.
     LoadProgram,

@@ -20,7 +20,7 @@ pub(crate) struct FaultMonitor {
     calls: Vec<(Frame, u16)>,
     /// Holds the stack pointer of the innermost call, or the end of RAM.
     innermost: u16,
-    /// This is true while a scheduler has put the stack into static data or the heap on purpose.
+    /// Whether a scheduler has put the stack into static data or the heap on purpose.
     /// The end of such a stack is unknown.
     on_task_stack: bool,
     /// Holds the status that `exit` was called with.

@@ -22,7 +22,7 @@ const ADIF: u8 = 1 << 4;
 const ADLAR: u8 = 1 << 5;
 
 pub(super) const BANDGAP_MICROVOLTS: i64 = 1_100_000;
-/// This is the voltage of the ATmega328P's temperature sensor at 25 °C.
+/// The voltage of the ATmega328P's temperature sensor at 25 °C.
 const TEMPERATURE_MICROVOLTS: i64 = 314_000;
 
 /// These give when the input is sampled and when the result is ready, in half cycles of the ADC's

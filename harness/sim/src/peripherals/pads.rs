@@ -43,7 +43,7 @@ pub(super) struct Pads {
     port: u128,
     pull_ups_disabled: bool,
     overrides: [Overrides; FUNCTIONS],
-    /// This is true if any of the above has changed since `published` was computed.
+    /// Whether any of the above has changed since `published` was computed.
     stale: bool,
     published: Drives,
     levels: [Level; Pin::COUNT],

@@ -17,7 +17,7 @@ pub(crate) enum ClockDomain {
     Always,
     Io,
     Adc,
-    /// This is the watch crystal of timer 2.
+    /// The watch crystal of timer 2.
     Asynchronous,
 }
 

@@ -11,7 +11,7 @@ use super::core::{Core, bit_of};
 use crate::pin::Pin;
 use crate::time::Span;
 
-/// This is the index of a UART's input among its IRQs.
+/// The index of a UART's input among its IRQs.
 const UART_INPUT: usize = 0;
 
 /// Ties the struct of one of simavr's modules to the name of its kind.

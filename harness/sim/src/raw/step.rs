@@ -16,7 +16,7 @@ unsafe extern "C" {
 /// Tells [`Machine::step`] which instructions only take a cycle on this chip.
 #[derive(Clone, Copy)]
 pub(crate) struct StepRules {
-    /// This is true if simavr executes WDR. Otherwise its effect is left to the caller.
+    /// Whether simavr executes WDR. Otherwise its effect is left to the caller.
     pub has_stock_watchdog: bool,
     /// SPM does nothing below this byte address.
     pub boot_start: u32,
@@ -26,7 +26,7 @@ pub(crate) struct StepRules {
 pub(crate) struct Step {
     pub opcode: u16,
     pub class: Class,
-    /// This is true if a register handler ran or an interrupt may be due.
+    /// Whether a register handler ran or an interrupt may be due.
     pub needs_run_loop: bool,
 }
 

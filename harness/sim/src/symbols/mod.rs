@@ -2,6 +2,7 @@
 
 mod startup;
 
+use crate::register::DATA_SPACE;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
@@ -10,9 +11,6 @@ use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SectionKind, Sym
 
 pub(crate) use self::startup::Startup;
 use crate::device::Device;
-
-/// avr-ld gives RAM addresses from here up.
-const DATA_SPACE: u64 = 0x80_0000;
 
 /// Names a function that ends the program when execution reaches it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +66,7 @@ impl KnownSymbols {
         for symbol in elf.symbols() {
             let (name, address) = (symbol.name().unwrap_or_default(), symbol.address());
             let in_ram = address
-                .checked_sub(DATA_SPACE)
+                .checked_sub(u64::from(DATA_SPACE))
                 .and_then(|address| u16::try_from(address).ok());
             let in_ram = in_ram.filter(|address| self.ram.contains(address));
             let section = symbol

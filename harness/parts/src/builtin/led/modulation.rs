@@ -13,8 +13,7 @@ const MAX_INTERVALS: usize = 12;
 pub(super) enum Pattern {
     /// There is no pattern, or it has only one pulse.
     Plain,
-    /// It is not known whether the pattern goes on until the present interval ends, or this instant
-    /// comes.
+    /// Undecided until the present interval ends, or this instant comes.
     Pending(Instant),
     /// The pattern is lit for this share of the time, and goes on at least until `until`.
     Modulated { share: f64, until: Instant },

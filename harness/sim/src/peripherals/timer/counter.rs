@@ -5,7 +5,7 @@
 
 use super::waveform::{Slope, Top, Waveform};
 
-/// This is the input capture flag in TIFRn. The overflow flag is bit 0, and the compare flags
+/// The input capture flag in TIFRn. The overflow flag is bit 0, and the compare flags
 /// follow it.
 pub(super) const ICF: u8 = 1 << 5;
 

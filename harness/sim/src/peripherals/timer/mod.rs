@@ -45,7 +45,7 @@ pub(super) struct Timer {
     chip_clock: Frequency,
     /// Holds the vector of each bit of TIFRn.
     vectors: [Option<u8>; 6],
-    /// This is the ADC's ADATE if one of those flags can start a conversion, and else absent.
+    /// The ADC's ADATE if one of those flags can start a conversion, and else absent.
     adate: Bit,
     counter: Counter,
     source: Source,

@@ -4,7 +4,7 @@
 
 use crate::time::{Frequency, Instant, Span};
 
-/// Timer 2's own oscillator is made for a watch crystal.
+/// The frequency of timer 2's own oscillator, which is made for a watch crystal.
 const WATCH_CRYSTAL_HERTZ: u64 = 32_768;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ pub(super) enum Register {
     Tccrc,
     Tcnt,
     Icr,
-    /// This is the compare register of the channel with this index.
+    /// The compare register of the channel with this index.
     Ocr(usize),
 }
 

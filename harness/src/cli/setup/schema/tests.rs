@@ -87,7 +87,7 @@ fn every_file_in_the_repository_is_valid() {
 }
 
 #[test]
-fn slips_are_refused() {
+fn typos_are_refused() {
     for (kind, text) in [
         (File::Rig, "{ firmware: a.elf }"),
         (
