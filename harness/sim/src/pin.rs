@@ -4,7 +4,7 @@ use std::fmt;
 
 /// The supply voltage, which is the reference of every level.
 pub const SUPPLY_MICROVOLTS: u32 = 5_000_000;
-/// These are the datasheets' input thresholds: low up to 0.3 of the supply, high from 0.6.
+/// The datasheets' input thresholds: low up to 0.3 of the supply, high from 0.6.
 const V_IL_MAX: u32 = SUPPLY_MICROVOLTS / 10 * 3;
 const V_IH_MIN: u32 = SUPPLY_MICROVOLTS / 10 * 6;
 
@@ -13,7 +13,7 @@ const V_IH_MIN: u32 = SUPPLY_MICROVOLTS / 10 * 6;
 pub struct Pin(u8);
 
 impl Pin {
-    /// This is greater than any [`Pin::index`].
+    /// A number greater than any [`Pin::index`].
     pub const COUNT: usize = 96;
 
     /// Returns the pin with this port letter and bit.
@@ -154,7 +154,7 @@ pub enum Level {
 }
 
 impl Level {
-    /// This is ground.
+    /// Ground.
     pub const LOW: Self = Self::Microvolts(0);
     /// The supply.
     pub const HIGH: Self = Self::Microvolts(SUPPLY_MICROVOLTS);

@@ -19,16 +19,16 @@ pub struct Span(pub u64);
 pub struct Frequency(u32);
 
 impl Instant {
-    /// This is first power-on.
+    /// First power-on.
     pub const ZERO: Self = Self(0);
-    /// This is later than anything that happens. Sums saturate here.
+    /// An instant later than anything that happens. Sums saturate here.
     pub const NEVER: Self = Self(u64::MAX);
 }
 
 impl Span {
-    /// This is no time.
+    /// No time.
     pub const ZERO: Self = Self(0);
-    /// This is one cycle.
+    /// One cycle.
     pub const CYCLE: Self = Self(1);
 }
 

@@ -8,7 +8,7 @@ use crate::observer::{Event, Observers};
 use crate::reference;
 use crate::time::Span;
 
-/// This is PUSH, which touches the stack as entering an interrupt does.
+/// PUSH, which touches the stack as entering an interrupt does.
 const PUSH: u16 = 0x920F;
 
 impl Chip {

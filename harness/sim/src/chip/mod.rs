@@ -28,10 +28,10 @@ use crate::warning::Warning;
 /// Selects the core that executes a chip's instructions. Both give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    /// This is avrig's own interpreter.
+    /// avrig's own interpreter.
     #[default]
     Fast,
-    /// This is simavr's core, which serves as the reference.
+    /// simavr's core, which serves as the reference.
     Simavr,
 }
 
@@ -58,7 +58,7 @@ struct State {
     watchdog_backtrace: Vec<Frame>,
     /// Holds addresses in RAM, in order, each with its value as last reported.
     watched: Vec<(u16, u8)>,
-    /// This is true until observers have been told of the last reset.
+    /// True until observers have been told of the last reset.
     reset_unreported: bool,
     ram_noise: fastrand::Rng,
 }

@@ -12,7 +12,7 @@ pub(crate) struct PeripheralSpecs {
     pub sleep: SleepSpec,
     /// Lists the power reduction registers, whose bits stop the peripherals' clocks.
     pub power_reduction: &'static [u16],
-    /// This bit turns off every pull-up.
+    /// The bit that turns off every pull-up.
     pub pud: Bit,
     /// Lists each digital input disable register with the pins of its bits, from bit 0.
     pub didr: &'static [(u16, &'static [Pin])],
@@ -42,7 +42,7 @@ pub(crate) struct PortSpec {
     pub letter: u8,
     /// The address of PINx. DDRx and PORTx follow it.
     pub pinx: u16,
-    /// This has a one for each pin that exists.
+    /// A mask with a one for each pin that exists.
     pub bits: u8,
 }
 
@@ -72,7 +72,7 @@ pub(crate) enum SleepMode {
 pub(crate) struct ExternalInterruptSpec {
     pub pin: Pin,
     pub vector: u8,
-    /// These two bits choose the level or edge that triggers it.
+    /// The two bits that choose the level or edge that triggers it.
     pub isc: Field,
     /// Whether edges are noticed while the I/O clock is stopped.
     pub asynchronous: bool,
@@ -119,7 +119,7 @@ pub(crate) struct TimerSpec {
     pub registers: TimerRegisters,
     pub tifr: u16,
     pub timsk: u16,
-    /// This bit of GTCCR resets the prescaler that the timer uses.
+    /// The bit of GTCCR that resets the prescaler that the timer uses.
     pub psr: Bit,
     /// Only a timer with a prescaler of its own, which can count a watch crystal, has this register.
     pub assr: Option<u16>,
@@ -127,9 +127,9 @@ pub(crate) struct TimerSpec {
     pub compare_pins: &'static [Pin],
     pub clock_pin: Option<Pin>,
     pub capture_pin: Option<Pin>,
-    /// This bit connects the analog comparator to the timer's input capture unit.
+    /// The bit that connects the analog comparator to the timer's input capture unit.
     pub acic: Bit,
-    /// This power reduction bit stops its clock.
+    /// The power reduction bit that stops its clock.
     pub power: Bit,
 }
 
@@ -155,7 +155,7 @@ pub(crate) struct UartSpec {
     pub rx_vector: u8,
     pub rxd: Pin,
     pub txd: Pin,
-    /// This power reduction bit stops its clock.
+    /// The power reduction bit that stops its clock.
     pub power: Bit,
 }
 
@@ -170,7 +170,7 @@ pub(crate) struct SpiSpec {
     pub sck: Pin,
     pub mosi: Pin,
     pub miso: Pin,
-    /// This power reduction bit stops its clock.
+    /// The power reduction bit that stops its clock.
     pub power: Bit,
 }
 
@@ -185,7 +185,7 @@ pub(crate) struct TwiSpec {
     pub vector: u8,
     pub scl: Pin,
     pub sda: Pin,
-    /// This power reduction bit stops its clock.
+    /// The power reduction bit that stops its clock.
     pub power: Bit,
 }
 
@@ -197,7 +197,7 @@ pub(crate) struct AdcSpec {
     pub adcsra: u16,
     pub adcsrb: u16,
     pub admux: u16,
-    /// This bit selects the channels from 8 up.
+    /// The bit that selects the channels from 8 up.
     pub mux5: Bit,
     pub vector: u8,
     /// Gives, for each value of ADTS, the vector whose flag starts a conversion. Vector 0 stands
@@ -207,7 +207,7 @@ pub(crate) struct AdcSpec {
     pub reference: fn(admux: u8) -> AdcReference,
     /// Decodes the MUX bits, as the datasheet's table "Input Channel Selections" does.
     pub input: fn(admux: u8, mux5: bool) -> AdcInput,
-    /// This power reduction bit stops its clock.
+    /// The power reduction bit that stops its clock.
     pub power: Bit,
 }
 
@@ -238,7 +238,7 @@ pub(crate) enum AdcInput {
 #[derive(Debug)]
 pub(crate) struct ComparatorSpec {
     pub acsr: u16,
-    /// This bit lets the ADC's multiplexer replace AIN1.
+    /// The bit that lets the ADC's multiplexer replace AIN1.
     pub acme: Bit,
     pub vector: u8,
     pub ain0: Pin,

@@ -18,7 +18,7 @@ use crate::time::{Instant, Span};
 /// overshoots.
 const MAX_CYCLES: u64 = 1 << 60;
 
-/// These are the interpreter's modes. `NORMAL` and `TRACING` are threaded, and `TRACING` also
+/// The interpreter's modes. `NORMAL` and `TRACING` are threaded, and `TRACING` also
 /// [records](super::trace) where it goes.
 pub(crate) const NORMAL: u8 = 0;
 pub(crate) const TRACING: u8 = 1;

@@ -6,9 +6,9 @@ pub(super) const SREG_T: u8 = 0x40;
 /// Holds C and Z, which most branches test.
 #[derive(Clone, Copy)]
 pub(super) struct Flags {
-    /// This is 0 or 1.
+    /// The flag as 0 or 1.
     pub carry: u32,
-    /// This is zero exactly when Z is set.
+    /// A value that is zero exactly when Z is set.
     pub nonzero: u32,
 }
 

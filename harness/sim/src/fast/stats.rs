@@ -11,9 +11,9 @@ use crate::time::Span;
 /// Tells how much of a chip's time its fast core has covered. Restoring the chip keeps the counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FastCoreStats {
-    /// This time was run by the threaded interpreter, skipped delay loops included.
+    /// The time that was run by the threaded interpreter, skipped delay loops included.
     pub threaded: Span,
-    /// This time was skipped in polling loops.
+    /// The time that was skipped in polling loops.
     pub idle_skipped: Span,
 }
 

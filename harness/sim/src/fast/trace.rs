@@ -17,7 +17,7 @@ const CAPACITY: usize = 2 * MAX_SLICE_CYCLES as usize;
 /// Records one jump, call, return or push.
 #[derive(Clone, Copy, Default)]
 pub(super) struct TraceEntry {
-    /// These are the word addresses of the instruction and of the one that ran next.
+    /// The word addresses of the instruction and of the one that ran next.
     pub site: u32,
     pub next: u32,
     /// Counts the cycles from the instruction's end to the deadline.

@@ -11,41 +11,41 @@ const Z: u8 = 30;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[rustfmt::skip]
 pub(crate) enum Mnemonic {
-    /// This stands for anything that is left to simavr's core and the checks around it.
+    /// Anything that is left to simavr's core and the checks around it.
     #[default]
     Slow,
     Nop, Mov, Movw, Ldi,
     Add, Adc, Sub, Sbc, Subi, Sbci, Cp, Cpc, Cpi, Adiw, Sbiw, Inc, Dec, Neg,
     And, Or, Eor, Andi, Ori, Com, Lsr, Ror, Asr, Swap, Bst, Bld,
     Mul,
-    /// These are the signed and fractional multiplications, told apart by [`Operands::k`].
+    /// The signed and fractional multiplications, told apart by [`Operands::k`].
     MulOther,
     Sei, Cli,
-    /// These are the other forms of BSET and BCLR.
+    /// The other forms of BSET and BCLR.
     SetFlag,
-    /// These go through a pointer: with a displacement, a post-increment or a pre-decrement.
+    /// Loads and stores through a pointer: with a displacement, a post-increment or a pre-decrement.
     Ldd, LdInc, LdDec, Std, StInc, StDec,
     Lds, Sts, In, Out, InSreg, OutSreg,
     /// An OUT that completes a write to the stack pointer.
     OutStack,
-    /// These are SBI and CBI.
+    /// SBI and CBI.
     SetBit,
     Lpm, Elpm, Push, Pop,
     Breq, Brne, Brcs, Brcc, Brlt, Brge, Brmi, Brpl,
-    /// These are the branches on V, H, T or I.
+    /// The branches on V, H, T or I.
     BranchOther,
     Cpse, Sbrc, Sbrs,
-    /// These are SBIC and SBIS.
+    /// SBIC and SBIS.
     SkipOnIo,
     Rjmp, Jmp, Rcall, Call, Ijmp, Icall, Ret, Reti,
     /// The call to the next instruction with which compilers make room on the stack.
     Reserve,
-    /// This is no instruction. It marks the head of a delay loop, whose iterations are counted and
+    /// A pseudo-instruction that marks the head of a delay loop, whose iterations are counted and
     /// not run.
     CountDown,
 }
 
-/// These are bits of [`Operands::k`] for [`Mnemonic::MulOther`].
+/// Bits of [`Operands::k`] for [`Mnemonic::MulOther`].
 pub(crate) const SIGNED_D: u16 = 1;
 pub(crate) const SIGNED_R: u16 = 2;
 pub(crate) const FRACTIONAL: u16 = 4;

@@ -15,30 +15,30 @@ pub(crate) enum Class {
     /// The opcode needs no special handling.
     Plain,
     Call,
-    /// These are RET and RETI.
+    /// RET and RETI.
     Return,
-    /// These are PUSH, and the call to the next instruction with which compilers make room on the
+    /// PUSH, and the call to the next instruction with which compilers make room on the
     /// stack.
     Push,
-    /// This is OUT to either half of the stack pointer.
+    /// OUT to either half of the stack pointer.
     SetStack,
-    /// This is WDR.
+    /// WDR.
     WatchdogReset,
     Invalid,
-    /// This is what unprogrammed flash reads as.
+    /// What unprogrammed flash reads as.
     Erased,
     Sleep,
     /// A relative jump to itself, which is how avr-libc ends a program.
     Spin,
-    /// This is LPM.
+    /// LPM.
     LoadProgram,
-    /// This is ELPM, on chips with more than 64 KB of flash.
+    /// ELPM, on chips with more than 64 KB of flash.
     LoadFarProgram,
-    /// This is SPM.
+    /// SPM.
     StoreProgram,
-    /// This is EIJMP, on chips with more than 128 KB of flash.
+    /// EIJMP, on chips with more than 128 KB of flash.
     FarJump,
-    /// This is EICALL, on chips with more than 128 KB of flash.
+    /// EICALL, on chips with more than 128 KB of flash.
     FarCall,
 }
 

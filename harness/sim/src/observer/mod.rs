@@ -19,7 +19,7 @@ use crate::time::{Instant, Span};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Event {
-    /// These instructions ran in turn, in this time. How execution is cut into ranges means
+    /// The instructions that ran in turn, in this time. How execution is cut into ranges means
     /// nothing. A jump to itself may have run many times.
     Executed {
         range: Range<u32>,

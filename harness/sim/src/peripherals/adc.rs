@@ -18,14 +18,14 @@ pub(super) const ADEN: u8 = 1 << 7;
 const ADSC: u8 = 1 << 6;
 const ADATE: u8 = 1 << 5;
 const ADIF: u8 = 1 << 4;
-/// This bit of ADMUX left-adjusts the result.
+/// The bit of ADMUX that left-adjusts the result.
 const ADLAR: u8 = 1 << 5;
 
 pub(super) const BANDGAP_MICROVOLTS: i64 = 1_100_000;
 /// The voltage of the ATmega328P's temperature sensor at 25 °C.
 const TEMPERATURE_MICROVOLTS: i64 = 314_000;
 
-/// These give when the input is sampled and when the result is ready, in half cycles of the ADC's
+/// When the input is sampled and when the result is ready, in half cycles of the ADC's
 /// clock.
 const FIRST: (u64, u64) = (27, 50);
 const NORMAL: (u64, u64) = (3, 26);
@@ -59,7 +59,7 @@ pub(super) struct Adc {
     is_initialized: bool,
     conversion: Option<Conversion>,
     result: u16,
-    /// This is true after ADCL has been read and before ADCH is. New results are then lost.
+    /// True after ADCL has been read and before ADCH is. New results are then lost.
     locked: bool,
     noise: fastrand::Rng,
 }

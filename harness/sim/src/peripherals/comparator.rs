@@ -14,7 +14,7 @@ const ACBG: u8 = 1 << 6;
 const ACO: u8 = 1 << 5;
 const ACI: u8 = 1 << 4;
 
-/// These are values of ACIS.
+/// Values of ACIS.
 const TOGGLE: u8 = 0;
 const FALLING: u8 = 2;
 const RISING: u8 = 3;

@@ -8,9 +8,9 @@ use crate::time::Instant;
 #[derive(Clone, Copy)]
 pub(super) enum Function {
     Compare,
-    /// This is separate from the other compare outputs, because OC1C shares its pin with OC0A.
+    /// A layer apart from the other compare outputs, because OC1C shares its pin with OC0A.
     CompareC,
-    /// These are the USARTs, SPI and TWI, which share no pin with each other.
+    /// The USARTs, SPI and TWI, which share no pin with each other.
     Serial,
 }
 

@@ -54,7 +54,7 @@ impl SharedState {
 /// Describes what reaches a peripheral other than through a register or a pin.
 #[derive(Clone, Copy)]
 pub(crate) enum Signal {
-    /// These vectors' flags have gone from clear to set.
+    /// The vectors whose flags have gone from clear to set.
     FlagsRose(u64),
     ComparatorOutput(bool),
     /// The core ran WDR.

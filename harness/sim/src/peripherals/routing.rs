@@ -41,7 +41,7 @@ struct Route {
     only_changes: bool,
     reserved_bits: u8,
     has_unmodelled_bits: bool,
-    /// This is true of a power reduction register.
+    /// Whether it is a power reduction register.
     gates_clocks: bool,
 }
 

@@ -20,10 +20,10 @@ const TWSTA: u8 = 1 << 5;
 const TWSTO: u8 = 1 << 4;
 const TWWC: u8 = 1 << 3;
 const TWEN: u8 = 1 << 2;
-/// These bits of TWSR set the prescaler.
+/// The bits of TWSR that set the prescaler.
 const TWPS: u8 = 0b11;
 
-/// These are status codes. The code for a byte that is not acknowledged is 8 more than the one
+/// Status codes. The code for a byte that is not acknowledged is 8 more than the one
 /// given.
 const START_SENT: u8 = 0x08;
 const REPEATED_START_SENT: u8 = 0x10;

@@ -8,7 +8,7 @@ use crate::device::spec::WatchdogSpec;
 use crate::raw::Core;
 use crate::time::{Frequency, Instant, Span};
 
-/// This bit of MCUSR says that the watchdog caused a reset.
+/// The bit of MCUSR that says that the watchdog caused a reset.
 const WDRF: u8 = 1 << 3;
 
 // These are bits of WDTCSR.

@@ -27,7 +27,7 @@ pub(crate) trait RegisterHandler {
 /// Holds what callbacks tell the run loop.
 #[derive(Default)]
 pub(super) struct CallbackFlags {
-    /// This is set when a handler has run, so that the next event may have moved.
+    /// Set when a handler has run, so that the next event may have moved.
     pub touched: Cell<bool>,
     /// Holds the pointer registers, as they were when an access went beyond RAM.
     pub outside_ram: Cell<Option<Pointers>>,

@@ -7,7 +7,7 @@ use simavr_ffi as ffi;
 use super::core::Core;
 
 unsafe extern "C" {
-    /// This is simavr's table of chips, which ends with a null pointer. It is declared in a header
+    /// simavr's table of chips, which ends with a null pointer. It is declared in a header
     /// that the bindings leave out.
     static avr_kind: [*const ffi::avr_kind_t; 0];
 }

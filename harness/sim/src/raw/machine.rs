@@ -15,7 +15,7 @@ use crate::time::Frequency;
 
 /// Owns a core whose registers can call a [`RegisterHandler`].
 pub(crate) struct Machine<H> {
-    /// This comes from `Box::into_raw`, because C keeps copies of it.
+    /// A pointer from `Box::into_raw`, because C keeps copies of it.
     shared: *mut Shared<H>,
     /// Records how each I/O register is hooked.
     hooks: Vec<Cell<(ReadKind, WriteKind)>>,

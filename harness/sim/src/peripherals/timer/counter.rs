@@ -9,7 +9,7 @@ use super::waveform::{Slope, Top, Waveform};
 /// follow it.
 pub(super) const ICF: u8 = 1 << 5;
 
-/// These are values of the COM bits.
+/// Values of the COM bits.
 const TOGGLE: u8 = 1;
 const SET_ON_MATCH: u8 = 3;
 
@@ -31,7 +31,7 @@ pub(super) struct Counter {
     pub count: u16,
     pub capture: u16,
     pub waveform: Waveform,
-    /// This is true after a write to the count, which blocks compare matches for one tick.
+    /// True after a write to the count, which blocks compare matches for one tick.
     pub blocked: bool,
     falling: bool,
     max: u16,

@@ -24,17 +24,17 @@ use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Frequency, Instant, Span};
 
-/// This bit of GTCCR holds the prescalers in reset.
+/// The bit of GTCCR that holds the prescalers in reset.
 const TSM: u8 = 1 << 7;
-/// This bit of ASSR clocks the timer from its watch crystal.
+/// The bit of ASSR that clocks the timer from its watch crystal.
 const AS2: u8 = 1 << 5;
-/// These bits of ASSR can be written. The rest say that an update is under way, which here none
+/// The bits of ASSR that can be written. The rest say that an update is under way, which here none
 /// ever is.
 const ASSR_WRITABLE: u8 = 0b0110_0000;
-/// This bit of TCCRnB turns on the noise canceler.
+/// The bit of TCCRnB that turns on the noise canceler.
 const ICNC: u8 = 1 << 7;
 const NOISE_CANCELER_DELAY: Span = Span(4);
-/// This bit of TCCRnB selects the rising edge for input capture.
+/// The bit of TCCRnB that selects the rising edge for input capture.
 const ICES: u8 = 1 << 6;
 /// Lists the names of the vectors, by their bits in TIFRn.
 const VECTOR_NAMES: [&str; 6] = ["OVF", "COMPA", "COMPB", "COMPC", "", "CAPT"];
