@@ -39,7 +39,7 @@ fn a_dimmed_led_is_steady_at_any_point_of_its_period() {
         );
         assert_eq!(
             widget(&bench, "knob"),
-            json!({ "kind": "slider", "quantity": "", "position": 0.2 })
+            json!({ "kind": "slider", "quantity": "", "value": 20.0, "range": [0.0, 100.0], "unit": "%" })
         );
     }
 }

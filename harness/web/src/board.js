@@ -98,7 +98,7 @@ export class Board {
       case "bitmap": return this.#attach(name, index, bitmap());
       case "gauge": return this.#attach(name, index, gauge());
       case "speaker": return this.#attach(name, index, speaker());
-      case "slider": return this.#attach(name, index, slider(this.#setter(name, widget.quantity)));
+      case "slider": return this.#attach(name, index, slider(widget, this.#setter(name, widget.quantity)));
       case "toggle": return this.#attach(name, index, toggle(this.#setter(name, widget.quantity)));
       case "key": return this.#button(name, make("button", "key", name), new Map(this.#pads.flatMap((pad) => pad.shortcuts)).get(name) ?? "");
       case "keys": return make("div", "keypad", ...widget.rows.map((row) => make("div", "", ...row.map((key) => this.#button(key.button, make("button", "key", key.label), key.label.toLowerCase())))));

@@ -86,9 +86,17 @@ shortcuts: Array<[string, string]>, } | { "kind": "slider",
  */
 quantity: string, 
 /**
- * Where it stands, from 0 to 1.
+ * Where it stands.
  */
-position: number, } | { "kind": "toggle", 
+value: number, 
+/**
+ * The values at its two ends.
+ */
+range: [number, number], 
+/**
+ * The text that follows a value, such as `%`.
+ */
+unit: string, } | { "kind": "toggle", 
 /**
  * The quantity's name, which is empty for the part's own.
  */

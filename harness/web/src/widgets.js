@@ -48,16 +48,16 @@ export function lamps(first) {
   };
 }
 
-/** @type {(set: ((value: string) => void) | null) => View<"slider">} */
-export function slider(set) {
-  const input = Object.assign(make("input"), { type: "range", min: "0", max: "100", disabled: !set });
+/** @type {(first: WidgetOf<"slider">, set: ((value: string) => void) | null) => View<"slider">} */
+export function slider({ range: [min, max], unit }, set) {
+  const input = Object.assign(make("input"), { type: "range", min: String(min), max: String(max), disabled: !set });
   const reading = make("output");
-  input.addEventListener("input", () => set?.(`${input.value}%`));
+  input.addEventListener("input", () => set?.(`${input.value}${unit}`));
   return {
     node: make("label", "slider", input, reading),
     show(widget) {
-      reading.textContent = `${Math.round(100 * widget.position)}%`;
-      if (!input.matches(":active")) input.valueAsNumber = 100 * widget.position;
+      reading.textContent = `${Math.round(widget.value)}${unit}`;
+      if (!input.matches(":active")) input.valueAsNumber = widget.value;
     },
   };
 }

@@ -20,6 +20,14 @@ impl Session {
         self.advance_to(self.state.next_input_at.max(self.bench.now()))
     }
 
+    /// Begins an input that changes a level, whose effect the next `expect` must then show.
+    pub(crate) fn begin_change(&mut self) -> StepResult {
+        self.begin_input()?;
+        self.warn_if_ended();
+        self.state.unchecked_input = Some(UncheckedInput::Change);
+        Ok(())
+    }
+
     /// Warns of an input that comes after the firmware has exited.
     pub(crate) fn warn_if_ended(&mut self) {
         if let Some((at, _)) = self.bench.exit {

@@ -8,7 +8,7 @@ use avrig_parts::builtin::Button;
 use avrig_sim::Span;
 
 use super::press::{BOUNCE, read_buttons};
-use crate::session::{PressTiming, Session, StepResult, UncheckedInput};
+use crate::session::{PressTiming, Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const DOWN: StepKind = StepKind::new(
@@ -54,13 +54,12 @@ impl Action for Hold {
 
 /// Closes or opens a button, and leaves it so.
 fn hold(session: &mut Session, id: PartId<Button>, down: bool, bounce: Option<Span>) -> StepResult {
-    session.begin_input()?;
-    session.warn_if_ended();
+    session.begin_change()?;
     let name = session.check_position(id, !down)?;
     if down {
         session.state.last_contact = session.state.instant;
     }
-    session.state.unchecked_input = Some(UncheckedInput::Change);
+
     // Before the first instruction the button counts as having been so for a while, and does not
     // bounce.
     let bounce = if session.bench.is_just_reset() {

@@ -9,7 +9,7 @@ use avrig_sim::{Level, Pin};
 
 use crate::condition::{read_level, unknown_subject};
 use crate::rig::Rig;
-use crate::session::{Session, StepResult, UncheckedInput};
+use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -65,9 +65,8 @@ fn read_change(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Change> 
 
 impl Action for Set {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
-        session.begin_input()?;
-        session.warn_if_ended();
-        session.state.unchecked_input = Some(UncheckedInput::Change);
+        session.begin_change()?;
+
         for (change, words) in &self.0 {
             session.bench.add_recent_event(words.clone());
             match *change {

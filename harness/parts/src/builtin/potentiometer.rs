@@ -77,7 +77,9 @@ impl Part for Potentiometer {
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
         vec![Widget::Slider {
             quantity: Quantity::OWN,
-            position: self.positions.value_at(at),
+            value: self.positions.value_at(at) * 100.0,
+            range: [0.0, 100.0],
+            unit: "%",
         }]
     }
 }

@@ -85,12 +85,16 @@ pub enum Widget {
         /// Keyboard shortcuts for buttons beside the pad, each as the button's name and a key.
         shortcuts: Vec<(String, String)>,
     },
-    /// A control that sets a quantity of this part to a percentage.
+    /// A control that sets a quantity of this part to a whole number with a unit.
     Slider {
         /// The quantity's name, which is empty for the part's own.
         quantity: &'static str,
-        /// Where it stands, from 0 to 1.
-        position: f64,
+        /// Where it stands.
+        value: f64,
+        /// The values at its two ends.
+        range: [f64; 2],
+        /// The text that follows a value, such as `%`.
+        unit: &'static str,
     },
     /// A control that sets a quantity of this part to `on` or `off`.
     Toggle {
