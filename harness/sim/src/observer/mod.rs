@@ -64,7 +64,7 @@ pub enum Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TraceLevel {
     /// The observer gets the events of `Flow`, but a loop that waits without changing anything may
-    /// be shown only once, and events in the [unwatched range](Observer::dull_stack) of the stack
+    /// be shown only once, and events in the [unwatched range](Observer::unwatched_sp_range) of the stack
     /// may be left out.
     Sparse,
     /// The observer gets every event but [`Event::Executed`].
