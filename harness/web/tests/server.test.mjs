@@ -20,7 +20,7 @@ async function connect(test, url, options = {}) {
     next,
     send: (command) => socket.send(JSON.stringify(command)),
     async seesButton(name, down) {
-      while (!(await next()).looks.some(([place, look]) => stage.parts[place].name === name && look.down === down));
+      while (!(await next()).changes.some(([place, [key]]) => stage.parts[place].name === name && key.down === down));
     },
   };
 }
