@@ -54,9 +54,6 @@ impl fmt::Display for Pin {
 pub struct PinSet(pub(crate) u128);
 
 impl PinSet {
-    /// Holds every pin that any chip could have.
-    pub const ALL: Self = Self((1 << Pin::COUNT) - 1);
-
     /// Returns whether `pin` is in the set.
     pub const fn contains(self, pin: Pin) -> bool {
         self.0 & pin.mask() != 0
@@ -65,11 +62,6 @@ impl PinSet {
     /// Returns whether the set has no pin.
     pub const fn is_empty(self) -> bool {
         self.0 == 0
-    }
-
-    /// Returns whether any pin is in both sets.
-    pub const fn overlaps(self, other: Self) -> bool {
-        self.0 & other.0 != 0
     }
 
     /// Returns the pins of both sets.

@@ -94,7 +94,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
         "`explore`",
         &keys::names(&[PLAY_KEYS, GAME_KEYS, &[INPUTS]]),
     )?;
-    let rig = &Arc::clone(&reader.rig);
+    let rig = &reader.rig;
     let play = Play {
         strict: true,
         ..Play::read_shared_keys(value, fields, rig)?

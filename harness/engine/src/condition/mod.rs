@@ -20,7 +20,9 @@ use dyn_clone::DynClone;
 
 pub use self::monitor::ConditionMonitor;
 use self::pattern::Pattern;
+pub use self::pin::KEYS as PIN_KEYS;
 pub(crate) use self::pin::read_level;
+pub use self::variable::KEYS as VARIABLE_KEYS;
 use self::variable::VariableMatcher;
 use crate::bench::Bench;
 use crate::rig::Rig;

@@ -10,6 +10,8 @@ use avrig_sim::{Frequency, Instant, Level, Pin};
 use super::StateMatcher;
 use crate::bench::Bench;
 
+/// The keys of a pin's square wave.
+pub const KEYS: &[&str] = &["frequency", "duty", "tolerance"];
 const LEVELS: [(&str, Level); 3] = [
     ("high", Level::HIGH),
     ("low", Level::LOW),
@@ -29,7 +31,7 @@ pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn S
     if !value.is_map() {
         return Ok(Box::new(LevelMatcher(pin, read_level(value)?)));
     }
-    let fields = value.fields("a pin's state", &["frequency", "duty", "tolerance"])?;
+    let fields = value.fields("a pin's state", KEYS)?;
     let (hertz, duty) = (
         fields.read("frequency", units::hertz)?,
         fields.read("duty", units::percentage)?,

@@ -11,6 +11,8 @@ use super::StateMatcher;
 use crate::bench::{Bench, Variable};
 use crate::symbols::{Encoding, Symbols, is_named};
 
+/// The keys of a variable's range.
+pub const KEYS: &[&str] = &["min", "max", "as"];
 const ENCODINGS: [(&str, Encoding); 3] = [
     ("signed", Encoding::Signed),
     ("unsigned", Encoding::Unsigned),
@@ -42,7 +44,7 @@ impl VariableMatcher {
     pub fn read(name: &str, key: &Node, value: &Node) -> Result<Self> {
         let bounds = match value.is_map() {
             true => value
-                .fields("a range", &["min", "max", "as"])
+                .fields("a range", KEYS)
                 .map(|fields| [fields.get("min"), fields.get("max")])?,
             false => [Some(value); 2],
         };

@@ -1,8 +1,6 @@
 //! The `monkey` step, which makes random presses, among them short, overlapping and badly bouncing
 //! ones.
 
-use std::sync::Arc;
-
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::units::millis;
@@ -63,7 +61,7 @@ struct Monkey {
 
 fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
     let fields = &value.fields("`monkey`", &keys::names(&[KEYS]))?;
-    let rig = &Arc::clone(&reader.rig);
+    let rig = &reader.rig;
     let presses = fields.read("presses", |node| {
         node.whole_number("a number of presses", 1..=100_000)
     })?;

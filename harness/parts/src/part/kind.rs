@@ -42,15 +42,7 @@ impl Kind {
         keys: &'static [Key],
         read: Reader<Box<dyn Part>>,
     ) -> Self {
-        Self {
-            name,
-            about,
-            keys,
-            expect_keys: &[],
-            wokwi: &[],
-            outputs: &[],
-            read: Read::Part(read),
-        }
+        Self::read_as(name, about, keys, Read::Part(read))
     }
 
     /// Describes a type that only names a member of another part. `find` returns that member's index.
@@ -60,6 +52,15 @@ impl Kind {
         keys: &'static [Key],
         find: Reader<usize>,
     ) -> Self {
+        Self::read_as(name, about, keys, Read::Alias(find))
+    }
+
+    const fn read_as(
+        name: &'static str,
+        about: &'static str,
+        keys: &'static [Key],
+        read: Read,
+    ) -> Self {
         Self {
             name,
             about,
@@ -67,7 +68,7 @@ impl Kind {
             expect_keys: &[],
             wokwi: &[],
             outputs: &[],
-            read: Read::Alias(find),
+            read,
         }
     }
 

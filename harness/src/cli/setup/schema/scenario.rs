@@ -1,5 +1,6 @@
 //! The schema of a scenario, and of a file of steps that one includes.
 
+use avrig_engine::condition::{PIN_KEYS, VARIABLE_KEYS};
 use avrig_engine::scenario::KEYS;
 use avrig_engine::step::ID;
 use serde_json::{Value, json};
@@ -69,8 +70,11 @@ fn condition() -> Value {
     shape["properties"]["reset"] =
         described(scalar(&["watchdog"]), "A reset that is expected here");
     let of_parts = registry::PARTS.iter().flat_map(|kind| kind.expect_keys);
-    let of_pins_and_variables = ["frequency", "duty", "tolerance", "min", "max", "as"];
-    let state_keys: Vec<&str> = of_parts.copied().chain(of_pins_and_variables).collect();
+    let state_keys: Vec<&str> = of_parts
+        .chain(PIN_KEYS)
+        .chain(VARIABLE_KEYS)
+        .copied()
+        .collect();
     shape["minProperties"] = 1.into();
     shape["additionalProperties"] = json!({ "anyOf": [
         scalar(&["on", "off", "high", "low", "floating"]),
