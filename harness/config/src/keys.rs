@@ -45,6 +45,8 @@ pub enum ValueType {
     Steps,
     /// A list of steps, or a mapping from names to such lists.
     StepsByName,
+    /// The name of a warning, or a list of them.
+    Warnings,
     /// No value at all.
     Nothing,
     /// A value that only its reader can check.

@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of `avrig`, and its interface may change in any release.
 
+pub mod allow;
 pub mod dependencies;
 pub mod diagnostic;
 pub mod files;

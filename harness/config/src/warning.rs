@@ -2,43 +2,60 @@
 
 use crate::diagnostic::Diagnostic;
 
-/// The cause of a warning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WarningKind {
+/// Declares [`WarningKind`] together with the names of its variants, so that none can lack one.
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
+        /// The cause of a warning.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum WarningKind {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl WarningKind {
+            /// Every kind, with the name by which users allow it. A name never changes.
+            pub const NAMED: &[(&str, Self)] = &[$(($name, Self::$variant),)*];
+        }
+    };
+}
+
+kinds! {
     /// The chip's model was not checked against its datasheet.
-    UnverifiedChip,
+    UnverifiedChip = "unverified-chip",
     /// The firmware used a feature of the chip or of a part that is not modelled.
-    NotModelled,
-    /// The firmware read a pin that nothing drove.
-    FloatingInput,
+    NotModelled = "not-modelled",
+    /// The firmware read or converted a pin that nothing drove.
+    FloatingInput = "floating-input",
     /// Two outputs drove one net to different levels.
-    Contention,
+    Contention = "contention",
     /// Parts kept switching each other at one instant.
-    Oscillation,
+    Oscillation = "oscillation",
     /// A signal broke a part's timing limits.
-    Timing,
+    Timing = "timing",
     /// A part received data that its protocol does not allow.
-    Protocol,
+    Protocol = "protocol",
     /// A part written in Rust reported a misuse.
-    CustomPart,
-    /// An `expect` already held before the input that it follows.
-    AlreadyHeld,
-    /// An `expect` matched text that arrived before the `send` that it follows.
-    StaleText,
-    /// An `expect` held at a reset, before the firmware had begun.
-    BeforeStart,
-    /// An input came after the firmware had ended.
-    InputAfterExit,
-    /// The scenario ended at an input, so `never` could not see its effect.
-    UnwatchedInput,
+    CustomPart = "custom-part",
+    /// A check passed in a control run that left out the input before it.
+    PassesWithoutInput = "passes-without-input",
+    /// A check or a whole scenario passed without the firmware having any part in that.
+    PassesWithoutFirmware = "passes-without-firmware",
+    /// `never`, a budget or a search watched firmware that had stopped or took no notice of inputs.
+    Unresponsive = "unresponsive",
     /// A search stopped at its `limit`.
-    SearchLimit,
+    SearchLimit = "search-limit",
     /// A search never reached the steps that were given for one of its outcomes.
-    UnusedSteps,
+    UnusedSteps = "unused-steps",
     /// A function with a budget is inlined in places, where it is not timed.
-    InlinedFunction,
+    InlinedFunction = "inlined-function",
     /// An imported file holds something that avrig passes over.
-    Ignored,
+    NotImported = "not-imported",
+}
+
+impl WarningKind {
+    /// Returns the name by which users allow it.
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
 }
 
 /// A warning, with its message for a person.
@@ -88,8 +105,15 @@ impl Warning {
             == (other.kind, &other.subject, other.diagnostic.place())
     }
 
+    /// Returns the message, with a note that names the warning.
+    pub fn named(&self) -> Diagnostic {
+        let name = self.kind.name();
+        let note = format!("`allow: [{name}]` accepts this warning");
+        self.diagnostic.clone().note(note)
+    }
+
     /// Renders the message in colour.
     pub fn render(&self) -> String {
-        self.diagnostic.render("warning")
+        self.named().render("warning")
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::Result;
 use avrig_config::yaml::Node;
 use avrig_parts::nets::Nets;
@@ -20,6 +21,8 @@ pub struct Rig {
     pub parts: Parts,
     /// The nets as they are before power-on.
     pub nets: Nets,
+    /// The warnings that are accepted in every run on it.
+    pub allowed: Allowed,
 }
 
 impl Rig {
@@ -47,6 +50,7 @@ impl Rig {
             target,
             parts: Parts::default(),
             nets: Nets::default(),
+            allowed: Allowed::default(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::{display_path, printable};
@@ -18,7 +19,9 @@ use crate::steps::read_nevers;
 use crate::verdict::FailureKind;
 
 /// The keys at the top level of a scenario file.
-pub const KEYS: &[&str] = &["name", "rig", "seed", "eeprom", "never", "budget", "steps"];
+pub const KEYS: &[&str] = &[
+    "name", "rig", "seed", "eeprom", "allow", "never", "budget", "steps",
+];
 
 /// A scenario that names only what its rig has, and that checks something.
 pub struct Scenario {
@@ -30,6 +33,8 @@ pub struct Scenario {
     pub seed: u64,
     /// The contents of the EEPROM at power-on. It is empty if the scenario gives none.
     pub eeprom: Vec<u8>,
+    /// The warnings that it or its steps accept.
+    pub allowed: Allowed,
     /// The conditions that must not hold at any time in the run.
     pub never: Vec<Arc<Condition>>,
     /// The limits on time, stack and flash.
@@ -59,6 +64,7 @@ impl Scenario {
 
         let budget = fields.read("budget", |budget| Budget::read(budget, rig.target.clock))?;
         let mut reader = StepReader::new(rig, kinds, Some(path));
+        reader.allowed = Allowed::read(fields.get("allow"))?;
         let list = fields.require("steps")?;
         let steps = reader.read_list(list)?;
         step::check_last(&steps)?;
@@ -74,6 +80,7 @@ impl Scenario {
             source: root.clone(),
             seed: seed.unwrap_or(0),
             eeprom: eeprom.unwrap_or_default(),
+            allowed: reader.allowed,
             never,
             budget,
             has_search: reader.has_search,
@@ -84,6 +91,7 @@ impl Scenario {
 
     /// Runs the scenario to its end or its first failure, on a session that is at power-on.
     pub fn run(&self, session: &mut Session) -> StepResult {
+        session.allowed.add(&self.allowed);
         let budget = session.bench.instruments.budget.as_ref();
         if let Some(overrun) = budget.and_then(BudgetMonitor::flash_overrun) {
             return Err(session.failure_now(FailureKind::Budget, overrun));

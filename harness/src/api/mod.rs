@@ -116,12 +116,8 @@ impl Scenario {
     /// Fails if there are none. A scenario that is invalid is still returned, and gives its error
     /// when it is run.
     pub fn find(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let cases = suite::load(
-            &[path.as_ref().to_owned()],
-            &Options::default(),
-            &terminal::print_warning,
-        )
-        .map_err(bad_input)?;
+        let cases =
+            suite::load(&[path.as_ref().to_owned()], &Options::default()).map_err(bad_input)?;
         Ok(cases.into_iter().map(Self).collect())
     }
 

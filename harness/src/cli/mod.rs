@@ -144,8 +144,7 @@ mod tests {
                 let options = Arguments::parse_from([&["avrig"], flags].concat())
                     .shared
                     .options();
-                let cases =
-                    suite::load(&["scenarios/expert/corner.yaml".into()], &options, &|_| {});
+                let cases = suite::load(&["scenarios/expert/corner.yaml".into()], &options);
                 let verdict = cases.unwrap()[0].run(&options);
                 assert_eq!(verdict.status(), Status::Passed);
                 verdict.run.unwrap().fast_core

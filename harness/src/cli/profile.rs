@@ -79,11 +79,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         ),
         ..arguments.shared.options()
     };
-    let cases = suite::load(
-        std::slice::from_ref(&arguments.scenario),
-        &options,
-        &terminal::print_warning,
-    )?;
+    let cases = suite::load(std::slice::from_ref(&arguments.scenario), &options)?;
     let verdict = suite::single_case(&cases, "a profile")?.run(&options);
     Terminal::new(true).report(&verdict);
     let Some(measured) = verdict

@@ -4,9 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
+use avrig_config::yaml::Node;
 use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use clap::Args;
@@ -47,6 +49,9 @@ pub(super) struct Arguments {
     /// Fail a scenario that gives a warning
     #[arg(long)]
     deny_warnings: bool,
+    /// Accept the warnings with this name; can be repeated
+    #[arg(long, value_name = "WARNING", value_delimiter = ',')]
+    allow: Vec<String>,
     /// Leave out the latencies of scenarios that pass
     #[arg(long, short)]
     quiet: bool,
@@ -85,7 +90,9 @@ pub(super) fn run(mut arguments: Arguments) -> Result<u8> {
 }
 
 fn run_once(arguments: &Arguments) -> Result<u8> {
+    let allowed = Node::of_list(arguments.allow.iter().map(|name| Node::of_text(name)));
     let mut options = Options {
+        allowed: Allowed::read(Some(&allowed))?,
         profile: arguments.profile.then(StepRange::default),
         update_snapshots: arguments.update,
         denies_warnings: arguments.deny_warnings,
@@ -97,7 +104,7 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
             .map(|port| (port, terminal::announce_debugger as _)),
         ..arguments.shared.options()
     };
-    let mut cases = suite::load(&arguments.paths, &options, &terminal::print_warning)?;
+    let mut cases = suite::load(&arguments.paths, &options)?;
     if let Some(text) = &arguments.filter {
         filter(&mut cases, text, true)?;
     }
@@ -193,6 +200,7 @@ fn list(cases: &[Case], terminal: &mut Terminal) -> u8 {
     let mut status = 0;
     for case in cases {
         terminal::print(&format!("{}: {}\n", display_path(&case.path), case.name));
+        terminal.report_warnings(&case.warnings);
         if let Some(error) = case.error() {
             terminal.report_error(error);
             status = BAD_INPUT;

@@ -6,6 +6,7 @@ pub(crate) mod registry;
 use std::path::Path;
 use std::sync::Arc;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
@@ -20,7 +21,7 @@ use crate::build::{BuiltFirmware, Firmware};
 use crate::wokwi;
 
 /// The keys of a rig file.
-pub(crate) const KEYS: [&str; 4] = ["target", "clock", "firmware", "parts"];
+pub(crate) const KEYS: [&str; 5] = ["target", "clock", "firmware", "allow", "parts"];
 
 /// A checked rig, and where its firmware comes from.
 pub(crate) struct Project {
@@ -51,12 +52,10 @@ impl Project {
         let target = Target::read(fields.require("target")?, fields.get("clock"))?;
         Ok(Self {
             firmware: fields.read("firmware", Firmware::read)?,
-            rig: Arc::new(Rig::read(
-                path,
-                target,
-                fields.get("parts"),
-                &registry::PARTS,
-            )?),
+            rig: Arc::new(Rig {
+                allowed: Allowed::read(fields.get("allow"))?,
+                ..Rig::read(path, target, fields.get("parts"), &registry::PARTS)?
+            }),
             circuit: None,
         })
     }

@@ -50,9 +50,9 @@ fn scenario(verdict: &Verdict) -> ScenarioData<'_> {
         .and_then(|failure| Some(failure.context.as_ref()?.at));
     let measured =
         run.map(|run| strip_ansi(&(terminal::latencies(verdict, run) + &terminal::usage(run))));
-    let warnings = run
+    let warnings = verdict
+        .warnings
         .iter()
-        .flat_map(|run| &run.warnings)
         .map(|warning| strip_ansi(&warning.render()));
     let searches = run.iter().flat_map(|run| {
         let search = |report| SearchData {

@@ -7,7 +7,7 @@ use avrig_config::text::{display_path, strip_ansi};
 use avrig_engine::verdict::{self, Status, Verdict};
 use serde::{Serialize, Serializer};
 
-use super::{count, failure};
+use super::{count, count_warnings, failure};
 use crate::project::registry;
 
 const VERSION: u32 = 1;
@@ -18,6 +18,7 @@ struct Report<'a> {
     passed: usize,
     failed: usize,
     errors: usize,
+    warnings: usize,
     scenarios: Vec<Scenario<'a>>,
 }
 
@@ -94,7 +95,10 @@ struct BudgetUsage<'a> {
 
 #[derive(Serialize)]
 struct Warning<'a> {
+    name: &'static str,
     message: &'a str,
+    file: Option<String>,
+    line: Option<usize>,
     text: String,
 }
 
@@ -116,6 +120,7 @@ pub(crate) fn render(verdicts: &[Verdict]) -> String {
         passed: count(verdicts, Status::Passed),
         failed: count(verdicts, Status::Failed),
         errors: count(verdicts, Status::Error),
+        warnings: count_warnings(verdicts),
         scenarios: verdicts.iter().map(scenario).collect(),
     };
     serde_json::to_string_pretty(&report).expect("it holds only strings, numbers and lists") + "\n"
@@ -151,11 +156,14 @@ fn scenario(verdict: &Verdict) -> Scenario<'_> {
             .flat_map(|run| &run.searches)
             .map(search)
             .collect(),
-        warnings: run
+        warnings: verdict
+            .warnings
             .iter()
-            .flat_map(|run| &run.warnings)
             .map(|warning| Warning {
+                name: warning.kind.name(),
                 message: warning.diagnostic.message(),
+                file: warning.diagnostic.place().map(Place::file),
+                line: warning.diagnostic.place().map(Place::line),
                 text: strip_ansi(&warning.render()),
             })
             .collect(),

@@ -4,11 +4,12 @@ use avrig_config::text::{display_path, strip_ansi};
 use avrig_engine::verdict::{Status, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{failure, terminal};
+use super::{count_warnings, failure, terminal};
 
 /// Renders the report as an XML document.
 pub(crate) fn render(verdicts: &[Verdict]) -> String {
     let mut suite = TestSuite::new("avrig");
+    suite.add_property(("warnings", &*count_warnings(verdicts).to_string()));
     suite.add_test_cases(verdicts.iter().map(case));
     let mut report = Report::new("avrig");
     report.add_test_suite(suite);
@@ -32,16 +33,17 @@ fn case(verdict: &Verdict) -> TestCase {
         });
     let mut case = TestCase::new(&verdict.name, status);
     case.set_classname(display_path(&verdict.path));
+    let mut warnings = String::new();
+    for warning in &verdict.warnings {
+        case.add_property(("warning", warning.kind.name()));
+        warnings += &(warning.render() + "\n");
+    }
+    if !warnings.is_empty() {
+        case.set_system_err(strip_ansi(&warnings));
+    }
     if let Some(run) = &verdict.run {
         case.set_time(run.clock.duration(run.length));
-        if !run.warnings.is_empty() {
-            let warnings: String = run
-                .warnings
-                .iter()
-                .map(|warning| warning.render() + "\n")
-                .collect();
-            case.set_system_err(strip_ansi(&warnings));
-        }
+
         case.set_system_out(strip_ansi(
             &(terminal::latencies(verdict, run) + &terminal::searches(run) + &terminal::usage(run)),
         ));

@@ -13,7 +13,7 @@ use avrig_engine::search::suspend_progress;
 use avrig_engine::verdict::{Latency, Run, Status, Verdict};
 use avrig_sim::Span;
 
-use super::{count, failure, search};
+use super::{count, count_warnings, failure, search};
 
 const DIM: Style = Style::new().dimmed();
 
@@ -30,7 +30,7 @@ pub(crate) fn print_error(error: &Diagnostic) {
 
 /// Writes a warning to standard error.
 pub(crate) fn print_warning(warning: &Warning) {
-    print_as_warning(&warning.diagnostic);
+    print_as_warning(&warning.named());
 }
 
 /// Prints an error that avrig goes on after.
@@ -105,7 +105,12 @@ impl Terminal {
             }
             None => print(&text),
         }
-        for warning in verdict.run.iter().flat_map(|run| &run.warnings) {
+        self.report_warnings(&verdict.warnings);
+    }
+
+    /// Prints the warnings that have not been printed before.
+    pub fn report_warnings(&mut self, warnings: &[Warning]) {
+        for warning in warnings {
             if self.is_first_report(&warning.diagnostic) {
                 print_warning(warning);
             }
@@ -195,7 +200,7 @@ pub(super) fn searches(run: &Run) -> String {
     lines.map(|lines| format!("  {lines}\n")).collect()
 }
 
-/// Renders the last line, which counts the scenarios that passed and failed.
+/// Renders the last line, which counts the scenarios that passed and failed, and their warnings.
 pub(crate) fn summary(verdicts: &[Verdict]) -> String {
     let style = style(
         verdicts
@@ -211,6 +216,9 @@ pub(crate) fn summary(verdicts: &[Verdict]) -> String {
     );
     if let errors @ 1.. = count(verdicts, Status::Error) {
         text += &format!(", {}", counted(errors, "error"));
+    }
+    if let warnings @ 1.. = count_warnings(verdicts) {
+        text += &format!(", {}", counted(warnings, "warning"));
     }
     format!("\n{style}{text}{style:#}\n")
 }

@@ -7,11 +7,12 @@ use std::sync::{Arc, OnceLock};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
+use avrig_config::warning::Warning;
 use avrig_engine::bench::{Bench, Recording, Waveforms};
 use avrig_engine::profile::{BudgetMonitor, Profiler, RunCounts};
 use avrig_engine::scenario::Scenario;
 use avrig_engine::session::{Session, Snapshots, StepRange};
-use avrig_engine::verdict::{FailureKind, Run, Verdict};
+use avrig_engine::verdict::{Run, Verdict};
 use avrig_sim::{Image, Instant};
 
 use super::{Options, replay};
@@ -25,6 +26,8 @@ const FRAME_INTERVAL_MS: u64 = 20;
 pub(crate) struct Case {
     pub path: PathBuf,
     pub name: String,
+    /// The warnings about its files that are not allowed.
+    pub warnings: Vec<Warning>,
     pub(super) loaded: Result<(Arc<Setup>, Scenario)>,
 }
 
@@ -68,6 +71,7 @@ impl Case {
             path: self.path.clone(),
             name: self.name.clone(),
             run: None,
+            warnings: self.warnings.clone(),
             failure: None,
         };
         // A bug of ours in one scenario must not take the others with it.
@@ -103,6 +107,10 @@ impl Case {
             bench,
             Snapshots::new(&scenario.path, options.update_snapshots),
         );
+        session.allowed.add(&options.allowed);
+        for warning in &self.warnings {
+            session.warn(warning.clone());
+        }
         session.thread_budget = options.thread_budget.clone();
         if scenario.has_search {
             session.start_step_log();
@@ -189,26 +197,16 @@ impl Case {
                 .map(|failure| failure.amend(|diagnostic| diagnostic.note(note)));
         }
 
+        verdict.warnings = session.warnings();
         if options.denies_warnings && verdict.failure.is_none() {
-            let first = session.warnings().into_iter().next();
-            verdict.failure = first.map(|warning| {
-                session.failure_now(
-                    FailureKind::DeniedWarning,
-                    warning
-                        .diagnostic
-                        .note("this is a warning, and --deny-warnings was given"),
-                )
-            });
+            verdict.failure = session.deny_warnings().err();
         }
 
         let failed_at = verdict
             .failure
             .as_ref()
             .and_then(|failure| Some(failure.context.as_ref()?.at));
-        let (warnings, length) = (
-            session.warnings(),
-            failed_at.unwrap_or(session.instant()) - Instant::ZERO,
-        );
+        let length = failed_at.unwrap_or(session.instant()) - Instant::ZERO;
         let (instruments, recorders) = (
             std::mem::take(&mut session.bench.instruments),
             std::mem::take(&mut session.bench.recorders),
@@ -241,7 +239,6 @@ impl Case {
             fast_core: session.bench.fast_core_stats(),
             clock,
             length,
-            warnings,
             latencies: session.notes.latencies,
             searches: session.searches,
             usage: instruments
@@ -268,7 +265,7 @@ fn recording_of_replay(path: &PathBuf, options: &Options) -> Option<Box<Recordin
         recording_bytes: options.recording_bytes,
         ..Options::default()
     };
-    super::load(std::slice::from_ref(path), &options, &|_| {})
+    super::load(std::slice::from_ref(path), &options)
         .ok()?
         .first()?
         .run(&options)

@@ -1,5 +1,6 @@
 //! Reads scenario files, each with its rig.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use avrig_config::dependencies::lower_case_name;
 use avrig_config::diagnostic::{Diagnostic, Result, nearest};
 use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
-use avrig_config::warning::WarningSink;
+use avrig_config::warning::{Warning, WarningSink};
 use avrig_config::yaml::{self, Node};
 use avrig_engine::scenario::{self, Scenario};
 
@@ -18,11 +19,7 @@ use crate::project::{self, Project, registry};
 use crate::wokwi;
 
 /// Reads every scenario under `paths`. It is an error if there is none.
-pub(crate) fn load(
-    paths: &[PathBuf],
-    options: &Options,
-    warn: WarningSink<'_>,
-) -> Result<Vec<Case>> {
+pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
     let mut setups = HashMap::new();
     let mut cases = Vec::new();
     for path in discover::scenario_files(paths)? {
@@ -35,6 +32,8 @@ pub(crate) fn load(
             continue;
         }
         let name = scenario::name_of(&path, root.as_ref().ok());
+        let warnings = RefCell::new(Vec::new());
+        let warn: WarningSink<'_> = &|warning| warnings.borrow_mut().push(warning.clone());
         let loaded = root.and_then(|root| {
             let setup = setup_for(&path, &root, options, &mut setups, warn)?;
             let root = match wokwi::is_scenario(&root) {
@@ -44,7 +43,18 @@ pub(crate) fn load(
             let scenario = Scenario::read(&path, &root, &setup.project.rig, &registry::STEPS)?;
             Ok((setup, scenario))
         });
-        cases.push(Case { path, name, loaded });
+        let mut warnings = options.allowed.filter(warnings.take());
+        if let Ok((setup, scenario)) = &loaded {
+            warnings = scenario
+                .allowed
+                .filter(setup.project.rig.allowed.filter(warnings));
+        }
+        cases.push(Case {
+            path,
+            name,
+            warnings,
+            loaded,
+        });
     }
     if cases.is_empty() {
         let searched: Vec<String> = paths.iter().map(|path| display_path(path)).collect();
@@ -81,12 +91,16 @@ fn belongs_to_other_tool(path: &Path, root: &Node) -> bool {
         && project::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
 }
 
-/// Finds a scenario's rig, and loads it unless `setups` already has it.
+/// The rigs that have been loaded, by path, each with the warnings that loading it gave.
+type Setups = HashMap<PathBuf, (Result<Arc<Setup>>, Vec<Warning>)>;
+
+/// Finds a scenario's rig, and loads it unless `setups` already has it. Its warnings count for
+/// every scenario.
 fn setup_for(
     scenario: &Path,
     root: &Node,
     options: &Options,
-    setups: &mut HashMap<PathBuf, Result<Arc<Setup>>>,
+    setups: &mut Setups,
     warn: WarningSink<'_>,
 ) -> Result<Arc<Setup>> {
     let path = match (&options.rig, root.get("rig")) {
@@ -96,8 +110,12 @@ fn setup_for(
         (None, None) => project::find(folder_of(scenario))?,
     };
     let load = |path: &PathBuf| {
-        let project = Project::load(path, warn)?;
-        Ok(Arc::new(Setup::new(project, options.firmware.clone())))
+        let warnings = RefCell::new(Vec::new());
+        let project = Project::load(path, &|warning| warnings.borrow_mut().push(warning.clone()));
+        let setup = project.map(|project| Arc::new(Setup::new(project, options.firmware.clone())));
+        (setup, warnings.take())
     };
-    setups.entry(path).or_insert_with_key(load).clone()
+    let (setup, warnings) = setups.entry(path).or_insert_with_key(load);
+    warnings.iter().for_each(warn);
+    setup.clone()
 }

@@ -11,6 +11,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_engine::profile::Coverage;
 use avrig_engine::session::{StepRange, ThreadBudget};
@@ -30,6 +31,8 @@ pub(crate) struct Options {
     pub engine: Engine,
     pub update_snapshots: bool,
     pub denies_warnings: bool,
+    /// The warnings that are accepted in every scenario.
+    pub allowed: Allowed,
     /// The folder for replays of the failures that searches find.
     pub failures: Option<PathBuf>,
     pub thread_budget: ThreadBudget,

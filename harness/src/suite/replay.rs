@@ -72,7 +72,7 @@ pub(super) fn write(
         ));
     }
     keys.extend(
-        ["never", "budget"]
+        ["allow", "never", "budget"]
             .into_iter()
             .filter_map(|key| Some((key, source.get(key)?.clone()))),
     );

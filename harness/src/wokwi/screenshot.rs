@@ -46,7 +46,7 @@ pub(super) fn translate(
         let diagnostic = copy
             .error("avrig compares this screenshot, but does not save it")
             .help("remove `save-to`");
-        warn(&Warning::new(WarningKind::Ignored, diagnostic));
+        warn(&Warning::new(WarningKind::NotImported, diagnostic));
     }
     let at = At(file);
     let expect = |(y, row): (usize, String)| {

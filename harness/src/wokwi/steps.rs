@@ -52,7 +52,7 @@ pub(crate) fn translate(
 ) -> Result<Node> {
     let fields = root.fields(
         "a Wokwi scenario",
-        &["name", "version", "author", "description", "steps"],
+        &["name", "version", "author", "description", "allow", "steps"],
     )?;
     fields.read("version", check_version)?;
     let list = fields.require("steps")?;
@@ -82,7 +82,9 @@ pub(crate) fn translate(
         let error = list.error("this scenario checks nothing, so any firmware would pass it");
         return Err(error.help("add a `wait-serial` or an `expect-pin` step"));
     }
-    Ok(At(root).map([("steps", At(list).list(translation.steps))]))
+    let allowed = fields.get("allow").map(|names| ("allow", names.clone()));
+    let steps = ("steps", At(list).list(translation.steps));
+    Ok(At(root).map(allowed.into_iter().chain([steps])))
 }
 
 /// The steps that have been translated so far, and the state that they leave.

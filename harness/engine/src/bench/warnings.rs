@@ -10,7 +10,8 @@ use super::backtrace::describe;
 use crate::symbols::Symbols;
 
 impl Bench {
-    /// Returns the warnings of the chip, the parts and the nets, each once.
+    /// Returns the warnings of the chip, the parts and the nets that the rig does not allow, each
+    /// once.
     pub fn warnings(&self) -> Vec<Warning> {
         let of_parts = self.parts.warnings().map(|(at, warning)| {
             let first = format!("first at {}", self.when(at));
@@ -20,11 +21,11 @@ impl Bench {
             .contentions
             .iter()
             .map(|&(at, pin)| self.contention(at, pin));
-        (self.unverified_chip().into_iter())
+        let all = (self.unverified_chip().into_iter())
             .chain(self.chip_warnings())
             .chain(of_parts)
-            .chain(of_nets)
-            .collect()
+            .chain(of_nets);
+        self.rig.allowed.filter(all.collect())
     }
 
     fn when(&self, at: Instant) -> String {

@@ -61,7 +61,7 @@ impl Session {
                 "no time passes after the last input, so `never` does not see what it does",
             );
             self.warn(Warning::new(
-                WarningKind::UnwatchedInput,
+                WarningKind::Unresponsive,
                 diagnostic.help("end with a `wait`"),
             ));
         }

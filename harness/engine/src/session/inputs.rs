@@ -36,7 +36,7 @@ impl Session {
                 self.show_instant(at)
             );
             self.warn(Warning::new(
-                WarningKind::InputAfterExit,
+                WarningKind::Unresponsive,
                 Diagnostic::new(diagnostic).help("it returned from `main` or called `exit`"),
             ));
         }

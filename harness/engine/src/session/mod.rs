@@ -19,6 +19,7 @@ mod threads;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
@@ -49,6 +50,8 @@ pub struct Session {
     pub snapshots: Snapshots,
     /// The latencies and warnings of the steps so far.
     pub notes: Notes,
+    /// The warnings that the rig, the scenario and its steps accept.
+    pub allowed: Allowed,
     /// The bench's count of warnings when it was last restored, or when the notes were last taken.
     warnings_when_restored: usize,
     /// The spare threads that searches may use.
@@ -113,6 +116,7 @@ impl Session {
     /// is given some.
     pub fn new(bench: Bench, snapshots: Snapshots) -> Self {
         Self {
+            allowed: bench.rig.allowed.clone(),
             bench,
             state: RunState::default(),
             last_latency: Span::ZERO,

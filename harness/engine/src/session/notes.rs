@@ -4,8 +4,8 @@ use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_config::warning::{Warning, WarningKind};
 use avrig_sim::Span;
 
-use super::Session;
-use crate::verdict::{Latency, SearchReport};
+use super::{Session, StepResult};
+use crate::verdict::{FailureKind, Latency, SearchReport};
 
 /// The latencies and warnings that steps have produced.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Notes {
 }
 
 impl Session {
-    /// Returns the warnings of the bench, the budget and the steps, each once.
+    /// Returns the warnings of the bench, the budget and the steps that are not allowed, each once.
     pub fn warnings(&self) -> Vec<Warning> {
         let mut all = Notes {
             warnings: self.bench.warnings(),
@@ -56,7 +56,17 @@ impl Session {
         of_budget
             .chain(&self.notes.warnings)
             .for_each(|warning| all.add_warning(warning.clone()));
-        all.warnings
+        self.allowed.filter(all.warnings)
+    }
+
+    /// Fails with the first warning, if there is one.
+    pub fn deny_warnings(&self) -> StepResult {
+        self.warnings().first().map_or(Ok(()), |warning| {
+            let diagnostic = warning
+                .named()
+                .note("this is a warning, and warnings are denied");
+            Err(self.failure_now(FailureKind::DeniedWarning, diagnostic))
+        })
     }
 
     /// Adds a warning, unless it repeats an earlier one.

@@ -1,13 +1,17 @@
 //! Describes a type of step to the reader of scenarios, and to editors.
 
+use avrig_config::allow::ALLOW;
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
 
 use super::{Action, StepReader};
 
-/// The key that may stand beside any step.
-pub const ID: Key = Key::optional("id", ValueType::Text, "Names this step, for `since`");
+/// The keys that may stand beside any step.
+pub const COMMON_KEYS: &[Key] = &[
+    Key::optional("id", ValueType::Text, "Names this step, for `since`"),
+    ALLOW,
+];
 
 /// The types of step that a scenario may use. Of several with one name, the first that applies is
 /// read.
@@ -89,6 +93,6 @@ impl StepKind {
 
     /// Returns whether this key may stand beside the name.
     pub(super) fn has_option(&self, name: &str) -> bool {
-        name == ID.name || self.options.iter().any(|key| key.name == name)
+        (COMMON_KEYS.iter().chain(self.options)).any(|key| key.name == name)
     }
 }

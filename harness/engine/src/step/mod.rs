@@ -6,7 +6,7 @@ mod reader;
 use avrig_config::diagnostic::{Place, Result};
 use avrig_config::yaml::Node;
 
-pub use self::kind::{ID, Role, StepKind, StepKinds};
+pub use self::kind::{COMMON_KEYS, Role, StepKind, StepKinds};
 pub use self::reader::StepReader;
 pub(crate) use self::reader::{MAX_STEPS, included_from};
 use crate::session::{Session, StepResult};

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::text::display_path;
 use avrig_config::yaml::{Entry, Fields, Node, Value};
 use avrig_config::{keys, yaml};
 
-use super::{ID, Role, Step, StepKind, StepKinds};
+use super::{COMMON_KEYS, Role, Step, StepKind, StepKinds};
 use crate::condition::Condition;
 use crate::rig::Rig;
 
@@ -44,6 +45,8 @@ pub struct StepReader {
     is_within_search: bool,
     /// The conditions so far that read a variable.
     pub conditions: Vec<Arc<Condition>>,
+    /// The warnings that the steps so far accept, each at its own place.
+    pub(crate) allowed: Allowed,
 }
 
 impl StepReader {
@@ -65,6 +68,7 @@ impl StepReader {
             ids: HashMap::new(),
             is_within_search: false,
             conditions: Vec::new(),
+            allowed: Allowed::default(),
         }
     }
 
@@ -142,11 +146,16 @@ impl StepReader {
         };
         let (Entry { name, key, value }, kind) = identify(node, self.kinds)?;
         let what = format!("the step `{name}`");
-        let fields = node.fields(&what, &keys::names(&[&[kind.key, ID], kind.options]))?;
+        let fields = node.fields(
+            &what,
+            &keys::names(&[&[kind.key], COMMON_KEYS, kind.options]),
+        )?;
         if self.is_within_search && !kind.allowed_in_search {
             let error = key.error(format!("`{name}` cannot stand within a search"));
             return Err(error.help("put it before or after the search, or use `expect`"));
         }
+        self.allowed
+            .add(&Allowed::read(fields.get("allow"))?.only_at(node.place.as_ref()));
         self.has_search |= kind.role == Role::Search;
         Ok(Step {
             action: (kind.read)(value, &fields, self)?,

@@ -153,7 +153,7 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
         );
         session.warn(
             Warning::new(
-                WarningKind::StaleText,
+                WarningKind::PassesWithoutInput,
                 diagnostic
                     .at(place)
                     .help("read the earlier text with an `expect` before the `send`"),
@@ -288,7 +288,7 @@ fn check_not_already_held(
     ));
     session.warn(
         Warning::new(
-            WarningKind::AlreadyHeld,
+            WarningKind::PassesWithoutInput,
             diagnostic
                 .at(place)
                 .help("expect what the input changes, or add `for` to check that this stays so"),
@@ -320,7 +320,7 @@ fn check_that_firmware_had_begun(
         && !monitor.condition.wants_watchdog_reset()
     {
         session.warn(
-            Warning::new(WarningKind::BeforeStart, diagnostic().at(place))
+            Warning::new(WarningKind::PassesWithoutFirmware, diagnostic().at(place))
                 .about(monitor.condition.summary()),
         );
     }

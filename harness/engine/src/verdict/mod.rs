@@ -23,6 +23,8 @@ pub struct Verdict {
     pub name: String,
     /// What the run measured, or `None` if it could not start.
     pub run: Option<Run>,
+    /// The warnings about its files, the firmware and the steps, each once.
+    pub warnings: Vec<Warning>,
     /// Why the scenario did not pass, or `None` if it did.
     pub failure: Option<Box<Failure>>,
 }
@@ -58,8 +60,7 @@ pub struct Run {
     pub recording: Option<Box<Recording>>,
     /// The scenario that was written to replay a search's failure.
     pub replay: Option<PathBuf>,
-    /// The warnings about the firmware and the steps, each once.
-    pub warnings: Vec<Warning>,
+
     /// The snapshot files that were written because updates were allowed.
     pub updated_snapshots: Vec<PathBuf>,
 }

@@ -46,7 +46,7 @@ fn logic_analyzer(part: &DiagramPart, rig: &mut Builder<'_>) -> Result<()> {
         part.id
     ));
     (rig.warn)(&Warning::new(
-        WarningKind::Ignored,
+        WarningKind::NotImported,
         diagnostic.help("`--vcd FOLDER` records the pins"),
     ));
     Ok(())

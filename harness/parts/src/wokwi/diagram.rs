@@ -83,7 +83,7 @@ impl DiagramPart {
                     entry.name, part.id
                 ));
                 warn(&Warning::new(
-                    WarningKind::Ignored,
+                    WarningKind::NotImported,
                     diagnostic.help("remove it, if it changes nothing"),
                 ));
             }

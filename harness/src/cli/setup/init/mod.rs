@@ -70,12 +70,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         create(RIG_SCHEMA, &File::Rig.text())?;
     }
     create(SCENARIO_SCHEMA, &File::Scenario.text())?;
-    let cases = suite::load(
-        &[suite::default_path()],
-        &Options::default(),
-        &terminal::print_warning,
-    )
-    .unwrap_or_default();
+    let cases = suite::load(&[suite::default_path()], &Options::default()).unwrap_or_default();
     if exists_or_is_link(SCENARIO) || cases.iter().any(|case| case.error().is_none()) {
         terminal::print("Kept the scenarios. Run them with `avrig test`.\n");
         return Ok(0);
@@ -168,7 +163,7 @@ fn write_scenario(candidates: &[String]) -> Result<u8> {
             &(head + steps + "  - wait: 1s # a crash or a watchdog reset fails any step\n"),
         )?;
         let options = Options::default();
-        Ok(suite::load(&[SCENARIO.into()], &options, &terminal::print_warning)?[0].run(&options))
+        Ok(suite::load(&[SCENARIO.into()], &options)?[0].run(&options))
     };
     let mut verdict = None;
     for steps in candidates.iter().chain(candidates.first()) {

@@ -9,6 +9,7 @@ mod scenario;
 mod tests;
 
 use avrig_config::keys::{self, Key, ValueType};
+use avrig_config::warning::WarningKind;
 use clap::{Args, ValueEnum};
 use serde_json::{Map, Value, json};
 
@@ -117,6 +118,7 @@ fn shape_of(key: &Key) -> Value {
         ValueType::StepsByName => {
             json!({ "anyOf": [steps(), { "type": "object", "additionalProperties": steps() }] })
         }
+        ValueType::Warnings => warnings(),
         ValueType::Nothing => json!({ "type": "null" }),
         ValueType::Any => anything(),
     };
@@ -137,4 +139,11 @@ fn steps() -> Value {
 /// description that stands beside `$ref`.
 fn condition_ref() -> Value {
     json!({ "allOf": [{ "$ref": "#/definitions/condition" }] })
+}
+
+/// Describes the value of `allow`.
+fn warnings() -> Value {
+    let names: Vec<&str> = WarningKind::NAMED.iter().map(|named| named.0).collect();
+    let name = scalar(&names);
+    json!({ "anyOf": [name, { "type": "array", "items": name }] })
 }

@@ -1,11 +1,12 @@
 //! The schema of a rig.
 
+use avrig_config::allow::ALLOW;
 use avrig_config::keys::{Key, ValueType};
 use avrig_parts::Kind;
 use avrig_parts::target::Target;
 use serde_json::{Value, json};
 
-use super::{anything, described, mapping, mapping_of, one_or_more, scalar};
+use super::{anything, described, mapping, mapping_of, one_or_more, scalar, warnings};
 use crate::build::Firmware;
 use crate::project::{self, registry};
 
@@ -21,6 +22,7 @@ pub(super) fn schema() -> Value {
             json!({ "anyOf": [{ "type": "string" }, mapping(&Firmware::KEYS, &["path"], firmware_key)] }),
             "An .elf or .hex file, a sketch, or a Cargo.toml",
         ),
+        "allow" => described(warnings(), ALLOW.about),
         "parts" => described(
             json!({ "type": ["object", "null"], "additionalProperties": part() }),
             "What is wired to the chip, by name",

@@ -1,13 +1,14 @@
 //! The schema of a scenario, and of a file of steps that one includes.
 
+use avrig_config::allow::ALLOW;
 use avrig_engine::condition::{PIN_KEYS, VARIABLE_KEYS};
 use avrig_engine::scenario::KEYS;
-use avrig_engine::step::ID;
+use avrig_engine::step::COMMON_KEYS;
 use serde_json::{Value, json};
 
 use super::{
     allow_other_keys, anything, condition_ref, described, mapping, mapping_of, one_or_more, scalar,
-    steps,
+    steps, warnings,
 };
 use crate::project::registry;
 
@@ -28,6 +29,7 @@ fn top_key(key: &str) -> Value {
         ),
         "rig" => (scalar(&[]), "Its rig, in place of the nearest"),
         "eeprom" => (scalar(&[]), "An Intel HEX file that the EEPROM starts with"),
+        "allow" => (warnings(), ALLOW.about),
         "never" => (
             one_or_more(&condition_ref()),
             "Fails if all of one entry holds at once",
@@ -45,7 +47,7 @@ fn top_key(key: &str) -> Value {
 /// Describes a step of any type in the registry.
 fn step() -> Value {
     let with_keys = registry::STEPS.iter().map(|kind| {
-        let keys = [&[kind.key, ID], kind.options].concat();
+        let keys = [&[kind.key], COMMON_KEYS, kind.options].concat();
         mapping_of(&keys, |key| key.name == kind.key.name)
     });
     // A step whose value is optional may stand alone, as in `- reset`.
