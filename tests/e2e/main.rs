@@ -21,6 +21,7 @@ mod searches;
 mod serial;
 mod snapshots;
 mod time;
+mod time_limit;
 mod tools;
 mod vacuous;
 mod variables;

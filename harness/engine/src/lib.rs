@@ -9,6 +9,7 @@
 pub mod bench;
 pub mod condition;
 pub mod profile;
+pub mod progress;
 pub mod rig;
 pub mod scenario;
 pub mod search;

@@ -9,10 +9,13 @@ mod watch;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use avrig_config::diagnostic::Result;
+use avrig_config::units;
+use avrig_config::yaml::Node;
 use avrig_engine::verdict::Status;
-use avrig_sim::Engine;
+use avrig_sim::{Engine, Frequency};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::project::{self, Project};
@@ -99,6 +102,15 @@ impl Shared {
             ..Options::default()
         }
     }
+}
+
+/// Reads an option's span of time, which belongs to no chip and so cannot be in cycles.
+fn read_duration(text: &str) -> std::result::Result<Duration, &'static str> {
+    let clock = Frequency::MHZ_16;
+    let span = units::positive_span(&Node::of_text(text), clock).ok();
+    span.filter(|_| !text.to_lowercase().contains("cycle"))
+        .map(|span| clock.duration(span))
+        .ok_or("write a time above zero and up to 24 hours, in ms, s or min, as in 90s")
 }
 
 fn exit_status(status: Status) -> u8 {

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
@@ -13,7 +14,7 @@ use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use clap::Args;
 
-use super::{BAD_INPUT, Shared, exit_status, watch};
+use super::{BAD_INPUT, Shared, exit_status, read_duration, watch};
 use crate::report::terminal::{self, Terminal};
 use crate::report::{html, json, junit, lcov};
 use crate::suite::{self, Case, Options};
@@ -52,6 +53,9 @@ pub(super) struct Arguments {
     /// Accept the warnings with this name; can be repeated
     #[arg(long, value_name = "WARNING", value_delimiter = ',')]
     allow: Vec<String>,
+    /// Fail a scenario that takes longer than this on the host, as in 90s
+    #[arg(long, value_name = "SPAN", value_parser = read_duration, conflicts_with = "gdb")]
+    time_limit: Option<Duration>,
     /// Leave out the latencies of scenarios that pass
     #[arg(long, short)]
     quiet: bool,
@@ -96,6 +100,7 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
         profile: arguments.profile.then(StepRange::default),
         update_snapshots: arguments.update,
         denies_warnings: arguments.deny_warnings,
+        time_limit: arguments.time_limit,
         failures: arguments.failures.clone(),
         coverage: arguments.coverage.as_ref().map(|_| Arc::default()),
         vcd: arguments.vcd.clone(),

@@ -9,7 +9,7 @@ use avrig_config::text::{counted, display_path, grouped};
 use avrig_config::units::show_span;
 use avrig_config::warning::Warning;
 use avrig_engine::profile::{BudgetUsage, Unit, show_millionths};
-use avrig_engine::search::suspend_progress;
+use avrig_engine::progress::suspend_progress;
 use avrig_engine::verdict::{Latency, Run, Status, Verdict};
 use avrig_sim::Span;
 

@@ -112,6 +112,7 @@ impl Case {
             session.warn(warning.clone());
         }
         session.thread_budget = options.thread_budget.clone();
+        session.meter = options.meter(&self.path);
         if scenario.has_search {
             session.start_step_log();
         }

@@ -8,13 +8,15 @@ mod replay;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::display_path;
 use avrig_engine::profile::Coverage;
-use avrig_engine::session::{StepRange, ThreadBudget};
+use avrig_engine::session::{Limits, Meter, StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use avrig_sim::Engine;
 
@@ -33,6 +35,8 @@ pub(crate) struct Options {
     pub denies_warnings: bool,
     /// The warnings that are accepted in every scenario.
     pub allowed: Allowed,
+    /// The longest time that a scenario may take on the host, after its firmware is built.
+    pub time_limit: Option<Duration>,
     /// The folder for replays of the failures that searches find.
     pub failures: Option<PathBuf>,
     pub thread_budget: ThreadBudget,
@@ -45,6 +49,17 @@ pub(crate) struct Options {
     pub vcd: Option<PathBuf>,
     /// The port for a debugger, and a function that is given the address once it is listened on.
     pub gdb: Option<(u16, fn(SocketAddr))>,
+}
+
+impl Options {
+    /// Starts the meter for one run of the scenario at `path`.
+    fn meter(&self, path: &Path) -> Meter {
+        let limits = Limits {
+            host_time: self.time_limit,
+            ..Limits::default()
+        };
+        Meter::start(limits, self.gdb.is_none().then(|| display_path(path)))
+    }
 }
 
 /// Returns the only case, or an error that says that `what` (such as "a profile") is for one.

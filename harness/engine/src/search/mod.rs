@@ -5,7 +5,7 @@
 //! the verdict does not depend on the number of threads.
 
 mod pool;
-mod progress;
+
 mod shrink;
 pub mod tree;
 
@@ -13,10 +13,10 @@ use avrig_config::diagnostic::Place;
 use avrig_config::yaml::Node;
 
 pub use self::pool::Pool;
-pub use self::progress::suspend_progress;
+
 pub(crate) use self::shrink::shrink;
 use crate::session::{SavedSession, Session, StepResult};
-use crate::verdict::{Failure, SearchReport};
+use crate::verdict::{Failure, FailureKind, SearchReport};
 
 /// A failure, with the steps that lead to it from where the search began.
 pub struct Finding {
@@ -45,6 +45,11 @@ impl Finding {
     ) -> Self {
         let steps = earlier.into_iter().chain(worker.take_step_log()).collect();
         Self { failure, steps }
+    }
+
+    /// Returns whether the failure is to be shrunk and replayed. A run that was only stopped is not.
+    pub(crate) fn is_worth_pursuing(&self, session: &Session) -> bool {
+        self.failure.kind != FailureKind::TimeLimit && !session.meter.is_verdict_only()
     }
 
     /// Adds a note to the failure's message.
@@ -77,9 +82,11 @@ pub fn run(
             });
             Ok(())
         }
-        Err(Finding { failure, steps }) => {
-            session.replay = Some(steps).filter(|steps| !steps.is_empty());
-            Err(failure)
+        Err(finding) => {
+            if finding.is_worth_pursuing(session) && !finding.steps.is_empty() {
+                session.replay = Some(finding.steps);
+            }
+            Err(finding.failure)
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use avrig_config::diagnostic::Place;
 
 use super::Finding;
-use super::progress::Progress;
+use crate::progress::Progress;
 use crate::session::{Notes, Session};
 
 /// The workers of one search.
@@ -23,10 +23,11 @@ impl<'a> Pool<'a> {
     /// Makes a pool with one worker. `place` is where the search is written, and titles the
     /// progress bar.
     pub fn new(session: &'a mut Session, place: Option<&Place>) -> Self {
+        let place = place.filter(|_| !session.meter.is_verdict_only());
         Self {
             workers: vec![session.fork()],
             session,
-            progress: Progress::new(place),
+            progress: Progress::bar(place.map(Place::file_and_line)),
         }
     }
 

@@ -91,6 +91,9 @@ pub fn walk<T: Tree>(
                         (next, each, presses)
                     }));
                 }
+                Err(finding) if !finding.is_worth_pursuing(pool.session) => {
+                    return Err(shortest.map_or(finding, |shortest| shortest.1));
+                }
                 Err(finding) => shortest = Some((task.length, finding)),
             }
         }

@@ -9,6 +9,7 @@ mod ending;
 mod failure;
 mod input_log;
 mod inputs;
+mod meter;
 mod notes;
 mod saved;
 mod scan;
@@ -27,6 +28,7 @@ use avrig_sim::{Instant, Span};
 pub(crate) use self::ending::Evidence;
 pub(crate) use self::input_log::Input;
 pub use self::inputs::PressTiming;
+pub use self::meter::{Limits, Meter};
 pub use self::notes::Notes;
 pub use self::saved::SavedSession;
 use self::scan::NeverMonitor;
@@ -56,6 +58,8 @@ pub struct Session {
     warnings_when_restored: usize,
     /// The spare threads that searches may use.
     pub thread_budget: ThreadBudget,
+    /// The account of the time that the run takes, which its workers share.
+    pub meter: Meter,
     /// The part of the scenario that a profiler counts.
     pub profiled: StepRange,
     /// The reports of the searches that have passed.
@@ -124,6 +128,7 @@ impl Session {
             notes: Notes::default(),
             warnings_when_restored: 0,
             thread_budget: ThreadBudget::new(0),
+            meter: Meter::default(),
             profiled: StepRange::default(),
             searches: Vec::new(),
             replay: None,

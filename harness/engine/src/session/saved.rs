@@ -48,6 +48,7 @@ impl Session {
     pub fn fork(&self) -> Self {
         let mut worker = Self::new(self.bench.fork(), Snapshots::default());
         worker.allowed = self.allowed.clone();
+        worker.meter = self.meter.clone();
         worker.start_step_log();
         if let Some(profiler) = &mut worker.bench.instruments.profiler {
             // A search takes none of the scenario's time, so it is profiled wholly or not at all.

@@ -103,9 +103,7 @@ impl Session {
             .iter()
             .map(|never| never.judged_to)
             .fold(needed, Instant::min);
-        self.bench
-            .step(limit.min(max_time), keep_from)
-            .map_err(|fault| self.fault_failure(&fault))?;
+        self.step_metered(limit.min(max_time), keep_from)?;
 
         if let Some((at, status)) = self.bench.exit.filter(|exit| exit.1 != 0) {
             let diagnostic = Diagnostic::new(format!(
@@ -185,6 +183,9 @@ impl Session {
         deadline: Instant,
         probe: impl FnMut(&Bench, Instant) -> Probe,
     ) -> Box<Failure> {
+        if self.meter.is_verdict_only() {
+            return failure;
+        }
         let millis = |millis: &u64| units::millis(*millis, self.bench.clock());
         let grace = ((deadline - origin) * GRACE_FACTOR)
             .clamp(millis(GRACE_MS.start()), millis(GRACE_MS.end()));
@@ -231,7 +232,7 @@ impl Session {
         )
     }
 
-    fn fault_failure(&self, fault: &Fault) -> Box<Failure> {
+    pub(super) fn fault_failure(&self, fault: &Fault) -> Box<Failure> {
         let budget = self.bench.instruments.budget.as_ref();
         let kind = match fault.kind {
             FaultKind::Stopped if budget.is_some_and(|budget| budget.overrun.is_some()) => {

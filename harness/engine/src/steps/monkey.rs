@@ -108,6 +108,9 @@ fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchRe
         play(worker, &generator.presses(run))
     });
     if let Err((index, finding)) = ran {
+        if !finding.is_worth_pursuing(pool.session) {
+            return Err(finding);
+        }
         let simplifiers: [&dyn Fn(&Press) -> Press; 3] = [
             &|&press| Press {
                 bounce: None,

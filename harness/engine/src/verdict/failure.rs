@@ -49,6 +49,8 @@ pub enum FailureKind {
     Search,
     /// There was a warning, and warnings were denied.
     DeniedWarning,
+    /// The run was stopped at a limit on its time.
+    TimeLimit,
     /// The firmware broke the rule with this name, of a step that is defined outside this crate.
     Rule(&'static str),
 }
