@@ -8,6 +8,7 @@ mod failures;
 mod faults;
 mod layers;
 mod leds;
+mod mutate;
 mod nets;
 mod other_chips;
 mod parts;

@@ -1,5 +1,6 @@
 //! The command line, with a module for each command.
 
+mod mutate;
 mod play;
 mod profile;
 mod run;
@@ -50,6 +51,11 @@ enum Command {
         after_help = "Exit status: 0; 1 the scenario failed, or something grew past --threshold; 2 bad input."
     )]
     Profile(profile::Arguments),
+    /// Grades scenarios by the changes to the firmware that they catch
+    #[command(
+        after_help = "Exit status: 0; 1 the score is below --min-score; 2 bad input, a scenario that fails unmutated, or no mutant to run."
+    )]
+    Mutate(mutate::Arguments),
     /// Runs the rig in real time, and serves it to a browser
     Play(play::Arguments),
     #[command(flatten)]
@@ -127,6 +133,7 @@ pub fn main() -> ExitCode {
         Command::Test(arguments) => test::run(arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
+        Command::Mutate(arguments) => mutate::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),
         Command::Setup(command) => setup::run(&command),
     };

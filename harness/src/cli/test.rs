@@ -167,7 +167,7 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
         .map_or(0, exit_status))
 }
 
-fn read_shard(text: &str) -> std::result::Result<(usize, usize), &'static str> {
+pub(super) fn read_shard(text: &str) -> std::result::Result<(usize, usize), &'static str> {
     let numbers = text
         .split_once('/')
         .and_then(|(shard, shards)| Some((shard.parse().ok()?, shards.parse().ok()?)));
@@ -180,13 +180,13 @@ fn read_shard(text: &str) -> std::result::Result<(usize, usize), &'static str> {
 ///
 /// They are dealt out in order of path, so that machines which name the same files in another order
 /// still agree.
-fn take_shard(mut cases: Vec<Case>, shard: usize, shards: usize) -> Vec<Case> {
+pub(super) fn take_shard(mut cases: Vec<Case>, shard: usize, shards: usize) -> Vec<Case> {
     cases.sort_by_cached_key(|case| display_path(&case.path));
     cases.into_iter().skip(shard - 1).step_by(shards).collect()
 }
 
 /// Keeps, or else drops, the cases with `text` in their name or path. It fails if none is left.
-fn filter(cases: &mut Vec<Case>, text: &str, keep: bool) -> Result<()> {
+pub(super) fn filter(cases: &mut Vec<Case>, text: &str, keep: bool) -> Result<()> {
     let wanted = text.to_lowercase();
     let matches = |text: &str| text.to_lowercase().contains(&wanted);
     cases.retain(|case| (matches(&case.name) || matches(&display_path(&case.path))) == keep);

@@ -3,6 +3,7 @@
 pub(crate) mod baseline;
 pub(crate) mod failure;
 pub(crate) mod flame;
+pub(crate) mod grade;
 pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod junit;

@@ -90,9 +90,13 @@ impl Case {
     fn session(&self, options: &Options) -> Result<(Session, &Scenario)> {
         let (setup, scenario) = self.loaded.as_ref().map_err(Clone::clone)?;
         let seed = options.seed.unwrap_or(scenario.seed);
+        let mutant = options
+            .trial
+            .as_ref()
+            .and_then(|trial| trial.mutant.clone());
         let mut bench = Bench::new(
             Arc::clone(&setup.project.rig),
-            setup.image()?,
+            mutant.map_or_else(|| setup.image(), Ok)?,
             seed,
             &scenario.eeprom,
         );

@@ -2,6 +2,7 @@
 
 mod case;
 mod discover;
+mod grading;
 mod load;
 mod replay;
 
@@ -22,6 +23,8 @@ use avrig_sim::Engine;
 
 pub(crate) use self::case::Case;
 pub(crate) use self::discover::{default_path, scenario_files};
+use self::grading::Trial;
+pub(crate) use self::grading::{Plan, grade};
 pub(crate) use self::load::load;
 
 /// The settings of a run. Those that a scenario file has too take precedence over the file's.
@@ -37,6 +40,8 @@ pub(crate) struct Options {
     pub allowed: Allowed,
     /// The longest time that a scenario may take on the host, after its firmware is built.
     pub time_limit: Option<Duration>,
+    /// The mutant and the meter, in a run for a grading.
+    pub trial: Option<Trial>,
     /// The folder for replays of the failures that searches find.
     pub failures: Option<PathBuf>,
     pub thread_budget: ThreadBudget,
@@ -54,6 +59,9 @@ pub(crate) struct Options {
 impl Options {
     /// Starts the meter for one run of the scenario at `path`.
     fn meter(&self, path: &Path) -> Meter {
+        if let Some(trial) = &self.trial {
+            return trial.meter.clone();
+        }
         let limits = Limits {
             host_time: self.time_limit,
             ..Limits::default()

@@ -37,6 +37,12 @@ impl Coverage {
         }
     }
 
+    /// Takes the counts of the last image that was added, or none if there is no image.
+    pub fn take_counts(&self) -> Vec<u64> {
+        let mut images = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        images.pop().map(|image| image.1).unwrap_or_default()
+    }
+
     /// Returns the coverage of each of the project's source files, or an error if the images name
     /// none.
     ///

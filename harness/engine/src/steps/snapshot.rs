@@ -139,6 +139,7 @@ fn snapshot(
         ));
     }
 
+    let touches_files = !session.meter.is_verdict_only();
     let snapshots = &mut session.snapshots;
     let (path, pending) = (
         snapshots.path(name, "snap"),
@@ -157,7 +158,9 @@ fn snapshot(
             snapshots.updated.push(path);
         }
         // Remove any picture that an earlier run left for review. Usually there is none.
-        _ = std::fs::remove_file(pending);
+        if touches_files {
+            _ = std::fs::remove_file(pending);
+        }
         return Ok(());
     }
 
@@ -168,6 +171,9 @@ fn snapshot(
             display_path(&path)
         ),
     });
+    if !touches_files {
+        return Err(session.failure_now(FailureKind::Snapshot, diagnostic));
+    }
     if let Err(error) = snapshots.write(&pending, name, &actual) {
         diagnostic = diagnostic.note(error.message());
     }

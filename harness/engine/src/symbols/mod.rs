@@ -1,6 +1,7 @@
 //! Finds names and source lines for addresses in flash, from an ELF file's symbols and debug
 //! information.
 
+mod extents;
 mod lookup;
 mod stabs;
 mod types;

@@ -1,6 +1,7 @@
 //! Loads firmware files. simavr's own loaders crash or exit on damaged ones, so they are never
 //! called.
 
+mod code;
 mod elf;
 mod error;
 mod hex;
@@ -8,6 +9,7 @@ mod memory;
 
 use std::sync::{Arc, OnceLock};
 
+pub use self::code::Mutation;
 pub use self::error::ImageError;
 use self::memory::{ERASED, Memory};
 use crate::device::Device;

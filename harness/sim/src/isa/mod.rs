@@ -2,6 +2,7 @@
 
 mod access;
 pub(crate) mod decode;
+pub(crate) mod mutation;
 mod opcode;
 
 pub use self::access::Access;

@@ -80,6 +80,12 @@ impl<'a> Startup<'a> {
         ends.max()
     }
 
+    /// Returns its byte addresses, or none if it does not end as avr-libc's does.
+    pub fn range(&self) -> std::ops::Range<u32> {
+        let words = self.jump_to_exit().map_or(0, |(index, _)| index + 1);
+        self.address..self.address + 2 * words as u32
+    }
+
     /// Returns where `main` returns to.
     pub fn exit(&self) -> Option<u32> {
         self.jump_to_exit().map(|(_, exit)| exit)

@@ -1,0 +1,115 @@
+//! `avrig mutate`, which grades scenarios by the changes to the firmware that they catch.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::yaml::Node;
+use avrig_config::{files, units};
+use avrig_engine::session::ThreadBudget;
+use clap::Args;
+
+use super::test::{filter, read_shard, take_shard};
+use super::{FAILED, Shared, read_duration};
+use crate::report::{grade, terminal};
+use crate::suite::{self, Case, Options, Plan};
+
+#[derive(Args)]
+pub(super) struct Arguments {
+    /// Scenario files, and folders of them [default: scenarios/, else .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    shared: Shared,
+    /// Grade only the scenarios with this text in their name or path
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Leave out the scenarios with this text in their name or path; can be repeated
+    #[arg(long, value_name = "TEXT")]
+    exclude: Vec<String>,
+    /// Grade only every Nth scenario, from the Ith on, as in 2/5
+    #[arg(long, value_name = "I/N", value_parser = read_shard)]
+    shard: Option<(usize, usize)>,
+    /// Mutate only this function, source file or folder/, with what is inlined there; can be repeated
+    #[arg(long, value_name = "FUNCTION")]
+    only: Vec<String>,
+    /// Mutate libraries and start-up code too
+    #[arg(long)]
+    include_libraries: bool,
+    /// Run only this many mutants, drawn at random
+    #[arg(long, value_name = "N")]
+    sample: Option<NonZeroUsize>,
+    /// Draw the sample with this seed
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "sample")]
+    sample_seed: u64,
+    /// Give up on a mutant after this much emulated time, over all scenarios
+    #[arg(long, value_name = "SPAN", default_value = "3min", value_parser = read_duration)]
+    effort: Duration,
+    /// Let a scenario catch a mutant by a warning
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Exit with status 1 if the score is below this, as in 80%
+    #[arg(long, value_name = "PERCENT", value_parser = read_score)]
+    min_score: Option<f64>,
+    /// Run this many mutants at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Write a JSON report
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<u8> {
+    let options = Options {
+        denies_warnings: arguments.deny_warnings,
+        ..arguments.shared.options()
+    };
+    let plan = Plan {
+        only: arguments.only.clone(),
+        includes_libraries: arguments.include_libraries,
+        sample: arguments.sample.map(|size| (size, arguments.sample_seed)),
+        effort: arguments.effort,
+        jobs: arguments.jobs.unwrap_or_else(ThreadBudget::host_threads),
+    };
+    let graded = suite::grade(&chosen_cases(arguments, &options)?, &options, &plan)?;
+    terminal::print(&grade::render(&graded));
+    if let Some(path) = &arguments.json {
+        files::write(path, &grade::to_json(&graded))?;
+    }
+    // The margin is for rounding: a score that is exactly the minimum passes.
+    match arguments.min_score {
+        Some(least) if graded.score() < least - 1e-12 => {
+            let least = units::decimal(least * 100.0, 6);
+            terminal::print(&format!("that is below the minimum of {least}%\n"));
+            Ok(FAILED)
+        }
+        _ => Ok(0),
+    }
+}
+
+fn chosen_cases(arguments: &Arguments, options: &Options) -> Result<Vec<Case>> {
+    let paths = match arguments.paths.is_empty() {
+        true => vec![suite::default_path()],
+        false => arguments.paths.clone(),
+    };
+    let mut cases = suite::load(&paths, options)?;
+    if let Some(text) = &arguments.filter {
+        filter(&mut cases, text, true)?;
+    }
+    for text in &arguments.exclude {
+        filter(&mut cases, text, false)?;
+    }
+    if let Some((shard, shards)) = arguments.shard {
+        cases = take_shard(cases, shard, shards);
+    }
+    match cases.is_empty() {
+        true => Err(Diagnostic::new("this shard has no scenario").help("use fewer shards")),
+        false => Ok(cases),
+    }
+}
+
+fn read_score(text: &str) -> std::result::Result<f64, &'static str> {
+    units::percentage(&Node::of_text(text))
+        .map_err(|_| "write a number from 0 to 100 and a percent sign, as in 80%")
+}
