@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 
 use avrig_config::files::folder_of;
 
-use crate::symbols::SourceLocation;
-
 /// Parts of the paths of toolchains, cores and installed libraries, also on another machine.
 const FOLDERS: [&str; 19] = [
     "/.arduino15/",
@@ -78,12 +76,12 @@ impl Libraries {
         }
     }
 
-    /// Returns whether a location is in a library. It goes by the file, and else by the function.
-    pub fn hold(&mut self, location: &SourceLocation) -> bool {
-        match (&location.file, &location.function) {
+    /// Returns whether code is in a library. It goes by its file, and else by its function.
+    pub fn hold(&mut self, file: Option<&str>, function: Option<&str>) -> bool {
+        match (file, function) {
             (Some(file), _) => *self
                 .files
-                .entry(file.clone())
+                .entry(file.to_owned())
                 .or_insert_with(|| is_library_file(file, &self.project)),
             (None, Some(name)) => is_library_function(name),
             (None, None) => false,

@@ -11,7 +11,7 @@ use avrig_sim::{Change, Image, Mutation};
 
 pub use self::grade::{Grade, GradedImage, Outcome};
 use self::libraries::Libraries;
-use crate::symbols::{SourceLocation, Symbols, is_named, short_name};
+use crate::symbols::{SourceLocation, Symbol, Symbols, is_named, short_name};
 
 /// One change to one instruction of an image.
 #[derive(Clone)]
@@ -45,10 +45,21 @@ pub fn mutants(image: &Image, executed: &[u32], project: &Path) -> Vec<Mutant> {
         for frame in &mut frames {
             frame.function = frame.function.as_deref().map(without_parameters);
         }
+        // With link-time optimisation, only the symbol has a method's class.
+        if let (Some(outermost), Some(name)) =
+            (frames.last_mut(), names.function_at(mutation.address))
+        {
+            outermost.function = Some(name.to_owned());
+        }
         let innermost = frames[0].clone();
+        // The C library's assembly keeps rare paths just before a function, under no name.
+        let owner = innermost
+            .function
+            .as_deref()
+            .or_else(|| names.function_after(mutation.address));
         Mutant {
             description: printable(&names.describe(mutation.change)),
-            is_library: mutation.is_start_up || libraries.hold(&innermost),
+            is_library: mutation.is_start_up || libraries.hold(innermost.file.as_deref(), owner),
             function: match innermost.function {
                 Some(name) => printable(&name),
                 None => format!("{:#06x}", mutation.function),
@@ -92,18 +103,33 @@ impl Mutant {
 /// The names of an image's functions and variables.
 struct Names<'a> {
     symbols: &'a Symbols<'a>,
-    /// The name, address and size of each variable.
-    variables: Vec<(String, u32, u32)>,
+    /// The functions, in order of address.
+    functions: Vec<Symbol>,
+    variables: Vec<Symbol>,
 }
 
 impl<'a> Names<'a> {
     fn of(symbols: &'a Symbols<'a>) -> Self {
-        let variables = symbols.variables().into_iter();
-        let variables = variables.map(|symbol| (symbol.name, symbol.address, symbol.size));
         Self {
             symbols,
-            variables: variables.collect(),
+            functions: symbols.functions(),
+            variables: symbols.variables(),
         }
+    }
+
+    fn function_at(&self, address: u32) -> Option<&str> {
+        let entry = self.symbols.entry_of(address)?;
+        let index = self
+            .functions
+            .binary_search_by_key(&entry, |function| function.address);
+        Some(&self.functions[index.ok()?].name)
+    }
+
+    fn function_after(&self, address: u32) -> Option<&str> {
+        let index = self
+            .functions
+            .partition_point(|function| function.address <= address);
+        Some(&self.functions.get(index)?.name)
     }
 
     fn describe(&self, change: Change) -> String {
@@ -127,20 +153,20 @@ impl<'a> Names<'a> {
     }
 
     fn variable(&self, address: u32) -> String {
-        let holds = |(_, start, size): &&(String, u32, u32)| {
-            address.checked_sub(*start).is_some_and(|byte| byte < *size)
+        let holds = |variable: &&Symbol| {
+            let byte = address.checked_sub(variable.address);
+            byte.is_some_and(|byte| byte < variable.size)
         };
         match self.variables.iter().find(holds) {
-            Some((name, _, 1)) => format!("`{name}`"),
-            Some((name, start, _)) => format!("byte {} of `{name}`", address - start),
+            Some(Symbol { name, size: 1, .. }) => format!("`{name}`"),
+            Some(variable) => format!("byte {} of `{}`", address - variable.address, variable.name),
             None => format!("address {address:#04x}"),
         }
     }
 
     fn function(&self, address: u32) -> String {
-        let outermost = self.symbols.locations(address).pop();
-        match outermost.and_then(|location| location.function) {
-            Some(name) => format!("`{}`", without_parameters(&name)),
+        match self.function_at(address) {
+            Some(name) => format!("`{name}`"),
             None => format!("{address:#06x}"),
         }
     }

@@ -15,7 +15,7 @@ use avrig_sim::Image;
 use object::read::elf::ElfFile32;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
-pub(crate) use self::lookup::{is_named, short_name};
+pub(crate) use self::lookup::{Symbol, is_named, short_name};
 pub use self::types::Encoding;
 
 /// The symbols and debug information of an image. Whatever is missing or damaged is ignored.

@@ -137,6 +137,7 @@ impl Site<'_> {
             0x1800..=0x1BFF => swap("-", "+", 0x1400),
             0x2000..=0x23FF => swap("&", "|", 0x0800),
             0x2400..=0x27FF => swap("^", "&", 0x0400),
+            0x2800..=0x2BFF if d.abs_diff(r) < 4 && self.is_test_for_zero() => return None,
             0x2800..=0x2BFF => swap("|", "&", 0x0800),
             0x3000..=0x3FFF => {
                 let (from, to) = (constant, constant.checked_add(1).unwrap_or(254));
@@ -178,6 +179,14 @@ impl Site<'_> {
             _ => ("-", "+"),
         };
         Some((Change::Operator { from, to }, opcode ^ 0x0100))
+    }
+
+    /// Returns whether only ORs lie between here and a BREQ or a BRNE. That is how a compiler tests
+    /// a number of several bytes for zero.
+    fn is_test_for_zero(&self) -> bool {
+        let mut following = (1..=3).map(|words| self.after(words));
+        let other = following.find(|opcode| opcode & 0xFC00 != 0x2800);
+        other.is_some_and(|opcode| opcode & 0xF807 == 0xF001)
     }
 
     /// Returns whether arithmetic on this register moves the frame pointer or the stack pointer.
