@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::yaml::Node;
 use avrig_config::{files, units};
@@ -49,6 +50,9 @@ pub(super) struct Arguments {
     /// Let a scenario catch a mutant by a warning
     #[arg(long)]
     deny_warnings: bool,
+    /// Accept the warnings with this name; can be repeated
+    #[arg(long, value_name = "WARNING", value_delimiter = ',')]
+    allow: Vec<String>,
     /// Exit with status 1 if the score is below this, as in 80%
     #[arg(long, value_name = "PERCENT", value_parser = read_score)]
     min_score: Option<f64>,
@@ -61,7 +65,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<u8> {
+    let allowed = Node::of_list(arguments.allow.iter().map(|name| Node::of_text(name)));
     let options = Options {
+        allowed: Allowed::read(Some(&allowed))?,
         denies_warnings: arguments.deny_warnings,
         ..arguments.shared.options()
     };

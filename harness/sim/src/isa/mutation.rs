@@ -162,16 +162,17 @@ impl Site<'_> {
         })
     }
 
-    /// Changes ADIW or SBIW. Before a branch, the latter is a comparison.
+    /// Changes ADIW or SBIW. Before a branch the latter is a comparison, unless it counts a loop down.
     fn mutate_word_arithmetic(&self) -> Option<(Change, u16)> {
         let opcode = self.after(0);
         let constant = (opcode >> 2 & 0x30 | opcode & 0xF) as u8;
         if constant == 0 || self.moves_stack(24 + (opcode >> 3 & 6)) {
             return None;
         }
+        let is_countdown = constant == 1 && self.after(1) & 0xFE07 == 0xF601;
         let (from, to) = match opcode & 0x0100 {
             0 => ("+", "-"),
-            _ if constant > 1 && self.after(1) & 0xF800 == 0xF000 => {
+            _ if self.after(1) & 0xF800 == 0xF000 && !is_countdown => {
                 let to = if constant == 63 { 62 } else { constant + 1 };
                 let word = opcode & 0xFF30 | u16::from(to & 0x30) << 2 | u16::from(to & 0xF);
                 return Some((Change::Compare { from: constant, to }, word));
