@@ -35,7 +35,7 @@ impl Image {
         if is_elf(file) {
             elf::load(file, &mut flash)?;
         } else {
-            hex::load(file, &mut flash)?;
+            hex::load_flash(file, &mut flash)?;
         }
         if flash
             .bytes
@@ -73,7 +73,7 @@ impl Image {
         }
         let largest = Device::ATMEGA2560;
         let mut flash = Memory::new("flash", largest.flash_bytes, largest);
-        hex::load(file, &mut flash).ok()?;
+        hex::load_flash(file, &mut flash).ok()?;
         let stack = Startup::of(&flash.bytes).initial_stack()?;
         Device::VERIFIED
             .into_iter()
@@ -84,7 +84,7 @@ impl Image {
     /// Reads EEPROM contents from an Intel HEX file. What it leaves out is erased.
     pub fn parse_eeprom(file: &[u8], device: &'static Device) -> Result<Vec<u8>, ImageError> {
         let mut eeprom = Memory::new("EEPROM", device.eeprom_bytes.into(), device);
-        hex::load(file, &mut eeprom)?;
+        hex::load_eeprom(file, &mut eeprom)?;
         Ok(eeprom.bytes)
     }
 
