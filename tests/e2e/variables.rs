@@ -85,3 +85,16 @@ fn a_range_goes_by_the_variables_type() {
     at_the_end("$volts: { min: 3 }").fails("$volts was 2.5");
     at_the_end("$count: { max: -1 }").refuses("cannot hold this");
 }
+
+#[test]
+fn c_names_that_are_also_codes_of_cpp_types_keep_their_spelling() {
+    let source = "volatile uint8_t Kd, i, x;
+        __attribute__((noinline)) void f(void) { Kd = i = x = 7; }
+        int main(void) { _delay_ms(1); for (;;) f(); }";
+    let project = Project::with_source("", source);
+    project
+        .scenario("budget: { functions: { f: 1ms } }\nsteps: [expect: { $Kd: 7, $i: 7, $x: 7 }, wait: 1ms]")
+        .passes();
+    let profile = project.avrig(&["profile", "s.yaml"]).ends_with(0, " f");
+    assert!(!profile.stdout.contains("float"), "{}", profile.stdout);
+}

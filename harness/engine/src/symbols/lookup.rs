@@ -63,11 +63,21 @@ impl Symbols<'_> {
     }
 }
 
+/// Returns the name in the source of a C++ or Rust symbol, and any other symbol as it is.
+///
+/// Mangled names start with `_`. The demangler would also take a C name such as `i` or `Kd` for the
+/// code of a type.
+pub(super) fn demangle(symbol: &str) -> String {
+    match symbol.starts_with('_') {
+        true => addr2line::demangle_auto(symbol.into(), None).into_owned(),
+        false => symbol.to_owned(),
+    }
+}
+
 /// Demangles a symbol, and drops its parameters and any suffix that a compiler adds to a copy of a
 /// function.
 pub(crate) fn short_name(symbol: &str) -> String {
-    let name = addr2line::demangle_auto(symbol.into(), None);
-    let name = name.replace("(anonymous namespace)::", "");
+    let name = demangle(symbol).replace("(anonymous namespace)::", "");
     let mut depth = 0;
     let is_end = |letter| {
         depth += i32::from(letter == '<') - i32::from(letter == '>');

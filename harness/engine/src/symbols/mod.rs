@@ -15,6 +15,7 @@ use avrig_sim::Image;
 use object::read::elf::ElfFile32;
 use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
+use self::lookup::demangle;
 pub(crate) use self::lookup::{Symbol, is_named, short_name};
 pub use self::types::Encoding;
 
@@ -139,9 +140,9 @@ impl<'a> Symbols<'a> {
         if let (Some(outermost), Some(function)) =
             (locations.last_mut(), self.function_at(address.into()))
         {
-            outermost.function.get_or_insert_with(|| {
-                addr2line::demangle_auto(function.name.into(), None).into_owned()
-            });
+            outermost
+                .function
+                .get_or_insert_with(|| demangle(function.name));
             if outermost.file.is_none()
                 && let Some((file, line)) = stabs::line_at(
                     self.stabs,
@@ -185,7 +186,7 @@ impl<'a> Symbols<'a> {
                 column: None,
             });
             locations.push(SourceLocation {
-                function: name.map(|name| addr2line::demangle_auto(name, None).into_owned()),
+                function: name.map(|name| demangle(&name)),
                 file: file.map(|file| display_path(Path::new(file))),
                 // Merged call sites have line 0.
                 line: line.filter(|&line| line > 0),
