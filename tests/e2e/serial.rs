@@ -207,3 +207,36 @@ fn each_serial_port_of_the_mega_is_its_own() {
         .steps("- expect: { serial1: x }")
         .refuses("the uno has no serial port 1");
 }
+
+#[test]
+fn the_line_feed_after_a_match_at_dollar_does_not_break_a_silence() {
+    let steps =
+        "- expect: { serial: { regex: ok$ } }\n- { expect: { serial: { quiet: true } }, for: 9ms }";
+    printing(r"ok\r\n").steps(steps).passes();
+    for text in [r"ok\r\nx", r"ok\rx", r"ok\n\n"] {
+        printing(text).steps(steps).fails("held for only");
+    }
+}
+
+#[test]
+fn ordinary_regexes_are_taken_and_impossible_ones_refused() {
+    let project = printing(r"ERROR 7: 20°C timeout\n");
+    let expect = |regex| project.steps(&format!("- expect: {{ serial: {{ regex: '{regex}' }} }}"));
+    for regex in [
+        "ERROR.{0,40}timeout",
+        "R.{0,900}t.{6}$",
+        "[°º]C",
+        r"\p{Lu}{5}",
+        r"out(\n|\z)",
+    ] {
+        expect(regex).passes();
+    }
+    expect("ERROR.{0,9}timeout").fails("did not come true");
+    for regex in ["cost $5", "x^2", r"a\bb", r"[^\x00-\xff]", r"a\Ab"] {
+        expect(regex).refuses("can never match");
+    }
+    for regex in ["a|", r"\b|\B", "^"] {
+        expect(regex).refuses("checks nothing");
+    }
+    expect("((a{999}){999}){999}").refuses("too large");
+}

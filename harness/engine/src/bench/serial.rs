@@ -92,6 +92,17 @@ impl SerialLog {
             .or(self.last_arrival.filter(|&at| at >= from))
     }
 
+    /// Returns when a silence that is asked for at `from` can begin.
+    ///
+    /// A match that ends in `$` is certain at a CR, which stays unread. The LF that is then under
+    /// way belongs to the same line end, so the silence begins after it.
+    pub(crate) fn silence_begins(&self, from: Instant) -> Instant {
+        match (self.get(self.first), self.get(self.first + 1)) {
+            (Some((cr, b'\r')), Some((lf, b'\n'))) if cr <= from => lf.max(from),
+            _ => from,
+        }
+    }
+
     /// Returns the unread text that had arrived by `at`.
     pub fn unread_at(&self, at: Instant) -> Vec<u8> {
         let count = self.arrivals.partition_point(|&arrival| arrival <= at);

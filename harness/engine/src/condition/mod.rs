@@ -3,6 +3,7 @@
 //! A condition is not sampled. It is probed at an instant of the recorded past, and says how long
 //! its answer stands, or that the bench must first run on.
 
+mod automaton;
 mod monitor;
 mod pattern;
 mod pin;

@@ -86,7 +86,8 @@ impl ConditionMonitor {
             ),
             // The byte that ended the step before does not break the silence.
             Test::SerialQuiet(port) => {
-                match bench.serial[*port].next_arrival(at.max(self.began + Span::CYCLE)) {
+                let log = &bench.serial[*port];
+                match log.next_arrival(at.max(log.silence_begins(self.began) + Span::CYCLE)) {
                     Some(arrival) if arrival == at => Probe::Known {
                         holds: false,
                         until: at + Span::CYCLE,
