@@ -134,3 +134,17 @@ fn the_last_pixel_of_the_longest_strip_is_reached() {
         .test()
         .refuses("more than 10000 parts");
 }
+
+#[test]
+fn a_long_strip_is_checked_through_its_changes() {
+    // Dark pixels are known only 20 ms later, and those past the fourth are never lit.
+    let example = Example::of("ws2812").rig("pixels: 4", "pixels: 40");
+    let strip = |first: &str| format!("{{ strip: {first}{} }}", ".".repeat(36));
+    let (lit, dark) = (strip("RGY?"), strip("...."));
+    example
+        .steps(&format!("- {{ expect: {lit}, within: 30ms, for: 600ms }}\n- power-cycle\n- {{ expect: {lit}, within: 30ms }}"))
+        .passes();
+    example
+        .steps(&format!("- {{ expect: {dark}, for: 30ms }}"))
+        .fails("held for only");
+}

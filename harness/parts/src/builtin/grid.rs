@@ -30,6 +30,8 @@ pub(super) const KIND: Kind = Kind::new(
 const DARK: char = '.';
 const LIT: char = '*';
 const ROW_END: char = '/';
+/// The number of LEDs from which looking an answer up is quicker than comparing them all.
+const MIN_CACHED_CELLS: usize = 16;
 
 /// LEDs of the rig, arranged in rows so that one picture checks them all.
 #[derive(Clone)]
@@ -111,18 +113,34 @@ impl Grid {
     }
 
     /// Tests whether every LED matches its glyph at `at`.
-    pub(super) fn probe(&self, glyphs: &[Glyph], view: View<'_>, at: Instant) -> Probe {
-        let cells = self.cells.iter().zip(glyphs);
-        Probe::all(
-            cells
-                .filter(|(_, glyph)| glyph.letter != WILDCARD)
-                .map(|(&cell, glyph)| {
-                    let led = view.parts.get(cell);
-                    Probe::of(led.seen(), at, led.unknown_from(view), |shown| {
-                        glyph.accepts(shown)
-                    })
-                }),
-        )
+    pub(super) fn probe(&self, glyphs: &Arc<[Glyph]>, view: View<'_>, at: Instant) -> Probe {
+        if at >= view.unknown_from() {
+            return Probe::AWAITING_EVENT;
+        }
+        // This answer stands until an LED reacts, however far the bench runs meanwhile.
+        let compare =
+            || {
+                let cells = self.cells.iter().zip(glyphs.iter());
+                Probe::all(cells.filter(|(_, glyph)| glyph.letter != WILDCARD).map(
+                    |(&cell, glyph)| {
+                        let led = view.parts.get(cell);
+                        Probe::of(led.seen(), at, led.undecided_from(), |shown| {
+                            glyph.accepts(shown)
+                        })
+                    },
+                ))
+            };
+        let answer = match self.cells.len() < MIN_CACHED_CELLS {
+            true => compare(),
+            false => view.parts.probe_cache.get_or_probe(glyphs, at, compare),
+        };
+        match answer {
+            Probe::Known { holds, until } => Probe::Known {
+                holds,
+                until: until.min(view.unknown_from()),
+            },
+            pending => pending,
+        }
     }
 
     /// Returns the LEDs, row by row from the top left.
@@ -208,7 +226,7 @@ impl Grid {
 
     /// Reads an expected picture as one glyph for each LED. Refuses one that can never match, or
     /// that always does.
-    pub(super) fn read_picture(&self, node: &Node, parts: &Parts) -> Result<Vec<Glyph>> {
+    pub(super) fn read_picture(&self, node: &Node, parts: &Parts) -> Result<Arc<[Glyph]>> {
         let rows: Vec<Vec<char>> = node
             .text("a picture, such as `X../.O./...`")?
             .split(['\n', ROW_END])
@@ -263,7 +281,7 @@ impl Grid {
                 .error("this picture matches anything, so it checks nothing")
                 .help("say what at least one cell shows"));
         }
-        Ok(glyphs)
+        Ok(glyphs.into())
     }
 }
 
@@ -316,7 +334,7 @@ impl Part for Grid {
 #[derive(Clone)]
 struct GridMatcher {
     grid: PartId<Grid>,
-    glyphs: Vec<Glyph>,
+    glyphs: Arc<[Glyph]>,
 }
 
 impl Matcher for GridMatcher {

@@ -7,6 +7,7 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_sim::Instant;
 
 use super::names::Names;
+use super::probe_cache::ProbeCache;
 use super::{Part, PartId};
 use crate::history::Moment;
 use crate::nets::{Nets, Strength, Terminal};
@@ -22,6 +23,8 @@ pub struct Context<'a> {
     /// Whether the parts that follow this one react next. A part clears it when an event means
     /// nothing to them.
     pub notifies_followers: bool,
+    /// The answers about pictures of LEDs. An LED clears them when it reacts.
+    pub(crate) probe_cache: &'a mut ProbeCache,
     pub(super) names: &'a Names,
     pub(super) warnings: &'a mut Arc<Vec<PartWarning>>,
 }

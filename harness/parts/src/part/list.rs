@@ -12,6 +12,7 @@ use avrig_sim::{Instant, ResetCause};
 use super::context::PartWarning;
 use super::index_set::IndexSet;
 use super::names::{Label, Names};
+use super::probe_cache::ProbeCache;
 use super::{Context, Part, Setting};
 use crate::history::Moment;
 use crate::nets::{Changes, Nets, Terminal};
@@ -34,11 +35,15 @@ pub struct Parts {
     /// Whether the part that was to wake next has changed its time, so that `next_wake` may be too
     /// early.
     next_wake_is_stale: bool,
+    /// The part that last changed its wake, and the earliest wake of all others if that is known.
+    /// A strip changes its own at every edge, while thousands of pixels wait.
+    last_rescheduled: (usize, Option<Instant>),
     /// The parts that have yet to react to the present event.
     due: IndexSet,
     /// The instant of the latest event, and how many further rounds of reactions it has had.
     rounds: (Instant, u32),
     warnings: Arc<Vec<PartWarning>>,
+    pub(crate) probe_cache: ProbeCache,
 }
 
 /// All that is fixed once the rig is read.
@@ -60,9 +65,11 @@ impl Default for Parts {
             waking: IndexSet::default(),
             next_wake: Instant::NEVER,
             next_wake_is_stale: false,
+            last_rescheduled: (0, None),
             due: IndexSet::default(),
             rounds: (Instant::ZERO, 0),
             warnings: Arc::default(),
+            probe_cache: ProbeCache::default(),
         }
     }
 }
@@ -143,15 +150,25 @@ impl Parts {
             self.waking.set(index, wake != Instant::NEVER);
             self.next_wake_is_stale |= before == self.next_wake;
             self.next_wake = self.next_wake.min(wake);
+            if self.last_rescheduled.0 != index {
+                self.last_rescheduled = (index, None);
+            }
         }
     }
 
     fn refresh_next_wake(&mut self) {
         if std::mem::take(&mut self.next_wake_is_stale) {
-            let mut next = Instant::NEVER;
-            self.waking
-                .for_each(|index| next = next.min(self.wakes[index]));
-            self.next_wake = next;
+            let (last, of_others) = &mut self.last_rescheduled;
+            let of_others = of_others.get_or_insert_with(|| {
+                let mut next = Instant::NEVER;
+                self.waking.for_each(|index| {
+                    if index != *last {
+                        next = next.min(self.wakes[index]);
+                    }
+                });
+                next
+            });
+            self.next_wake = self.wakes[*last].min(*of_others);
         }
     }
 
@@ -170,6 +187,7 @@ impl Parts {
             nets,
             earlier,
             notifies_followers: true,
+            probe_cache: &mut self.probe_cache,
             names: &self.layout.names,
             warnings: &mut self.warnings,
         };

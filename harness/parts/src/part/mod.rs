@@ -7,6 +7,7 @@ mod kind;
 mod list;
 mod matcher;
 mod names;
+mod probe_cache;
 mod quantity;
 mod read;
 mod wiring;

@@ -262,6 +262,7 @@ impl Part for Led {
     }
 
     fn react(&mut self, context: &mut Context<'_>) {
+        context.probe_cache.clear();
         let moment = context.moment;
         let before = self.emitted.latest();
         let mut colour = before;

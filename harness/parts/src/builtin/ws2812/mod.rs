@@ -5,6 +5,8 @@
 mod decoder;
 mod wokwi;
 
+use std::sync::Arc;
+
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::warning::WarningKind;
@@ -242,7 +244,7 @@ impl Part for Strip {
 #[derive(Clone)]
 struct StripMatcher {
     part: PartId<Strip>,
-    expected: Option<Vec<Glyph>>,
+    expected: Option<Arc<[Glyph]>>,
 }
 
 impl Matcher for StripMatcher {
