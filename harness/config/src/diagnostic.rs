@@ -1,5 +1,6 @@
 //! Error messages for a person, which say what is wrong, where, and how to mend it.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,10 +19,31 @@ pub struct Source {
     pub path: PathBuf,
     /// The whole text, decoded.
     pub text: String,
+    /// The offset of each line feed in the text.
+    line_ends: Vec<usize>,
+}
+
+impl Source {
+    /// Makes the source for a file's text.
+    pub(crate) fn new(path: PathBuf, text: String) -> Self {
+        let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
+        Self {
+            path,
+            text,
+            line_ends,
+        }
+    }
+}
+
+/// Hashes only the path, since the text can be long.
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.path.hash(state);
+    }
 }
 
 /// A location in a file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     /// The file.
     pub source: Arc<Source>,
@@ -36,7 +58,10 @@ impl Place {
 
     /// Returns the line on which the place starts, counted from 1.
     pub fn line(&self) -> usize {
-        self.text_before().matches('\n').count() + 1
+        self.source
+            .line_ends
+            .partition_point(|&end| end < self.range.start)
+            + 1
     }
 
     /// Returns the column at which the place starts, in characters from 1.
@@ -68,10 +93,10 @@ impl Place {
 }
 
 /// A message, with an optional place, notes and help. Control characters in these are escaped.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic(Box<Contents>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Contents {
     message: String,
     place: Option<Place>,

@@ -68,7 +68,7 @@ pub fn inline(text: &str) -> Result<Node> {
 /// Parses text as if a file at `path` held it.
 pub fn of_text(path: impl AsRef<Path>, text: &str) -> Result<Node> {
     let (path, text) = (path.as_ref().to_owned(), text.to_owned());
-    parse::parse(&Arc::new(Source { path, text }))
+    parse::parse(&Arc::new(Source::new(path, text)))
 }
 
 impl Node {

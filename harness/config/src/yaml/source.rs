@@ -38,8 +38,8 @@ pub fn read_source(path: &Path, what: &str) -> Result<Arc<Source>> {
     }
     // Some editors add a second byte-order mark, and old tools end a text file with Ctrl-Z.
     let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\x1a');
-    Ok(Arc::new(Source {
-        path: path.to_owned(),
-        text: text.replace("\r\n", "\n").replace('\r', "\n"),
-    }))
+    Ok(Arc::new(Source::new(
+        path.to_owned(),
+        text.replace("\r\n", "\n").replace('\r', "\n"),
+    )))
 }
