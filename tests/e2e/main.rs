@@ -4,6 +4,7 @@ mod api;
 mod bad_input;
 mod commands;
 mod cores;
+mod discovery;
 mod failures;
 mod faults;
 mod layers;

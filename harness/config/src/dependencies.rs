@@ -15,8 +15,6 @@ const SOURCE_EXTENSIONS: [&str; 21] = [
     "ld", "mk", "cmake", "toml", "ini", "zig",
 ];
 const SOURCE_NAMES: [&str; 4] = ["makefile", "cmakelists.txt", "sketch.yaml", "sketch.yml"];
-/// Folders that hold the output of tools. They can be huge, so they are never searched.
-pub(crate) const TOOL_FOLDERS: [&str; 2] = ["target", "node_modules"];
 
 /// Something on disk that a result depends on.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -151,16 +149,28 @@ pub fn files_in(folder: &Path, recursive: bool) -> Vec<PathBuf> {
         }
         for entry in folder.read_dir().into_iter().flatten().flatten() {
             let path = entry.path();
-            let name = lower_case_name(&path);
             if path.is_file() {
                 files.push(path);
-            } else if recursive && !name.starts_with('.') && !TOOL_FOLDERS.contains(&&*name) {
+            } else if recursive && !is_skipped(&path) {
                 folders.push(path);
             }
         }
     }
     files.sort();
     files
+}
+
+/// Returns whether a folder is hidden, or holds the output of a tool, which can be huge.
+///
+/// `target` is also a usual name for a folder of sources, so only Cargo's own is skipped.
+fn is_skipped(folder: &Path) -> bool {
+    match &*lower_case_name(folder) {
+        "node_modules" | "avrig-failures" => true,
+        "target" => {
+            folder.with_file_name("Cargo.toml").exists() || folder.join("CACHEDIR.TAG").exists()
+        }
+        name => name.starts_with('.'),
+    }
 }
 
 /// Returns the last component of a path in lower case.

@@ -49,6 +49,12 @@ kinds! {
     InlinedFunction = "inlined-function",
     /// An imported file holds something that avrig passes over.
     NotImported = "not-imported",
+    /// A build command succeeded, but may have left an old image.
+    StaleImage = "stale-image",
+    /// A file looks like a scenario, but is not run.
+    SkippedFile = "skipped-file",
+    /// A shard has no scenario.
+    EmptyShard = "empty-shard",
 }
 
 impl WarningKind {

@@ -85,7 +85,11 @@ impl Rig {
 
     fn build(path: &Path, firmware: Option<&Path>) -> Result<Self, Diagnostic> {
         let project = Project::load(path, &terminal::print_warning)?;
-        let image = Arc::new(project.build_firmware(firmware)?.image);
+        let image = Arc::new(
+            project
+                .build_firmware(firmware, &terminal::print_warning)?
+                .image,
+        );
         Ok(Self {
             wiring: project.rig,
             image,

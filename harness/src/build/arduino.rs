@@ -14,6 +14,15 @@ const BUILT_IN_LIBRARIES: &str = "/usr/share/arduino/libraries";
 /// The version of the last IDE that used arduino-builder. Libraries test `ARDUINO` against such
 /// numbers.
 const IDE_VERSION: &str = "10819";
+/// The settings files of a core or a library, which no compiler lists among its inputs.
+pub(super) const SETTINGS_FILES: [&str; 5] = [
+    "platform.txt",
+    "platform.local.txt",
+    "boards.txt",
+    "boards.local.txt",
+    "library.properties",
+];
+
 /// The advice for someone who has neither tool.
 pub(super) const INSTALL_HELP: &str = "install arduino-cli and run `arduino-cli core install arduino:avr`; or on Debian or Ubuntu, `apt-get install arduino-builder arduino-core-avr`";
 
@@ -58,10 +67,15 @@ impl Builder {
     /// Lists the paths that change when a tool, a core or a library is installed, removed or
     /// configured.
     pub fn installation(&self) -> Vec<PathBuf> {
-        let mut paths = vec![
-            sketchbook().join("libraries"),
-            sketchbook().join("hardware"),
-        ];
+        let hardware = sketchbook().join("hardware");
+        // A board that borrows another vendor's core leaves no trace in what the compiler reads.
+        let platforms = subfolders(&hardware)
+            .into_iter()
+            .flat_map(|vendor| subfolders(&vendor));
+        let mut paths: Vec<_> = platforms
+            .flat_map(|platform| SETTINGS_FILES.map(|name| platform.join(name)))
+            .collect();
+        paths.push(hardware);
         match self {
             Self::Cli(program) => {
                 let data = folder_from("ARDUINO_DIRECTORIES_DATA", ".arduino15");
@@ -78,12 +92,19 @@ impl Builder {
                 paths.extend(on_path("avr-gcc"));
                 paths.extend([
                     program.clone(),
-                    BUILT_IN_LIBRARIES.into(),
+                    Path::new(HARDWARE[1]).join("platform.txt"),
                     "/usr/lib/avr/include".into(),
                 ]);
             }
         }
         paths
+    }
+
+    /// Lists the folders in which the tool looks for libraries, apart from the core's own.
+    pub fn library_folders(&self) -> Vec<PathBuf> {
+        let mut folders = vec![sketchbook().join("libraries")];
+        folders.extend(matches!(self, Self::Classic(_)).then(|| BUILT_IN_LIBRARIES.into()));
+        folders
     }
 
     /// Returns the command that runs `job`.
@@ -133,6 +154,17 @@ impl Builder {
             Self::Classic(_) => "-DDECIMAL_DIG=__DECIMAL_DIG__",
         }
     }
+}
+
+/// Lists the folders within a folder, in order of name.
+pub(super) fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut folders: Vec<_> = entries
+        .map(|entry| entry.path())
+        .filter(|path| path.is_dir())
+        .collect();
+    folders.sort();
+    folders
 }
 
 fn sketchbook() -> PathBuf {

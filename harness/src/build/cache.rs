@@ -143,7 +143,8 @@ fn fingerprint(input: Dependency) -> (Dependency, u64) {
     (input, state)
 }
 
-fn hash(value: impl Hash) -> u64 {
+/// Hashes a value, alike in every run.
+pub(super) fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     hasher.finish()

@@ -4,16 +4,25 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use avrig_config::dependencies::Dependency;
-use avrig_config::diagnostic::Result;
+use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
-use avrig_config::text::display_path;
+use avrig_config::text::{display_path, strip_ansi};
+use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::Node;
 
 use super::cache::{self, BuildOutput, CacheEntry};
-use super::tool;
+use super::{staleness, tool};
 
 /// The shell's exit status for a command that it cannot find.
 const COMMAND_NOT_FOUND: i32 = 127;
+/// The script that runs the command in `$1`, and stops at the first line or pipeline that fails.
+///
+/// It is for bash, since Debian's `sh` has no `pipefail`. Status 141 is no failure: it is that of a
+/// program whose reader, such as `head`, has seen enough. With `xpg_echo`, `echo` takes escapes as
+/// in that `sh`.
+const SCRIPT: &str = r#"shopt -s xpg_echo; set -E -o pipefail; trap 'case $? in 141) ;; *) exit ;; esac' ERR; eval "shift; $1"; exit 0"#;
+/// The file in the cache that says which sources the image was made from.
+const IMAGE_RECORD: &str = "image.json";
 
 /// A rig's `build` command, with the folder in which it runs and the files that it reads.
 #[derive(Clone)]
@@ -47,7 +56,9 @@ impl Recipe {
     }
 
     /// Runs the command, unless its sources are known and `image` is up to date with them.
-    pub fn make(&self, image: &Path) -> Result<()> {
+    ///
+    /// Returns a warning if the command succeeded, but `image` may be stale all the same.
+    pub fn make(&self, image: &Path) -> Result<Option<Warning>> {
         if self.sources.is_empty() {
             Dependency::SourceTree(self.folder.clone()).note();
             return self.run();
@@ -64,33 +75,72 @@ impl Recipe {
         }
         let image = std::path::absolute(image).unwrap_or_else(|_| image.to_owned());
         let Ok(entry) = CacheEntry::open((cache::absolute(&self.folder), &image)) else {
-            return self.run();
+            return self.run_and_check(&image, None);
         };
+        let mut warning = None;
         let build = || {
-            self.run()?;
-            let inputs = image.exists().then(Vec::new);
+            warning = self.run_and_check(&image, Some(&entry.folder.join(IMAGE_RECORD)))?;
+            // A suspect build is not recorded, so the next run builds and warns again.
+            let inputs = (image.exists() && warning.is_none()).then(Vec::new);
             Ok(BuildOutput { image, inputs })
         };
-        entry
-            .image((&self.command, cache::environment("")), inputs, build)
-            .map(drop)
+        entry.image((&self.command, cache::environment("")), inputs, build)?;
+        Ok(warning)
     }
 
-    fn run(&self) -> Result<()> {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", &self.command]).current_dir(&self.folder);
-        let output = tool::run(&mut shell, "install a POSIX shell")?;
+    /// Runs the command, and returns a warning if it passed over a change in its sources.
+    fn run_and_check(&self, image: &Path, record: Option<&Path>) -> Result<Option<Warning>> {
+        let before = Dependency::Path(image.to_owned()).fingerprint();
+        if let Some(warning) = self.run()? {
+            return Ok(Some(warning));
+        }
+        let sources = self.sources.iter().map(|(path, _)| cache::absolute(path));
+        let missed = staleness::missed_source(image, before, sources, record);
+        Ok(missed.map(|source| {
+            let (source, image) = (display_path(&source), display_path(image));
+            let diagnostic = Diagnostic::new(format!(
+                "{source} has changed, but the build left {image} as it was"
+            ))
+            .help(format!(
+                "make the build depend on {source}; if the image is right as it is, touch it"
+            ));
+            Warning::new(WarningKind::StaleImage, diagnostic)
+        }))
+    }
+
+    /// Runs the command. Returns a warning if it succeeded after printing an error: the shell goes
+    /// on after a failure before `&&`, and so does `make -i`.
+    fn run(&self) -> Result<Option<Warning>> {
+        let mut shell = Command::new("bash");
+        shell
+            .args(["-c", SCRIPT, "build", &self.command])
+            .current_dir(&self.folder);
+        let output = tool::run(&mut shell, "install bash")?;
+        let log = tool::combined_output(&output);
         let default_help = match output.status.code() {
-            Some(0) => return Ok(()),
+            Some(0) => return Ok(ignored_error(&log)),
             Some(COMMAND_NOT_FOUND) => "install the missing tool, or put it on the PATH",
+            _ if self.command.trim().contains(['\n', ';', '|']) => {
+                "mend what the build reports; put `|| true` after a command that may fail"
+            }
             _ => "mend what the build reports",
         };
         let what = format!("`{}`", self.command);
-        Err(tool::failed(
-            &what,
-            output.status,
-            &tool::combined_output(&output),
-            default_help,
-        ))
+        Err(tool::failed(&what, output.status, &log, default_help))
     }
+}
+
+/// Returns a warning if the output of a build holds a compiler's or a linker's error.
+fn ignored_error(log: &str) -> Option<Warning> {
+    let log = strip_ansi(log);
+    let is_error = |line: &&str| {
+        line.starts_with("error:")
+            || [": error:", ": fatal error:", ": Error:"]
+                .iter()
+                .any(|mark| line.contains(mark))
+    };
+    let diagnostic = Diagnostic::new("the build went on after an error, so its image may be an old one")
+        .note(log.lines().find(is_error)?)
+        .help("mend the error, and give each command a line of its own, so that its failure stops the build");
+    Some(Warning::new(WarningKind::StaleImage, diagnostic))
 }

@@ -6,6 +6,7 @@ use avrig_config::dependencies::Dependency;
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
+use avrig_config::warning::WarningSink;
 use avrig_config::yaml::Node;
 use avrig_parts::target::Target;
 use avrig_sim::{Device, Image, ImageError};
@@ -113,8 +114,8 @@ impl Firmware {
     }
 
     /// Builds the firmware if it is stale, and reads its image for `target`.
-    pub fn build(&self, target: &Target) -> Result<BuiltFirmware> {
-        self.make(target)
+    pub fn build(&self, target: &Target, warn: WarningSink<'_>) -> Result<BuiltFirmware> {
+        self.make(target, warn)
             .and_then(|path| load(path, target))
             .map(|built| self.matching_elf(&built, target).unwrap_or(built))
             .map_err(|error| error.at(self.place.as_ref()))
@@ -133,14 +134,17 @@ impl Firmware {
 
     /// Runs a build command in the working directory.
     pub fn run_command(command: &str) -> Result<()> {
-        Recipe::read(&Node::of_text(command), None)?.make(Path::new(""))
+        Recipe::read(&Node::of_text(command), None)?
+            .make(Path::new(""))
+            .map(drop)
     }
 
     /// Builds the firmware if it is stale, and returns the image's path.
-    pub fn make(&self, target: &Target) -> Result<PathBuf> {
-        if let Some(recipe) = &self.recipe {
-            recipe.make(&self.path)?;
-        }
+    pub fn make(&self, target: &Target, warn: WarningSink<'_>) -> Result<PathBuf> {
+        let left_stale = match &self.recipe {
+            Some(recipe) => recipe.make(&self.path)?,
+            None => None,
+        };
         if !self.path.exists() {
             Dependency::Path(self.path.clone()).note();
             let error = Diagnostic::new(format!(
@@ -165,6 +169,10 @@ impl Firmware {
         } else if file.ends_with("Cargo.toml") {
             cargo::build(&file)
         } else {
+            // Only here is `path` the image. A command before a sketch or a crate need not touch that.
+            if let Some(warning) = left_stale {
+                warn(&warning.amend(|diagnostic| diagnostic.at(self.place.as_ref())));
+            }
             Ok(file)
         }
     }

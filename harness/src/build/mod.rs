@@ -6,7 +6,9 @@ mod cargo;
 mod command;
 mod depfile;
 mod firmware;
+mod process_group;
 mod sketch;
+mod staleness;
 mod tool;
 
 pub(crate) use self::firmware::{BuiltFirmware, Firmware, check_format, read_firmware};

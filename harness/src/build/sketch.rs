@@ -13,17 +13,21 @@ use avrig_config::text::display_path;
 use avrig_config::yaml::{Fields, Node};
 use avrig_parts::target::Target;
 
-use super::arduino::{self, Builder, Job};
+use super::arduino::{self, Builder, Job, SETTINGS_FILES};
 use super::cache::{self, BuildOutput, CacheEntry};
 use super::{depfile, tool};
 
-/// The settings files of a core or a library, which no compiler lists among its inputs.
-const SETTINGS_FILES: [&str; 5] = [
-    "platform.txt",
-    "platform.local.txt",
-    "boards.txt",
-    "boards.local.txt",
-    "library.properties",
+/// The folders of a core or a library that are compiled whole, with their subfolders.
+const SOURCE_FOLDERS: [&str; 3] = ["src", "cores", "variants"];
+/// The beginnings of the names of the environment variables that the builders and gcc read.
+const VARIABLES: [&str; 7] = [
+    "ARDUINO_",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "COMPILER_PATH",
+    "GCC_EXEC_PREFIX",
+    "LIBRARY_PATH",
 ];
 
 /// The options with which a sketch is built.
@@ -81,20 +85,33 @@ impl SketchOptions {
             Dependency::SourceTree(folder.join("src")),
         ];
         inputs.extend(builder.installation().into_iter().map(Dependency::Path));
-        inputs.extend(self.libraries.iter().cloned().map(Dependency::Path));
-        entry.image((&builder, cache::environment("ARDUINO_")), inputs, || {
-            tool::announce(&main_file, "");
-            let build = Build {
-                sketch: self,
-                builder: &builder,
-                main_file: &main_file,
-                scratch: entry.folder.join("scratch"),
-            };
-            _ = fs::remove_dir_all(&build.scratch);
-            let built = build.run(fqbn, target);
-            _ = fs::remove_dir_all(&build.scratch);
-            built
-        })
+        let libraries = self
+            .libraries
+            .iter()
+            .cloned()
+            .chain(builder.library_folders());
+        inputs.extend(
+            libraries
+                .flat_map(|folder| library_index(&folder))
+                .map(Dependency::Path),
+        );
+        entry.image(
+            (&builder, VARIABLES.map(cache::environment)),
+            inputs,
+            || {
+                tool::announce(&main_file, "");
+                let build = Build {
+                    sketch: self,
+                    builder: &builder,
+                    main_file: &main_file,
+                    scratch: entry.folder.join("scratch"),
+                };
+                _ = fs::remove_dir_all(&build.scratch);
+                let built = build.run(fqbn, target);
+                _ = fs::remove_dir_all(&build.scratch);
+                built
+            },
+        )
     }
 }
 
@@ -250,6 +267,22 @@ impl Build<'_> {
     }
 }
 
+/// Lists what decides which of the libraries in `folder` an `#include` finds. A header that is added
+/// to an unused library can take the place of another library's.
+fn library_index(folder: &Path) -> Vec<PathBuf> {
+    let mut paths = vec![folder.to_owned()];
+    for library in arduino::subfolders(folder) {
+        let files = [library.join("src"), library.clone()].map(|folder| files_in(&folder, false));
+        let is_header = |file: &PathBuf| {
+            file.extension()
+                .is_some_and(|extension| ["h", "hh", "hpp"].iter().any(|known| extension == *known))
+        };
+        paths.extend(files.into_iter().flatten().filter(is_header));
+        paths.push(library.join("library.properties"));
+    }
+    paths
+}
+
 /// Lists all that the compiler read, apart from the inputs that were known before the build.
 /// Returns `None` if the `.d` files cannot be trusted.
 fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<Vec<Dependency>> {
@@ -265,19 +298,24 @@ fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<V
         return None;
     }
     let mut inputs = Vec::new();
-    for path in read.iter().map(|path| cache::absolute(path)) {
+    for named in &read {
+        let path = cache::absolute(named);
         if let Some(own) = copies.iter().find_map(|copy| path.strip_prefix(copy).ok()) {
             let is_known = is_source(own)
                 && path.starts_with(folder_of(build_folder))
                 && (own.parent() == Some(Path::new("")) || own.starts_with("src"));
             inputs.extend((!is_known).then(|| Dependency::Path(folder.join(own))));
         } else if !path.starts_with(build_folder) {
+            // Links stay unresolved, so that one which is pointed elsewhere counts as a change.
+            let path = std::path::absolute(named).ok()?;
             // A file that is added to a library or a core is compiled too.
             inputs.push(Dependency::Path(folder_of(&path).to_owned()));
+            inputs.push(Dependency::Tree(path.with_file_name("utility")));
             let is_root =
                 |above: &&Path| SETTINGS_FILES.iter().any(|name| above.join(name).exists());
             if let Some(root) = path.ancestors().find(is_root) {
                 inputs.extend(SETTINGS_FILES.map(|name| Dependency::Path(root.join(name))));
+                inputs.extend(SOURCE_FOLDERS.map(|name| Dependency::Tree(root.join(name))));
             }
             inputs.push(Dependency::Path(path));
         }

@@ -1,11 +1,16 @@
 //! Runs a build tool, and passes on its output when it fails.
 
 use std::io::{ErrorKind, IsTerminal};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::{display_path, strip_ansi};
+
+use super::process_group;
+
+const SIGTERM: i32 = 15;
 
 /// Phrases in a tool's output, each group with the help that it calls for.
 const HINTS: [(&[&str], &str); 3] = [
@@ -13,6 +18,7 @@ const HINTS: [(&[&str], &str); 3] = [
         &[
             "`avr-gcc` not found",
             "avr-gcc: not found",
+            "avr-gcc: command not found",
             "avr-gcc: No such file",
         ],
         "install avr-gcc: on Debian or Ubuntu, `apt-get install gcc-avr avr-libc`",
@@ -43,7 +49,7 @@ pub(super) fn announce(source: &Path, remark: &str) {
 
 /// Runs a tool to its end and captures its output. `if_missing` is the help if it is not installed.
 pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
-    command.stdin(Stdio::null()).output().map_err(|error| {
+    process_group::output(command.stdin(Stdio::null())).map_err(|error| {
         let tool = command.get_program().to_string_lossy();
         match error.kind() {
             ErrorKind::NotFound => Diagnostic::new(format!(
@@ -74,6 +80,12 @@ pub(super) fn failed(what: &str, status: ExitStatus, log: &str, default_help: &s
         .iter()
         .find(|(patterns, _)| patterns.iter().any(|pattern| log.contains(pattern)))
         .map_or(default_help, |hint| hint.1);
+    let help = match status.signal() {
+        Some(SIGTERM) => {
+            "a build that asks for input on the terminal is ended; run it once by hand"
+        }
+        _ => help,
+    };
     let error = Diagnostic::new(format!(
         "the firmware's build failed: {what} ended with {status}"
     ));

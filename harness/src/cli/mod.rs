@@ -129,18 +129,31 @@ fn exit_status(status: Status) -> u8 {
 
 /// Runs the `avrig` program on the process's arguments, and returns its exit status.
 pub fn main() -> ExitCode {
-    let status = match Cli::parse().command {
+    let status = match Cli::try_parse() {
+        Ok(cli) => run_command(cli.command),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        // clap would not report a failure to write the help or the version.
+        Err(help) => {
+            terminal::print(&help.render().ansi().to_string());
+            Ok(0)
+        }
+    };
+    let status = status.and_then(|status| terminal::check_output().map(|()| status));
+    ExitCode::from(status.unwrap_or_else(|error| {
+        terminal::print_error(&error);
+        BAD_INPUT
+    }))
+}
+
+fn run_command(command: Command) -> Result<u8> {
+    match command {
         Command::Test(arguments) => test::run(arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Mutate(arguments) => mutate::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),
         Command::Setup(command) => setup::run(&command),
-    };
-    ExitCode::from(status.unwrap_or_else(|error| {
-        terminal::print_error(&error);
-        BAD_INPUT
-    }))
+    }
 }
 
 #[cfg(test)]

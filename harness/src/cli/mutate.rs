@@ -95,11 +95,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
 }
 
 fn chosen_cases(arguments: &Arguments, options: &Options) -> Result<Vec<Case>> {
-    let paths = match arguments.paths.is_empty() {
-        true => vec![suite::default_path()],
-        false => arguments.paths.clone(),
-    };
-    let mut cases = suite::load(&paths, options)?;
+    let mut cases = suite::load(&arguments.paths, options)?;
     if let Some(text) = &arguments.filter {
         filter(&mut cases, text, true)?;
     }

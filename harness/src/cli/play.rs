@@ -41,7 +41,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         arguments.token.as_deref(),
     )?;
     let project = arguments.shared.project()?;
-    let image = Arc::new(project.build_firmware(options.firmware.as_deref())?.image);
+    let image = Arc::new(
+        project
+            .build_firmware(options.firmware.as_deref(), &terminal::print_warning)?
+            .image,
+    );
     let mut bench = Bench::new(project.rig, image, options.seed.unwrap_or(0), &[]);
     bench.set_engine(options.engine);
     let (runner, handle) = Runner::new(bench, arguments.eeprom.clone())?;
@@ -64,6 +68,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         ),
         false => format!("Play at http://{address}/{query}\n"),
     });
+    terminal::check_output()?;
     std::thread::spawn(move || play::serve(listener, access, handle));
     runner.run()
 }

@@ -8,13 +8,14 @@ use std::time::Duration;
 use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
-use avrig_config::text::display_path;
+use avrig_config::text::{counted, display_path};
+use avrig_config::warning::WarningKind;
 use avrig_config::yaml::Node;
 use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use clap::Args;
 
-use super::{BAD_INPUT, Shared, exit_status, read_duration, watch};
+use super::{BAD_INPUT, FAILED, Shared, exit_status, read_duration, watch};
 use crate::report::terminal::{self, Terminal};
 use crate::report::{html, json, junit, lcov};
 use crate::suite::{self, Case, Options};
@@ -84,10 +85,7 @@ pub(super) struct Arguments {
     watch: watch::Arguments,
 }
 
-pub(super) fn run(mut arguments: Arguments) -> Result<u8> {
-    if arguments.paths.is_empty() {
-        arguments.paths.push(suite::default_path());
-    }
+pub(super) fn run(arguments: Arguments) -> Result<u8> {
     arguments
         .watch
         .repeat(&arguments.paths, || run_once(&arguments))
@@ -116,8 +114,14 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
     for text in &arguments.exclude {
         filter(&mut cases, text, false)?;
     }
+    let mut status_if_empty = 0;
     if let Some((shard, shards)) = arguments.shard {
+        let total = cases.len();
         cases = take_shard(cases, shard, shards);
+        if cases.is_empty() && !options.allowed.covers(WarningKind::EmptyShard, None) {
+            terminal::print_as_warning(&empty_shard(shard, shards, total));
+            status_if_empty = if arguments.deny_warnings { FAILED } else { 0 };
+        }
     }
     let mut terminal = Terminal::new(arguments.quiet);
     if arguments.list {
@@ -159,12 +163,12 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
         .into_iter()
         .flatten()
         .collect::<Result<()>>()?;
-    // With more shards than scenarios, some have none.
+
     Ok(verdicts
         .iter()
         .map(Verdict::status)
         .max()
-        .map_or(0, exit_status))
+        .map_or(status_if_empty, exit_status))
 }
 
 pub(super) fn read_shard(text: &str) -> std::result::Result<(usize, usize), &'static str> {
@@ -183,6 +187,16 @@ pub(super) fn read_shard(text: &str) -> std::result::Result<(usize, usize), &'st
 pub(super) fn take_shard(mut cases: Vec<Case>, shard: usize, shards: usize) -> Vec<Case> {
     cases.sort_by_cached_key(|case| display_path(&case.path));
     cases.into_iter().skip(shard - 1).step_by(shards).collect()
+}
+
+/// Explains a shard that is left with none of the `total` scenarios.
+fn empty_shard(shard: usize, shards: usize, total: usize) -> Diagnostic {
+    let name = WarningKind::EmptyShard.name();
+    Diagnostic::new(format!(
+        "shard {shard}/{shards} has no scenario, so it tests nothing"
+    ))
+    .note(format!("`--allow {name}` accepts this warning"))
+    .help(format!("use at most {}", counted(total, "shard")))
 }
 
 /// Keeps, or else drops, the cases with `text` in their name or path. It fails if none is left.

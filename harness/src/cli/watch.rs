@@ -42,6 +42,7 @@ impl Arguments {
                 }
             });
             terminal::print("\nWatching for changes; Ctrl-C ends it\n");
+            terminal::check_output()?;
             let change = loop {
                 std::thread::sleep(POLL_INTERVAL);
                 if suite::scenario_files(paths) != scenarios {

@@ -15,7 +15,7 @@ fn example_at(name: &str, ms: u64) -> Bench {
         env!("CARGO_MANIFEST_DIR")
     );
     let project = Project::load(path.as_ref(), &|_| {}).unwrap();
-    let image = project.build_firmware(None).unwrap().image;
+    let image = project.build_firmware(None, &|_| {}).unwrap().image;
     let mut bench = Bench::new(project.rig, Arc::new(image), 0, &[]);
     let end = Instant::ZERO + millis(ms, bench.clock());
     while bench.now() < end {

@@ -70,7 +70,11 @@ impl Project {
     }
 
     /// Builds the firmware if it is stale, and reads it. `replacement` stands in for the rig's own.
-    pub fn build_firmware(&self, replacement: Option<&Path>) -> Result<BuiltFirmware> {
+    pub fn build_firmware(
+        &self,
+        replacement: Option<&Path>,
+        warn: WarningSink<'_>,
+    ) -> Result<BuiltFirmware> {
         let firmware = match (&self.firmware, replacement) {
             (Some(own), Some(path)) => Some(own.replaced_by(path)),
             (own, _) => replacement.map(Firmware::at).or_else(|| own.clone()),
@@ -88,6 +92,10 @@ impl Project {
         // Tests in separate processes may all ask for the same build, so the rig file serves as a
         // lock. Where files cannot be locked, the build tool has to cope.
         let _lock = std::fs::File::open(&self.rig.path).and_then(|file| file.lock().map(|()| file));
-        firmware.build(&self.rig.target)
+        firmware.build(&self.rig.target, &|warning| {
+            if !self.rig.allowed.covers(warning.kind, None) {
+                warn(warning);
+            }
+        })
     }
 }

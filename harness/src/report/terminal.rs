@@ -1,10 +1,12 @@
 //! The report on the terminal. Errors in the input go to standard error, the rest to standard output.
 
-use std::io::Write;
+use std::collections::HashSet;
+use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::sync::OnceLock;
 
 use anstyle::{AnsiColor, Style};
-use avrig_config::diagnostic::Diagnostic;
+use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::{counted, display_path, grouped};
 use avrig_config::units::show_span;
 use avrig_config::warning::Warning;
@@ -17,10 +19,36 @@ use super::{count, count_warnings, failure, search};
 
 const DIM: Style = Style::new().dimmed();
 
-/// Writes to standard output. It ignores errors, since a closed pipe is no reason to stop or to
-/// change the exit status.
+/// The first error in writing to standard output.
+static OUTPUT_ERROR: OnceLock<io::Error> = OnceLock::new();
+
+/// Writes to standard output. An error is kept for [`check_output`], so that a run still ends and
+/// writes its reports.
 pub(crate) fn print(text: &str) {
-    suspend_progress(|| _ = anstream::stdout().write_all(text.as_bytes()));
+    suspend_progress(|| {
+        let mut output = anstream::stdout();
+        if let Err(error) = output
+            .write_all(text.as_bytes())
+            .and_then(|()| output.flush())
+        {
+            _ = OUTPUT_ERROR.set(error);
+        }
+    });
+}
+
+/// Fails if something could not be printed.
+pub(crate) fn check_output() -> Result<()> {
+    OUTPUT_ERROR.get().map_or(Ok(()), check_write_error)
+}
+
+/// Fails for an error in writing to standard output, unless a reader such as `head` has closed it.
+pub(crate) fn check_write_error(error: &io::Error) -> Result<()> {
+    match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(Diagnostic::new(format!(
+            "cannot write to standard output: {error}"
+        ))),
+    }
 }
 
 /// Writes an error to standard error.
@@ -60,14 +88,14 @@ pub(crate) struct Terminal {
     /// Whether latencies are left out.
     quiet: bool,
     /// The errors and warnings printed so far. A broken rig gives all its scenarios the same error.
-    reported: Vec<Diagnostic>,
+    reported: HashSet<Diagnostic>,
 }
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
         Self {
             quiet,
-            reported: Vec::new(),
+            reported: HashSet::new(),
         }
     }
 
@@ -125,10 +153,7 @@ impl Terminal {
     }
 
     fn is_first_report(&mut self, diagnostic: &Diagnostic) -> bool {
-        let is_first_report = !self.reported.contains(diagnostic);
-        self.reported
-            .extend(is_first_report.then(|| diagnostic.clone()));
-        is_first_report
+        self.reported.insert(diagnostic.clone())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs one scenario, under whichever instruments are asked for.
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -37,6 +38,8 @@ pub(super) struct Setup {
     /// The firmware that stands in for the rig's own.
     replacement: Option<PathBuf>,
     image: OnceLock<Result<Arc<Image>>>,
+    /// The warnings of the firmware's build, once that has run.
+    build_warnings: OnceLock<Vec<Warning>>,
 }
 
 impl Setup {
@@ -45,15 +48,20 @@ impl Setup {
             project,
             replacement,
             image: OnceLock::new(),
+            build_warnings: OnceLock::new(),
         }
     }
 
     /// Returns the firmware's image, which the first call builds.
     pub fn image(&self) -> Result<Arc<Image>> {
         let build = || {
-            self.project
-                .build_firmware(self.replacement.as_deref())
-                .map(|built| Arc::new(built.image))
+            let warnings = RefCell::new(Vec::new());
+            let warn = |warning: &Warning| warnings.borrow_mut().push(warning.clone());
+            let built = self
+                .project
+                .build_firmware(self.replacement.as_deref(), &warn)?;
+            _ = self.build_warnings.set(warnings.take());
+            Ok(Arc::new(built.image))
         };
         self.image.get_or_init(build).clone()
     }
@@ -112,7 +120,8 @@ impl Case {
             Snapshots::new(&scenario.path, options.update_snapshots),
         );
         session.allowed.add(&options.allowed);
-        for warning in &self.warnings {
+        let of_build = setup.build_warnings.get().into_iter().flatten();
+        for warning in self.warnings.iter().chain(of_build) {
             session.warn(warning.clone());
         }
         session.thread_budget = options.thread_budget.clone();

@@ -1,7 +1,7 @@
 //! Reads scenario files, each with its rig.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,22 +14,26 @@ use avrig_config::yaml::{self, Node};
 use avrig_engine::scenario::{self, Scenario};
 
 use super::case::{Case, Setup};
+use super::skipped::{self, Reason};
 use super::{Options, discover};
 use crate::project::{self, Project, registry};
 use crate::wokwi;
 
-/// Reads every scenario under `paths`. It is an error if there is none.
+/// Reads every scenario under `paths`, or under the default path. It is an error if there is none.
 pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
     let mut setups = HashMap::new();
     let mut cases = Vec::new();
-    for path in discover::scenario_files(paths)? {
+    let mut found = discover::scenario_files(paths)?;
+    let named: HashSet<&PathBuf> = paths.iter().collect();
+    for path in found.files {
         let root = yaml::load(&path, "the scenario");
-        let is_named = paths.contains(&path);
-        if root
-            .as_ref()
-            .is_ok_and(|root| is_rig(root) || !is_named && belongs_to_other_tool(&path, root))
-        {
-            continue;
+        match &root {
+            Ok(root) if is_rig(root) => continue,
+            Ok(root) if !named.contains(&path) && belongs_to_other_tool(&path, root) => {
+                found.skipped.push((path, Reason::NoSteps));
+                continue;
+            }
+            _ => {}
         }
         let name = scenario::name_of(&path, root.as_ref().ok());
         let warnings = RefCell::new(Vec::new());
@@ -43,26 +47,40 @@ pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
             let scenario = Scenario::read(&path, &root, &setup.project.rig, &registry::STEPS)?;
             Ok((setup, scenario))
         });
-        let mut warnings = options.allowed.filter(warnings.take());
-        if let Ok((setup, scenario)) = &loaded {
-            warnings = scenario
-                .allowed
-                .filter(setup.project.rig.allowed.filter(warnings));
-        }
         cases.push(Case {
             path,
             name,
-            warnings,
+            warnings: warnings.take(),
             loaded,
         });
     }
+    // A file that is not run has no verdict of its own, so its warning counts for every scenario.
+    let skipped = skipped::warning(found.skipped);
+    for case in &mut cases {
+        case.warnings.extend(skipped.clone());
+        case.warnings = options.allowed.filter(std::mem::take(&mut case.warnings));
+        if let Ok((setup, scenario)) = &case.loaded {
+            let warnings = setup
+                .project
+                .rig
+                .allowed
+                .filter(std::mem::take(&mut case.warnings));
+            case.warnings = scenario.allowed.filter(warnings);
+        }
+    }
     if cases.is_empty() {
-        let searched: Vec<String> = paths.iter().map(|path| display_path(path)).collect();
-        return Err(
-            Diagnostic::new(format!("there is no scenario in {}", searched.join(", "))).help(
-                "a scenario is a .yaml file with `steps`, whose name does not start with `_`",
-            ),
-        );
+        let default = paths.is_empty().then(discover::default_path);
+        let searched: Vec<String> = paths
+            .iter()
+            .chain(&default)
+            .map(|path| display_path(path))
+            .collect();
+        let mut error = Diagnostic::new(format!("there is no scenario in {}", searched.join(", ")));
+        if let Some(skipped) = skipped {
+            error = error.note(skipped.diagnostic.message());
+        }
+        return Err(error
+            .help("a scenario is a .yaml file with `steps`, whose name does not start with `_`"));
     }
     Ok(cases)
 }
@@ -79,14 +97,15 @@ fn is_rig(root: &Node) -> bool {
 
 /// Returns whether a YAML file in a Wokwi project is some other tool's.
 ///
-/// Such a project was not laid out for avrig. A file that has the name of a test, or a key that
-/// could be a typo for `steps`, is still read as a scenario.
+/// Such a project was not laid out for avrig. A file that has the name of a test, a step that
+/// checks something, or a key that could be a typo for `steps`, is still read as a scenario.
 fn belongs_to_other_tool(path: &Path, root: &Node) -> bool {
     let Ok(entries) = root.entries("") else {
         return false;
     };
     let keys: Vec<String> = entries.iter().map(|entry| entry.name.to_string()).collect();
     nearest("steps", &keys).is_none()
+        && !skipped::has_check(root)
         && !lower_case_name(path).contains(".test.")
         && project::find(folder_of(path)).is_ok_and(|rig| wokwi::is_diagram(&rig))
 }

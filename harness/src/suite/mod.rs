@@ -5,6 +5,7 @@ mod discover;
 mod grading;
 mod load;
 mod replay;
+mod skipped;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;

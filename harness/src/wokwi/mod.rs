@@ -11,7 +11,7 @@ mod steps;
 use std::path::Path;
 
 pub(crate) use self::config::firmware;
-pub(crate) use self::steps::{is_scenario, translate};
+pub(crate) use self::steps::{STEPS, is_scenario, translate};
 
 /// The name of a Wokwi project's diagram.
 pub(crate) const DIAGRAM: &str = "diagram.json";

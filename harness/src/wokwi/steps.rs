@@ -10,7 +10,7 @@ use avrig_parts::wokwi::{At, Circuit, Control, Point, check_version};
 use super::{join_titles, screenshot};
 
 /// The steps of Wokwi's that avrig translates.
-const STEPS: [&str; 6] = [
+pub(crate) const STEPS: [&str; 6] = [
     "delay",
     "wait-serial",
     "write-serial",

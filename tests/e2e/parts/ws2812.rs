@@ -138,7 +138,9 @@ fn the_last_pixel_of_the_longest_strip_is_reached() {
 #[test]
 fn a_long_strip_is_checked_through_its_changes() {
     // Dark pixels are known only 20 ms later, and those past the fourth are never lit.
-    let example = Example::of("ws2812").rig("pixels: 4", "pixels: 40");
+    let example = Example::of("ws2812")
+        .rig("pixels: 4", "pixels: 40")
+        .firmware("DDRB = 1;", "DDRB = 1; _delay_ms(25);");
     let strip = |first: &str| format!("{{ strip: {first}{} }}", ".".repeat(36));
     let (lit, dark) = (strip("RGY?"), strip("...."));
     example

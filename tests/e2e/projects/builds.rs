@@ -237,3 +237,130 @@ fn settings_that_would_do_nothing_are_refused() {
     write_rig(&project, "two/a.ino");
     Outcome::of(isolated(&project, &["build"]).env("PATH", "")).refuses("neither is on the PATH");
 }
+
+#[test]
+fn a_source_added_anywhere_in_a_library_is_built() {
+    let project = Project::empty();
+    write_rig(&project, "{ path: app/app.ino, libraries: lib }");
+    project.write(
+        "app/app.ino",
+        format!("#include <Old.h>\n#include <New.h>\n#include <Named.h>\n{PRINTS_VALUE}"),
+    );
+    project.write("lib/Old/Old.h", "#define VALUE 1");
+    project.write("lib/New/src/New.h", "");
+    // The library whose folder has the name of a header is preferred.
+    project.write("lib/Other/Named.h", "");
+    project.write("lib/New/library.properties", "name=New\nversion=1\nauthor=a\nmaintainer=a\nsentence=a\nparagraph=a\nurl=a\ncategory=Other");
+    let added = [
+        "lib/Old/utility/a.cpp",
+        "lib/New/src/deep/target/a.cpp",
+        "lib/Named/Named.h",
+    ];
+    for file in added {
+        fs::create_dir_all(project.path(file).parent().unwrap()).unwrap();
+    }
+    for file in added {
+        assert_prints(&project, "1");
+        project.write(file, "#error added");
+        test(&project, "{ serial: '<1>' }").refuses(file);
+        fs::remove_file(project.path(file)).unwrap();
+    }
+}
+
+#[test]
+fn any_failed_command_of_a_build_fails_it() {
+    let project = Project::running("PORTB = LAMP");
+    let build = |command: &str| {
+        write_rig(
+            &project,
+            &format!("{{ path: app.elf, build: {command:?} }}"),
+        );
+        test(&project, "{ D13: high }")
+    };
+    for command in [
+        "false\ntrue",
+        "false; true",
+        "false | cat",
+        "(false; true)",
+        "true\nfalse && true",
+    ] {
+        build(command).refuses("build failed");
+    }
+    for command in [
+        "false || true\ntrue",
+        "yes | head -1",
+        "[ -d x ] && rmdir x\ntrue",
+    ] {
+        assert_eq!(build(command).passes().stderr, "");
+    }
+    build("avr-gcc -c missing.c && true\ntrue").ends_with(0, "went on after an error");
+}
+
+#[test]
+fn a_build_that_passes_over_a_changed_source_warns_until_that_is_mended() {
+    let project = Project::running("PORTB = LAMP");
+    project.write("s.yaml", "steps: [expect: { D13: high }]");
+    project.write("src/config.h", "1");
+    write_rig(
+        &project,
+        "{ path: out.elf, build: '[ -e out.elf ] || cp app.elf out.elf', sources: src }",
+    );
+    let strict = || avrig(&project, &["test", "--deny-warnings"]);
+    strict().passes();
+    project.write("src/config.h", "1");
+    project.write("src/notes.txt", "no source");
+    strict().passes();
+
+    write_with_an_old_date(&project, "src/config.h", "2");
+    strict().fails("src/config.h has changed");
+    strict().fails("stale-image");
+    avrig(&project, &["test"]).passes();
+    avrig(&project, &["build"]).ends_with(0, "stale-image");
+    project.write("src/config.h", "1");
+    strict().passes();
+
+    // With no record of the image, dates decide.
+    fs::remove_dir_all(project.path(".cache")).unwrap();
+    strict().fails("src/config.h has changed");
+    fs::remove_file(project.path("out.elf")).unwrap();
+    strict().passes();
+}
+
+#[test]
+fn a_signal_ends_the_build_and_its_children() {
+    let project = Project::empty();
+    project.write("s.yaml", "steps: [expect: { D13: high }]");
+    project.tool("mkfifo", &["alive"]);
+    write_rig(
+        &project,
+        "{ path: app.elf, build: '(sleep 30; echo outlived) >alive & wait' }",
+    );
+    for (signal, command) in [
+        ("-TERM", &["test"][..]),
+        ("-HUP", &["run"]),
+        ("-KILL", &["test", "--watch"]),
+    ] {
+        let mut child = isolated(&project, command).spawn().unwrap();
+        // The pipe opens once the build runs, and closes once all that hold it have ended.
+        let pipe = File::open(project.path("alive")).unwrap();
+        project.tool("sh", &["-c", &format!("kill {signal} {}", child.id())]);
+        assert!(!child.wait().unwrap().success());
+        assert_eq!(std::io::read_to_string(pipe).unwrap(), "");
+    }
+}
+
+#[test]
+fn a_hex_file_with_other_memories_runs_and_can_fill_the_eeprom() {
+    let source = "#include <avr/eeprom.h>\n#include <avr/signature.h>
+        uint8_t EEMEM kept = LAMP; FUSES = { .low = 0xFF }; LOCKBITS = 0xCF;
+        int main(void) { DDRB = LAMP; PORTB = eeprom_read_byte(&kept) == LAMP ? LAMP : 0; for (;;) {} }";
+    let project = Project::with_source("", source);
+    project.tool("avr-objcopy", &["-Oihex", "app.elf", "app.hex"]);
+    write_rig(&project, "app.hex");
+    project
+        .steps("- wait: 1ms\n- expect: { D13: low }")
+        .passes();
+    project
+        .scenario("eeprom: app.hex\nsteps: [expect: { D13: high }]")
+        .passes();
+}

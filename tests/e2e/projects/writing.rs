@@ -84,3 +84,27 @@ fn a_file_that_is_replaced_keeps_its_permissions() {
     assert!(project.read("report.json").contains("\"passed\": 1"));
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_full_standard_output_is_an_error_and_a_closed_one_is_quiet() {
+    let project = project();
+    for line in [
+        "--help",
+        "schema rig",
+        "completions bash",
+        "build",
+        "test",
+        "test --list",
+        "profile s.yaml",
+        "test --watch",
+        "play --port 0",
+    ] {
+        let arguments: Vec<&str> = line.split(' ').collect();
+        let full = fs::File::create("/dev/full").unwrap();
+        Outcome::of(project.command(&arguments).stdout(full))
+            .refuses("cannot write to standard output");
+    }
+    let (_, closed) = std::io::pipe().unwrap();
+    let outcome = Outcome::of(project.command(&["schema", "rig"]).stdout(closed));
+    assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
+}

@@ -62,7 +62,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     let deadline = timeout
         .transpose()?
         .map_or(Instant::NEVER, |span| Instant::ZERO + span);
-    let image = Arc::new(project.build_firmware(firmware)?.image);
+    let image = Arc::new(
+        project
+            .build_firmware(firmware, &terminal::print_warning)?
+            .image,
+    );
 
     let mut bench = Bench::new(project.rig, image, arguments.shared.seed.unwrap_or(0), &[]);
     bench.set_engine(arguments.shared.options().engine);
@@ -101,9 +105,7 @@ fn report(ending: Ending, bench: &Bench) -> Result<u8> {
             )
         }
         Ending::OutputFailed(error) => {
-            return Err(Diagnostic::new(format!(
-                "cannot write to standard output: {error}"
-            )));
+            return terminal::check_write_error(&error).map(|()| BAD_INPUT);
         }
     };
     terminal::print_error(&diagnostic);

@@ -60,7 +60,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         Some(path) => Project::load(path, &terminal::print_warning)?,
         None => Project::read(&yaml::of_text(RIG, &text)?, Path::new(RIG))?,
     };
-    let (image, rig) = (project.build_firmware(None)?.image, project.rig);
+    let (image, rig) = (
+        project
+            .build_firmware(None, &terminal::print_warning)?
+            .image,
+        project.rig,
+    );
     let startup = Startup::of(&image, &rig.target);
 
     let pin = startup.busiest_pin();
@@ -111,11 +116,11 @@ fn target(name: &str) -> Result<Target> {
 /// Builds the firmware, and returns the name of the board or chip that the image is for.
 fn guess_target(detected: &Detected) -> Result<String> {
     let firmware = Firmware::read(&yaml::of_text(RIG, &detected.firmware)?)?;
-    let path = match firmware.make(&target("uno")?) {
+    let path = match firmware.make(&target("uno")?, &|_| {}) {
         // A sketch that fails for the Uno may need the Mega's memory, or its further serial ports.
-        Err(error) if detected.is_sketch => {
-            firmware.make(&target("mega2560")?).map_err(|_| error)?
-        }
+        Err(error) if detected.is_sketch => firmware
+            .make(&target("mega2560")?, &|_| {})
+            .map_err(|_| error)?,
         made => made?,
     };
     let file = build::read_firmware(&path)?;
