@@ -1,12 +1,12 @@
 //! Warnings, which report what is suspect but fails no scenario.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Place};
 
 /// Declares [`WarningKind`] together with the names of its variants, so that none can lack one.
 macro_rules! kinds {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// The cause of a warning.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum WarningKind {
             $($(#[$doc])* $variant,)*
         }
@@ -76,6 +76,10 @@ pub struct Warning {
     subject: String,
 }
 
+/// The kind, subject and place of a warning. Two that share them are repeats, whenever each
+/// happened.
+pub type WarningKey = (WarningKind, String, Option<Place>);
+
 /// Receives each warning as it arises, so that an error after it does not lose it.
 pub type WarningSink<'a> = &'a dyn Fn(&Warning);
 
@@ -105,10 +109,13 @@ impl Warning {
         }
     }
 
-    /// Returns whether both have the same kind, place and subject, whenever each happened.
-    pub fn repeats(&self, other: &Self) -> bool {
-        (self.kind, &self.subject, self.diagnostic.place())
-            == (other.kind, &other.subject, other.diagnostic.place())
+    /// Returns what it shares with its repeats.
+    pub fn key(&self) -> WarningKey {
+        (
+            self.kind,
+            self.subject.clone(),
+            self.diagnostic.place().cloned(),
+        )
     }
 
     /// Returns the message, with a note that names the warning.

@@ -1,7 +1,9 @@
 //! Collects what a session reports besides its verdict, also from the workers of a search.
 
+use std::collections::{HashMap, HashSet};
+
 use avrig_config::diagnostic::{Diagnostic, Place};
-use avrig_config::warning::{Warning, WarningKind};
+use avrig_config::warning::{Warning, WarningKey, WarningKind};
 use avrig_sim::Span;
 
 use super::{Session, StepResult};
@@ -12,18 +14,21 @@ use crate::verdict::{FailureKind, Latency, SearchReport};
 pub struct Notes {
     /// How long each check waited, with one entry for each place.
     pub latencies: Vec<Latency>,
+    /// The index in `latencies` of each place.
+    latency_at: HashMap<Place, usize>,
     /// The warnings about the steps, and those from searches. The bench has its own, about the
     /// firmware.
     warnings: Vec<Warning>,
+    warning_keys: HashSet<WarningKey>,
 }
 
 impl Notes {
     fn add_latency(&mut self, new: Latency) {
-        match self
-            .latencies
-            .iter_mut()
-            .rfind(|known| known.place.is(&new.place))
-        {
+        let index = self
+            .latency_at
+            .entry(new.place.clone())
+            .or_insert(self.latencies.len());
+        match self.latencies.get_mut(*index) {
             Some(known) => {
                 known.count += new.count;
                 known.fastest = known.fastest.min(new.fastest);
@@ -34,7 +39,7 @@ impl Notes {
     }
 
     fn add_warning(&mut self, warning: Warning) {
-        if self.warnings.iter().all(|known| !known.repeats(&warning)) {
+        if self.warning_keys.insert(warning.key()) {
             self.warnings.push(warning);
         }
     }
@@ -43,8 +48,10 @@ impl Notes {
 impl Session {
     /// Returns the warnings of the bench, the budget and the steps that are not allowed, each once.
     pub fn warnings(&self) -> Vec<Warning> {
+        let warnings = self.bench.warnings();
         let mut all = Notes {
-            warnings: self.bench.warnings(),
+            warning_keys: warnings.iter().map(Warning::key).collect(),
+            warnings,
             ..Notes::default()
         };
         let of_budget = self
