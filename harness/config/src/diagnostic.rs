@@ -64,6 +64,21 @@ impl Place {
             + 1
     }
 
+    /// Returns the offsets of the place's lines and one more on each side, with the number of the
+    /// first of them.
+    fn surrounding_lines(&self) -> (usize, Range<usize>) {
+        let Source {
+            text, line_ends, ..
+        } = &*self.source;
+        let skipped = self.line().saturating_sub(2);
+        let start = line_ends[..skipped].last().map_or(0, |end| end + 1);
+        let last = line_ends.partition_point(|&end| end < self.range.end) + 1;
+        (
+            skipped + 1,
+            start..line_ends.get(last).map_or(text.len(), |end| end + 1),
+        )
+    }
+
     /// Returns the column at which the place starts, in characters from 1.
     pub fn column(&self) -> usize {
         self.text_before()
@@ -173,9 +188,13 @@ impl Diagnostic {
         };
         let mut group = Group::with_title(level.with_name(title).primary_title(message));
         if let Some(place) = place {
-            let snippet = Snippet::source(&place.source.text)
+            // The renderer's time grows with the text that it is given.
+            let (first_line, lines) = place.surrounding_lines();
+            let span = place.range.start - lines.start..place.range.end - lines.start;
+            let snippet = Snippet::source(&place.source.text[lines])
+                .line_start(first_line)
                 .path(place.file())
-                .annotation(AnnotationKind::Primary.span(place.range.clone()));
+                .annotation(AnnotationKind::Primary.span(span));
             group = group.element(snippet);
         }
         let group = group

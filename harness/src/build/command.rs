@@ -125,7 +125,10 @@ impl Recipe {
             }
             _ => "mend what the build reports",
         };
-        let what = format!("`{}`", self.command);
+        let what = match self.command.trim() {
+            lines if lines.contains('\n') => "a line of `build`".to_owned(),
+            line => format!("`{line}`"),
+        };
         Err(tool::failed(&what, output.status, &log, default_help))
     }
 }
