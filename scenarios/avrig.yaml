@@ -1,6 +1,8 @@
 # The tic-tac-toe console: an Arduino Mega 2560 with its shield.
 target: mega2560
 firmware: ../firmware/mega/Cargo.toml
+# The console seeds its chance with the noise on this pin.
+allow: { floating-input: A0 }
 parts:
   led1: { type: rgb-led, red: D22, green: D23, blue: D24 }
   led2: { type: rgb-led, red: D25, green: D26, blue: D27 }

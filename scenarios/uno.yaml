@@ -1,6 +1,8 @@
 # The console on an Arduino Uno, for `--rig`. Its buttons have only the chip's own pull-ups.
 target: uno
 firmware: ../firmware/uno/Cargo.toml
+# The console seeds its chance with the noise on this pin.
+allow: { floating-input: A0 }
 parts:
   strip: { type: ws2812, pin: A1, pixels: 10 }
   led1: { type: pixel, strip: strip, number: 1 }

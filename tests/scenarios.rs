@@ -12,7 +12,9 @@ fn main() -> Result<ExitCode, avrig::Error> {
     for folder in FOLDERS {
         for scenario in Scenario::find(folder)? {
             let name = scenario.path().with_extension("").display().to_string();
-            trials.push(Trial::test(name, move || Ok(scenario.run()?)));
+            trials.push(Trial::test(name, move || {
+                Ok(scenario.run_denying_warnings()?)
+            }));
         }
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())

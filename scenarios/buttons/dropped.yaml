@@ -12,5 +12,6 @@ steps:
   - wait: 2ms
   - { down: cell3, bounce: 0ms }
   - expect: { board: X../OO./.X. }
+    allow: passes-without-input
     within: 500ms
     for: 500ms

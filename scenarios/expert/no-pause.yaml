@@ -7,5 +7,6 @@ steps:
   - { down: cell2, bounce: 0ms }
   - expect: { board: X../.O./... }
     within: 48ms
+    allow: passes-without-input
   - expect: { board: XXO/.O./... }
     within: 20ms

@@ -2,8 +2,8 @@ name: The lamp test lights each of the 27 pins, in turn
 steps:
   - down: start
   - { expect: { D22: high }, within: 15ms, for: 190ms }
-  - { expect: { D23: high }, within: 15ms, for: 190ms }
-  - { expect: { D24: high }, within: 15ms, for: 190ms }
+  - { expect: { D23: high, D24: low }, within: 15ms, for: 190ms }
+  - { expect: { D24: high, D23: low }, within: 15ms, for: 190ms }
   - { expect: { D25: high }, within: 15ms, for: 190ms }
   - { expect: { D26: high }, within: 15ms, for: 190ms }
   - { expect: { D27: high }, within: 15ms, for: 190ms }

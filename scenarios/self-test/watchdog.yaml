@@ -9,6 +9,7 @@ steps:
   - expect: { reset: watchdog }
     after: 950ms
     within: 1050ms
+    allow: passes-without-input
   - expect: { serial: "watchdog reset\r\nstats games=257 " }
   - include: ../_expert.yaml
   - { play: [1], firmware-plays: O }

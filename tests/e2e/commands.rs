@@ -19,7 +19,7 @@ fn suite() -> Project {
     project.write("scenarios/deep/c.yaml", "steps: [oops]");
     project.write(
         "scenarios/deep/d.yaml",
-        "steps: [{ press: go, hold: 5ms }, wait: 1ms, { expect: { D2: high }, within: 9ms }]",
+        "{ allow: [passes-without-input, passes-without-firmware], steps: [{ press: go, hold: 5ms }, wait: 1ms, { expect: { D2: high }, within: 9ms }] }",
     );
     project.write("scenarios/_shared.yaml", "- wait: 1ms");
     project.write("elsewhere.yaml", "not: a scenario");

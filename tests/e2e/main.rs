@@ -3,6 +3,7 @@
 mod api;
 mod bad_input;
 mod commands;
+mod control_runs;
 mod cores;
 mod discovery;
 mod failures;
@@ -13,6 +14,7 @@ mod mutate;
 mod nets;
 mod other_chips;
 mod parts;
+mod passing_values;
 mod profile;
 mod project;
 mod projects;

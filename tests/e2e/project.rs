@@ -190,6 +190,25 @@ impl Outcome {
         self.ends_with(2, words)
     }
 
+    /// Asserts that the scenario passed with exactly these warnings, each as its name and its line.
+    #[track_caller]
+    pub fn warns(self, expected: &[(&str, u64)]) -> Self {
+        let warnings = self.json.as_ref().unwrap()["warnings"]
+            .as_array()
+            .unwrap()
+            .iter();
+        let found: Vec<_> = warnings
+            .map(|warning| {
+                (
+                    warning["name"].as_str().unwrap(),
+                    warning["line"].as_u64().unwrap_or(0),
+                )
+            })
+            .collect();
+        assert_eq!(found, expected, "{}", self.text());
+        self.passes()
+    }
+
     fn millis(&self, pointer: &str) -> f64 {
         self.json
             .as_ref()

@@ -86,3 +86,23 @@ fn one_name_cannot_hold_two_pictures_even_with_update() {
         .avrig(&["test", "--update"])
         .fails("a name of its own");
 }
+
+#[test]
+fn update_keeps_the_snapshots_of_a_scenario_that_fails() {
+    let project = Project::running("PORTB = LAMP");
+    project.write(
+        "s.yaml",
+        "steps: [wait: 1ms, snapshot: lit, expect: { lamp: on }]",
+    );
+    let update = ["test", "s.yaml", "--update"];
+    project.avrig(&update).passes();
+    let stored = project.read("snapshots/s__lit.snap");
+    project.compile("app.elf", "atmega328p", "int main(void) { for (;;) {} }");
+    project.avrig(&update).fails("no snapshot was updated");
+    assert_eq!(project.read("snapshots/s__lit.snap"), stored);
+    assert!(
+        project
+            .read("snapshots/s__lit.snap.new")
+            .contains("lamp: off")
+    );
+}

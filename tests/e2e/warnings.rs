@@ -9,7 +9,8 @@ const STEPS: &str = "- { expect: { rgb: off }, for: 20ms }";
 
 #[track_caller]
 fn warnings(project: &Project, steps: &str) -> Vec<String> {
-    let printed = project.steps(steps).passes().stderr;
+    let scenario = format!("allow: passes-without-firmware\nsteps:\n{steps}");
+    let printed = project.scenario(&scenario).passes().stderr;
     let titles = printed
         .lines()
         .filter_map(|line| line.strip_prefix("warning: "));
@@ -103,27 +104,98 @@ fn features_that_are_not_modelled() {
         ("UCSR0A = _BV(MPCM0)", "MPCM"),
         ("UCSR0C = _BV(UMSEL00)", "synchronous"),
         ("SPMCSR = _BV(PGERS) | _BV(SELFPRGEN)", "flash"),
-        ("ADCSRA = _BV(ADEN) | _BV(ADSC)", "AREF"),
+        ("ADMUX = 14; ADCSRA = _BV(ADEN) | _BV(ADSC)", "AREF"),
     ] {
         warns_once(&format!("TIMES(3) {{ {statements}; }}"), feature);
     }
 }
 
 #[test]
-fn an_expectation_that_held_before_its_input() {
-    let project = Project::running("PORTB = LAMP; serial_begin(); print(\"OK\")");
-    for input in ["down: go", "set: { D4: high }"] {
-        let warnings = warnings(
-            &project,
-            &format!("- wait: 5ms\n- {input}\n- expect: {{ lamp: on }}"),
-        );
-        assert!(
-            matches!(&warnings[..], [only] if only.contains("already held before the last input"))
-        );
-    }
-    let warnings = warnings(
-        &project,
-        "- wait: 5ms\n- send: ask\n- expect: { serial: OK }",
+fn noise_on_an_analog_input() {
+    let convert =
+        |channel| format!("ADMUX = _BV(REFS0) | {channel}; ADCSRA = _BV(ADEN) | _BV(ADSC) | 7");
+    warns_once(&convert(1), "converted A1 (PC1)");
+    let steps = format!("- set: {{ A1: 1V }}\n{STEPS}");
+    assert_eq!(warnings(&Project::running(&convert(1)), &steps), [""; 0]);
+    // Channel 14 is the bandgap.
+    assert_eq!(warnings(&Project::running(&convert(14)), STEPS), [""; 0]);
+}
+
+/// Returns a project whose firmware lights the lamp, and tests the floating pins D4 and D5.
+fn with_two_floating_inputs() -> Project {
+    let project = Project::running(
+        "PORTB = LAMP; if (PIND & _BV(PD4)) GPIOR0++; if (PIND & _BV(PD5)) GPIOR1++",
     );
-    assert!(matches!(&warnings[..], [only] if only.contains("before the `send`")));
+    project.write("s.yaml", LIT);
+    project
+}
+
+const LIT: &str = "steps: [wait: 1ms, expect: { lamp: on }]";
+
+#[test]
+fn a_rig_a_scenario_or_a_flag_allows_a_warning_by_its_name() {
+    let project = with_two_floating_inputs();
+    let denied = ["test", "s.yaml", "--deny-warnings"];
+    project.avrig(&denied).fails("`allow: [floating-input]`");
+    project
+        .avrig(&[&denied[..], &["--allow", "timing,floating-input"]].concat())
+        .ends_with(0, "0 failed\n");
+    for (allow, summary) in [
+        ("[floating-input]", "0 failed\n"),
+        ("floating-input", "0 failed\n"),
+        ("{ floating-input: [d4, PD5] }", "0 failed\n"),
+        ("[timing, floating-input: D4]", "0 failed, 1 warning\n"),
+        ("[timing]", "0 failed, 2 warnings\n"),
+        ("[]", "0 failed, 2 warnings\n"),
+    ] {
+        project
+            .scenario(&format!("allow: {allow}\n{LIT}"))
+            .ends_with(0, summary);
+    }
+    project
+        .scenario(&format!("allow: floating-inptu\n{LIT}"))
+        .refuses("`floating-inptu` is not a warning");
+    project
+        .scenario(&format!("allow: {{ timing: D4 }}\n{LIT}"))
+        .refuses("`timing` is not about a pin");
+
+    project.write(
+        "avrig.yaml",
+        format!("allow: floating-input\n{}", project.read("avrig.yaml")),
+    );
+    project.scenario(LIT).ends_with(0, "0 failed\n");
+    let run = project.avrig(&["run", "--timeout", "1ms"]);
+    assert!(!run.stderr.contains("warning"), "{}", run.stderr);
+}
+
+#[test]
+fn every_report_counts_and_names_the_warnings() {
+    let project = with_two_floating_inputs();
+    project.write("t.yaml", LIT);
+    project
+        .avrig(&["test", "--json", "r.json", "--junit", "r.xml"])
+        .ends_with(0, "2 passed, 0 failed, 4 warnings");
+    let report: serde_json::Value = serde_json::from_str(&project.read("r.json")).unwrap();
+    assert_eq!(report["warnings"], 4);
+    assert_eq!(
+        report["scenarios"][1]["warnings"][1]["name"],
+        "floating-input"
+    );
+
+    let xml = project.read("r.xml");
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let properties: Vec<_> = (document.descendants())
+        .filter(|node| node.has_tag_name("property"))
+        .map(|node| ["name", "value"].map(|key| node.attribute(key).unwrap()))
+        .collect();
+    let each = ["warning", "floating-input"];
+    assert_eq!(properties, [["warnings", "4"], each, each, each, each]);
+}
+
+#[test]
+fn the_manual_lists_every_warning() {
+    let page = std::fs::read_to_string("docs/verdicts.md").unwrap();
+    for (name, _) in avrig_config::warning::WarningKind::NAMED {
+        assert!(page.contains(&format!("\n| `{name}` |")), "{name}");
+    }
 }

@@ -8,25 +8,64 @@ use crate::yaml::Node;
 /// The key under which a rig, a scenario or a step names warnings.
 pub const ALLOW: Key = Key::optional("allow", ValueType::Warnings, "The warnings to accept");
 
-/// The kinds of warning that are accepted, each everywhere or at one place.
+/// The kinds of warning that are about a pin, and so can be allowed for single pins.
+pub const ABOUT_PINS: [WarningKind; 2] = [WarningKind::FloatingInput, WarningKind::Contention];
+
+/// The warnings that are accepted.
 #[derive(Clone, Default)]
-pub struct Allowed(Vec<(WarningKind, Option<Place>)>);
+pub struct Allowed(Vec<Rule>);
+
+/// One kind of warning that is accepted, perhaps only at one place or for one pin.
+#[derive(Clone)]
+struct Rule {
+    kind: WarningKind,
+    place: Option<Place>,
+    pin: Option<String>,
+}
 
 impl Allowed {
-    /// Reads the value of `allow`, if there is one: a name, or a list of them.
-    pub fn read(names: Option<&Node>) -> Result<Self> {
-        let Some(names) = names else {
-            return Ok(Self::default());
+    /// Reads the value of `allow`, if there is one: an entry, or a list of them. An entry is a name,
+    /// or a mapping from names to pins.
+    pub fn read(value: Option<&Node>) -> Result<Self> {
+        let mut rules = Vec::new();
+        let read_kind = |name: &Node| name.choice("a warning", WarningKind::NAMED);
+        let mut add = |kind, pin| {
+            rules.push(Rule {
+                kind,
+                place: None,
+                pin,
+            })
         };
-        let names = names.list("").or_else(|_| names.one_or_more("warning"))?;
-        let read = |name: &Node| Ok((name.choice("a warning", WarningKind::NAMED)?, None));
-        names.iter().map(read).collect::<Result<_>>().map(Self)
+        for item in value
+            .iter()
+            .flat_map(|value| value.list("").unwrap_or(std::slice::from_ref(value)))
+        {
+            let Ok(entries) = item.entries("") else {
+                add(read_kind(item)?, None);
+                continue;
+            };
+            for entry in entries {
+                let kind = read_kind(&entry.key)?;
+                if !ABOUT_PINS.contains(&kind) {
+                    let error = entry
+                        .value
+                        .error(format!("`{}` is not about a pin", kind.name()));
+                    return Err(error.help(
+                        "give its name alone; beside a step, `allow` holds for that step only",
+                    ));
+                }
+                for pin in entry.value.one_or_more("pin")? {
+                    add(kind, Some(pin.text("a pin")?.to_owned()));
+                }
+            }
+        }
+        Ok(Self(rules))
     }
 
     /// Accepts these kinds only in warnings that point at `place`.
     pub fn only_at(mut self, place: Option<&Place>) -> Self {
-        for entry in &mut self.0 {
-            entry.1 = place.cloned();
+        for rule in &mut self.0 {
+            rule.place = place.cloned();
         }
         self
     }
@@ -36,15 +75,23 @@ impl Allowed {
         self.0.extend_from_slice(&other.0);
     }
 
-    /// Returns whether a warning of this kind is accepted at `place`.
+    fn rules_for(&self, kind: WarningKind, place: Option<&Place>) -> impl Iterator<Item = &Rule> {
+        let is_here = move |only: &Place| place.is_some_and(|place| place.is(only));
+        (self.0.iter())
+            .filter(move |rule| rule.kind == kind && rule.place.as_ref().is_none_or(is_here))
+    }
+
+    /// Returns whether every warning of this kind is accepted at `place`.
     pub fn covers(&self, kind: WarningKind, place: Option<&Place>) -> bool {
-        let is_here = |only: &Place| place.is_some_and(|place| place.is(only));
-        (self.0.iter()).any(|(allowed, only)| *allowed == kind && only.as_ref().is_none_or(is_here))
+        self.rules_for(kind, place).any(|rule| rule.pin.is_none())
     }
 
     /// Drops the warnings that are accepted.
     pub fn filter(&self, mut warnings: Vec<Warning>) -> Vec<Warning> {
-        warnings.retain(|warning| !self.covers(warning.kind, warning.diagnostic.place()));
+        warnings.retain(|warning| {
+            let mut rules = self.rules_for(warning.kind, warning.diagnostic.place());
+            !rules.any(|rule| rule.pin.as_ref().is_none_or(|pin| warning.is_about(pin)))
+        });
         warnings
     }
 }

@@ -41,6 +41,8 @@ kinds! {
     PassesWithoutFirmware = "passes-without-firmware",
     /// `never`, a budget or a search watched firmware that had stopped or took no notice of inputs.
     Unresponsive = "unresponsive",
+    /// A check was met by what a display showed in passing, while it was being written.
+    SeenInPassing = "seen-in-passing",
     /// A search stopped at its `limit`.
     SearchLimit = "search-limit",
     /// A search never reached the steps that were given for one of its outcomes.
@@ -99,6 +101,13 @@ impl Warning {
             subject: subject.into(),
             ..self
         }
+    }
+
+    /// Returns whether `name` is a word of what it is about, as `A0` and `PC0` are of `A0 (PC0)`.
+    pub(crate) fn is_about(&self, name: &str) -> bool {
+        self.subject
+            .split([' ', '(', ')'])
+            .any(|word| !word.is_empty() && word.eq_ignore_ascii_case(name))
     }
 
     /// Changes the message.

@@ -80,6 +80,17 @@ pub fn scenario(keys: &[(&str, Node)], steps: &[Node]) -> String {
     text
 }
 
+/// Formats a step on one line for a person, without the braces around it.
+pub(crate) fn one_line(step: &Node) -> String {
+    let summary = step.summary();
+    let text = summary
+        .strip_prefix("{ ")
+        .and_then(|text| text.strip_suffix(" }"));
+    text.unwrap_or(&summary)
+        .trim_end_matches([':', ' '])
+        .to_owned()
+}
+
 /// Formats a node on one line, in YAML's flow style.
 fn flow(node: &Node) -> String {
     match &node.value {

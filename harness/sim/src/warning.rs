@@ -19,6 +19,8 @@ pub struct Warning {
 pub enum WarningKind {
     /// The firmware tested an input that nothing drives.
     FloatingInput(Pin),
+    /// The ADC converted an input that nothing drives.
+    FloatingAnalogInput(Pin),
     /// The firmware used the feature with this name, which is not modelled.
     NotModelled(&'static str),
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::strip_ansi;
 use avrig_config::yaml::{self, Node};
@@ -13,7 +14,7 @@ use avrig_engine::steps::{read_never, shown_parts};
 use avrig_engine::write;
 use avrig_sim::{Instant, Span};
 
-use super::{Error, Expect, Play, Rig, bad_input};
+use super::{Error, Expect, Play, Rig, bad_input, print_warnings};
 use crate::project::registry;
 
 /// An emulated chip that runs a rig's firmware, with the rig's parts wired to it.
@@ -30,13 +31,14 @@ use crate::project::registry;
 ///
 /// # Panics
 /// Dropping a bench without [`Bench::finish`] panics if a [`never`](Bench::never) was violated in
-/// its last moments.
+/// its last moments, or if there is a warning and those are [denied](Bench::deny_warnings).
 pub struct Bench {
     rig: Arc<avrig_engine::rig::Rig>,
     session: Session,
     reader: StepReader,
     /// Whether a check has failed, or the last one has been made.
     is_over: bool,
+    denies_warnings: bool,
 }
 
 /// The whole state of a [`Bench`] at one moment: chip, parts, time, and the `never` entries in
@@ -75,7 +77,34 @@ impl Bench {
             session: Session::new(bench, Snapshots::default()),
             reader: StepReader::new(&rig.wiring, &registry::STEPS, None),
             is_over: false,
+            denies_warnings: false,
         }
+    }
+
+    /// Makes [`Bench::finish`] fail if there is any [warning](Bench::warnings), as
+    /// `avrig test --deny-warnings` does.
+    pub fn deny_warnings(&mut self) {
+        self.denies_warnings = true;
+    }
+
+    /// Accepts the warnings with this name, such as `floating-input`, as `allow` does in a scenario.
+    ///
+    /// # Errors
+    /// Fails if no warning has that name.
+    pub fn allow(&mut self, warning: &str) -> Result<(), Error> {
+        let allowed = Allowed::read(Some(&Node::of_text(warning))).map_err(bad_input)?;
+        self.session.allowed.add(&allowed);
+        Ok(())
+    }
+
+    /// Ends the run, and fails on a warning if those are denied. Otherwise it prints them.
+    fn end(session: &mut Session, denies_warnings: bool) -> StepResult {
+        session.finish()?;
+        if denies_warnings {
+            return session.deny_warnings();
+        }
+        print_warnings(&session.warnings());
+        Ok(())
     }
 
     fn read(&mut self, step: &Node) -> Result<Step, Error> {
@@ -215,7 +244,7 @@ impl Bench {
         let names =
             (!parts.is_empty()).then(|| Node::of_list(parts.iter().copied().map(Node::of_text)));
         let shown = shown_parts(names.as_ref(), &self.rig).map_err(bad_input)?;
-        self.judge(|session| session.picture(&shown))
+        self.judge(|session| session.checked_picture(&shown, &|| "a picture".to_owned(), None))
     }
 
     /// Pulses the reset pin. RAM is kept, and an EEPROM write that has begun finishes.
@@ -244,9 +273,11 @@ impl Bench {
     /// [`never`](Bench::never) over the last moments.
     ///
     /// What a part such as an LED shows is known only some milliseconds later, so no earlier step
-    /// can judge them.
+    /// can judge them. Any [warnings](Bench::warnings) are printed, unless they are
+    /// [denied](Bench::deny_warnings).
     pub fn finish(mut self) -> Result<(), Error> {
-        let outcome = self.judge(Session::finish);
+        let denies_warnings = self.denies_warnings;
+        let outcome = self.judge(|session| Self::end(session, denies_warnings));
         self.is_over = true;
         outcome
     }
@@ -286,8 +317,11 @@ impl Bench {
     }
 
     /// Returns the warnings so far, each as the command line would print it.
+    ///
+    /// They include those of control runs: a check that also passes without the input before it, and a
+    /// test whose checks so far also pass on a chip that does nothing.
     pub fn warnings(&self) -> Vec<String> {
-        let warnings = self.session.warnings();
+        let warnings = self.session.warnings_so_far();
         warnings
             .iter()
             .map(|warning| strip_ansi(&warning.render()))
@@ -303,9 +337,9 @@ impl Bench {
 impl Drop for Bench {
     fn drop(&mut self) {
         if !self.is_over
-            && self.session.has_nevers()
+            && (self.session.has_nevers() || self.denies_warnings)
             && !std::thread::panicking()
-            && let Err(error) = self.session.finish().map_err(Error)
+            && let Err(error) = Self::end(&mut self.session, self.denies_warnings).map_err(Error)
             && error.is_failure()
         {
             panic!("{error}");

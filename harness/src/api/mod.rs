@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::strip_ansi;
+use avrig_config::warning::Warning;
 use avrig_engine::verdict::{Failure, Status};
 use avrig_sim::Image;
 
@@ -21,7 +22,7 @@ pub use self::expect::Expect;
 pub use self::part::{Drive, Part, Pins};
 pub use crate::game::{Play, Side};
 use crate::project::Project;
-use crate::report::{failure, terminal};
+use crate::report::failure;
 use crate::suite::{self, Case, Options};
 
 /// A failed check, or bad input. [`Error::is_failure`] tells which.
@@ -49,6 +50,13 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Prints warnings to standard error, where a test runner captures them.
+fn print_warnings(warnings: &[Warning]) {
+    for warning in warnings {
+        eprintln!("{}", strip_ansi(&warning.render()));
+    }
+}
 
 fn bad_input(diagnostic: Diagnostic) -> Error {
     Error(diagnostic.into())
@@ -84,12 +92,9 @@ impl Rig {
     }
 
     fn build(path: &Path, firmware: Option<&Path>) -> Result<Self, Diagnostic> {
-        let project = Project::load(path, &terminal::print_warning)?;
-        let image = Arc::new(
-            project
-                .build_firmware(firmware, &terminal::print_warning)?
-                .image,
-        );
+        let warn = &|warning: &Warning| print_warnings(std::slice::from_ref(warning));
+        let project = Project::load(path, warn)?;
+        let image = Arc::new(project.build_firmware(firmware, warn)?.image);
         Ok(Self {
             wiring: project.rig,
             image,
@@ -136,14 +141,28 @@ impl Scenario {
     }
 
     /// Runs the scenario from power-on. The firmware is built once for all scenarios that were
-    /// found together.
+    /// found together. Warnings are printed to standard error.
     ///
     /// # Errors
     /// Fails if a check fails or the input is bad. A snapshot that is missing or differs is a
     /// failed check, and leaves a `.snap.new` file for review.
     pub fn run(&self) -> Result<(), Error> {
-        self.0
-            .run(&Options::default())
+        self.run_with(&Options::default())
+    }
+
+    /// Runs the scenario as [`Scenario::run`] does, but a warning fails it, as under
+    /// `avrig test --deny-warnings`.
+    pub fn run_denying_warnings(&self) -> Result<(), Error> {
+        self.run_with(&Options {
+            denies_warnings: true,
+            ..Options::default()
+        })
+    }
+
+    fn run_with(&self, options: &Options) -> Result<(), Error> {
+        let verdict = self.0.run(options);
+        print_warnings(&verdict.warnings);
+        verdict
             .failure
             .map_or(Ok(()), |failure| Err(Error(failure)))
     }

@@ -25,7 +25,7 @@ pub(super) struct Turn {
 /// Runs a `play` step, and records the latency of each answer under `place`.
 pub(super) fn play(session: &mut Session, play: &Play, place: Option<&Place>) -> StepResult {
     let mut turn = begin_play(session, play)?;
-    session.note_firmware_seen();
+
     let mut cells = play.cells.iter();
     loop {
         if let Some(time) = turn.reply {
@@ -91,7 +91,7 @@ pub(super) fn play_cell(
     cell: usize,
 ) -> StepResult<Turn> {
     let turn = press_cell(session, play, before, cell);
-    session.note_input_answered();
+
     // A glitch is reported in place of any later failure, of which it is the cause.
     let failed_at = turn
         .as_ref()

@@ -2,7 +2,8 @@
 //! known to pass.
 //!
 //! Inputs keep their times, since firmware may derive random numbers from them. After each come
-//! expectations on the outputs that were new and lasted. One that fails in the run is left out.
+//! expectations on the outputs that were new and lasted. One that fails in the run, or that
+//! passes without its input, is left out.
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units::millis;
@@ -231,7 +232,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Adds an `expect` if it passes before `next`, and otherwise undoes it.
+    /// Adds an `expect` if it passes before `next` and not in its control run. Otherwise it is undone.
     fn try_to_expect(
         &mut self,
         subject: &str,
@@ -246,7 +247,8 @@ impl Writer<'_> {
         let has_passed = self.run(Node::of_entries(keys)).is_ok();
         let is_before_start =
             subject != "reset" && self.session.instant() == self.session.bench.last_reset();
-        if has_passed && !is_before_start && self.session.bench.now() <= next {
+        let proves_something = !is_before_start && !self.session.is_last_check_suspect;
+        if has_passed && proves_something && self.session.bench.now() <= next {
             self.expectations += 1;
         } else {
             self.session.restore(&saved);

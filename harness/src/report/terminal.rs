@@ -12,7 +12,7 @@ use avrig_config::units::show_span;
 use avrig_config::warning::Warning;
 use avrig_engine::profile::{BudgetUsage, Unit, show_millionths};
 use avrig_engine::progress::suspend_progress;
-use avrig_engine::verdict::{Latency, Run, Status, Verdict};
+use avrig_engine::verdict::{FailureKind, Latency, Run, Status, Verdict};
 use avrig_sim::Span;
 
 use super::{count, count_warnings, failure, search};
@@ -133,7 +133,12 @@ impl Terminal {
             }
             None => print(&text),
         }
-        self.report_warnings(&verdict.warnings);
+        // A warning that is denied has just been shown as the failure.
+        let is_denied = verdict
+            .failure
+            .as_ref()
+            .is_some_and(|failure| failure.kind == FailureKind::DeniedWarning);
+        self.report_warnings(&verdict.warnings[usize::from(is_denied)..]);
     }
 
     /// Prints the warnings that have not been printed before.

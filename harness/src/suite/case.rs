@@ -126,6 +126,7 @@ impl Case {
         }
         session.thread_budget = options.thread_budget.clone();
         session.meter = options.meter(&self.path);
+        session.makes_control_runs = options.trial.is_none() || options.denies_warnings;
         if scenario.has_search {
             session.start_step_log();
         }
@@ -140,6 +141,7 @@ impl Case {
             return Ok(Instant::ZERO..Instant::NEVER);
         }
         let (mut session, scenario) = self.session(options)?;
+        session.makes_control_runs = false;
         let failure = scenario.run(&mut session).err();
         let instant = |id: &Option<String>, otherwise| match id {
             Some(id) => session.instant_of(id).map_err(|error| match &failure {
@@ -216,6 +218,14 @@ impl Case {
             verdict.failure = session.deny_warnings().err();
         }
 
+        let updated_snapshots = session.snapshots.commit(verdict.failure.is_none())?;
+        if session.snapshots.has_updates() {
+            let note = "no snapshot was updated, since the scenario did not pass";
+            verdict.failure = verdict
+                .failure
+                .take()
+                .map(|failure| failure.amend(|diagnostic| diagnostic.note(note)));
+        }
         let failed_at = verdict
             .failure
             .as_ref()
@@ -263,7 +273,7 @@ impl Case {
                 .profiler
                 .map(|profiler| Box::new(profiler.finish(&image, clock))),
             replay,
-            updated_snapshots: session.snapshots.updated,
+            updated_snapshots,
         });
         recorders
             .waveforms

@@ -10,7 +10,7 @@ fn example_followed_by(statements: &str) -> Example {
 fn assert_final_rows(example: &Example, rows: &str) {
     let outcome = example
         .steps(&format!(
-            "- wait: 200ms\n- {{ expect: {{ lcd: {rows} }}, for: 1ms }}"
+            "- expect: {{ lcd: on }}\n- wait: 200ms\n- {{ expect: {{ lcd: {rows} }}, for: 1ms }}"
         ))
         .passes();
     assert!(!outcome.text().contains("warning"), "{}", outcome.text());
@@ -195,4 +195,40 @@ fn text_that_cannot_appear_is_refused() {
 fn a_pull_up_does_not_pulse_enable() {
     let example = Example::of("hd44780").firmware("DDRB = 0x07", "DDRB = 0x01");
     example.test().fails("lcd was off");
+}
+
+#[test]
+fn text_that_shows_only_while_more_is_written_is_in_passing() {
+    for (name, start, first_row) in [
+        ("hd44780", "Kit", "Kitchen"),
+        ("hd44780-i2c", "This", "This is too long for"),
+    ] {
+        let example = Example::of(name);
+        for rows in [start, first_row] {
+            example
+                .steps(&format!("- expect: {{ lcd: [{rows}] }}"))
+                .warns(&[("seen-in-passing", 2)]);
+        }
+        example
+            .steps(&format!("- expect: {{ lcd: {start} }}"))
+            .warns(&[]);
+        let never = |value| format!("- never: {{ lcd: {value} }}\n- wait: 200ms");
+        example.steps(&never(format!("[{start}]"))).passes();
+        example
+            .steps(&never(start.to_owned()))
+            .fails("must never hold");
+    }
+}
+
+#[test]
+fn a_whole_picture_counts_however_soon_it_is_cleared() {
+    let example = example_followed_by(
+        "_delay_us(100); lcd_send(false, CLEAR); _delay_ms(2); lcd_print(\"Hall\")",
+    );
+    example
+        .steps("- expect: { lcd: [Kitchen, \"  21°C\"] }")
+        .warns(&[]);
+    example
+        .steps("- expect: { lcd: Kitchen }\n- never: { lcd: blank }\n- wait: 1s")
+        .fails("must never hold");
 }

@@ -186,3 +186,15 @@ fn commands_that_are_not_modelled_are_reported() {
         .passes()
         .ends_with(0, "ignored the command 0xFF");
 }
+
+#[test]
+fn a_picture_that_is_half_redrawn_is_in_passing() {
+    // The flag's four columns have 5, 2, 2 and 1 pixels, and each in turn is given all 8.
+    let on = "send(COMMANDS, SWITCH_ON, sizeof SWITCH_ON);";
+    let fill = "send(COMMANDS, WINDOW, sizeof WINDOW); for (int n = 0; n < 4; n++) send(PIXELS, (const uint8_t[]){0xFF}, 1);";
+    let example = Example::of("ssd1306").firmware(on, &format!("{on} {fill}"));
+    let lit = |count| example.steps(&format!("- expect: {{ screen: {{ lit: {count} }} }}"));
+    lit(8 + 8 + 2 + 1).warns(&[("seen-in-passing", 2)]);
+    lit(5 + 2 + 2 + 1).warns(&[]);
+    lit(4 * 8).warns(&[]);
+}

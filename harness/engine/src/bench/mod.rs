@@ -1,6 +1,7 @@
 //! Runs a chip together with its parts. Nothing polls: time jumps from one event to the next.
 
 pub mod backtrace;
+mod control;
 mod instruments;
 mod recorders;
 mod recording;
@@ -173,6 +174,9 @@ impl Bench {
 
     /// Returns the bench to a saved state. What its instruments have measured is kept.
     pub fn restore(&mut self, saved: &SavedBench) {
+        if let (None, Some(main)) = (self.variables.main, saved.board.variables.main) {
+            self.chip.add_breakpoint(main);
+        }
         self.chip.restore(&saved.chip);
         self.instruments.restore(&saved.instruments);
         self.board.clone_from(&saved.board);
@@ -181,22 +185,16 @@ impl Bench {
     /// Makes a bench with the same rig, image, core and instruments, for a saved state to be
     /// restored into.
     pub fn fork(&self) -> Self {
-        let mut fork = Self::new(
-            Arc::clone(&self.rig),
-            Arc::clone(&self.image),
-            self.seed,
-            &[],
-        );
-        fork.set_engine(self.engine);
+        let mut fork = self.twin();
         fork.instruments = self.instruments.fork();
-        let budget = self
+        for address in self
             .instruments
             .budget
             .iter()
-            .flat_map(BudgetMonitor::breakpoints);
-        budget
-            .chain(self.variables.main)
-            .for_each(|address| fork.chip.add_breakpoint(address));
+            .flat_map(BudgetMonitor::breakpoints)
+        {
+            fork.chip.add_breakpoint(address);
+        }
         fork
     }
 

@@ -1,10 +1,9 @@
 //! Keeps the history of the global variables that conditions read.
 //!
-//! A wide variable is stored a byte at a time, so bytes that change within two cycles a byte count
-//! as one write. Until `main` begins a variable has no value: its RAM may still hold noise.
+//! Until `main` begins a variable has no value: its RAM may still hold noise.
 
 use avrig_parts::history::Timeline;
-use avrig_sim::{Instant, Span};
+use avrig_sim::Instant;
 
 use super::Bench;
 use crate::symbols::{Encoding, Symbols};
@@ -32,8 +31,7 @@ pub struct Variable {
     pub encoding: Option<Encoding>,
     /// Its current contents.
     bytes: Vec<u8>,
-    /// When the latest write began.
-    write_began: Instant,
+
     /// The history of its bytes as a little-endian number, which is `None` before `main` begins.
     pub values: Timeline<Option<u64>>,
 }
@@ -62,7 +60,7 @@ impl Variables {
             address,
             encoding,
             bytes,
-            write_began: Instant::ZERO,
+
             values: Timeline::new(None),
         };
         if self.main_reached {
@@ -100,10 +98,7 @@ impl Variables {
             };
             *byte = value;
             if self.main_reached {
-                if at > variable.latest_write().1 {
-                    variable.write_began = at;
-                }
-                variable.record(variable.write_began, keep_from);
+                variable.record(at, keep_from);
             }
         }
     }
@@ -113,14 +108,6 @@ impl Variable {
     /// Returns its size in bytes.
     pub fn size(&self) -> usize {
         self.bytes.len()
-    }
-
-    /// Returns when the latest write began, and when it is sure to be complete.
-    pub(crate) fn latest_write(&self) -> (Instant, Instant) {
-        (
-            self.write_began,
-            self.write_began + Span(2 * (self.size() as u64 - 1)),
-        )
     }
 
     fn record(&mut self, at: Instant, keep_from: Instant) {
@@ -153,9 +140,7 @@ impl Bench {
             .clone()
             .filter_map(|address| self.chip.data(address))
             .collect();
-        let is_in_ram = addresses
-            .into_iter()
-            .all(|address| self.chip.watch_data(address));
+        let is_in_ram = self.chip.watch_data(addresses);
         if is_in_ram {
             let is_whole = !name.ends_with(']');
             let encoding = is_whole

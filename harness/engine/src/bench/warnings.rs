@@ -57,6 +57,12 @@ impl Bench {
                         .help("enable its pull-up, or give it a resistor or a level in the rig or the scenario; a real chip reads noise");
                     Warning::new(WarningKind::FloatingInput, diagnostic).about(pin)
                 }
+                avrig_sim::WarningKind::FloatingAnalogInput(pin) => {
+                    let pin = self.rig.target.name_of(pin);
+                    let diagnostic = Diagnostic::new(format!("the firmware converted {pin} at {when}, while it was floating"))
+                        .help("check the channel, and wire or `set` the pin; its noise can satisfy a check, and is of use only as a random seed");
+                    Warning::new(WarningKind::FloatingInput, diagnostic).about(pin)
+                }
                 avrig_sim::WarningKind::NotModelled(feature) => {
                     let diagnostic = Diagnostic::new(format!(
                         "the firmware used a feature that is not modelled, at {when}: {feature}"

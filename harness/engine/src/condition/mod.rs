@@ -65,6 +65,11 @@ trait StateMatcher: DynClone + Send + Sync {
     /// Tests the state at `at`, which is never later than the bench's time.
     fn probe(&self, bench: &Bench, at: Instant) -> Probe;
 
+    /// Tests as [`Matcher::probe_settled`] does.
+    fn probe_settled(&self, bench: &Bench, at: Instant) -> Probe {
+        self.probe(bench, at)
+    }
+
     /// Describes the state at `at`, in words that follow "it was".
     fn observed(&self, bench: &Bench, at: Instant) -> String;
 
@@ -79,6 +84,10 @@ dyn_clone::clone_trait_object!(StateMatcher);
 impl StateMatcher for Box<dyn Matcher> {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe {
         Matcher::probe(&**self, bench.view(), at)
+    }
+
+    fn probe_settled(&self, bench: &Bench, at: Instant) -> Probe {
+        Matcher::probe_settled(&**self, bench.view(), at)
     }
 
     fn observed(&self, bench: &Bench, at: Instant) -> String {
@@ -133,6 +142,14 @@ impl Condition {
         self.variables
             .iter()
             .try_for_each(|variable| variable.follow(bench))
+    }
+
+    /// Returns the names of what it tests.
+    pub(crate) fn subjects(&self) -> Vec<String> {
+        self.clauses
+            .iter()
+            .map(|clause| clause.subject.clone())
+            .collect()
     }
 
     pub(crate) fn reads_variables(&self) -> bool {

@@ -21,6 +21,8 @@ pub struct ConditionMonitor {
     /// The condition that is evaluated.
     pub condition: Arc<Condition>,
     began: Instant,
+    /// Whether what a display shows only in passing is left out.
+    is_settled: bool,
     /// The search of each clause on serial text, with the number of its port.
     searches: Vec<(usize, PatternSearch)>,
 }
@@ -48,6 +50,15 @@ impl ConditionMonitor {
             searches: searches.collect(),
             condition: Arc::clone(condition),
             began,
+            is_settled: false,
+        }
+    }
+
+    /// Leaves out what a display shows only in passing, while it is being written.
+    pub(crate) fn settled(self) -> Self {
+        Self {
+            is_settled: true,
+            ..self
         }
     }
 
@@ -74,6 +85,7 @@ impl ConditionMonitor {
     fn probe_clause(&self, clause: &Clause, bench: &Bench, at: Instant) -> Probe {
         let unknown_from = bench.unknown_from();
         match &clause.test {
+            Test::State(matcher) if self.is_settled => matcher.probe_settled(bench, at),
             Test::State(matcher) => matcher.probe(bench, at),
             Test::SerialText(port, _) => {
                 let found = self.search(*port).and_then(|search| search.found);
@@ -114,14 +126,6 @@ impl ConditionMonitor {
         {
             bench.serial.iter_mut().for_each(|log| log.discard_to(at));
         }
-    }
-
-    /// Returns when the matched serial text arrived. Of several matches, the earliest counts.
-    pub(crate) fn matched_at(&self) -> Option<Instant> {
-        self.searches
-            .iter()
-            .filter_map(|search| Some(search.1.found?.at))
-            .min()
     }
 
     /// Describes what was there instead, for each clause that did not hold at `at`.

@@ -256,16 +256,8 @@ impl VariableMatcher {
 impl StateMatcher for VariableMatcher {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe {
         let variable = self.variable(bench);
-        let (write_began, write_ends) = variable.latest_write();
-        let unknown_from = if bench.now() < write_ends {
-            write_began
-        } else {
-            bench.unknown_from()
-        };
-        if at >= unknown_from {
-            return Probe::Pending(write_ends);
-        }
-        Probe::of(&variable.values, at, unknown_from, |bits| {
+
+        Probe::of(&variable.values, at, bench.unknown_from(), |bits| {
             bits.is_some_and(|bits| self.accepts(bits, variable))
         })
     }

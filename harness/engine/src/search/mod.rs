@@ -13,7 +13,6 @@ use avrig_config::diagnostic::Place;
 use avrig_config::yaml::Node;
 
 pub use self::pool::Pool;
-
 pub(crate) use self::shrink::shrink;
 use crate::session::{SavedSession, Session, StepResult};
 use crate::verdict::{Failure, FailureKind, SearchReport};
@@ -70,12 +69,15 @@ pub fn run(
 ) -> StepResult {
     session.note_firmware_seen();
     session.settle_for_search()?;
+    session.forget_input();
+    session.state.answered_at = session.instant();
     let root = session.save()?;
     let mut pool = Pool::new(session, place);
     let searched = search(&mut pool, root);
     pool.close();
     match searched {
         Ok(report) => {
+            session.check_response_to_search(place);
             session.add_search(SearchReport {
                 place: place.cloned(),
                 ..report

@@ -15,6 +15,8 @@ pub struct Pool<'a> {
     pub session: &'a mut Session,
     /// The forks of that session, of which there is at least one.
     workers: Vec<Session>,
+    /// Where the search is written.
+    place: Option<&'a Place>,
     /// The search's progress bar.
     pub progress: Progress,
 }
@@ -22,12 +24,15 @@ pub struct Pool<'a> {
 impl<'a> Pool<'a> {
     /// Makes a pool with one worker. `place` is where the search is written, and titles the
     /// progress bar.
-    pub fn new(session: &'a mut Session, place: Option<&Place>) -> Self {
-        let place = place.filter(|_| !session.meter.is_verdict_only());
+    pub fn new(session: &'a mut Session, place: Option<&'a Place>) -> Self {
+        let title = place
+            .filter(|_| !session.meter.is_verdict_only())
+            .map(Place::file_and_line);
         Self {
-            workers: vec![session.fork()],
+            workers: vec![session.fork(place)],
             session,
-            progress: Progress::bar(place.map(Place::file_and_line)),
+            place,
+            progress: Progress::bar(title),
         }
     }
 
@@ -48,7 +53,7 @@ impl<'a> Pool<'a> {
             .thread_budget
             .take(tasks.len().saturating_sub(1));
         while self.workers.len() <= helpers {
-            self.workers.push(self.session.fork());
+            self.workers.push(self.session.fork(self.place));
         }
         let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let progress = &self.progress;

@@ -2,13 +2,12 @@
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
-use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::{Fields, Node};
 use avrig_parts::PartId;
 use avrig_parts::builtin::Button;
 use avrig_sim::{Frequency, Span};
 
-use super::{Evidence, Session, StepResult, UncheckedInput};
+use super::{Evidence, Session, StepResult};
 use crate::bench::Bench;
 use crate::write;
 
@@ -16,37 +15,14 @@ impl Session {
     /// Prepares for an input: lets the last press finish, and brings the session's instant up to
     /// the bench's time.
     pub fn begin_input(&mut self) -> StepResult {
-        self.state.unchecked_input = None;
         self.advance_to(self.state.next_input_at.max(self.bench.now()))
-    }
-
-    /// Begins an input that changes a level, whose effect the next `expect` must then show.
-    pub(crate) fn begin_change(&mut self) -> StepResult {
-        self.begin_input()?;
-        self.warn_if_ended();
-        self.state.unchecked_input = Some(UncheckedInput::Change);
-        Ok(())
-    }
-
-    /// Warns of an input that comes after the firmware has exited.
-    pub(crate) fn warn_if_ended(&mut self) {
-        if let Some((at, _)) = self.bench.exit {
-            let diagnostic = format!(
-                "the firmware had ended at {}, so it cannot answer a later input",
-                self.show_instant(at)
-            );
-            self.warn(Warning::new(
-                WarningKind::Unresponsive,
-                Diagnostic::new(diagnostic).help("it returned from `main` or called `exit`"),
-            ));
-        }
     }
 
     /// Presses a button, and returns at the first contact. The release happens as later steps let
     /// time pass.
     pub fn press(&mut self, id: PartId<Button>, press: PressTiming) -> StepResult {
         self.begin_input()?;
-        self.warn_if_ended();
+
         let began = self.state.instant;
         if self.bench.has_just_acted() {
             // Wait one cycle, so that what the chip has just done counts as before the press.
@@ -57,7 +33,9 @@ impl Session {
         let release = self.state.instant + press.hold.unwrap_or(button.hold);
         self.state.next_input_at = release + press.gap.unwrap_or(button.gap);
         self.state.last_contact = self.state.instant;
-        self.state.unchecked_input = Some(UncheckedInput::Press);
+        if let Some(cause) = &mut self.state.cause {
+            cause.is_press = true;
+        }
 
         self.bench.add_recent_event(format!("press {name}"));
         let (contact, bounce) = (self.state.instant, press.bounce);
@@ -100,7 +78,8 @@ impl Session {
     pub fn restart(&mut self, how: impl FnOnce(&mut Bench)) -> StepResult {
         self.begin_input()?;
         how(&mut self.bench);
-        self.state.evidence = Evidence::Nothing;
+        self.forget_input();
+        (self.state.evidence, self.state.answered_at) = (Evidence::Nothing, self.state.instant);
         Ok(())
     }
 }

@@ -5,15 +5,19 @@
 //! has run on. Checks go on from the instant, through recorded history; inputs happen at the
 //! bench's time.
 
+mod control;
 mod ending;
 mod failure;
+mod idle;
 mod input_log;
 mod inputs;
+mod liveness;
 mod meter;
 mod notes;
 mod saved;
 mod scan;
 mod snapshots;
+mod start;
 mod step_log;
 mod threads;
 
@@ -21,11 +25,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use avrig_config::allow::Allowed;
-use avrig_config::diagnostic::Diagnostic;
+use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
-pub(crate) use self::ending::Evidence;
+use self::control::{Cause, Control};
+pub(crate) use self::control::{Check, Claim};
+use self::idle::IdleRun;
 pub(crate) use self::input_log::Input;
 pub use self::inputs::PressTiming;
 pub use self::meter::{Limits, Meter};
@@ -33,6 +39,8 @@ pub use self::notes::Notes;
 pub use self::saved::SavedSession;
 use self::scan::NeverMonitor;
 pub use self::snapshots::Snapshots;
+use self::start::Evidence;
+pub(crate) use self::start::held_before_start;
 pub use self::threads::ThreadBudget;
 use crate::bench::Bench;
 use crate::condition::{Condition, ConditionMonitor};
@@ -70,6 +78,21 @@ pub struct Session {
     step_log: Option<Vec<Node>>,
     /// The inputs that were made, while they are being logged.
     inputs: Option<Vec<Input>>,
+    /// Whether control runs are made. They give only warnings.
+    pub makes_control_runs: bool,
+    /// Whether the latest check proved nothing of the firmware, or of the input before it.
+    pub is_last_check_suspect: bool,
+    /// The session for control runs without an input, once one has been needed.
+    control: Option<Box<Control>>,
+    idle: IdleRun,
+    /// Where the first check is written, once there has been one.
+    first_check: Option<Option<Place>>,
+    /// In a worker, the state in which its search began, if control runs are made.
+    search_start: Option<Arc<SavedSession>>,
+    /// In a worker, where its search is written.
+    search_place: Option<Place>,
+    /// Whether the firmware has taken notice of the inputs in any of this worker's runs.
+    has_noticed_search: bool,
 }
 
 /// How far the steps have come. This is the part of a session that is saved with its bench.
@@ -81,29 +104,17 @@ pub(crate) struct RunState {
     pub(crate) next_input_at: Instant,
     /// When a button last made first contact.
     pub(crate) last_contact: Instant,
-    /// The input of the last step, if nothing has been checked since and no time has passed.
-    pub(crate) unchecked_input: Option<UncheckedInput>,
-    /// Whether a step has explicitly checked the present state, with a `within` of zero.
-    pub(crate) checked_present: bool,
-    /// What the checks have seen since the last reset.
-    pub(crate) evidence: Evidence,
+    /// The input that the next checks are taken to answer.
+    cause: Option<Cause>,
+    /// When the firmware last answered a check that waited for it, or was restarted.
+    pub(crate) answered_at: Instant,
+    evidence: Evidence,
     /// Whether the current step waits for a watchdog reset, which is then no failure.
     pub(crate) expects_watchdog: bool,
     /// The instant at which each step with an `id` last ended.
     pub(crate) ids: HashMap<String, Instant>,
     /// The `never` entries that are in force.
     nevers: Vec<NeverMonitor>,
-}
-
-/// An input whose effect no step has checked yet.
-#[derive(Clone, Copy)]
-pub(crate) enum UncheckedInput {
-    /// A `press`.
-    Press,
-    /// A `down`, an `up` or a `set`.
-    Change,
-    /// A `send` that began at this instant.
-    Text(Instant),
 }
 
 /// The part of a scenario between the ends of two steps. By default it is the whole.
@@ -134,6 +145,14 @@ impl Session {
             replay: None,
             step_log: None,
             inputs: None,
+            makes_control_runs: true,
+            is_last_check_suspect: false,
+            control: None,
+            idle: IdleRun::NotBegun,
+            first_check: None,
+            search_start: None,
+            search_place: None,
+            has_noticed_search: false,
         }
     }
 
@@ -157,17 +176,6 @@ impl Session {
         self.state.last_contact
     }
 
-    /// Notes that a check has seen the firmware act, so that the run did not pass on its starting
-    /// state.
-    pub fn note_firmware_seen(&mut self) {
-        self.state.evidence = Evidence::Firmware;
-    }
-
-    /// Notes that the last input has been answered, so that the next check need not show its effect.
-    pub fn note_input_answered(&mut self) {
-        self.state.unchecked_input = None;
-    }
-
     /// Returns when the step with this `id` last ended, or an error if it has not run.
     pub fn instant_of(&self, id: &str) -> Result<Instant, Diagnostic> {
         self.state.ids.get(id).copied().ok_or_else(|| {
@@ -183,6 +191,8 @@ impl Session {
     /// holds.
     pub fn forbid(&mut self, condition: &Arc<Condition>) -> Result<(), Diagnostic> {
         condition.follow_variables(&mut self.bench)?;
+        self.note_check(condition.place.as_ref());
+        self.repeat_on_idle_chip(|idle| Ok(idle.forbid(condition).is_ok()));
         // A step within a `repeat` forbids the same condition in every round.
         if self
             .state
@@ -192,9 +202,10 @@ impl Session {
         {
             return Ok(());
         }
+        let from = self.state.instant;
         self.state.nevers.push(NeverMonitor {
-            monitor: ConditionMonitor::new(condition, &self.bench, self.state.instant, None),
-            judged_to: self.state.instant,
+            monitor: ConditionMonitor::new(condition, &self.bench, from, Some(from)).settled(),
+            judged_to: from,
         });
         Ok(())
     }

@@ -6,6 +6,7 @@ use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_config::warning::{Warning, WarningKey, WarningKind};
 use avrig_sim::Span;
 
+use super::liveness::Response;
 use super::{Session, StepResult};
 use crate::verdict::{FailureKind, Latency, SearchReport};
 
@@ -20,6 +21,8 @@ pub struct Notes {
     /// firmware.
     warnings: Vec<Warning>,
     warning_keys: HashSet<WarningKey>,
+    /// Whether the firmware has taken notice of the inputs of the search in progress.
+    pub(super) response: Response,
 }
 
 impl Notes {
@@ -76,6 +79,19 @@ impl Session {
         })
     }
 
+    /// Returns the warnings as [`Self::warnings`] does, with those that are due if the run ends here.
+    pub fn warnings_so_far(&self) -> Vec<Warning> {
+        let doubt = self
+            .state
+            .cause
+            .as_ref()
+            .and_then(|cause| cause.doubt().cloned());
+        let due = self
+            .allowed
+            .filter(doubt.into_iter().chain(self.idle_warning()).collect());
+        [self.warnings(), due].concat()
+    }
+
     /// Adds a warning, unless it repeats an earlier one.
     pub fn warn(&mut self, warning: Warning) {
         self.notes.add_warning(warning);
@@ -130,6 +146,7 @@ impl Session {
 
     /// Adds the notes that were taken from a worker.
     pub(crate) fn add_notes(&mut self, notes: Notes) {
+        self.notes.response.merge(notes.response);
         notes
             .latencies
             .into_iter()

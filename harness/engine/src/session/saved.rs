@@ -1,9 +1,9 @@
 //! Saves, restores and forks a session, with its whole bench.
 
-use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_sim::Instant;
 
-use super::{RunState, Session, Snapshots};
+use super::{IdleRun, RunState, Session, Snapshots};
 use crate::bench::SavedBench;
 
 /// A saved state of a session. It can be restored into any session of the same rig and image, on
@@ -14,7 +14,9 @@ use crate::bench::SavedBench;
 pub struct SavedSession {
     /// The state of the bench.
     pub bench: SavedBench,
-    state: RunState,
+    pub(super) state: RunState,
+    /// The state of the control run on a chip that does nothing, while that passes.
+    pub(super) idle: Option<Box<Self>>,
 }
 
 impl Session {
@@ -30,9 +32,14 @@ impl Session {
                 .note("it runs on simavr's own peripherals")
                 .help("use an ATmega2560 or an ATmega328P"));
         }
+        let idle = match &self.idle {
+            IdleRun::Passing(idle) => Some(Box::new(idle.save()?)),
+            _ => None,
+        };
         Ok(SavedSession {
             bench: self.bench.save(),
             state: self.state.clone(),
+            idle,
         })
     }
 
@@ -42,13 +49,21 @@ impl Session {
         self.state.clone_from(&saved.state);
         self.warnings_when_restored = self.bench.warning_count();
         self.take_step_log();
+        self.rewind_control();
+        match (&mut self.idle, &saved.idle) {
+            (IdleRun::Passing(idle), Some(saved)) => idle.restore(saved),
+            _ => self.idle = IdleRun::Over,
+        }
     }
 
-    /// Makes a worker, into which a saved state of this session can be restored.
-    pub fn fork(&self) -> Self {
+    /// Makes a worker for the search at `place`, which begins in the present state. A saved state of
+    /// this session can be restored into it.
+    pub fn fork(&self, place: Option<&Place>) -> Self {
         let mut worker = Self::new(self.bench.fork(), Snapshots::default());
         worker.allowed = self.allowed.clone();
         worker.meter = self.meter.clone();
+        (worker.makes_control_runs, worker.idle) = (self.makes_control_runs, IdleRun::Over);
+        (worker.search_start, worker.search_place) = (self.save_for_control(), place.cloned());
         worker.start_step_log();
         if let Some(profiler) = &mut worker.bench.instruments.profiler {
             // A search takes none of the scenario's time, so it is profiled wholly or not at all.

@@ -4,11 +4,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
 
-use super::{Session, StepResult};
+use super::{Check, Claim, Session, StepResult};
 use crate::verdict::Failure;
 
 /// One scenario's snapshot files.
@@ -20,8 +20,8 @@ pub struct Snapshots {
     pub(crate) update: bool,
     /// The picture that was taken under each name in this run.
     pub(crate) taken: HashMap<String, String>,
-    /// The files that were written because of `update`.
-    pub updated: Vec<PathBuf>,
+    /// The names of the pictures that `update` is to write once the scenario has passed.
+    pub(crate) outdated: Vec<String>,
     /// The failure of the first snapshot that differed. The scenario runs on, so that one run
     /// offers all for review.
     pub mismatch: Option<Box<Failure>>,
@@ -29,7 +29,7 @@ pub struct Snapshots {
 
 impl Snapshots {
     /// Locates the snapshots of a scenario file. With `update`, those that differ or are missing
-    /// are written, and do not fail.
+    /// do not fail, and [`Self::commit`] writes them.
     pub fn new(scenario: &Path, update: bool) -> Self {
         let scenario = scenario.to_owned();
         Self {
@@ -37,6 +37,30 @@ impl Snapshots {
             update,
             ..Self::default()
         }
+    }
+
+    /// Ends a run under `update`. If it passed, this writes the pictures that differ and returns
+    /// their files. Otherwise they are only left for review, since broken firmware may have drawn them.
+    pub fn commit(&self, has_passed: bool) -> Result<Vec<PathBuf>> {
+        let mut written = Vec::new();
+        for name in &self.outdated {
+            let (path, pending) = (self.path(name, "snap"), self.path(name, "snap.new"));
+            self.write(
+                if has_passed { &path } else { &pending },
+                name,
+                &self.taken[name],
+            )?;
+            if has_passed {
+                _ = std::fs::remove_file(pending);
+                written.push(path);
+            }
+        }
+        Ok(written)
+    }
+
+    /// Returns whether `update` has any picture to write.
+    pub fn has_updates(&self) -> bool {
+        !self.outdated.is_empty()
     }
 
     /// Gives another scenario the snapshots that this one has taken so far.
@@ -94,8 +118,43 @@ impl Snapshots {
 }
 
 impl Session {
-    /// Returns as text what the parts with these indices showed at the session's instant.
-    pub fn picture(&mut self, shown: &[usize]) -> StepResult<String> {
+    /// Returns as text what the parts with these indices showed at the session's instant, and makes
+    /// the control runs of a check on that picture. `what` names it in a warning.
+    pub fn checked_picture(
+        &mut self,
+        shown: &[usize],
+        what: &dyn Fn() -> String,
+        place: Option<&Place>,
+    ) -> StepResult<String> {
+        let (picture, at) = (self.picture(shown)?, self.state.instant);
+        self.is_last_check_suspect = false;
+        self.note_check(place);
+        self.repeat_on_idle_chip(|idle| Ok(idle.picture(shown)? == picture));
+        let repeat = |control: &mut Self| {
+            control.advance_to(at.max(control.state.instant))?;
+            Ok(control.picture(shown)? == picture)
+        };
+        let subjects = shown
+            .iter()
+            .map(|&index| self.bench.parts.name(index).to_owned())
+            .collect();
+        let is_unchanged = self.before_uncontrolled_input().is_some();
+        if self.check_that_firmware_began(what, place) {
+            self.run_control(
+                &Check {
+                    what,
+                    place,
+                    subjects,
+                    claim: Claim::State,
+                    repeat: &repeat,
+                },
+                is_unchanged,
+            );
+        }
+        Ok(picture)
+    }
+
+    fn picture(&mut self, shown: &[usize]) -> StepResult<String> {
         let mut text = String::new();
         for &index in shown {
             self.await_known(|bench| bench.parts.part(index).unknown_from(bench.view()))?;

@@ -32,6 +32,7 @@ impl Session {
     pub(crate) fn settle_for_search(&mut self) -> StepResult {
         let before = self.state.instant;
         self.begin_input()?;
+        self.forget_input();
         let waited = self.state.instant - before;
         if let Some(step_log) = self.step_log.as_mut().filter(|_| waited > Span::ZERO) {
             step_log.push(write::step([(

@@ -26,6 +26,17 @@ pub trait Action: Send + Sync {
     /// Performs the action on a session. `step` is the step that holds it.
     fn run(&self, session: &mut Session, step: &Step) -> StepResult;
 
+    /// Performs the action in the control run on a chip that does nothing.
+    fn run_without_firmware(&self, idle: &mut Session, step: &Step) -> StepResult {
+        self.run(idle, step)
+    }
+
+    /// Names the buttons, pins or ports that an input leaves changed. A later input to one of them
+    /// completes this one, as `up` does `down`, and a control run leaves out both.
+    fn moves(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Returns whether firmware can fail it. A scenario needs at least one such step.
     fn checks_something(&self) -> bool {
         false
@@ -55,12 +66,22 @@ impl Step {
         if !holds_steps {
             session.log_step(|| self.source.clone());
         }
-        let outcome = self.action.run(session, self);
+        let outcome = self.perform(session, |session| self.action.run(session, self));
         outcome.map_err(|failure| failure.amend(|diagnostic| diagnostic.at(self.place())))?;
         let ended = session.instant();
         if let Some(recording) = &mut session.bench.recorders.recording {
             recording.end_step(ended);
         }
+        session.repeat_on_idle_chip(|idle| {
+            // The steps within a group have each been repeated already.
+            if self.role != Role::Group {
+                self.perform(idle, |idle| self.action.run_without_firmware(idle, self))?;
+            }
+            idle.state
+                .ids
+                .extend(self.id.clone().map(|id| (id, idle.state.instant)));
+            Ok(true)
+        });
         if let Some(id) = &self.id {
             // The step log has only the steps within this one, so the id needs a step of its own.
             if holds_steps {
@@ -69,6 +90,28 @@ impl Step {
             session.state.ids.insert(id.clone(), ended);
         }
         Ok(())
+    }
+
+    /// Runs `action`, with what the step's role means for the control runs of later checks.
+    fn perform(
+        &self,
+        session: &mut Session,
+        action: impl FnOnce(&mut Session) -> StepResult,
+    ) -> StepResult {
+        if matches!(self.role, Role::Check | Role::Exchange | Role::Search) {
+            session.note_check(self.place());
+        }
+        match self.role {
+            Role::Input => session.give_input(&self.source, self.action.moves(), action),
+            Role::Exchange => {
+                session.forget_input();
+                session.note_firmware_seen();
+                action(session)?;
+                session.state.answered_at = session.instant();
+                Ok(())
+            }
+            _ => action(session),
+        }
     }
 
     fn begin_in_recording(&self, session: &mut Session) {
@@ -81,12 +124,7 @@ impl Step {
             Role::Check | Role::Passive => state.instant,
             Role::Input | Role::Exchange | Role::Search => state.instant.max(state.next_input_at),
         };
-        let summary = self.source.summary();
-        let text = summary
-            .strip_prefix("{ ")
-            .and_then(|text| text.strip_suffix(" }"))
-            .unwrap_or(&summary);
-        recording.begin_step(began, text.trim_end_matches([':', ' ']).to_owned());
+        recording.begin_step(began, write::one_line(&self.source));
     }
 }
 

@@ -12,7 +12,7 @@ use avrig_sim::{Instant, Span};
 
 use crate::condition::{Condition, ConditionMonitor};
 use crate::rig::Rig;
-use crate::session::{Evidence, Session, StepResult, UncheckedInput};
+use crate::session::{Check, Claim, Session, StepResult, held_before_start};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{Failure, FailureKind};
 use crate::write;
@@ -38,6 +38,9 @@ pub(super) const KIND: StepKind = StepKind::new(
 ]);
 
 const DEFAULT_WITHIN_MS: u64 = 1000;
+
+/// A control run waits as long as the real one did, and one part in this many longer.
+const CONTROL_SLACK: u64 = 16;
 
 /// A condition, and bounds in time that leave room for it to be met.
 struct Expectation {
@@ -95,9 +98,56 @@ impl Expectation {
         })
     }
 
-    /// Returns whether it is about the present state, and not about a change.
-    fn checks_a_state(&self) -> bool {
-        self.duration.is_some() || self.within == Some(Span::ZERO)
+    fn claim(&self) -> Claim {
+        let waits = self.after.is_some() || self.within.is_some_and(|within| within > Span::ZERO);
+        match (waits, self.duration, self.within) {
+            (false, Some(_), _) => Claim::NoChange,
+            (false, None, Some(_)) => Claim::State,
+            _ => Claim::Change,
+        }
+    }
+
+    /// Returns whether one moment at which the condition holds is enough, whenever it comes.
+    fn is_met_by_any_moment(&self) -> bool {
+        self.duration.is_none() && self.within != Some(Span::ZERO)
+    }
+
+    /// Starts to evaluate the condition at the session's instant.
+    fn monitor(&self, session: &mut Session, window: Window) -> StepResult<ConditionMonitor> {
+        self.condition.follow_variables(&mut session.bench)?;
+        session.state.expects_watchdog = self.condition.wants_watchdog_reset();
+        let is_timed = self.within.is_some() || self.after.is_some();
+        Ok(ConditionMonitor::new(
+            &self.condition,
+            &session.bench,
+            session.state.instant,
+            is_timed.then_some(window.origin),
+        ))
+    }
+
+    /// Ends the step after the condition came true, and uses up what it matched.
+    fn conclude(
+        &self,
+        session: &mut Session,
+        monitor: &ConditionMonitor,
+        came_true: Instant,
+    ) -> StepResult {
+        monitor.consume(&mut session.bench);
+        session.state.expects_watchdog = false;
+        session.state.instant = came_true + self.duration.unwrap_or_default();
+        session.advance_to(session.state.instant)
+    }
+
+    /// Repeats the step on a control session from `began`, and returns whether it passes there.
+    fn repeat(&self, control: &mut Session, began: Instant, window: Window) -> StepResult<bool> {
+        control.advance_to(began.max(control.state.instant))?;
+        let window = Window {
+            latest: window.latest.max(control.state.instant),
+            ..window
+        };
+        let mut monitor = self.monitor(control, window)?;
+        let came_true = await_interval(control, &mut monitor, window, self.duration)?;
+        self.conclude(control, &monitor, came_true).map(|()| true)
     }
 }
 
@@ -122,76 +172,87 @@ struct Window {
 
 /// Waits for the condition within its bounds, and moves the session's instant to where it was met.
 fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place>) -> StepResult {
-    let window = window(session, expectation)?;
-    let is_timed = expectation.within.is_some() || expectation.after.is_some();
+    let (began, window) = (session.state.instant, window(session, expectation)?);
     let condition = &expectation.condition;
-    condition.follow_variables(&mut session.bench)?;
-    let mut monitor = ConditionMonitor::new(
-        condition,
-        &session.bench,
-        session.state.instant,
-        is_timed.then_some(window.origin),
-    );
-    session.state.expects_watchdog = condition.wants_watchdog_reset();
-    session.state.checked_present |= expectation.within == Some(Span::ZERO);
-    let input = session
-        .state
-        .unchecked_input
-        .take()
-        .filter(|_| !expectation.checks_a_state());
-    check_not_already_held(session, &mut monitor, window, input, place)?;
-
+    let what = &|| format!("`{}`", condition.summary());
+    let mut monitor = expectation.monitor(session, window)?;
+    session.is_last_check_suspect = false;
+    check_not_already_held(session, expectation, &mut monitor, window)?;
+    let held_before = match session.before_uncontrolled_input() {
+        Some(before) => held_at(session, &mut monitor, before)?,
+        None => false,
+    };
     let came_true = await_interval(session, &mut monitor, window, expectation.duration)?;
-    if !expectation.checks_a_state() {
-        check_that_firmware_had_begun(session, &monitor, came_true, place)?;
-    }
-    if let Some(UncheckedInput::Text(began)) = input
-        && monitor.matched_at().is_some_and(|matched| matched <= began)
+    if expectation.is_met_by_any_moment()
+        && condition.reads_variables()
+        && came_true == session.bench.variables.main_reached_at
     {
-        let diagnostic = Diagnostic::new(
-            "this matched text that had arrived before the `send`, so it is no answer to that",
-        );
-        session.warn(
-            Warning::new(
-                WarningKind::PassesWithoutInput,
-                diagnostic
-                    .at(place)
-                    .help("read the earlier text with an `expect` before the `send`"),
-            )
-            .about(condition.summary()),
-        );
+        let note = "that is the variable's initial value, as `main` begins";
+        return Err(held_before_start(&what()).note(note).into());
     }
-    if let Some(&(reset, _)) = session
-        .bench
-        .watchdog_resets
-        .front()
-        .filter(|_| condition.wants_watchdog_reset())
-    {
-        // The reset is no input, but a run without the step that expects it would fail.
-        let (began, clock) = (session.state.instant.min(reset), session.bench.clock());
-        session.record_input(began, move |end| {
-            let within = Node::of_text(&write::span(reset - began, clock));
-            let keys = [
-                ("expect", write::step([("reset", "watchdog")])),
-                ("within", within),
-            ];
-            (reset <= end).then(|| (Node::of_entries(keys), reset))
-        });
+    if expectation.duration.is_none() {
+        check_not_in_passing(session, &monitor, came_true, place);
     }
-    monitor.consume(&mut session.bench);
-    session.state.expects_watchdog = false;
-    session.state.instant = came_true + expectation.duration.unwrap_or_default();
-    session.note_evidence();
-    if expectation.within == Some(Span::ZERO) || condition.wants_watchdog_reset() {
-        session.state.evidence = Evidence::Firmware;
+    if condition.wants_watchdog_reset() {
+        record_watchdog_reset(session);
     }
+    expectation.conclude(session, &monitor, came_true)?;
     session.record_latency(
         place,
         || condition.summary(),
         expectation.within,
         came_true - window.origin,
     );
-    session.advance_to(session.state.instant)
+    let claim = expectation.claim();
+    if claim == Claim::Change {
+        session.state.answered_at = session.state.instant;
+    }
+    if claim == Claim::State || condition.wants_watchdog_reset() {
+        session.note_firmware_seen();
+    } else if !session.check_that_firmware_began(what, place) {
+        return Ok(());
+    }
+    // A step that counts from before the latest input is about that earlier time.
+    if session.has_input_after(window.origin) {
+        session.forget_input();
+    }
+    // An input can shift the firmware's timing a little without being answered.
+    let latest = window
+        .latest
+        .min(came_true + Span((came_true - began).0 / CONTROL_SLACK));
+    let repeat =
+        &|control: &mut Session| expectation.repeat(control, began, Window { latest, ..window });
+    session.run_control(
+        &Check {
+            what,
+            place,
+            subjects: condition.subjects(),
+            claim,
+            repeat,
+        },
+        held_before,
+    );
+    if condition.wants_watchdog_reset() {
+        session.forget_input();
+    }
+    Ok(())
+}
+
+/// Records the watchdog's reset for `cut-power`. It is no input, but a run without the step that
+/// expects it would fail.
+fn record_watchdog_reset(session: &mut Session) {
+    let Some(&(reset, _)) = session.bench.watchdog_resets.front() else {
+        return;
+    };
+    let (began, clock) = (session.state.instant.min(reset), session.bench.clock());
+    session.record_input(began, move |end| {
+        let within = Node::of_text(&write::span(reset - began, clock));
+        let keys = [
+            ("expect", write::step([("reset", "watchdog")])),
+            ("within", within),
+        ];
+        (reset <= end).then(|| (Node::of_entries(keys), reset))
+    });
 }
 
 /// Works out the window. It is an error if a bound has already passed.
@@ -232,99 +293,74 @@ fn window(session: &Session, expectation: &Expectation) -> StepResult<Window> {
     }
 }
 
-/// Fails or warns if the condition held just before this step. What was already so says nothing
-/// about an input, or about a bound that is only now reached.
+fn held_at(session: &mut Session, monitor: &mut ConditionMonitor, at: Instant) -> StepResult<bool> {
+    Ok(session
+        .scan(at, at, true, |bench, at| monitor.probe(bench, at))?
+        .is_some())
+}
+
+/// Fails if the condition held just before a press that is to bring it about, or before a bound
+/// that is only now reached. It needs no control run to see that such a step would pass at once.
 fn check_not_already_held(
     session: &mut Session,
+    expectation: &Expectation,
     monitor: &mut ConditionMonitor,
     window: Window,
-    input: Option<UncheckedInput>,
-    place: Option<&Place>,
 ) -> StepResult {
     let now = session.state.instant;
     let is_at_bound = window.earliest == now && window.earliest > window.origin;
-    let follows_input = matches!(input, Some(UncheckedInput::Press | UncheckedInput::Change))
+    let follows_press = session.follows_press()
+        && expectation.is_met_by_any_moment()
         && !session.bench.is_just_reset();
-    if !(is_at_bound || follows_input) {
-        return Ok(());
-    }
-    let before = now - Span::CYCLE;
-    if session
-        .scan(before, before, true, |bench, at| monitor.probe(bench, at))?
-        .is_none()
-    {
+    if !(is_at_bound || follows_press) || !held_at(session, monitor, now - Span::CYCLE)? {
         return Ok(());
     }
     let summary = monitor.condition.summary();
-    if is_at_bound {
-        let diagnostic = Diagnostic::new(format!(
-            "`{summary}` already held before the bound of `after`, so it came too soon"
-        ));
-        return Err(session.failure(
+    let (kind, diagnostic) = match is_at_bound {
+        true => (
             FailureKind::TooSoon,
-            diagnostic,
-            now,
-            monitor.illustrations(&session.bench),
-        ));
-    }
-    if let Some(UncheckedInput::Press) = input {
-        let diagnostic = Diagnostic::new(format!(
-            "`{summary}` already held before the press, so this would prove nothing"
-        ))
-        .note("if it should not have, the last events show what changed it: bounce, perhaps")
-        .help(match monitor.condition.wants_only_text() {
-            true => "read the earlier text with an `expect` before the press",
-            false => "expect what the press changes, or add `for` to check that this stays so",
-        });
-        return Err(session.failure(
+            Diagnostic::new(format!(
+                "`{summary}` already held before the bound of `after`, so it came too soon"
+            )),
+        ),
+        false => (
             FailureKind::AlreadyHeld,
-            diagnostic,
-            now,
-            monitor.illustrations(&session.bench),
-        ));
-    }
-    let diagnostic = Diagnostic::new(format!(
-        "`{summary}` already held before the last input, so it says nothing about that"
-    ));
-    session.warn(
-        Warning::new(
-            WarningKind::PassesWithoutInput,
-            diagnostic
-                .at(place)
-                .help("expect what the input changes, or add `for` to check that this stays so"),
-        )
-        .about(summary),
-    );
-    Ok(())
+            Diagnostic::new(format!(
+                "`{summary}` already held before the press, so this would prove nothing"
+            ))
+            .note("if it should not have, the last events show what changed it: bounce, perhaps")
+            .help(match monitor.condition.wants_only_text() {
+                true => "read the earlier text with an `expect` before the press",
+                false => "expect what the press changes, or add `for` to check that this stays so",
+            }),
+        ),
+    };
+    Err(session.failure(kind, diagnostic, now, monitor.illustrations(&session.bench)))
 }
 
-/// Fails or warns if the condition came true before the firmware had begun. A later check must not
-/// hide that this one saw nothing of what the firmware restores.
-fn check_that_firmware_had_begun(
+/// Warns if a display met the condition only while it was being written. The rest of the writing is
+/// run on the control session, so that the next step begins no later for it.
+fn check_not_in_passing(
     session: &mut Session,
     monitor: &ConditionMonitor,
-    came_true: Instant,
+    at: Instant,
     place: Option<&Place>,
-) -> StepResult {
-    let diagnostic = || {
-        Diagnostic::new(format!("`{}` held before the firmware had begun, so it checks nothing", monitor.condition.summary()))
-        .help("first wait for a sign that the firmware is up, or add `for` to check that this stays so")
-    };
-    if monitor.condition.reads_variables() && came_true == session.bench.variables.main_reached_at {
-        return Err(diagnostic()
-            .note("that is the variable's initial value, as `main` begins")
-            .into());
+) {
+    let mut monitor = monitor.clone().settled();
+    let is_settled = monitor.probe(&session.bench, at).holds().or_else(|| {
+        let saved = session.save_for_control()?;
+        session.with_control(&saved, |control| held_at(control, &mut monitor, at).ok())
+    });
+    if is_settled == Some(false) {
+        let summary = monitor.condition.summary();
+        let diagnostic = Diagnostic::new(format!(
+            "`{summary}` held only in passing, while more was being written to the display"
+        ))
+        .at(place)
+        .help("add `for`, so that only a picture that stays counts");
+        session.is_last_check_suspect = true;
+        session.warn(Warning::new(WarningKind::SeenInPassing, diagnostic).about(summary));
     }
-    if came_true == session.bench.last_reset()
-        && came_true > Instant::ZERO
-        && !monitor.condition.wants_watchdog_reset()
-    {
-        session.warn(
-            Warning::new(WarningKind::PassesWithoutFirmware, diagnostic().at(place))
-                .about(monitor.condition.summary()),
-        );
-    }
-    Ok(())
 }
 
 /// Finds the first interval in which the condition holds that begins within the window and lasts

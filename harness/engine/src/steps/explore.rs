@@ -7,6 +7,7 @@ use avrig_config::keys;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
 
+use super::generated::run_then_alone;
 use super::press::{GAP, HOLD, INPUTS, read_inputs};
 use crate::search::tree::{self, Task, Tree};
 use crate::search::{self, Finding, Pool, SearchResult};
@@ -92,6 +93,10 @@ pub fn read_limit(fields: &Fields<'_>) -> Result<Option<u64>> {
 impl Action for Sequences {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
         search::run(session, step.place(), |pool, root| search(self, pool, root))
+    }
+
+    fn run_without_firmware(&self, idle: &mut Session, _: &Step) -> StepResult {
+        run_then_alone(idle, &self.then)
     }
 
     fn checks_something(&self) -> bool {

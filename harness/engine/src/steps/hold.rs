@@ -31,13 +31,17 @@ pub(super) const UP: StepKind = StepKind::new(
 struct Hold {
     bounce: Option<Span>,
     buttons: Vec<PartId<Button>>,
+    names: Vec<String>,
     down: bool,
 }
 
 fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    let buttons = read_buttons(value, &reader.rig)?;
+    let name = |button: &PartId<Button>| reader.rig.parts.name(button.index()).to_owned();
     Ok(Box::new(Hold {
         bounce: PressTiming::read(fields, reader.rig.target.clock)?.bounce,
-        buttons: read_buttons(value, &reader.rig)?,
+        names: buttons.iter().map(name).collect(),
+        buttons,
         down: fields.get("down").is_some(),
     }))
 }
@@ -50,11 +54,14 @@ impl Action for Hold {
         session.record_instant_input(&step.source);
         Ok(())
     }
+
+    fn moves(&self) -> Vec<String> {
+        self.names.clone()
+    }
 }
 
 /// Closes or opens a button, and leaves it so.
 fn hold(session: &mut Session, id: PartId<Button>, down: bool, bounce: Option<Span>) -> StepResult {
-    session.begin_change()?;
     let name = session.check_position(id, !down)?;
     if down {
         session.state.last_contact = session.state.instant;

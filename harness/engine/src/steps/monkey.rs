@@ -11,7 +11,7 @@ use avrig_parts::{PartId, Parts};
 use avrig_sim::{Frequency, Instant, Span};
 use fastrand::Rng;
 
-use super::generated::run_through;
+use super::generated::{run_then_alone, run_through};
 use super::press::{INPUTS, read_inputs};
 use crate::search::{self, Pool, SearchResult, shrink};
 use crate::session::{SavedSession, Session, StepResult};
@@ -82,6 +82,10 @@ impl Action for Monkey {
         search::run(session, step.place(), |pool, root| {
             search(self, pool, &root)
         })
+    }
+
+    fn run_without_firmware(&self, idle: &mut Session, _: &Step) -> StepResult {
+        run_then_alone(idle, &self.then)
     }
 
     fn checks_something(&self) -> bool {

@@ -7,7 +7,7 @@ use avrig_config::units;
 use avrig_config::yaml::{Fields, Node, Value};
 use avrig_sim::Span;
 
-use crate::session::{Session, StepResult, UncheckedInput};
+use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::FailureKind;
 
@@ -67,16 +67,18 @@ impl Action for SendBytes {
     fn run(&self, session: &mut Session, _: &Step) -> StepResult {
         send(session, self.port, &self.bytes)
     }
+
+    fn moves(&self) -> Vec<String> {
+        vec![format!("serial port {}", self.port)]
+    }
 }
 
 /// Sends bytes back to back, at the baud rate that the firmware has set.
 fn send(session: &mut Session, port: u8, bytes: &[u8]) -> StepResult {
-    session.begin_input()?;
-    session.warn_if_ended();
     session
         .bench
         .add_recent_event(format!("send {}", quoted(&bytes[..bytes.len().min(40)])));
-    session.state.unchecked_input = Some(UncheckedInput::Text(session.state.instant));
+
     let (began, mut arrived) = (session.state.instant, Vec::new());
     for &byte in bytes {
         let frame = await_receiver(session, port)?;

@@ -18,8 +18,8 @@ pub(super) const KIND: StepKind = StepKind::new(
     read,
 );
 
-/// The changes, each with the words that describe it among a failure's last events.
-struct Set(Vec<(Change, String)>);
+/// The changes, each with the name of what is set and its new value in words.
+struct Set(Vec<(Change, String, String)>);
 
 enum Change {
     Pin(Pin, Level),
@@ -34,8 +34,11 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
             .help("name a pin or a part, as in `{ D2: low }`"));
     }
     let read = |entry: &Entry| {
-        let words = format!("set {} to {}", entry.name, entry.value.summary());
-        Ok((read_change(entry, &reader.rig)?, words))
+        Ok((
+            read_change(entry, &reader.rig)?,
+            entry.name.to_string(),
+            entry.value.summary(),
+        ))
     };
     Ok(Box::new(Set(entries
         .iter()
@@ -65,10 +68,10 @@ fn read_change(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Change> 
 
 impl Action for Set {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
-        session.begin_change()?;
-
-        for (change, words) in &self.0 {
-            session.bench.add_recent_event(words.clone());
+        for (change, name, value) in &self.0 {
+            session
+                .bench
+                .add_recent_event(format!("set {name} to {value}"));
             match *change {
                 Change::Pin(pin, level) => session.bench.force_pin(pin, level),
                 Change::Part(setting) => session.bench.set_part(setting),
@@ -76,5 +79,9 @@ impl Action for Set {
         }
         session.record_instant_input(&step.source);
         Ok(())
+    }
+
+    fn moves(&self) -> Vec<String> {
+        self.0.iter().map(|change| change.1.clone()).collect()
     }
 }

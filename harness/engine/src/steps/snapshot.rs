@@ -10,7 +10,7 @@ use avrig_parts::drawing::Glyph;
 use avrig_sim::Instant;
 
 use crate::rig::Rig;
-use crate::session::{Session, Snapshots, StepResult, UncheckedInput};
+use crate::session::{Session, Snapshots, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{Comparison, Drawing, Failure, FailureKind};
 
@@ -97,6 +97,11 @@ impl Action for Snapshot {
         snapshot(session, &self.name, &self.parts, step.place())
     }
 
+    /// Does nothing, since the real step has compared its picture with that chip's.
+    fn run_without_firmware(&self, _: &mut Session, _: &Step) -> StepResult {
+        Ok(())
+    }
+
     fn checks_something(&self) -> bool {
         true
     }
@@ -110,15 +115,14 @@ fn snapshot(
     parts: &[usize],
     place: Option<&Place>,
 ) -> StepResult {
-    if let Some(UncheckedInput::Press) = session.state.unchecked_input {
+    if session.follows_press() {
         let diagnostic =
             Diagnostic::new("a snapshot straight after a press shows what was there before it");
         return Err(diagnostic
             .help("first `expect` what the press changes, or `wait`")
             .into());
     }
-    session.note_evidence();
-    let actual = session.picture(parts)?;
+    let actual = session.checked_picture(parts, &|| format!("the snapshot `{name}`"), place)?;
     if let Some(earlier) = session
         .snapshots
         .taken
@@ -152,11 +156,7 @@ fn snapshot(
             Err(error)
         }
     })?;
-    if stored.as_ref() == Some(&actual) || snapshots.update {
-        if stored.as_ref() != Some(&actual) {
-            snapshots.write(&path, name, &actual)?;
-            snapshots.updated.push(path);
-        }
+    if stored.as_ref() == Some(&actual) {
         // Remove any picture that an earlier run left for review. Usually there is none.
         if touches_files {
             _ = std::fs::remove_file(pending);
@@ -164,6 +164,10 @@ fn snapshot(
         return Ok(());
     }
 
+    if snapshots.update {
+        snapshots.outdated.push(name.to_owned());
+        return Ok(());
+    }
     let mut diagnostic = Diagnostic::new(match stored {
         Some(_) => format!("the snapshot `{name}` differs from {}", display_path(&path)),
         None => format!(

@@ -23,10 +23,6 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 
 impl Action for Wait {
     fn run(&self, session: &mut Session, _: &Step) -> StepResult {
-        session
-            .state
-            .unchecked_input
-            .take_if(|_| self.0 > Span::ZERO);
         session.advance_to(session.instant() + self.0)
     }
 }

@@ -2,10 +2,12 @@
 
 mod period;
 mod probe;
+mod redraws;
 mod shared;
 mod timeline;
 
 pub use self::period::{PeriodMatcher, Phase, SquareWave};
 pub use self::probe::Probe;
+pub(crate) use self::redraws::Redraws;
 pub(crate) use self::shared::SharedTimeline;
 pub use self::timeline::{Change, Moment, Timeline};

@@ -170,6 +170,11 @@ impl PeriodMatcher {
                     .error("a signal that is never high has no frequency")
                     .help("leave `frequency` out"));
             }
+            (Some(hertz), _) if hertz * (1.0 - tolerance) > f64::from(clock.hertz()) / 2.0 => {
+                return Err(fields
+                    .error("no pin can switch faster than half the chip's clock, so this can never match")
+                    .help("check the unit, and `clock` in the rig"));
+            }
             (Some(hertz), _) => {
                 Span((f64::from(clock.hertz()) / (hertz * (1.0 - tolerance))).ceil() as u64)
             }

@@ -82,6 +82,21 @@ impl Probe {
         }
     }
 
+    /// Combines two answers of which one must hold.
+    pub(crate) fn or(self, other: Self) -> Self {
+        self.negated().and(other.negated()).negated()
+    }
+
+    fn negated(self) -> Self {
+        match self {
+            Self::Known { holds, until } => Self::Known {
+                holds: !holds,
+                until,
+            },
+            pending => pending,
+        }
+    }
+
     /// Combines any number of answers with [`Probe::and`]. An empty set holds for ever.
     pub fn all(probes: impl Iterator<Item = Self>) -> Self {
         probes.fold(

@@ -30,6 +30,12 @@ pub trait Matcher: DynClone + Send + Sync {
     /// Tests the state at `at`, which is never later than the present.
     fn probe(&self, view: View<'_>, at: Instant) -> Probe;
 
+    /// Tests as [`Matcher::probe`] does, but leaves out what a display shows only in passing, while
+    /// it is being written.
+    fn probe_settled(&self, view: View<'_>, at: Instant) -> Probe {
+        self.probe(view, at)
+    }
+
     /// Describes the state at `at`, in words that follow "it was".
     fn observed(&self, view: View<'_>, at: Instant) -> String;
 

@@ -3,10 +3,9 @@
 use super::Chip;
 use super::run::Activity;
 use crate::fault::{Fault, FaultKind};
-use crate::isa::{Access, data_access};
-use crate::output::Output;
+use crate::isa::{Access, SPIN, data_access};
+
 use crate::register::SREG;
-use crate::time::Instant;
 
 impl Chip {
     /// Returns the byte address of the next instruction.
@@ -79,33 +78,23 @@ impl Chip {
         )
     }
 
-    /// Reports each later change of this byte as an [`Output::Data`]. Returns false if the address
-    /// is not in RAM.
-    pub fn watch_data(&mut self, address: u16) -> bool {
-        let is_ram = (self.device.ram_start..=self.device.ram_end).contains(&address);
-        if is_ram
-            && let Err(place) = self
-                .state
-                .watched
-                .binary_search_by_key(&address, |watched| watched.0)
-        {
-            self.state
-                .watched
-                .insert(place, (address, self.machine.core().get(address)));
-        }
-        is_ram
+    /// Returns whether the main program is in a jump to itself, though interrupts may still run.
+    pub fn is_spinning(&self) -> bool {
+        let frames = self.backtrace();
+        let main = frames.iter().rfind(|frame| frame.interrupted_by.is_some());
+        let address = main.map_or(self.pc(), |frame| frame.address);
+        self.machine.core().flash_word(address) == SPIN
     }
 
-    pub(super) fn report_watched(&mut self, at: Instant) {
-        for (address, known) in &mut self.state.watched {
-            let (address, value) = (*address, self.machine.core().get(*address));
-            if std::mem::replace(known, value) != value {
-                self.machine.with(|peripherals, _| {
-                    peripherals
-                        .outputs()
-                        .push_back((at, Output::Data { address, value }))
-                });
-            }
-        }
+    /// Returns whether the chip is at rest with interrupts off, so that only a reset can start it.
+    pub fn is_halted(&self) -> bool {
+        self.is_at_rest() && self.machine.core().status() & 0x80 == 0
+    }
+
+    /// Returns whether two chips are at the same instruction, with the same registers and RAM.
+    pub fn is_in_step_with(&self, other: &Self) -> bool {
+        let mut addresses = (0..32).chain(self.device.ram_start..=self.device.ram_end);
+        self.pc() == other.pc()
+            && addresses.all(|address| self.data(address) == other.data(address))
     }
 }

@@ -7,12 +7,14 @@ mod interrupts;
 mod run;
 mod saved;
 mod sleep;
+mod watch;
 
 use std::sync::Arc;
 
 pub use self::saved::SavedChip;
 
 use self::run::Activity;
+use self::watch::WideVariable;
 use crate::device::Device;
 use crate::fast::{FastCore, FastCoreStats, Program};
 use crate::fault::{Fault, Frame};
@@ -58,6 +60,7 @@ struct State {
     watchdog_backtrace: Vec<Frame>,
     /// Holds addresses in RAM, in order, each with its value as last reported.
     watched: Vec<(u16, u8)>,
+    wide_variables: Vec<WideVariable>,
     /// True until observers have been told of the last reset.
     reset_unreported: bool,
     ram_noise: fastrand::Rng,
@@ -95,6 +98,7 @@ impl Chip {
             flash: Arc::clone(&image.flash),
             watchdog_backtrace: Vec::new(),
             watched: Vec::new(),
+            wide_variables: Vec::new(),
             reset_unreported: false,
             ram_noise: random,
         };
@@ -238,6 +242,6 @@ impl Chip {
         self.state.reset_unreported = true;
         self.machine
             .with(|peripherals, core| peripherals.reset(core, cause));
-        self.report_watched(self.now());
+        self.report_watched_at_reset();
     }
 }

@@ -67,9 +67,9 @@ impl Chip {
         if self.state.fault.is_some() {
             return None;
         }
-        let next_event = self.run_due_events();
-        if !self.state.watched.is_empty() {
-            self.report_watched(self.now());
+        let mut next_event = self.run_due_events();
+        if !self.state.watched.is_empty() && self.report_watched() {
+            next_event = next_event.min(self.now() + Span::CYCLE);
         }
         (self.now() < deadline && self.next_output().is_none()).then(|| deadline.min(next_event))
     }

@@ -115,15 +115,20 @@ impl Adc {
         io.core.set_bits(self.spec.adcsra, ADSC, true);
     }
 
-    fn microvolts(&mut self, io: &Io<'_>, channel: u8, reference: i64) -> i64 {
-        match io.shared.pads.level(self.channels[usize::from(channel)]) {
+    fn microvolts(&mut self, io: &mut Io<'_>, channel: u8, reference: i64) -> i64 {
+        let pin = self.channels[usize::from(channel)];
+        match io.shared.pads.level(pin) {
             Level::Microvolts(microvolts) => microvolts.into(),
-            Level::Floating => self.noise.i64(0..reference),
+            Level::Floating => {
+                io.shared
+                    .warn(io.core, WarningKind::FloatingAnalogInput(pin));
+                self.noise.i64(0..reference)
+            }
         }
     }
 
     /// Computes a result, following the datasheet's "ADC Conversion Result".
-    fn convert(&mut self, io: &Io<'_>, (admux, mux5): (u8, bool)) -> u16 {
+    fn convert(&mut self, io: &mut Io<'_>, (admux, mux5): (u8, bool)) -> u16 {
         let reference = match (self.spec.reference)(admux) {
             // AREF is taken to be tied to the supply.
             AdcReference::Aref | AdcReference::Avcc => SUPPLY_MICROVOLTS.into(),

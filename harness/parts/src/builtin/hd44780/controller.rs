@@ -14,6 +14,8 @@ pub(super) struct Controller {
     /// The address counter, AC.
     address: u8,
     selects_cgram: bool,
+    /// The DDRAM address that was last written, until that is asked for.
+    written: Option<u8>,
     /// The I/D bit of Entry Mode Set.
     increments: bool,
     /// The S bit of Entry Mode Set.
@@ -33,6 +35,7 @@ impl Default for Controller {
             cgram: [0; CGRAM_BYTES],
             address: 0,
             selects_cgram: false,
+            written: None,
             increments: true,
             shifts_on_write: false,
             display_shift: 0,
@@ -80,7 +83,19 @@ impl Controller {
         }
     }
 
+    /// Returns where the last character was written, in the reading order of a module that is
+    /// `columns` wide, if one was since the last call.
+    pub(crate) fn take_written(&mut self, columns: usize) -> Option<usize> {
+        let address = self.written.take()?;
+        let (line, offset) = (
+            usize::from(address / SECOND_LINE),
+            usize::from(address % SECOND_LINE),
+        );
+        Some((offset / columns * 2 + line) * columns + offset % columns)
+    }
+
     pub fn write(&mut self, byte: u8) {
+        self.written = (!self.selects_cgram).then_some(self.address);
         if let Some(cell) = self.cell() {
             *cell = byte;
         }

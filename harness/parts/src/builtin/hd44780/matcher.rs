@@ -176,6 +176,11 @@ impl Matcher for LcdMatcher {
         })
     }
 
+    fn probe_settled(&self, view: View<'_>, at: Instant) -> Probe {
+        let redraws = &view.parts.get(self.part).redraws;
+        redraws.probe_settled(view.unknown_from(), at, |at| self.probe(view, at))
+    }
+
     fn observed(&self, view: View<'_>, at: Instant) -> String {
         let lcd = view.parts.get(self.part);
         let state = lcd.history.value_at(at);

@@ -8,13 +8,14 @@ mod wokwi;
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
+use avrig_config::units;
 use avrig_config::yaml::{Fields, Node};
 use avrig_sim::{Frequency, Instant, ResetCause};
 
 use self::bus::{Bus, Lines};
 use self::port::{Backpack, Pins};
 use crate::drawing::{TextStyle, Widget};
-use crate::history::SharedTimeline;
+use crate::history::{Redraws, SharedTimeline};
 use crate::i2c::{self, Connection};
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
 
@@ -62,6 +63,9 @@ pub(super) const ON_I2C: Kind = Kind::new(
 
 const MAX_CHARACTERS: u64 = 80;
 
+/// The time without a character that ends a redraw. Through a backpack, one takes about 1.3 ms.
+const REDRAW_PAUSE_MS: u64 = 5;
+
 #[derive(Clone)]
 struct Lcd {
     port: Port,
@@ -70,6 +74,7 @@ struct Lcd {
     columns: usize,
     rows: usize,
     history: SharedTimeline<DisplayState>,
+    redraws: Redraws,
 }
 
 /// The way in which the controller is connected to the chip.
@@ -120,6 +125,7 @@ impl Lcd {
                 is_on: false,
                 has_backlight: true,
             }),
+            redraws: Redraws::new(units::millis(REDRAW_PAUSE_MS, clock)),
             port,
             clock,
             columns,
@@ -148,6 +154,11 @@ impl Lcd {
                 }
             },
         };
+        match self.bus.controller.take_written(self.columns) {
+            Some(position) => self.redraws.note_write(position, context.moment),
+            None if state != *self.history.latest() => self.redraws.end(),
+            None => {}
+        }
         self.history.record(state, context.moment);
     }
 

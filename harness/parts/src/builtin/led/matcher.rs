@@ -38,6 +38,8 @@ struct PulseMatcher {
     /// is of blinking, which is judged on what is seen.
     brightness: Option<(f64, f64)>,
     timing: PeriodMatcher,
+    /// Whether it blinks so fast that its dark halves may look lit. What is emitted then counts too.
+    flickers: bool,
 }
 
 /// A test of what a pixel was told to show. A pixel dims itself, so there is no duty to measure.
@@ -112,6 +114,8 @@ pub(super) fn read(led: PartId<Led>, value: &Node, view: View<'_>) -> Result<Box
         colour,
         brightness: brightness.map(|share| (share, tolerance)),
         timing,
+        flickers: blinking
+            .is_some_and(|hertz| hertz * (1.0 + tolerance) * 2.0 * VISIBLE_GAP_MS as f64 >= 1000.0),
     }))
 }
 
@@ -233,9 +237,14 @@ impl Matcher for PixelMatcher {
 }
 
 impl PulseMatcher {
-    fn wave<'a>(&self, view: View<'a>) -> SquareWave<'a, Colour, impl Fn(Colour) -> Phase> {
+    /// Returns the LED's light as a square wave: as it is seen, or else as it is emitted.
+    fn wave<'a>(
+        &self,
+        view: View<'a>,
+        is_seen: bool,
+    ) -> SquareWave<'a, Colour, impl Fn(Colour) -> Phase> {
         let (led, wanted, blinks) = (view.parts.get(self.led), self.colour, self.blinks());
-        let (timeline, unknown_from) = match blinks {
+        let (timeline, unknown_from) = match is_seen {
             true => (led.seen(), led.unknown_from(view)),
             false => (&led.emitted, view.unknown_from()),
         };
@@ -284,7 +293,11 @@ impl Matcher for PulseMatcher {
                 until,
             },
             (Pattern::Pending(by), _) => Probe::Pending(by),
-            _ => self.timing.probe(&self.wave(view), at),
+            _ => self.timing.probe(&self.wave(view, self.blinks()), at),
+        };
+        let timing = match self.flickers {
+            true => timing.or(self.timing.probe(&self.wave(view, false), at)),
+            false => timing,
         };
         match self.colour {
             Some(_) if !self.blinks() => timing.and(self.state_matcher().probe(view, at)),
@@ -304,7 +317,10 @@ impl Matcher for PulseMatcher {
             colour: None,
             ..self.clone()
         };
-        match any_colour.wave(view).period_near(at, view.clock) {
+        match any_colour
+            .wave(view, self.blinks())
+            .period_near(at, view.clock)
+        {
             Some(period) if self.blinks() => {
                 format!("{state}, and blinking at {}", period.show_frequency())
             }

@@ -88,6 +88,15 @@ fn argument_count(command: u8) -> usize {
 }
 
 impl Controller {
+    /// Returns where the next byte of data goes, in the order in which memory is filled.
+    pub(crate) fn position(&self) -> usize {
+        let (column, page) = (usize::from(self.column), usize::from(self.page));
+        match self.addressing {
+            Addressing::Vertical => column * (ROWS / 8) + page,
+            _ => page * WIDTH + column,
+        }
+    }
+
     /// Takes one byte of a command, and executes the command once it is complete. Its arguments may
     /// come in later transfers.
     pub(crate) fn command_byte(&mut self, byte: u8) -> Result<(), ProtocolWarning> {

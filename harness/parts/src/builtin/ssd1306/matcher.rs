@@ -234,6 +234,11 @@ impl Matcher for ScreenMatcher {
         frames.probe(view.unknown_from(), at, |frame| self.expected.holds(frame))
     }
 
+    fn probe_settled(&self, view: View<'_>, at: Instant) -> Probe {
+        let redraws = &view.parts.get(self.part).redraws;
+        redraws.probe_settled(view.unknown_from(), at, |at| self.probe(view, at))
+    }
+
     fn observed(&self, view: View<'_>, at: Instant) -> String {
         let screen = view.parts.get(self.part);
         let frame = screen.frames.value_at(at);

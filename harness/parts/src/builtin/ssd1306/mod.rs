@@ -14,7 +14,7 @@ use avrig_sim::{Instant, ResetCause, Span};
 use self::controller::{Controller, ProtocolWarning};
 use self::frame::{Frame, ROWS, WIDTH};
 use crate::drawing::Widget;
-use crate::history::SharedTimeline;
+use crate::history::{Redraws, SharedTimeline};
 use crate::i2c::{self, Connection, Event, Slave};
 use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
 use crate::wokwi::{self, Builder, DiagramPart, Model};
@@ -40,6 +40,9 @@ pub(super) const KIND: Kind = Kind::new(
 const DEFAULT_ADDRESS: u8 = 0x3C;
 /// The interval at which a long transfer shows as it goes, about that of the panel's scan.
 const REFRESH_MS: u64 = 10;
+
+/// The time without new pixels that ends a redraw.
+const REDRAW_PAUSE_MS: u64 = REFRESH_MS + 5;
 /// The continuation bit (Co) of a control byte. If it is set, another control byte comes after one
 /// byte.
 const CONTROL_CO: u8 = 0x80;
@@ -57,6 +60,9 @@ struct Screen {
     refresh: Span,
     next_refresh: Instant,
     frames: SharedTimeline<Frame>,
+    redraws: Redraws,
+    /// Where the pixels that are not shown yet began.
+    written_from: Option<usize>,
 }
 
 fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
@@ -70,6 +76,8 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
         control: None,
         refresh: units::millis(REFRESH_MS, wiring.target.clock),
         next_refresh: Instant::NEVER,
+        redraws: Redraws::new(units::millis(REDRAW_PAUSE_MS, wiring.target.clock)),
+        written_from: None,
         frames: SharedTimeline::new(Frame::off(height.unwrap_or(ROWS))),
     }))
 }
@@ -84,6 +92,7 @@ impl Screen {
         self.control.take_if(|_| control & CONTROL_CO != 0);
         self.next_refresh = self.next_refresh.min(context.moment.now + self.refresh);
         if control & CONTROL_DC != 0 {
+            self.written_from.get_or_insert(self.controller.position());
             return self.controller.data_byte(byte);
         }
         match self.controller.command_byte(byte) {
@@ -111,6 +120,11 @@ impl Screen {
     fn record_frame(&mut self, context: &Context<'_>) {
         self.next_refresh = Instant::NEVER;
         let frame = self.controller.frame(self.frames.latest().height);
+        match self.written_from.take() {
+            Some(position) => self.redraws.note_write(position, context.moment),
+            None if frame != *self.frames.latest() => self.redraws.end(),
+            None => {}
+        }
         self.frames.record(frame, context.moment);
     }
 

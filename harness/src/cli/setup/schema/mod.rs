@@ -8,6 +8,7 @@ mod scenario;
 #[cfg(test)]
 mod tests;
 
+use avrig_config::allow::ABOUT_PINS;
 use avrig_config::keys::{self, Key, ValueType};
 use avrig_config::warning::WarningKind;
 use clap::{Args, ValueEnum};
@@ -144,6 +145,9 @@ fn condition_ref() -> Value {
 /// Describes the value of `allow`.
 fn warnings() -> Value {
     let names: Vec<&str> = WarningKind::NAMED.iter().map(|named| named.0).collect();
-    let name = scalar(&names);
-    json!({ "anyOf": [name, { "type": "array", "items": name }] })
+    let for_pins = mapping(&ABOUT_PINS.map(WarningKind::name), &[], |_| {
+        one_or_more(&scalar(&[]))
+    });
+    let entry = json!({ "anyOf": [scalar(&names), for_pins] });
+    json!({ "anyOf": [entry, { "type": "array", "items": entry }] })
 }
