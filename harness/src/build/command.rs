@@ -15,12 +15,18 @@ use super::{staleness, tool};
 
 /// The shell's exit status for a command that it cannot find.
 const COMMAND_NOT_FOUND: i32 = 127;
-/// The script that runs the command in `$1`, and stops at the first line or pipeline that fails.
+/// The script that runs the command in `$1`. It goes on after a line or a pipeline that fails, as
+/// `sh` does, but logs that after [`FAILED_MARK`].
 ///
 /// It is for bash, since Debian's `sh` has no `pipefail`. Status 141 is no failure: it is that of a
 /// program whose reader, such as `head`, has seen enough. With `xpg_echo`, `echo` takes escapes as
 /// in that `sh`.
-const SCRIPT: &str = r#"shopt -s xpg_echo; set -E -o pipefail; trap 'case $? in 141) ;; *) exit ;; esac' ERR; eval "shift; $1"; exit 0"#;
+const SCRIPT: &str = r#"shopt -s xpg_echo; set -E -o pipefail; exec 9>&2
+trap 'case $?:$BASH_COMMAND in 141:* | *:eval\ *) ;; *) printf "\nfailed in the build: %s\n" "$BASH_COMMAND" >&9 ;; esac' ERR
+eval "shift; $1"; exit $(($? == 141 ? 0 : $?))"#;
+
+/// The start of a line in which [`SCRIPT`] logs a command that failed.
+const FAILED_MARK: &str = "failed in the build: ";
 /// The file in the cache that says which sources the image was made from.
 const IMAGE_RECORD: &str = "image.json";
 
@@ -108,42 +114,47 @@ impl Recipe {
         }))
     }
 
-    /// Runs the command. Returns a warning if it succeeded after printing an error: the shell goes
-    /// on after a failure before `&&`, and so does `make -i`.
+    /// Runs the command. It fails if its last line does, or an earlier one that reports an error of
+    /// the compiler's. Any other failed line may be harmless, as a second `mkdir` is, and only warns.
     fn run(&self) -> Result<Option<Warning>> {
         let mut shell = Command::new("bash");
         shell
             .args(["-c", SCRIPT, "build", &self.command])
             .current_dir(&self.folder);
         let output = tool::run(&mut shell, "install bash")?;
-        let log = tool::combined_output(&output);
-        let default_help = match output.status.code() {
-            Some(0) => return Ok(ignored_error(&log)),
+        let log = strip_ansi(&tool::combined_output(&output));
+        let failed_line = log.lines().find_map(|line| line.strip_prefix(FAILED_MARK));
+        let error = log.lines().find(|line| is_compiler_error(line));
+        let is_shown = |line: &&str| !line.is_empty() && !line.starts_with(FAILED_MARK);
+        let shown = log.lines().filter(is_shown).collect::<Vec<_>>().join("\n");
+        let help = match output.status.code() {
             Some(COMMAND_NOT_FOUND) => "install the missing tool, or put it on the PATH",
-            _ if self.command.trim().contains(['\n', ';', '|']) => {
-                "mend what the build reports; put `|| true` after a command that may fail"
-            }
             _ => "mend what the build reports",
         };
-        let what = match self.command.trim() {
-            lines if lines.contains('\n') => "a line of `build`".to_owned(),
-            line => format!("`{line}`"),
+        if !output.status.success() {
+            let what = match self.command.trim() {
+                lines if lines.contains('\n') => "a line of `build`".to_owned(),
+                line => format!("`{line}`"),
+            };
+            return Err(tool::failed(&what, output.status, &shown, help));
+        }
+        let suspect =
+            Diagnostic::new("the build went on after an error, so its image may be an old one");
+        let suspect = match (failed_line, error) {
+            (None, None) => return Ok(None),
+            (Some(line), Some(_)) => {
+                let error = Diagnostic::new(format!("the firmware's build failed, at `{line}`"));
+                return Err(error.note(shown).help(help));
+            }
+            (Some(line), None) => suspect.note(format!("`{line}` failed")).help("mend that, or put `|| true` after a command that may fail"),
+            (None, Some(error)) => suspect.note(error).help("mend the error, and give each command a line of its own, so that its failure stops the build"),
         };
-        Err(tool::failed(&what, output.status, &log, default_help))
+        Ok(Some(Warning::new(WarningKind::StaleImage, suspect)))
     }
 }
 
-/// Returns a warning if the output of a build holds a compiler's or a linker's error.
-fn ignored_error(log: &str) -> Option<Warning> {
-    let log = strip_ansi(log);
-    let is_error = |line: &&str| {
-        line.starts_with("error:")
-            || [": error:", ": fatal error:", ": Error:"]
-                .iter()
-                .any(|mark| line.contains(mark))
-    };
-    let diagnostic = Diagnostic::new("the build went on after an error, so its image may be an old one")
-        .note(log.lines().find(is_error)?)
-        .help("mend the error, and give each command a line of its own, so that its failure stops the build");
-    Some(Warning::new(WarningKind::StaleImage, diagnostic))
+/// Returns whether a line of a build's output is an error of a compiler, a linker or `make`.
+fn is_compiler_error(line: &str) -> bool {
+    let marks = [": error:", ": fatal error:", ": Error:", ": *** "];
+    line.starts_with("error:") || marks.iter().any(|mark| line.contains(mark))
 }

@@ -268,7 +268,7 @@ fn a_source_added_anywhere_in_a_library_is_built() {
 }
 
 #[test]
-fn any_failed_command_of_a_build_fails_it() {
+fn no_failed_command_of_a_build_goes_unreported() {
     let project = Project::running("PORTB = LAMP");
     let build = |command: &str| {
         write_rig(
@@ -278,13 +278,21 @@ fn any_failed_command_of_a_build_fails_it() {
         test(&project, "{ D13: high }")
     };
     for command in [
-        "false\ntrue",
-        "false; true",
+        "avr-gcc -c missing.c\ntrue",
+        "avr-gcc -c missing.c 2>&1 | cat; true",
+        "make missing\ntrue",
         "false | cat",
-        "(false; true)",
         "true\nfalse && true",
     ] {
         build(command).refuses("build failed");
+    }
+    for command in [
+        "mkdir .\ntrue",
+        "false; true",
+        "false | cat\ntrue",
+        "(false; true) 2>/dev/null",
+    ] {
+        build(command).ends_with(0, "`allow: [stale-image]`");
     }
     for command in [
         "false || true\ntrue",
