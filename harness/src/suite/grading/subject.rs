@@ -64,15 +64,13 @@ impl Subject<'_> {
 
     /// Runs the scenarios that reach a mutant, until one catches it or the effort is spent.
     ///
-    /// Cheap scenarios go first, but one that runs the instruction 100 times as often may cost 10
+    /// Cheap scenarios go first, but one that runs the instruction 10,000 times as often may cost 10
     /// times as much. So a search that is all about this code is not left until last.
     pub fn judge(&self, mutation: &Mutation, options: &Options, effort: Duration) -> Outcome {
         let runs = |index: usize| self.baselines[index].runs(mutation.address);
         let mut order: Vec<usize> = (0..self.cases.len()).collect();
         order.retain(|&index| runs(index) > 0);
-        order.sort_by_key(|&index| {
-            u128::from(self.baselines[index].cost.0).pow(2) / u128::from(runs(index))
-        });
+        order.sort_by_key(|&index| self.baselines[index].cost.0 / runs(index).isqrt().isqrt());
         let mutant = (self.image).with_instruction(mutation.address, mutation.opcode);
         self.run_in_turn(mutant, &order, options, effort)
     }
