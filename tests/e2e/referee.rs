@@ -172,3 +172,13 @@ fn play_fails_if_the_wrong_side_has_opened() {
         .steps("- wait: 100ms\n- { play: [5], firmware-plays: O, first: X }")
         .fails("X was to start, but O has");
 }
+
+#[test]
+fn look_ahead_fails_on_a_missed_block_unless_that_move_may_be_random() {
+    // O takes the lowest free cell, so 1 and then 2, where only 6 blocks.
+    let project = console_with("ready", "ready");
+    let with = |keys| project.steps(&format!("- {{ play: [4, 5], firmware-plays: O, {keys} }}"));
+    with("look-ahead: 1").passes();
+    with("look-ahead: 2, random-moves: 1").fails("cell 6 wins sooner or loses later");
+    with("look-ahead: 2, random-moves: 2").passes();
+}

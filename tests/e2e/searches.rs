@@ -359,6 +359,14 @@ fn searches_that_could_not_mean_anything_are_refused() {
             "no reply that could be optimal",
         ),
         (
+            "explore: { look-ahead: 2 }",
+            "no reply that could look ahead",
+        ),
+        (
+            "explore: { firmware-plays: O, random-moves: 2 }",
+            "no reply is judged",
+        ),
+        (
             "explore: { inputs: [key1, key2], depth: 60 }",
             "more than 100000000 sequences",
         ),

@@ -43,6 +43,8 @@ const PLAY_KEYS: &[Key] = &[
     play::FIRST,
     play::NEVER,
     play::OPTIMAL,
+    play::LOOK_AHEAD,
+    play::RANDOM_MOVES,
     play::REPLY_WITHIN,
     HOLD,
     GAP,

@@ -7,6 +7,7 @@ mod api;
 mod drawing;
 mod explore;
 mod glitch;
+mod look_ahead;
 mod play;
 mod referee;
 mod rules;

@@ -27,6 +27,8 @@ pub(crate) const KIND: StepKind = StepKind::new(
     REPLY_WITHIN,
     NEVER,
     OPTIMAL,
+    LOOK_AHEAD,
+    RANDOM_MOVES,
     STRICT,
     GAME,
     HOLD,
@@ -47,6 +49,16 @@ pub(super) const OPTIMAL: Key = Key::optional(
     "optimal",
     ValueType::Text,
     "Whether a reply must keep the position's value",
+);
+pub(super) const LOOK_AHEAD: Key = Key::optional(
+    "look-ahead",
+    ValueType::Number,
+    "Within how many plies a reply must win soonest or lose latest",
+);
+pub(super) const RANDOM_MOVES: Key = Key::optional(
+    "random-moves",
+    ValueType::Number,
+    "How many of the firmware's first moves need not be good",
 );
 const STRICT: Key = Key::optional(
     "strict",
@@ -74,6 +86,10 @@ pub(super) struct Play {
     pub never: Vec<Outcome>,
     /// Whether a reply that worsens the position's value fails the step.
     pub optimal: bool,
+    /// The plies within which a reply must win as early, or lose as late, as any other.
+    pub look_ahead: Option<i8>,
+    /// The number of the firmware's first moves that `optimal` and `look_ahead` do not judge.
+    pub random_moves: usize,
     /// Whether a mark that vanishes, changes colour or only flashes fails the step.
     pub strict: bool,
 }
@@ -119,6 +135,20 @@ impl Play {
                 .help("say which side is the firmware's with `firmware-plays`")),
             optimal => Ok(optimal),
         })?;
+        let look_ahead = fields.read("look-ahead", |node| match firmware_plays {
+            Some(_) => Ok(node.whole_number("a number of plies", 1..=9)? as i8),
+            None => Err(node
+                .error("two people play here, so there is no reply that could look ahead")
+                .help("say which side is the firmware's with `firmware-plays`")),
+        })?;
+        let random_moves = fields.read("random-moves", |node| {
+            match optimal == Some(true) || look_ahead.is_some() {
+                true => Ok(node.whole_number("a number of moves", 0..=3)? as usize),
+                false => Err(node
+                    .error("no reply is judged here, so none needs to be excused")
+                    .help("add `optimal` or `look-ahead`, or remove this key")),
+            }
+        })?;
         let never = fields.read("never", |outcomes| {
             outcomes
                 .one_or_more("outcome")?
@@ -135,6 +165,8 @@ impl Play {
             press: PressTiming::read(fields, clock)?,
             never: never.unwrap_or_default(),
             optimal: optimal.unwrap_or(false),
+            look_ahead,
+            random_moves: random_moves.unwrap_or(0),
             strict: false,
         })
     }

@@ -8,6 +8,7 @@ use avrig_parts::history::Probe;
 use avrig_parts::{Illustration, Part};
 use avrig_sim::{Instant, Span};
 
+use super::look_ahead::best_replies;
 use super::play::Play;
 use super::referee::Referee;
 use super::rules::{Mark, Outcome, Position};
@@ -139,7 +140,7 @@ fn press_cell(
     })
 }
 
-/// Judges a turn by the keys `optimal` and `never`.
+/// Judges a turn by the keys `optimal`, `look-ahead` and `never`.
 fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
     let fail = |rule, diagnostic| {
         Err(game_failure(
@@ -151,12 +152,9 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
             None,
         ))
     };
-    if let Some((cell, side)) = turn
-        .position
-        .marks_since(turn.before_reply)
-        .next()
-        .filter(|_| play.optimal)
-    {
+    let reply = turn.position.marks_since(turn.before_reply).next();
+    let reply = reply.filter(|_| turn.before_reply.mark_count() / 2 >= play.random_moves);
+    if let Some((cell, side)) = reply.filter(|_| play.optimal) {
         let (before, after) = (turn.before_reply.value(), turn.position.value());
         if after.score_for(side) < before.score_for(side) {
             let word =
@@ -181,6 +179,18 @@ fn judge_turn(session: &Session, play: &Play, turn: Turn) -> StepResult<Turn> {
                 Diagnostic::new(diagnostic)
                     .note(format!("an optimal reply is cell {}", better.join(" or "))),
             );
+        }
+    }
+    if let (Some((cell, side)), Some(plies)) = (reply, play.look_ahead) {
+        let best = best_replies(turn.before_reply, side, plies);
+        if !best.contains(&cell) {
+            let best: Vec<String> = best.iter().map(|cell| (cell + 1).to_string()).collect();
+            let diagnostic = Diagnostic::new(format!(
+                "{side} on cell {} is not the best reply within `look-ahead: {plies}`",
+                cell + 1
+            ));
+            let note = format!("cell {} wins sooner or loses later", best.join(" or "));
+            return fail("look-ahead", diagnostic.note(note));
         }
     }
     match turn
