@@ -1,4 +1,4 @@
-name: Easy plays legally and in time, moving second and first
+name: Easy is perfect from its third move and is in time, moving second and first
 budget:
   functions: { choose_move: 50ms }
   stack: 1100
@@ -10,6 +10,6 @@ steps:
   - wait: 100ms
   - press: [start]
   - wait: 200ms
-  - explore: { firmware-plays: O, first: X, reply-within: 500ms, hold: 54ms, gap: 14ms }
+  - explore: { firmware-plays: O, first: X, look-ahead: 9, random-moves: 2, reply-within: 500ms, hold: 54ms, gap: 14ms }
   - press: [start, cell1, start]
-  - explore: { firmware-plays: O, first: O, reply-within: 500ms, hold: 54ms, gap: 14ms }
+  - explore: { firmware-plays: O, first: O, look-ahead: 9, random-moves: 2, reply-within: 500ms, hold: 54ms, gap: 14ms }

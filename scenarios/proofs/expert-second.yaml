@@ -10,4 +10,5 @@ steps:
       first: X
       never: [X wins]
       optimal: true
+      look-ahead: 9
       reply-within: 500ms
