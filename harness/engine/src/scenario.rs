@@ -103,6 +103,7 @@ impl Scenario {
         let last_step = self.steps.last().and_then(Step::place);
         session
             .finish()
+            .and_then(|()| session.check_host_time())
             .map_err(|failure| failure.amend(|diagnostic| diagnostic.at(last_step)))
     }
 }

@@ -11,7 +11,7 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::Node;
 use avrig_sim::{Instant, Span};
 
-use super::{Limits, Meter, RunState, SavedSession, Session, Snapshots, StepResult};
+use super::{Meter, RunState, SavedSession, Session, Snapshots, StepResult};
 use crate::bench::Bench;
 use crate::write;
 
@@ -97,15 +97,11 @@ impl Cause {
 }
 
 impl Session {
-    /// Makes a session for a control run on this bench.
-    pub(super) fn for_control(bench: Bench) -> Self {
-        let limits = Limits {
-            verdict_only: true,
-            ..Limits::default()
-        };
+    /// Makes a session for a control run on this bench. `meter` is that of the real run.
+    pub(super) fn for_control(bench: Bench, meter: &Meter) -> Self {
         Self {
             makes_control_runs: false,
-            meter: Meter::start(limits, None),
+            meter: meter.of_control_run(),
             ..Self::new(bench, Snapshots::default())
         }
     }
@@ -236,7 +232,7 @@ impl Session {
     /// Returns whether a check passes on a chip that does nothing. Such a check, as of `alarm: off`,
     /// says that nothing else has happened.
     fn holds_at_rest(&self, check: &Check<'_>) -> bool {
-        let mut idle = Self::for_control(self.bench.idle_twin());
+        let mut idle = Self::for_control(self.bench.idle_twin(), &self.meter);
         idle.bench.instruments.budget = None;
         (check.repeat)(&mut idle).unwrap_or(false)
     }
@@ -270,7 +266,7 @@ impl Session {
     pub(super) fn control_from(&mut self, saved: &Arc<SavedSession>) -> (&mut Self, &Bench) {
         let control = self.control.get_or_insert_with(|| {
             Box::new(Control {
-                session: Self::for_control(self.bench.twin()),
+                session: Self::for_control(self.bench.twin(), &self.meter),
                 from: None,
             })
         });

@@ -29,7 +29,10 @@ impl Session {
                     .covers(WarningKind::PassesWithoutFirmware, None)
             {
                 true => IdleRun::Over,
-                false => IdleRun::Passing(Box::new(Self::for_control(self.bench.idle_twin()))),
+                false => IdleRun::Passing(Box::new(Self::for_control(
+                    self.bench.idle_twin(),
+                    &self.meter,
+                ))),
             };
         }
         if let IdleRun::Passing(idle) = &mut self.idle

@@ -47,6 +47,23 @@ struct Account {
     progress: Progress,
 }
 
+impl Account {
+    fn check_host_time(&self) -> Result<(), Diagnostic> {
+        let Some(limit) = self
+            .limits
+            .host_time
+            .filter(|&limit| self.began.elapsed() > limit)
+        else {
+            return Ok(());
+        };
+        let error = Diagnostic::new(format!(
+            "this scenario took more than its time limit of {} s on the host",
+            decimal(limit.as_secs_f64(), 6)
+        ));
+        Err(error.help("shorten it, or raise --time-limit"))
+    }
+}
+
 impl Meter {
     /// Starts the clock. With a `title`, a long run shows its progress on a terminal.
     pub fn start(limits: Limits, title: Option<String>) -> Self {
@@ -55,6 +72,21 @@ impl Meter {
             began: time::Instant::now(),
             cycles: AtomicU64::new(0),
             progress: Progress::spinner(title),
+        }))
+    }
+
+    /// Makes the meter of a control run. That has the same deadline on the host, but its cycles are
+    /// not the scenario's.
+    pub(super) fn of_control_run(&self) -> Self {
+        Self::of(Arc::new(Account {
+            limits: Limits {
+                cycles: None,
+                verdict_only: true,
+                ..self.account.limits
+            },
+            began: self.account.began,
+            cycles: AtomicU64::new(0),
+            progress: Progress::spinner(None),
         }))
     }
 
@@ -94,15 +126,7 @@ impl Meter {
         account.progress.tick_with(emulated);
 
         self.events = EVENTS_PER_CHECK;
-        if let Some(limit) = account.limits.host_time
-            && account.began.elapsed() > limit
-        {
-            let error = Diagnostic::new(format!(
-                "this scenario took more than its time limit of {} s on the host",
-                decimal(limit.as_secs_f64(), 6)
-            ));
-            return Err(error.help("shorten it, or raise --time-limit"));
-        }
+        account.check_host_time()?;
         if account.limits.cycles.is_some_and(|limit| total > limit) {
             return Err(Diagnostic::new("this scenario used up its cycles"));
         }
@@ -130,6 +154,13 @@ impl Drop for Meter {
 }
 
 impl Session {
+    /// Fails if the time on the host is up. A run ends with this, since the limit may have stopped
+    /// only a control run.
+    pub(crate) fn check_host_time(&self) -> StepResult {
+        let checked = self.meter.account.check_host_time();
+        checked.map_err(|error| self.failure_now(FailureKind::TimeLimit, error))
+    }
+
     /// Runs the bench to its next event or to `limit`, unless the meter stops it first.
     ///
     /// A long quiet stretch is run in slices. The caller never sees the end of one, so slices change
