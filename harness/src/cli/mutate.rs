@@ -78,7 +78,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         effort: arguments.effort,
         jobs: arguments.jobs.unwrap_or_else(ThreadBudget::host_threads),
     };
-    let graded = suite::grade(&chosen_cases(arguments, &options)?, &options, &plan)?;
+    let cases = chosen_cases(arguments, &options)?;
+    let graded = suite::grade(&cases, &options, &plan, &terminal::print_warning)?;
     terminal::print(&grade::render(&graded));
     if let Some(path) = &arguments.json {
         files::write(path, &grade::to_json(&graded))?;

@@ -43,7 +43,7 @@ pub fn mutants(image: &Image, executed: &[u32], project: &Path) -> Vec<Mutant> {
     let locate = |mutation: Mutation| {
         let mut frames = symbols.locations(mutation.address);
         for frame in &mut frames {
-            frame.function = frame.function.as_deref().map(without_parameters);
+            frame.function = frame.function.as_deref().map(short_name);
         }
         // With link-time optimisation, only the symbol has a method's class.
         if let (Some(outermost), Some(name)) =
@@ -72,15 +72,6 @@ pub fn mutants(image: &Image, executed: &[u32], project: &Path) -> Vec<Mutant> {
     };
     let mutations = image.mutations(&symbols.function_extents(), executed);
     mutations.into_iter().map(locate).collect()
-}
-
-/// Drops the parameters and a compiler's suffix from a name that is already demangled.
-fn without_parameters(name: &str) -> String {
-    // A name such as `f` would be demangled once more, as a type.
-    match name.contains(['(', '.']) {
-        true => short_name(name),
-        false => name.to_owned(),
-    }
 }
 
 impl Mutant {

@@ -3,6 +3,7 @@
 mod subject;
 mod trial;
 
+use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::counted;
+use avrig_config::warning::WarningSink;
 use avrig_engine::mutation::{Grade, GradedImage, Mutant, Outcome};
 use avrig_engine::progress::Progress;
 use avrig_engine::session::ThreadBudget;
@@ -32,7 +34,12 @@ pub(crate) struct Plan {
 }
 
 /// Grades the cases. It is an error if one fails unmutated, or if there is no mutant to run.
-pub(crate) fn grade(cases: &[Case], options: &Options, plan: &Plan) -> Result<Grade> {
+pub(crate) fn grade(
+    cases: &[Case],
+    options: &Options,
+    plan: &Plan,
+    warn: WarningSink<'_>,
+) -> Result<Grade> {
     let mut subjects = subject::group(cases)?;
     // A misspelt name is reported before anything runs. Without symbols, only a run finds all code.
     if subjects.iter().all(|subject| subject.image.elf().is_some()) {
@@ -46,6 +53,15 @@ pub(crate) fn grade(cases: &[Case], options: &Options, plan: &Plan) -> Result<Gr
     for subject in &mut subjects {
         subject.baselines = baselines(subject, options, plan.jobs)?;
     }
+
+    let mut reported = HashSet::new();
+    let warnings = subjects
+        .iter()
+        .flat_map(|subject| &subject.baselines)
+        .flat_map(|baseline| &baseline.warnings);
+    warnings
+        .filter(|warning| reported.insert(&warning.diagnostic))
+        .for_each(warn);
 
     let listed: Vec<Vec<Mutant>> = subjects.iter().map(Subject::mutants).collect();
     plan.check(&listed.concat())?;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::Result;
 use avrig_config::text::display_path;
+use avrig_config::warning::Warning;
 use avrig_engine::profile::Coverage;
 use avrig_engine::session::{Limits, Meter, ThreadBudget};
-use avrig_engine::verdict::Failure;
+use avrig_engine::verdict::{Failure, Verdict};
 use avrig_sim::{Image, Span};
 
 use crate::suite::{Case, Options};
@@ -25,6 +26,8 @@ pub(super) struct Baseline {
     pub cost: Span,
     /// How often the instruction at each word ran.
     counts: Vec<u64>,
+    /// Its warnings, such as that of a stale image.
+    pub warnings: Vec<Warning>,
 }
 
 impl Baseline {
@@ -37,18 +40,19 @@ impl Baseline {
         };
         let path = display_path(&case.path);
         let meter = Meter::start(limits(None), Some(path.clone()));
-        match run(case, options, None, meter) {
-            (None, cost) => Ok(Self {
-                cost,
-                counts: coverage.take_counts(),
-            }),
-            (Some(failure), _) => Err(failure
-                .diagnostic
-                .note(format!(
-                    "{path} does not pass on the unmutated firmware, so it would seem to catch every mutant"
-                ))
-                .help("mend it, or leave it out with --exclude; `avrig test` shows the whole failure")),
+        let (verdict, cost) = run(case, options, None, meter);
+        if let Some(failure) = verdict.failure {
+            let note = format!(
+                "{path} does not pass on the unmutated firmware, so it would seem to catch every mutant"
+            );
+            let help = "mend it, or leave it out with --exclude; `avrig test` shows the failure";
+            return Err(failure.diagnostic.note(note).help(help));
         }
+        Ok(Self {
+            cost,
+            counts: coverage.take_counts(),
+            warnings: verdict.warnings,
+        })
     }
 
     /// Returns how often the instruction at a byte address ran.
@@ -70,7 +74,8 @@ pub(super) fn run_mutant(
         ..options.clone()
     };
     let meter = Meter::start(limits(Some(cycles)), None);
-    run(case, options, Some(Arc::clone(mutant)), meter)
+    let (verdict, spent) = run(case, options, Some(Arc::clone(mutant)), meter);
+    (verdict.failure, spent)
 }
 
 fn limits(cycles: Option<Span>) -> Limits {
@@ -86,10 +91,10 @@ fn run(
     mut options: Options,
     mutant: Option<Arc<Image>>,
     meter: Meter,
-) -> (Option<Box<Failure>>, Span) {
+) -> (Verdict, Span) {
     options.trial = Some(Trial {
         mutant,
         meter: meter.clone(),
     });
-    (case.run(&options).failure, meter.total())
+    (case.run(&options), meter.total())
 }
