@@ -12,3 +12,4 @@ steps:
     after: 9997ms
     within: 10001ms
   - expect: { serial: "result O wins on time" }
+    allow: passes-without-input

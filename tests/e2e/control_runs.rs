@@ -105,8 +105,10 @@ fn checks_that_do_not_claim_the_inputs_effect_are_fair() {
         "- set: { D4: low }\n- wait: 5ms\n- set: { D4: high }\n- expect: { serial: ok }",
         // The check counts from an earlier input.
         "- { send: x, id: asked }\n- wait: 5ms\n- set: { D5: low }\n- { expect: { lamp: off }, since: asked, within: 1s }",
-        // What a reset brings back is no answer to the input before it.
-        "- set: { D5: low }\n- reset\n- expect: { serial: ready }",
+        // One check after the reset shows the effect.
+        "- down: go\n- reset\n- expect: { serial: ready }\n- expect: { lamp: on }",
+        // The pin comes back to where it is all along without the input.
+        "- press: go\n- expect: { serial: ok }\n- expect: { D13: low }",
     ] {
         project.steps(&format!("{READY}{steps}")).warns(&[]);
     }
@@ -127,6 +129,64 @@ fn each_check_after_an_input_and_each_round_is_judged() {
 }
 
 #[test]
+fn no_other_check_excuses_one_on_a_lamp_that_is_stuck() {
+    let project = after_ready(r#"PORTB = LAMP; AWAIT_PRESS(); print("ok")"#);
+    for (first, second) in [
+        ("expect: { serial: ok, lamp: on }", "expect: { lamp: on }"),
+        (
+            "{ expect: { serial: ok }, since: before, within: 1s }",
+            "expect: { lamp: on }",
+        ),
+        (
+            "{ expect: { rgb: off }, for: 10ms }",
+            "{ expect: { lamp: on }, within: 0ms }",
+        ),
+    ] {
+        let steps = format!(
+            "- {{ expect: {{ serial: ready }}, id: before }}\n- wait: 30ms\n- press: go\n- {first}\n- {second}"
+        );
+        project.steps(&steps).warns(&[(WITHOUT_INPUT, 6)]);
+    }
+}
+
+#[test]
+fn a_control_run_that_waits_longer_keeps_what_the_next_check_needs() {
+    // The count goes on every 0.1 ms, and the lamp lights at 10,000 if the button was pressed.
+    let project = Project::with_source(PARTS, "volatile uint16_t count;
+        int main(void) { DDRB = 0x27; for (;; count++) { _delay_us(100); if (count == 10000 && bit_is_clear(PIND, PD2)) PORTB = LAMP; } }");
+    project.steps("- wait: 1ms\n- down: go\n- { expect: { lamp: on }, within: 2s }\n- expect: { $count: 10005 }").warns(&[(WITHOUT_INPUT, 5)]);
+}
+
+#[test]
+fn a_variable_that_keeps_its_initial_value_needs_no_firmware() {
+    let project = Project::with_source(
+        PARTS,
+        "volatile uint8_t errors, level = 7, begun; int main(void) { begun = 1; for (;;) {} }",
+    );
+    let stays = |variables| format!("- wait: 1ms\n- {{ expect: {variables}, for: 10ms }}");
+    project
+        .steps(&stays("{ $errors: 0, $level: 7 }"))
+        .warns(&[(WITHOUT_FIRMWARE, 3)]);
+    project
+        .steps(&stays("{ $errors: 0, $begun: 1 }"))
+        .warns(&[]);
+}
+
+#[test]
+fn the_time_limit_stops_a_control_run_too() {
+    // Without the press it computes for ever, and with it the hours pass at once.
+    let project =
+        after_ready("while (bit_is_set(PIND, PD2)) GPIOR0 += TCNT0 + GPIOR1++; PORTB = LAMP");
+    project.write(
+        "s.yaml",
+        format!("steps:\n{READY}- press: go\n- wait: 1000min\n- expect: {{ lamp: on }}"),
+    );
+    project
+        .avrig(&["test", "s.yaml", "--time-limit", "1s"])
+        .fails("time limit");
+}
+
+#[test]
 fn a_step_allows_a_warning_for_itself_alone() {
     let check = "- expect: { serial: ok }\n  within: 50ms";
     deaf()
@@ -134,6 +194,19 @@ fn a_step_allows_a_warning_for_itself_alone() {
             "{READY}- send: x\n{check}\n  allow: {WITHOUT_INPUT}\n- send: x\n{check}"
         ))
         .warns(&[(WITHOUT_INPUT, 9)]);
+    let allow = format!("allow: {WITHOUT_INPUT}");
+    let project = deaf();
+    project
+        .steps(&format!("{READY}- {{ send: x, {allow} }}\n{check}"))
+        .warns(&[]);
+    project
+        .steps(&format!(
+            "{READY}- {{ repeat: 2, {allow}, steps: [send: x, expect: {{ lamp: on }}] }}"
+        ))
+        .warns(&[]);
+    project
+        .steps(&format!("{READY}- {{ send: x, allow: timing }}"))
+        .refuses("`timing` is not about a step");
 }
 
 #[test]
@@ -215,6 +288,8 @@ fn a_program_that_works_in_interrupts_has_not_hung() {
         int main(void) { DDRB = 0x27; EICRA = 2; EIMSK = 1; serial_begin(); print("ready\n"); sei(); for (;;) {} }"#,
     );
     for steps in [
+        "- press: go\n- expect: { lamp: on }",
+        "- press: go\n- expect: { lamp: on }\n- wait: 1s",
         "- press: go\n- wait: 1s",
         "- monkey: { inputs: go, presses: 3, runs: 2 }",
     ] {
@@ -222,6 +297,38 @@ fn a_program_that_works_in_interrupts_has_not_hung() {
             .scenario(&format!("never: {{ rgb: red }}\nsteps:\n{READY}{steps}"))
             .warns(&[]);
     }
+}
+
+#[test]
+fn a_hang_at_the_first_press_is_reported_though_interrupts_go_on() {
+    let project = Project::with_source(
+        PARTS,
+        r#"volatile uint8_t ticks; ISR(TIMER0_OVF_vect) { ticks++; }
+        int main(void) { DDRB = 0x27; serial_begin(); print("ready\n"); TCCR0B = 3; TIMSK0 = 1; sei(); AWAIT_PRESS(); PORTB = LAMP; for (;;) {} }"#,
+    );
+    for steps in [
+        "press: [go, go]",
+        "monkey: { inputs: go, presses: 3, runs: 2 }",
+        "explore: { inputs: go, depth: 2, then: [expect: { lamp: on }] }",
+    ] {
+        project
+            .scenario(&format!("never: {{ rgb: red }}\nsteps:\n{READY}- {steps}"))
+            .ends_with(0, "had come to a stop");
+    }
+}
+
+#[test]
+fn what_survives_a_power_cycle_must_come_from_the_input() {
+    let saves = |is_lit| {
+        after_ready(&format!(
+            "if ({is_lit}) PORTB = LAMP; AWAIT_PRESS(); eeprom_update_byte(0, 1)"
+        ))
+    };
+    let steps = format!(
+        "{READY}- press: go\n- power-cycle\n- expect: {{ serial: ready }}\n- expect: {{ lamp: on }}"
+    );
+    saves("eeprom_read_byte(0) == 1").steps(&steps).warns(&[]);
+    saves("1").steps(&steps).warns(&[(WITHOUT_INPUT, 6)]);
 }
 
 #[test]
@@ -277,6 +384,9 @@ fn the_rust_api_makes_control_runs_too() -> Result<(), Error> {
     allowed.finish()?;
 
     let mut dark = bench(&sound)?;
+    let at_power_on = dark.save()?;
+    dark.wait(ms(1))?;
+    dark.restore(&at_power_on)?;
     dark.never("rgb", "red")?;
     dark.wait(ms(10))?;
     assert!(dark.warnings()[0].contains("a chip that does nothing"));

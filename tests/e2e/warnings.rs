@@ -158,6 +158,9 @@ fn a_rig_a_scenario_or_a_flag_allows_a_warning_by_its_name() {
     project
         .scenario(&format!("allow: {{ timing: D4 }}\n{LIT}"))
         .refuses("`timing` is not about a pin");
+    project
+        .scenario(&format!("allow: {{ floating-input: A9 }}\n{LIT}"))
+        .refuses("A9");
 
     project.write(
         "avrig.yaml",

@@ -11,6 +11,15 @@ pub const ALLOW: Key = Key::optional("allow", ValueType::Warnings, "The warnings
 /// The kinds of warning that are about a pin, and so can be allowed for single pins.
 pub const ABOUT_PINS: [WarningKind; 2] = [WarningKind::FloatingInput, WarningKind::Contention];
 
+/// The kinds of warning that point at a step, and so can be allowed beside one.
+const ABOUT_STEPS: [WarningKind; 5] = [
+    WarningKind::PassesWithoutInput,
+    WarningKind::PassesWithoutFirmware,
+    WarningKind::Unresponsive,
+    WarningKind::SeenInPassing,
+    WarningKind::SearchLimit,
+];
+
 /// The warnings that are accepted.
 #[derive(Clone, Default)]
 pub struct Allowed(Vec<Rule>);
@@ -25,8 +34,8 @@ struct Rule {
 
 impl Allowed {
     /// Reads the value of `allow`, if there is one: an entry, or a list of them. An entry is a name,
-    /// or a mapping from names to pins.
-    pub fn read(value: Option<&Node>) -> Result<Self> {
+    /// or a mapping from names to pins. `name_pin` gives the name that warnings have for a pin.
+    pub fn read(value: Option<&Node>, name_pin: impl Fn(&Node) -> Result<String>) -> Result<Self> {
         let mut rules = Vec::new();
         let read_kind = |name: &Node| name.choice("a warning", WarningKind::NAMED);
         let mut add = |kind, pin| {
@@ -55,11 +64,32 @@ impl Allowed {
                     ));
                 }
                 for pin in entry.value.one_or_more("pin")? {
-                    add(kind, Some(pin.text("a pin")?.to_owned()));
+                    add(kind, Some(name_pin(pin)?));
                 }
             }
         }
         Ok(Self(rules))
+    }
+
+    /// Reads names alone, as from the command line.
+    pub fn named<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Result<Self> {
+        let names = Node::of_list(names.into_iter().map(|name| Node::of_text(name.as_ref())));
+        Self::read(Some(&names), |pin| Ok(pin.summary()))
+    }
+
+    /// Reads the value of `allow` beside a step.
+    pub fn read_for_step(value: &Node) -> Result<Self> {
+        let allowed = Self::read(Some(value), |pin| Ok(pin.summary()))?;
+        match allowed
+            .0
+            .iter()
+            .find(|rule| !ABOUT_STEPS.contains(&rule.kind))
+        {
+            Some(rule) => Err(value
+                .error(format!("`{}` is not about a step", rule.kind.name()))
+                .help("allow it at the top of the scenario, or in the rig")),
+            None => Ok(allowed),
+        }
     }
 
     /// Accepts these kinds only in warnings that point at `place`.

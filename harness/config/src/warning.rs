@@ -103,11 +103,9 @@ impl Warning {
         }
     }
 
-    /// Returns whether `name` is a word of what it is about, as `A0` and `PC0` are of `A0 (PC0)`.
-    pub(crate) fn is_about(&self, name: &str) -> bool {
-        self.subject
-            .split([' ', '(', ')'])
-            .any(|word| !word.is_empty() && word.eq_ignore_ascii_case(name))
+    /// Returns whether it is about this subject.
+    pub(crate) fn is_about(&self, subject: &str) -> bool {
+        self.subject == subject
     }
 
     /// Changes the message.

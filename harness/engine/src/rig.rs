@@ -43,6 +43,11 @@ impl Rig {
         Ok(rig)
     }
 
+    /// Reads the value of `allow` in a rig or a scenario, if there is one.
+    pub fn read_allowed(&self, value: Option<&Node>) -> Result<Allowed> {
+        Allowed::read(value, |pin| Ok(self.target.name_of(self.target.pin(pin)?)))
+    }
+
     /// Makes a rig with nothing wired to its chip.
     pub fn bare(target: Target) -> Self {
         Self {

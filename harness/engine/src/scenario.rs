@@ -64,7 +64,7 @@ impl Scenario {
 
         let budget = fields.read("budget", |budget| Budget::read(budget, rig.target.clock))?;
         let mut reader = StepReader::new(rig, kinds, Some(path));
-        reader.allowed = Allowed::read(fields.get("allow"))?;
+        reader.allowed = rig.read_allowed(fields.get("allow"))?;
         let list = fields.require("steps")?;
         let steps = reader.read_list(list)?;
         step::check_last(&steps)?;

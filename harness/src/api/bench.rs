@@ -92,7 +92,7 @@ impl Bench {
     /// # Errors
     /// Fails if no warning has that name.
     pub fn allow(&mut self, warning: &str) -> Result<(), Error> {
-        let allowed = Allowed::read(Some(&Node::of_text(warning))).map_err(bad_input)?;
+        let allowed = Allowed::named([warning]).map_err(bad_input)?;
         self.session.allowed.add(&allowed);
         Ok(())
     }
@@ -244,7 +244,7 @@ impl Bench {
         let names =
             (!parts.is_empty()).then(|| Node::of_list(parts.iter().copied().map(Node::of_text)));
         let shown = shown_parts(names.as_ref(), &self.rig).map_err(bad_input)?;
-        self.judge(|session| session.checked_picture(&shown, &|| "a picture".to_owned(), None))
+        self.judge(|session| session.picture(&shown, &|| "a picture".to_owned(), None))
     }
 
     /// Pulses the reset pin. RAM is kept, and an EEPROM write that has begun finishes.
@@ -311,6 +311,7 @@ impl Bench {
         if !self.is_over {
             self.judge(Session::conclude_nevers)?;
         }
+        self.session.forget_input();
         self.session.restore(&saved.session);
         self.is_over = false;
         Ok(())

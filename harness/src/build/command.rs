@@ -15,15 +15,22 @@ use super::{staleness, tool};
 
 /// The shell's exit status for a command that it cannot find.
 const COMMAND_NOT_FOUND: i32 = 127;
-/// The script that runs the command in `$1`. It goes on after a line or a pipeline that fails, as
-/// `sh` does, but logs that after [`FAILED_MARK`].
+/// The script that runs the command in `$1`, with the exit status that `sh` would give. It logs
+/// after [`FAILED_MARK`] each line that fails, and each pipeline whose first command does.
 ///
-/// It is for bash, since Debian's `sh` has no `pipefail`. Status 141 is no failure: it is that of a
-/// program whose reader, such as `head`, has seen enough. With `xpg_echo`, `echo` takes escapes as
-/// in that `sh`.
-const SCRIPT: &str = r#"shopt -s xpg_echo; set -E -o pipefail; exec 9>&2
-trap 'case $?:$BASH_COMMAND in 141:* | *:eval\ *) ;; *) printf "\nfailed in the build: %s\n" "$BASH_COMMAND" >&9 ;; esac' ERR
-eval "shift; $1"; exit $(($? == 141 ? 0 : $?))"#;
+/// It is for bash, since Debian's `sh` tells neither, and on one line, so that bash's messages count
+/// the command's own lines. Status 141 is that of a program whose reader, such as `head`, has seen
+/// enough. With `xpg_echo`, `echo` takes escapes as in that `sh`.
+const SCRIPT: &str = concat!(
+    r#"shopt -s xpg_echo; set -E -T; exec 9>&2; "#,
+    r#"log_failure() { printf '\nfailed in the build: %s\n' "$1" >&9; }; "#,
+    r#"trap 'log_failure "\`$BASH_COMMAND\`"' ERR; "#,
+    r#"trap 'case "${PIPESTATUS[*]}" in 0\ * | 141\ *) ;; *\ *) log_failure "the start of a pipeline" ;; esac' DEBUG; "#,
+    r#"eval "shift; $1"$'\n\nexit'"#,
+);
+
+/// The start of bash's own messages, such as that it cannot find a command.
+const SHELL_MARK: &str = "build: ";
 
 /// The start of a line in which [`SCRIPT`] logs a command that failed.
 const FAILED_MARK: &str = "failed in the build: ";
@@ -63,8 +70,9 @@ impl Recipe {
 
     /// Runs the command, unless its sources are known and `image` is up to date with them.
     ///
-    /// Returns a warning if the command succeeded, but `image` may be stale all the same.
-    pub fn make(&self, image: &Path) -> Result<Option<Warning>> {
+    /// Returns a warning if the command succeeded, but `image` may be stale all the same. A command
+    /// that only prepares a sketch or a crate need not write it.
+    pub fn make(&self, image: &Path, writes_image: bool) -> Result<Option<Warning>> {
         if self.sources.is_empty() {
             Dependency::SourceTree(self.folder.clone()).note();
             return self.run();
@@ -81,11 +89,12 @@ impl Recipe {
         }
         let image = std::path::absolute(image).unwrap_or_else(|_| image.to_owned());
         let Ok(entry) = CacheEntry::open((cache::absolute(&self.folder), &image)) else {
-            return self.run_and_check(&image, None);
+            return self.run_and_check(&image, writes_image, None);
         };
         let mut warning = None;
         let build = || {
-            warning = self.run_and_check(&image, Some(&entry.folder.join(IMAGE_RECORD)))?;
+            warning =
+                self.run_and_check(&image, writes_image, Some(&entry.folder.join(IMAGE_RECORD)))?;
             // A suspect build is not recorded, so the next run builds and warns again.
             let inputs = (image.exists() && warning.is_none()).then(Vec::new);
             Ok(BuildOutput { image, inputs })
@@ -95,10 +104,16 @@ impl Recipe {
     }
 
     /// Runs the command, and returns a warning if it passed over a change in its sources.
-    fn run_and_check(&self, image: &Path, record: Option<&Path>) -> Result<Option<Warning>> {
+    fn run_and_check(
+        &self,
+        image: &Path,
+        writes_image: bool,
+        record: Option<&Path>,
+    ) -> Result<Option<Warning>> {
         let before = Dependency::Path(image.to_owned()).fingerprint();
-        if let Some(warning) = self.run()? {
-            return Ok(Some(warning));
+        let warning = self.run()?;
+        if warning.is_some() || !writes_image {
+            return Ok(warning);
         }
         let sources = self.sources.iter().map(|(path, _)| cache::absolute(path));
         let missed = staleness::missed_source(image, before, sources, record);
@@ -125,6 +140,7 @@ impl Recipe {
         let log = strip_ansi(&tool::combined_output(&output));
         let failed_line = log.lines().find_map(|line| line.strip_prefix(FAILED_MARK));
         let error = log.lines().find(|line| is_compiler_error(line));
+        let complaint = log.lines().find(|line| line.starts_with(SHELL_MARK));
         let is_shown = |line: &&str| !line.is_empty() && !line.starts_with(FAILED_MARK);
         let shown = log.lines().filter(is_shown).collect::<Vec<_>>().join("\n");
         let help = match output.status.code() {
@@ -141,13 +157,13 @@ impl Recipe {
         let suspect =
             Diagnostic::new("the build went on after an error, so its image may be an old one");
         let suspect = match (failed_line, error) {
-            (None, None) => return Ok(None),
+            (None, None) if complaint.is_none() => return Ok(None),
             (Some(line), Some(_)) => {
-                let error = Diagnostic::new(format!("the firmware's build failed, at `{line}`"));
+                let error = Diagnostic::new(format!("the firmware's build failed, at {line}"));
                 return Err(error.note(shown).help(help));
             }
-            (Some(line), None) => suspect.note(format!("`{line}` failed")).help("mend that, or put `|| true` after a command that may fail"),
-            (None, Some(error)) => suspect.note(error).help("mend the error, and give each command a line of its own, so that its failure stops the build"),
+            (Some(line), None) => suspect.note(format!("{line} failed")).help("mend that, or put `|| true` after a command that may fail"),
+            (None, error) => suspect.note(error.or(complaint).unwrap_or_default()).help("mend the error, and give each command a line of its own, so that its failure stops the build"),
         };
         Ok(Some(Warning::new(WarningKind::StaleImage, suspect)))
     }

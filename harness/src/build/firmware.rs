@@ -135,16 +135,20 @@ impl Firmware {
     /// Runs a build command in the working directory.
     pub fn run_command(command: &str) -> Result<()> {
         Recipe::read(&Node::of_text(command), None)?
-            .make(Path::new(""))
+            .make(Path::new(""), false)
             .map(drop)
     }
 
     /// Builds the firmware if it is stale, and returns the image's path.
     pub fn make(&self, target: &Target, warn: WarningSink<'_>) -> Result<PathBuf> {
-        let left_stale = match &self.recipe {
-            Some(recipe) => recipe.make(&self.path)?,
-            None => None,
-        };
+        let is_source = self.path.is_dir()
+            || sketch::is_sketch(&self.path)
+            || self.path.ends_with("Cargo.toml");
+        if let Some(recipe) = &self.recipe
+            && let Some(warning) = recipe.make(&self.path, !is_source)?
+        {
+            warn(&warning.amend(|diagnostic| diagnostic.at(self.place.as_ref())));
+        }
         if !self.path.exists() {
             Dependency::Path(self.path.clone()).note();
             let error = Diagnostic::new(format!(
@@ -169,10 +173,6 @@ impl Firmware {
         } else if file.ends_with("Cargo.toml") {
             cargo::build(&file)
         } else {
-            // Only here is `path` the image. A command before a sketch or a crate need not touch that.
-            if let Some(warning) = left_stale {
-                warn(&warning.amend(|diagnostic| diagnostic.at(self.place.as_ref())));
-            }
             Ok(file)
         }
     }

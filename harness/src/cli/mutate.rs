@@ -65,9 +65,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<u8> {
-    let allowed = Node::of_list(arguments.allow.iter().map(|name| Node::of_text(name)));
     let options = Options {
-        allowed: Allowed::read(Some(&allowed))?,
+        allowed: Allowed::named(&arguments.allow)?,
         denies_warnings: arguments.deny_warnings,
         ..arguments.shared.options()
     };

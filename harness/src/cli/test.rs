@@ -10,7 +10,6 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::{counted, display_path};
 use avrig_config::warning::WarningKind;
-use avrig_config::yaml::Node;
 use avrig_engine::session::{StepRange, ThreadBudget};
 use avrig_engine::verdict::Verdict;
 use clap::Args;
@@ -92,9 +91,8 @@ pub(super) fn run(arguments: Arguments) -> Result<u8> {
 }
 
 fn run_once(arguments: &Arguments) -> Result<u8> {
-    let allowed = Node::of_list(arguments.allow.iter().map(|name| Node::of_text(name)));
     let mut options = Options {
-        allowed: Allowed::read(Some(&allowed))?,
+        allowed: Allowed::named(&arguments.allow)?,
         profile: arguments.profile.then(StepRange::default),
         update_snapshots: arguments.update,
         denies_warnings: arguments.deny_warnings,

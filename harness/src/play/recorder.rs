@@ -244,10 +244,10 @@ impl Writer<'_> {
             .into_iter()
             .chain(within.map(|within| ("within", self.span(within))));
         let (saved, count) = (self.session.save()?, self.steps.len());
+        let suspect_checks = self.session.suspect_checks();
         let has_passed = self.run(Node::of_entries(keys)).is_ok();
-        let is_before_start =
-            subject != "reset" && self.session.instant() == self.session.bench.last_reset();
-        let proves_something = !is_before_start && !self.session.is_last_check_suspect;
+        let proves_something = self.session.suspect_checks() == suspect_checks
+            && (subject == "reset" || self.session.instant() != self.session.bench.last_reset());
         if has_passed && proves_something && self.session.bench.now() <= next {
             self.expectations += 1;
         } else {

@@ -6,7 +6,6 @@ pub(crate) mod registry;
 use std::path::Path;
 use std::sync::Arc;
 
-use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
@@ -50,12 +49,12 @@ impl Project {
     pub fn read(root: &Node, path: &Path) -> Result<Self> {
         let fields = root.fields("a rig", &KEYS)?;
         let target = Target::read(fields.require("target")?, fields.get("clock"))?;
+        let firmware = fields.read("firmware", Firmware::read)?;
+        let mut rig = Rig::read(path, target, fields.get("parts"), &registry::PARTS)?;
+        rig.allowed = rig.read_allowed(fields.get("allow"))?;
         Ok(Self {
-            firmware: fields.read("firmware", Firmware::read)?,
-            rig: Arc::new(Rig {
-                allowed: Allowed::read(fields.get("allow"))?,
-                ..Rig::read(path, target, fields.get("parts"), &registry::PARTS)?
-            }),
+            firmware,
+            rig: Arc::new(rig),
             circuit: None,
         })
     }

@@ -229,6 +229,9 @@ fn a_whole_picture_counts_however_soon_it_is_cleared() {
         .steps("- expect: { lcd: [Kitchen, \"  21°C\"] }")
         .warns(&[]);
     example
+        .steps("- expect: { lcd: Kitchen }\n- expect: { lcd: blank }")
+        .warns(&[("seen-in-passing", 3)]);
+    example
         .steps("- expect: { lcd: Kitchen }\n- never: { lcd: blank }\n- wait: 1s")
         .fails("must never hold");
 }

@@ -78,3 +78,21 @@ fn what_it_cannot_show_is_refused() {
         .test()
         .refuses("point is not wired");
 }
+
+#[test]
+fn what_shows_while_a_scanned_digit_changes_is_in_passing() {
+    // A 4 and a 7 share the two segments of a 1.
+    let parts = "\n  display: { type: seven-segment, segments: [D0, D1, D2, D3, D4, D5, D6], common: [D8, D9] }";
+    let scan = "PORTB = 3; PORTD = 0x66; PORTB = 2; _delay_ms(2); PORTB = 3; PORTD = turn < 20 ? 0x66 : 0x07; PORTB = 1; _delay_ms(2);";
+    let project =
+        crate::project::Project::wired(parts, &format!("DDRD = 0x7F; TIMES(1000) {{ {scan} }}"));
+    let steps = |then| format!("- expect: {{ display: 44 }}\n{then}");
+    project
+        .steps(&steps("- expect: { display: 41 }"))
+        .warns(&[("seen-in-passing", 3)]);
+    project
+        .steps(&steps(
+            "- never: { display: 41 }\n- expect: { display: 47 }",
+        ))
+        .warns(&[]);
+}

@@ -281,7 +281,6 @@ fn no_failed_command_of_a_build_goes_unreported() {
         "avr-gcc -c missing.c\ntrue",
         "avr-gcc -c missing.c 2>&1 | cat; true",
         "make missing\ntrue",
-        "false | cat",
         "true\nfalse && true",
     ] {
         build(command).refuses("build failed");
@@ -291,12 +290,16 @@ fn no_failed_command_of_a_build_goes_unreported() {
         "false; true",
         "false | cat\ntrue",
         "(false; true) 2>/dev/null",
+        "false | cat",
+        "cd missing && make\ntrue",
+        "missing-gcc && true\ntrue",
     ] {
         build(command).ends_with(0, "`allow: [stale-image]`");
     }
     for command in [
         "false || true\ntrue",
         "yes | head -1",
+        "true | grep x | cat",
         "[ -d x ] && rmdir x\ntrue",
     ] {
         assert_eq!(build(command).passes().stderr, "");

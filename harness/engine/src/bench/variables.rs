@@ -31,7 +31,8 @@ pub struct Variable {
     pub encoding: Option<Encoding>,
     /// Its current contents.
     bytes: Vec<u8>,
-
+    /// Its value as `main` began, if that was seen.
+    initial: Option<u64>,
     /// The history of its bytes as a little-endian number, which is `None` before `main` begins.
     pub values: Timeline<Option<u64>>,
 }
@@ -61,6 +62,7 @@ impl Variables {
             encoding,
             bytes,
 
+            initial: None,
             values: Timeline::new(None),
         };
         if self.main_reached {
@@ -72,9 +74,26 @@ impl Variables {
     /// Records every variable's initial value, as `main` is reached.
     pub(super) fn begin(&mut self, at: Instant, keep_from: Instant) {
         (self.main_reached, self.main_reached_at) = (true, at);
-        self.all
-            .iter_mut()
-            .for_each(|variable| variable.record(at, keep_from));
+        for variable in &mut self.all {
+            variable.record(at, keep_from);
+            variable.initial = variable.values.latest();
+        }
+    }
+
+    /// Returns these variables as they are on a chip that stops where `main` begins.
+    pub(crate) fn frozen_at_start(&self) -> Self {
+        let freeze = |variable: &Variable| Variable {
+            name: variable.name.clone(),
+            bytes: variable.bytes.clone(),
+            values: Timeline::new(variable.initial),
+            ..*variable
+        };
+        Self {
+            all: self.all.iter().map(freeze).collect(),
+            main: None,
+            main_reached: true,
+            main_reached_at: Instant::NEVER,
+        }
     }
 
     /// Makes every value unknown until `main` is reached again.

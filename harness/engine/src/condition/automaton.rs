@@ -178,8 +178,9 @@ fn class_of(byte: u8) -> u8 {
 
 #[cfg(test)]
 mod tests {
+    use regex_automata::Input;
     use regex_automata::nfa::thompson::pikevm::PikeVM;
-    use regex_automata::{Input, util::syntax};
+    use regex_automata::util::syntax;
 
     use super::*;
 

@@ -15,7 +15,7 @@ use avrig_config::diagnostic::{Diagnostic, Place, Result, nearest};
 use avrig_config::text::{counted, quoted};
 use avrig_config::yaml::{Entry, Node};
 use avrig_parts::history::Probe;
-use avrig_parts::{Illustration, Matcher, Parts};
+use avrig_parts::{Flicker, Illustration, Matcher, Parts};
 use avrig_sim::Instant;
 use dyn_clone::DynClone;
 
@@ -66,7 +66,7 @@ trait StateMatcher: DynClone + Send + Sync {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe;
 
     /// Tests as [`Matcher::probe_settled`] does.
-    fn probe_settled(&self, bench: &Bench, at: Instant) -> Probe {
+    fn probe_settled(&self, bench: &Bench, at: Instant, _: Flicker) -> Probe {
         self.probe(bench, at)
     }
 
@@ -86,8 +86,8 @@ impl StateMatcher for Box<dyn Matcher> {
         Matcher::probe(&**self, bench.view(), at)
     }
 
-    fn probe_settled(&self, bench: &Bench, at: Instant) -> Probe {
-        Matcher::probe_settled(&**self, bench.view(), at)
+    fn probe_settled(&self, bench: &Bench, at: Instant, flicker: Flicker) -> Probe {
+        Matcher::probe_settled(&**self, bench.view(), at, flicker)
     }
 
     fn observed(&self, bench: &Bench, at: Instant) -> String {

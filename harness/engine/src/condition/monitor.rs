@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use avrig_config::text::quoted;
 use avrig_config::units::show_instant;
-use avrig_parts::Illustration;
 use avrig_parts::history::Probe;
+use avrig_parts::{Flicker, Illustration};
 use avrig_sim::{Instant, Span};
 
 use super::pattern::PatternSearch;
@@ -21,8 +21,8 @@ pub struct ConditionMonitor {
     /// The condition that is evaluated.
     pub condition: Arc<Condition>,
     began: Instant,
-    /// Whether what a display shows only in passing is left out.
-    is_settled: bool,
+    /// If what a display shows only in passing is left out, whether that goes for flicker too.
+    settled: Option<Flicker>,
     /// The search of each clause on serial text, with the number of its port.
     searches: Vec<(usize, PatternSearch)>,
 }
@@ -50,14 +50,14 @@ impl ConditionMonitor {
             searches: searches.collect(),
             condition: Arc::clone(condition),
             began,
-            is_settled: false,
+            settled: None,
         }
     }
 
     /// Leaves out what a display shows only in passing, while it is being written.
-    pub(crate) fn settled(self) -> Self {
+    pub(crate) fn settled(self, flicker: Flicker) -> Self {
         Self {
-            is_settled: true,
+            settled: Some(flicker),
             ..self
         }
     }
@@ -85,8 +85,10 @@ impl ConditionMonitor {
     fn probe_clause(&self, clause: &Clause, bench: &Bench, at: Instant) -> Probe {
         let unknown_from = bench.unknown_from();
         match &clause.test {
-            Test::State(matcher) if self.is_settled => matcher.probe_settled(bench, at),
-            Test::State(matcher) => matcher.probe(bench, at),
+            Test::State(matcher) => match self.settled {
+                Some(flicker) => matcher.probe_settled(bench, at, flicker),
+                None => matcher.probe(bench, at),
+            },
             Test::SerialText(port, _) => {
                 let found = self.search(*port).and_then(|search| search.found);
                 Probe::from_then_on(found.map(|found| found.at), at, unknown_from)
@@ -128,12 +130,21 @@ impl ConditionMonitor {
         }
     }
 
+    /// Returns the subjects of the clauses that did not hold at `at`.
+    pub(crate) fn failing_subjects(&self, bench: &Bench, at: Instant) -> Vec<String> {
+        self.failing(bench, at)
+            .map(|clause| clause.subject.clone())
+            .collect()
+    }
+
+    fn failing(&self, bench: &Bench, at: Instant) -> impl Iterator<Item = &Clause> {
+        let clauses = self.condition.clauses.iter();
+        clauses.filter(move |clause| self.probe_clause(clause, bench, at).holds() != Some(true))
+    }
+
     /// Describes what was there instead, for each clause that did not hold at `at`.
     pub(crate) fn mismatches(&self, bench: &Bench, at: Instant) -> Vec<String> {
-        let clauses = self.condition.clauses.iter();
-        let failing =
-            clauses.filter(|clause| self.probe_clause(clause, bench, at).holds() != Some(true));
-        failing
+        self.failing(bench, at)
             .map(|clause| self.describe(clause, bench, at))
             .collect()
     }

@@ -13,9 +13,10 @@ const OPEN_CALL_POLL_MS: u64 = 1;
 impl Session {
     /// Lets a last press finish, and judges what is still open.
     pub fn end_run(&mut self) -> StepResult {
+        let steps_end = self.state.instant;
         self.begin_input()?;
         self.check_evidence()?;
-        self.check_liveness();
+        self.check_liveness(steps_end);
         self.forget_input();
         self.conclude_nevers()?;
         self.check_watchdog(self.state.instant + Span::CYCLE)?;

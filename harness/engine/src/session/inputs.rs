@@ -7,7 +7,7 @@ use avrig_parts::PartId;
 use avrig_parts::builtin::Button;
 use avrig_sim::{Frequency, Span};
 
-use super::{Evidence, Session, StepResult};
+use super::{Evidence, MainProgram, Session, StepResult};
 use crate::bench::Bench;
 use crate::write;
 
@@ -23,6 +23,7 @@ impl Session {
     pub fn press(&mut self, id: PartId<Button>, press: PressTiming) -> StepResult {
         self.begin_input()?;
 
+        self.note_where_main_is();
         let began = self.state.instant;
         if self.bench.has_just_acted() {
             // Wait one cycle, so that what the chip has just done counts as before the press.
@@ -33,8 +34,8 @@ impl Session {
         let release = self.state.instant + press.hold.unwrap_or(button.hold);
         self.state.next_input_at = release + press.gap.unwrap_or(button.gap);
         self.state.last_contact = self.state.instant;
-        if let Some(cause) = &mut self.state.cause {
-            cause.is_press = true;
+        if let Some(input) = &mut self.state.input {
+            input.is_press = true;
         }
 
         self.bench.add_recent_event(format!("press {name}"));
@@ -75,10 +76,11 @@ impl Session {
     }
 
     /// Lets the last press finish, and then restarts the chip with `how`, such as [`Bench::reset`].
-    pub fn restart(&mut self, how: impl FnOnce(&mut Bench)) -> StepResult {
+    pub fn restart(&mut self, how: impl Fn(&mut Bench) + Send + Sync + 'static) -> StepResult {
         self.begin_input()?;
         how(&mut self.bench);
-        self.forget_input();
+        self.note_restart(how);
+        self.state.main_program = MainProgram::default();
         (self.state.evidence, self.state.answered_at) = (Evidence::Nothing, self.state.instant);
         Ok(())
     }

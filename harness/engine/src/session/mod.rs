@@ -8,10 +8,10 @@
 mod control;
 mod ending;
 mod failure;
-mod idle;
+
 mod input_log;
 mod inputs;
-mod liveness;
+
 mod meter;
 mod notes;
 mod saved;
@@ -25,13 +25,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use avrig_config::allow::Allowed;
-use avrig_config::diagnostic::{Diagnostic, Place};
+use avrig_config::diagnostic::Diagnostic;
 use avrig_config::yaml::Node;
+use avrig_parts::Flicker;
 use avrig_sim::{Instant, Span};
 
-use self::control::{Cause, Control};
 pub(crate) use self::control::{Check, Claim};
-use self::idle::IdleRun;
+use self::control::{Controls, IdleRun, LatestInput, MainProgram};
 pub(crate) use self::input_log::Input;
 pub use self::inputs::PressTiming;
 pub use self::meter::{Limits, Meter};
@@ -80,19 +80,9 @@ pub struct Session {
     inputs: Option<Vec<Input>>,
     /// Whether control runs are made. They give only warnings.
     pub makes_control_runs: bool,
-    /// Whether the latest check proved nothing of the firmware, or of the input before it.
-    pub is_last_check_suspect: bool,
-    /// The session for control runs without an input, once one has been needed.
-    control: Option<Box<Control>>,
-    idle: IdleRun,
-    /// Where the first check is written, once there has been one.
-    first_check: Option<Option<Place>>,
-    /// In a worker, the state in which its search began, if control runs are made.
-    search_start: Option<Arc<SavedSession>>,
-    /// In a worker, where its search is written.
-    search_place: Option<Place>,
-    /// Whether the firmware has taken notice of the inputs in any of this worker's runs.
-    has_noticed_search: bool,
+    controls: Controls,
+    /// The instant from which history is kept, though no step of this session needs it.
+    keeps_from: Instant,
 }
 
 /// How far the steps have come. This is the part of a session that is saved with its bench.
@@ -105,10 +95,11 @@ pub(crate) struct RunState {
     /// When a button last made first contact.
     pub(crate) last_contact: Instant,
     /// The input that the next checks are taken to answer.
-    cause: Option<Cause>,
+    input: Option<LatestInput>,
     /// When the firmware last answered a check that waited for it, or was restarted.
     pub(crate) answered_at: Instant,
     evidence: Evidence,
+    main_program: MainProgram,
     /// Whether the current step waits for a watchdog reset, which is then no failure.
     pub(crate) expects_watchdog: bool,
     /// The instant at which each step with an `id` last ended.
@@ -146,13 +137,8 @@ impl Session {
             step_log: None,
             inputs: None,
             makes_control_runs: true,
-            is_last_check_suspect: false,
-            control: None,
-            idle: IdleRun::NotBegun,
-            first_check: None,
-            search_start: None,
-            search_place: None,
-            has_noticed_search: false,
+            controls: Controls::default(),
+            keeps_from: Instant::NEVER,
         }
     }
 
@@ -204,7 +190,8 @@ impl Session {
         }
         let from = self.state.instant;
         self.state.nevers.push(NeverMonitor {
-            monitor: ConditionMonitor::new(condition, &self.bench, from, Some(from)).settled(),
+            monitor: ConditionMonitor::new(condition, &self.bench, from, Some(from))
+                .settled(Flicker::Counts),
             judged_to: from,
         });
         Ok(())

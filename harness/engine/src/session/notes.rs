@@ -6,7 +6,7 @@ use avrig_config::diagnostic::{Diagnostic, Place};
 use avrig_config::warning::{Warning, WarningKey, WarningKind};
 use avrig_sim::Span;
 
-use super::liveness::Response;
+use super::control::Response;
 use super::{Session, StepResult};
 use crate::verdict::{FailureKind, Latency, SearchReport};
 
@@ -81,15 +81,11 @@ impl Session {
 
     /// Returns the warnings as [`Self::warnings`] does, with those that are due if the run ends here.
     pub fn warnings_so_far(&self) -> Vec<Warning> {
-        let doubt = self
-            .state
-            .cause
-            .as_ref()
-            .and_then(|cause| cause.doubt().cloned());
-        let due = self
-            .allowed
-            .filter(doubt.into_iter().chain(self.idle_warning()).collect());
-        [self.warnings(), due].concat()
+        [
+            self.warnings(),
+            self.allowed.filter(self.pending_warnings()),
+        ]
+        .concat()
     }
 
     /// Adds a warning, unless it repeats an earlier one.

@@ -15,8 +15,8 @@ pub struct SavedSession {
     /// The state of the bench.
     pub bench: SavedBench,
     pub(super) state: RunState,
-    /// The state of the control run on a chip that does nothing, while that passes.
-    pub(super) idle: Option<Box<Self>>,
+    /// The state of the control run on a chip that does nothing.
+    pub(super) idle: IdleRun<Self>,
 }
 
 impl Session {
@@ -32,14 +32,11 @@ impl Session {
                 .note("it runs on simavr's own peripherals")
                 .help("use an ATmega2560 or an ATmega328P"));
         }
-        let idle = match &self.idle {
-            IdleRun::Passing(idle) => Some(Box::new(idle.save()?)),
-            _ => None,
-        };
+
         Ok(SavedSession {
             bench: self.bench.save(),
             state: self.state.clone(),
-            idle,
+            idle: self.save_idle_run()?,
         })
     }
 
@@ -49,11 +46,7 @@ impl Session {
         self.state.clone_from(&saved.state);
         self.warnings_when_restored = self.bench.warning_count();
         self.take_step_log();
-        self.rewind_control();
-        match (&mut self.idle, &saved.idle) {
-            (IdleRun::Passing(idle), Some(saved)) => idle.restore(saved),
-            _ => self.idle = IdleRun::Over,
-        }
+        self.restore_controls(saved);
     }
 
     /// Makes a worker for the search at `place`, which begins in the present state. A saved state of
@@ -62,8 +55,7 @@ impl Session {
         let mut worker = Self::new(self.bench.fork(), Snapshots::default());
         worker.allowed = self.allowed.clone();
         worker.meter = self.meter.clone();
-        (worker.makes_control_runs, worker.idle) = (self.makes_control_runs, IdleRun::Over);
-        (worker.search_start, worker.search_place) = (self.save_for_control(), place.cloned());
+        self.prepare_controls_of(&mut worker, place);
         worker.start_step_log();
         if let Some(profiler) = &mut worker.bench.instruments.profiler {
             // A search takes none of the scenario's time, so it is profiled wholly or not at all.

@@ -102,7 +102,7 @@ impl Session {
             .nevers
             .iter()
             .map(|never| never.judged_to)
-            .fold(needed, Instant::min);
+            .fold(needed.min(self.keeps_from), Instant::min);
         self.step_metered(limit.min(max_time), keep_from)?;
 
         if let Some((at, status)) = self.bench.exit.filter(|exit| exit.1 != 0) {

@@ -4,11 +4,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files;
 use avrig_config::text::display_path;
 
-use super::{Check, Claim, Session, StepResult};
 use crate::verdict::Failure;
 
 /// One scenario's snapshot files.
@@ -114,58 +113,5 @@ impl Snapshots {
             path,
             &format!("---\nsource: {source}\nexpression: {name}\n---\n{picture}\n"),
         )
-    }
-}
-
-impl Session {
-    /// Returns as text what the parts with these indices showed at the session's instant, and makes
-    /// the control runs of a check on that picture. `what` names it in a warning.
-    pub fn checked_picture(
-        &mut self,
-        shown: &[usize],
-        what: &dyn Fn() -> String,
-        place: Option<&Place>,
-    ) -> StepResult<String> {
-        let (picture, at) = (self.picture(shown)?, self.state.instant);
-        self.is_last_check_suspect = false;
-        self.note_check(place);
-        self.repeat_on_idle_chip(|idle| Ok(idle.picture(shown)? == picture));
-        let repeat = |control: &mut Self| {
-            control.advance_to(at.max(control.state.instant))?;
-            Ok(control.picture(shown)? == picture)
-        };
-        let subjects = shown
-            .iter()
-            .map(|&index| self.bench.parts.name(index).to_owned())
-            .collect();
-        let is_unchanged = self.before_uncontrolled_input().is_some();
-        if self.check_that_firmware_began(what, place) {
-            self.run_control(
-                &Check {
-                    what,
-                    place,
-                    subjects,
-                    claim: Claim::State,
-                    repeat: &repeat,
-                },
-                is_unchanged,
-            );
-        }
-        Ok(picture)
-    }
-
-    fn picture(&mut self, shown: &[usize]) -> StepResult<String> {
-        let mut text = String::new();
-        for &index in shown {
-            self.await_known(|bench| bench.parts.part(index).unknown_from(bench.view()))?;
-            let parts = &self.bench.parts;
-            let picture = parts
-                .part(index)
-                .picture(parts, self.state.instant)
-                .unwrap_or_default();
-            let separator = if picture.contains('\n') { '\n' } else { ' ' };
-            text += &format!("{}:{separator}{}\n", parts.name(index), picture.trim_end());
-        }
-        Ok(text.trim_end().to_owned())
     }
 }

@@ -45,9 +45,11 @@ impl Session {
             return true;
         }
         self.state.evidence = self.state.evidence.max(Evidence::StartingState);
-        self.is_last_check_suspect = true;
+
         let diagnostic = held_before_start(&what()).at(place);
-        self.warn(Warning::new(WarningKind::PassesWithoutFirmware, diagnostic).about(what()));
+        self.warn_of_check(
+            Warning::new(WarningKind::PassesWithoutFirmware, diagnostic).about(what()),
+        );
         false
     }
 

@@ -42,6 +42,8 @@ pub struct StepKind {
 pub enum Role {
     /// It acts on the bench, once the last press is over.
     Input,
+    /// It restarts the chip, once the last press is over.
+    Restart,
     /// It judges the bench.
     Check,
     /// It acts on the bench, and judges the answer.

@@ -122,7 +122,9 @@ impl Step {
         let began = match self.role {
             Role::Group => return,
             Role::Check | Role::Passive => state.instant,
-            Role::Input | Role::Exchange | Role::Search => state.instant.max(state.next_input_at),
+            Role::Input | Role::Restart | Role::Exchange | Role::Search => {
+                state.instant.max(state.next_input_at)
+            }
         };
         recording.begin_step(began, write::one_line(&self.source));
     }

@@ -47,6 +47,8 @@ pub struct StepReader {
     pub conditions: Vec<Arc<Condition>>,
     /// The warnings that the steps so far accept, each at its own place.
     pub(crate) allowed: Allowed,
+    /// The warnings that the steps being read accept, also for the steps within them.
+    inherited: Allowed,
 }
 
 impl StepReader {
@@ -69,6 +71,7 @@ impl StepReader {
             is_within_search: false,
             conditions: Vec::new(),
             allowed: Allowed::default(),
+            inherited: Allowed::default(),
         }
     }
 
@@ -154,11 +157,19 @@ impl StepReader {
             let error = key.error(format!("`{name}` cannot stand within a search"));
             return Err(error.help("put it before or after the search, or use `expect`"));
         }
+        let outer = self.inherited.clone();
+        self.inherited.add(
+            &fields
+                .read("allow", Allowed::read_for_step)?
+                .unwrap_or_default(),
+        );
         self.allowed
-            .add(&Allowed::read(fields.get("allow"))?.only_at(node.place.as_ref()));
+            .add(&self.inherited.clone().only_at(node.place.as_ref()));
+        let action = (kind.read)(value, &fields, self);
+        self.inherited = outer;
         self.has_search |= kind.role == Role::Search;
         Ok(Step {
-            action: (kind.read)(value, &fields, self)?,
+            action: action?,
             id: fields.read("id", |id| self.declare_id(id))?,
             role: kind.role,
             source: node.clone(),

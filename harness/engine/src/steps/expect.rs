@@ -8,6 +8,7 @@ use avrig_config::keys::{Key, ValueType};
 use avrig_config::units;
 use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::{Fields, Node};
+use avrig_parts::Flicker;
 use avrig_sim::{Instant, Span};
 
 use crate::condition::{Condition, ConditionMonitor};
@@ -41,6 +42,7 @@ const DEFAULT_WITHIN_MS: u64 = 1000;
 
 /// A control run waits as long as the real one did, and one part in this many longer.
 const CONTROL_SLACK: u64 = 16;
+const MAX_CONTROL_SLACK_MS: u64 = 100;
 
 /// A condition, and bounds in time that leave room for it to be met.
 struct Expectation {
@@ -138,16 +140,33 @@ impl Expectation {
         session.advance_to(session.state.instant)
     }
 
-    /// Repeats the step on a control session from `began`, and returns whether it passes there.
-    fn repeat(&self, control: &mut Session, began: Instant, window: Window) -> StepResult<bool> {
+    /// Repeats the step on a control session from `began`, and returns the subjects that fail it there.
+    fn repeat(
+        &self,
+        control: &mut Session,
+        began: Instant,
+        window: Window,
+    ) -> StepResult<Vec<String>> {
         control.advance_to(began.max(control.state.instant))?;
         let window = Window {
             latest: window.latest.max(control.state.instant),
             ..window
         };
         let mut monitor = self.monitor(control, window)?;
-        let came_true = await_interval(control, &mut monitor, window, self.duration)?;
-        self.conclude(control, &monitor, came_true).map(|()| true)
+        match await_interval(control, &mut monitor, window, self.duration) {
+            Ok(came_true) => self
+                .conclude(control, &monitor, came_true)
+                .map(|()| Vec::new()),
+            Err(failure) => {
+                let at = failure
+                    .context
+                    .as_ref()
+                    .map(|context| context.at.min(control.bench.now()));
+                let failing = at.map(|at| monitor.failing_subjects(&control.bench, at));
+                // If every clause held there, it was their timing that failed.
+                failing.filter(|failing| !failing.is_empty()).ok_or(failure)
+            }
+        }
     }
 }
 
@@ -176,7 +195,7 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
     let condition = &expectation.condition;
     let what = &|| format!("`{}`", condition.summary());
     let mut monitor = expectation.monitor(session, window)?;
-    session.is_last_check_suspect = false;
+
     check_not_already_held(session, expectation, &mut monitor, window)?;
     let held_before = match session.before_uncontrolled_input() {
         Some(before) => held_at(session, &mut monitor, before)?,
@@ -204,7 +223,7 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
         came_true - window.origin,
     );
     let claim = expectation.claim();
-    if claim == Claim::Change {
+    if claim == Claim::Change && (came_true > began || condition.wants_text()) {
         session.state.answered_at = session.state.instant;
     }
     if claim == Claim::State || condition.wants_watchdog_reset() {
@@ -212,26 +231,24 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
     } else if !session.check_that_firmware_began(what, place) {
         return Ok(());
     }
-    // A step that counts from before the latest input is about that earlier time.
-    if session.has_input_after(window.origin) {
-        session.forget_input();
-    }
+
     // An input can shift the firmware's timing a little without being answered.
-    let latest = window
-        .latest
-        .min(came_true + Span((came_true - began).0 / CONTROL_SLACK));
+    let slack = Span((came_true - began).0 / CONTROL_SLACK)
+        .min(units::millis(MAX_CONTROL_SLACK_MS, session.bench.clock()));
+    let latest = window.latest.min(came_true + slack);
     let repeat =
         &|control: &mut Session| expectation.repeat(control, began, Window { latest, ..window });
-    session.run_control(
-        &Check {
-            what,
-            place,
-            subjects: condition.subjects(),
-            claim,
-            repeat,
-        },
+    session.run_control(&Check {
+        what,
+        place,
+        subjects: condition.subjects(),
+        claim,
+        since: window.origin,
+        would_end_at_once: (came_true > began)
+            .then(|| began + expectation.duration.unwrap_or_default()),
         held_before,
-    );
+        repeat,
+    });
     if condition.wants_watchdog_reset() {
         session.forget_input();
     }
@@ -339,18 +356,18 @@ fn check_not_already_held(
 }
 
 /// Warns if a display met the condition only while it was being written. The rest of the writing is
-/// run on the control session, so that the next step begins no later for it.
+/// run on a copy of the session, so that the next step begins no later for it.
 fn check_not_in_passing(
     session: &mut Session,
     monitor: &ConditionMonitor,
     at: Instant,
     place: Option<&Place>,
 ) {
-    let mut monitor = monitor.clone().settled();
-    let is_settled = monitor.probe(&session.bench, at).holds().or_else(|| {
-        let saved = session.save_for_control()?;
-        session.with_control(&saved, |control| held_at(control, &mut monitor, at).ok())
-    });
+    let mut monitor = monitor.clone().settled(Flicker::Ignored);
+    let is_settled = monitor
+        .probe(&session.bench, at)
+        .holds()
+        .or_else(|| session.look_ahead(|ahead| held_at(ahead, &mut monitor, at).ok())?);
     if is_settled == Some(false) {
         let summary = monitor.condition.summary();
         let diagnostic = Diagnostic::new(format!(
@@ -358,8 +375,7 @@ fn check_not_in_passing(
         ))
         .at(place)
         .help("add `for`, so that only a picture that stays counts");
-        session.is_last_check_suspect = true;
-        session.warn(Warning::new(WarningKind::SeenInPassing, diagnostic).about(summary));
+        session.warn_of_check(Warning::new(WarningKind::SeenInPassing, diagnostic).about(summary));
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) const KIND: StepKind = StepKind::new(
         ValueType::Any,
         "Cuts the power and restores it",
     ),
-    Role::Input,
+    Role::Restart,
     read,
 );
 
@@ -39,7 +39,8 @@ fn read_interrupted_write(value: &Node) -> Result<InterruptedWrite> {
 
 impl Action for PowerCycle {
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
-        session.restart(|bench| bench.power_cycle(self.0))?;
+        let interrupted = self.0;
+        session.restart(move |bench| bench.power_cycle(interrupted))?;
         session.record_instant_input(&step.source);
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::step::{Action, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
     Key::optional("reset", ValueType::Nothing, "Pulses the reset pin"),
-    Role::Input,
+    Role::Restart,
     read,
 );
 

@@ -122,7 +122,7 @@ fn snapshot(
             .help("first `expect` what the press changes, or `wait`")
             .into());
     }
-    let actual = session.checked_picture(parts, &|| format!("the snapshot `{name}`"), place)?;
+    let actual = session.picture(parts, &|| format!("the snapshot `{name}`"), place)?;
     if let Some(earlier) = session
         .snapshots
         .taken

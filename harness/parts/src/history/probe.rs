@@ -1,6 +1,6 @@
 //! Answers whether a condition holds at an instant, or says that it is too early to tell.
 
-use avrig_sim::Instant;
+use avrig_sim::{Instant, Span};
 
 use super::Timeline;
 
@@ -50,6 +50,36 @@ impl Probe {
             start.unwrap_or(unknown_from)
         };
         Self::Known { holds, until }
+    }
+
+    /// Tests whether `probe` holds at `at`, and goes on holding up to and at `span` later.
+    pub(crate) fn lasting(
+        at: Instant,
+        span: Span,
+        unknown_from: Instant,
+        probe: impl Fn(Instant) -> Self,
+    ) -> Self {
+        let first = probe(at);
+        let Self::Known { holds: true, until } = first else {
+            return first;
+        };
+        let mut next = until;
+        while next <= at + span {
+            if next >= unknown_from {
+                return Self::Pending(at + span);
+            }
+            match probe(next) {
+                Self::Known { holds: true, until } => next = until,
+                Self::Known { .. } => {
+                    return Self::Known {
+                        holds: false,
+                        until,
+                    };
+                }
+                pending => return pending,
+            }
+        }
+        first
     }
 
     /// Combines two answers that must both hold. A known failure decides, even while the other is

@@ -13,7 +13,7 @@ use super::{Moment, Probe};
 #[derive(Clone)]
 pub(crate) struct Redraws {
     /// The time without a write that ends a redraw.
-    pause: Span,
+    pub pause: Span,
     /// The first and the last write of each.
     spans: VecDeque<Range<Instant>>,
     /// Where the last write began, in reading order.
@@ -56,28 +56,14 @@ impl Redraws {
         at: Instant,
         probe: impl Fn(Instant) -> Probe,
     ) -> Probe {
-        let (first, index) = (probe(at), self.spans.partition_point(|span| span.end < at));
-        let span = self.spans.get(index).filter(|span| span.start <= at);
-        let (Probe::Known { holds: true, until }, Some(span)) = (first, span) else {
-            return first;
+        let index = self.spans.partition_point(|span| span.end < at);
+        let Some(span) = self.spans.get(index).filter(|span| span.start <= at) else {
+            return probe(at);
         };
-        let mut next = until;
-        while next <= span.end {
-            match probe(next) {
-                Probe::Known { holds: true, until } => next = until,
-                _ => {
-                    return Probe::Known {
-                        holds: false,
-                        until,
-                    };
-                }
-            }
-        }
         let is_over = index + 1 < self.spans.len() || unknown_from > span.end + self.pause;
-        if is_over {
-            first
-        } else {
-            Probe::Pending(span.end + self.pause)
+        match Probe::lasting(at, span.end - at, unknown_from, probe) {
+            Probe::Known { holds: true, .. } if !is_over => Probe::Pending(span.end + self.pause),
+            decided => decided,
         }
     }
 }

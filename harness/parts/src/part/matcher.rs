@@ -25,6 +25,15 @@ impl View<'_> {
     }
 }
 
+/// Whether a display that is cleared only to be written again counts as blank meanwhile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Flicker {
+    /// It does, so that `never` can forbid flicker.
+    Counts,
+    /// It does not.
+    Ignored,
+}
+
 /// A test of one part's state, judged from its history alone.
 pub trait Matcher: DynClone + Send + Sync {
     /// Tests the state at `at`, which is never later than the present.
@@ -32,7 +41,7 @@ pub trait Matcher: DynClone + Send + Sync {
 
     /// Tests as [`Matcher::probe`] does, but leaves out what a display shows only in passing, while
     /// it is being written.
-    fn probe_settled(&self, view: View<'_>, at: Instant) -> Probe {
+    fn probe_settled(&self, view: View<'_>, at: Instant, _: Flicker) -> Probe {
         self.probe(view, at)
     }
 

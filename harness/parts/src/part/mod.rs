@@ -22,7 +22,7 @@ use dyn_clone::DynClone;
 pub use self::context::Context;
 pub use self::kind::Kind;
 pub use self::list::{PartId, Parts};
-pub use self::matcher::{Illustration, Matcher, View};
+pub use self::matcher::{Flicker, Illustration, Matcher, View};
 pub(crate) use self::names::Label;
 pub use self::quantity::{Quantity, Setting};
 pub(crate) use self::read::check_name;

@@ -1,6 +1,6 @@
 //! Grades scenarios by the mutants of their firmware that they catch.
 
-mod subject;
+mod original;
 mod trial;
 
 use std::collections::HashSet;
@@ -16,7 +16,7 @@ use avrig_engine::mutation::{Grade, GradedImage, Mutant, Outcome};
 use avrig_engine::progress::Progress;
 use avrig_engine::session::ThreadBudget;
 
-use self::subject::Subject;
+use self::original::Original;
 use self::trial::Baseline;
 pub(crate) use self::trial::Trial;
 use super::{Case, Options};
@@ -40,45 +40,48 @@ pub(crate) fn grade(
     plan: &Plan,
     warn: WarningSink<'_>,
 ) -> Result<Grade> {
-    let mut subjects = subject::group(cases)?;
+    let mut originals = original::group(cases)?;
     // A misspelt name is reported before anything runs. Without symbols, only a run finds all code.
-    if subjects.iter().all(|subject| subject.image.elf().is_some()) {
+    if originals
+        .iter()
+        .all(|original| original.image.elf().is_some())
+    {
         plan.check(
-            &subjects
+            &originals
                 .iter()
-                .flat_map(Subject::mutants)
+                .flat_map(Original::mutants)
                 .collect::<Vec<_>>(),
         )?;
     }
-    for subject in &mut subjects {
-        subject.baselines = baselines(subject, options, plan.jobs)?;
+    for original in &mut originals {
+        original.baselines = baselines(original, options, plan.jobs)?;
     }
 
     let mut reported = HashSet::new();
-    let warnings = subjects
+    let warnings = originals
         .iter()
-        .flat_map(|subject| &subject.baselines)
+        .flat_map(|original| &original.baselines)
         .flat_map(|baseline| &baseline.warnings);
     warnings
         .filter(|warning| reported.insert(&warning.diagnostic))
         .for_each(warn);
 
-    let listed: Vec<Vec<Mutant>> = subjects.iter().map(Subject::mutants).collect();
+    let listed: Vec<Vec<Mutant>> = originals.iter().map(Original::mutants).collect();
     plan.check(&listed.concat())?;
     let (mut images, mut reached, mut in_libraries) = (Vec::new(), Vec::new(), 0);
-    for (index, (subject, mutants)) in subjects.iter().zip(listed).enumerate() {
+    for (index, (original, mutants)) in originals.iter().zip(listed).enumerate() {
         let mut uncovered = Vec::new();
         for mutant in mutants.into_iter().filter(|mutant| plan.names(mutant)) {
             if !plan.admits(&mutant) {
                 in_libraries += 1;
-            } else if subject.reaches(mutant.mutation.address) {
+            } else if original.reaches(mutant.mutation.address) {
                 reached.push((index, mutant));
             } else {
                 uncovered.push((mutant, Outcome::Uncovered));
             }
         }
         images.push(GradedImage {
-            rig: subject.rig.clone(),
+            rig: original.rig.clone(),
             mutants: uncovered,
         });
     }
@@ -92,12 +95,12 @@ pub(crate) fn grade(
         fastrand::Rng::with_seed(seed).shuffle(&mut reached);
         reached.truncate(size.get());
     }
-    for subject in &subjects {
-        subject.check_control(options, plan.effort)?;
+    for original in &originals {
+        original.check_unmutated(options, plan.effort)?;
     }
     let progress = Progress::bar(Some(counted(reached.len(), "mutant")));
     let judge = |(index, mutant): &(usize, Mutant)| {
-        subjects[*index].judge(&mutant.mutation, options, plan.effort)
+        originals[*index].judge(&mutant.mutation, options, plan.effort)
     };
     let outcomes = in_parallel(&reached, plan.jobs, &progress, judge, || {});
     for ((index, mutant), outcome) in reached.into_iter().zip(outcomes) {
@@ -153,22 +156,22 @@ impl Plan {
     }
 }
 
-/// Runs a subject's scenarios unmutated, or returns the failure of the first that does not pass.
+/// Runs an image's scenarios unmutated, or returns the failure of the first that does not pass.
 fn baselines(
-    subject: &Subject<'_>,
+    original: &Original<'_>,
     options: &Options,
     jobs: NonZeroUsize,
 ) -> Result<Vec<Baseline>> {
     let options = &Options {
-        thread_budget: ThreadBudget::new(jobs.get().saturating_sub(subject.cases.len())),
+        thread_budget: ThreadBudget::new(jobs.get().saturating_sub(original.cases.len())),
         ..options.clone()
     };
-    let title = format!("{}, unmutated", counted(subject.cases.len(), "scenario"));
+    let title = format!("{}, unmutated", counted(original.cases.len(), "scenario"));
     let measure = |case: &&Case| Baseline::measure(case, options);
     // A thread with nothing left to do goes to the searches that are still running.
     let retire = || options.thread_budget.release(1);
     let progress = Progress::bar(Some(title));
-    let measured = in_parallel(&subject.cases, jobs, &progress, measure, retire);
+    let measured = in_parallel(&original.cases, jobs, &progress, measure, retire);
     measured.into_iter().collect()
 }
 

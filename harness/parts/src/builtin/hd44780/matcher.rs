@@ -8,7 +8,7 @@ use avrig_sim::Instant;
 use super::controller::character;
 use super::{DisplayState, Lcd, Port};
 use crate::history::Probe;
-use crate::part::{Matcher, PartId, View};
+use crate::part::{Flicker, Matcher, PartId, View};
 
 pub(super) const EXPECT_KEYS: &[&str] = &["shows", "at", "backlight"];
 
@@ -176,9 +176,18 @@ impl Matcher for LcdMatcher {
         })
     }
 
-    fn probe_settled(&self, view: View<'_>, at: Instant) -> Probe {
-        let redraws = &view.parts.get(self.part).redraws;
-        redraws.probe_settled(view.unknown_from(), at, |at| self.probe(view, at))
+    fn probe_settled(&self, view: View<'_>, at: Instant, flicker: Flicker) -> Probe {
+        let (lcd, probe) = (view.parts.get(self.part), |at| self.probe(view, at));
+        let is_blank = lcd
+            .history
+            .value_at(at)
+            .rows
+            .iter()
+            .all(|row| row.trim().is_empty());
+        match is_blank && flicker == Flicker::Ignored {
+            true => Probe::lasting(at, lcd.redraws.pause, view.unknown_from(), probe),
+            false => lcd.redraws.probe_settled(view.unknown_from(), at, probe),
+        }
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {

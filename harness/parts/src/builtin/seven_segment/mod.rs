@@ -8,8 +8,9 @@ use std::sync::Arc;
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::text::counted;
+use avrig_config::units;
 use avrig_config::yaml::{Fields, Node};
-use avrig_sim::Instant;
+use avrig_sim::{Instant, Span};
 
 use self::digit::{Digit, GhostThreshold};
 use self::shapes::DECIMAL_POINT;
@@ -17,7 +18,7 @@ use super::led::{COMMON_IS, has_common_anode, is_unswitchable};
 use crate::drawing::{WILDCARD, Widget};
 use crate::history::Probe;
 use crate::nets::Terminal;
-use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+use crate::part::{Context, Flicker, Kind, Matcher, Part, PartId, Parts, View, Wiring};
 use crate::wokwi::{Builder, DiagramPart, Model};
 
 pub(super) const KIND: Kind = Kind::new(
@@ -241,6 +242,9 @@ struct DigitsMatcher {
     expected: Expected,
 }
 
+/// The longest scan of all digits that still looks steady.
+const MAX_SCAN_MS: u64 = 20;
+
 impl Matcher for DigitsMatcher {
     fn probe(&self, view: View<'_>, at: Instant) -> Probe {
         let digits = view.parts.get(self.part).digits.iter().zip(&self.expected);
@@ -253,6 +257,15 @@ impl Matcher for DigitsMatcher {
                 shapes.contains(&seen)
             }))
         }))
+    }
+
+    /// Leaves out what a scanned display shows while its digits change one after another.
+    fn probe_settled(&self, view: View<'_>, at: Instant, _: Flicker) -> Probe {
+        let scan = match self.expected.len() {
+            1 => Span::ZERO,
+            _ => units::millis(MAX_SCAN_MS, view.clock),
+        };
+        Probe::lasting(at, scan, view.unknown_from(), |at| self.probe(view, at))
     }
 
     fn observed(&self, view: View<'_>, at: Instant) -> String {

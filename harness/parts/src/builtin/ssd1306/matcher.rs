@@ -8,7 +8,7 @@ use avrig_sim::Instant;
 use super::Screen;
 use super::frame::{Frame, Region, WIDTH};
 use crate::history::Probe;
-use crate::part::{Matcher, PartId, View};
+use crate::part::{Flicker, Matcher, PartId, View};
 
 pub(super) const EXPECT_KEYS: &[&str] = &["region", "lit", "shows", "at"];
 
@@ -234,7 +234,7 @@ impl Matcher for ScreenMatcher {
         frames.probe(view.unknown_from(), at, |frame| self.expected.holds(frame))
     }
 
-    fn probe_settled(&self, view: View<'_>, at: Instant) -> Probe {
+    fn probe_settled(&self, view: View<'_>, at: Instant, _: Flicker) -> Probe {
         let redraws = &view.parts.get(self.part).redraws;
         redraws.probe_settled(view.unknown_from(), at, |at| self.probe(view, at))
     }

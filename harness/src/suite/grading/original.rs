@@ -16,7 +16,7 @@ use crate::suite::{Case, Options};
 const NOP: u16 = 0;
 
 /// An image under test.
-pub(super) struct Subject<'a> {
+pub(super) struct Original<'a> {
     pub image: Arc<Image>,
     /// The first rig that has this image.
     pub rig: PathBuf,
@@ -27,17 +27,17 @@ pub(super) struct Subject<'a> {
 }
 
 /// Builds the cases' firmware, and groups them by it. Several rigs may have the same image.
-pub(super) fn group(cases: &[Case]) -> Result<Vec<Subject<'_>>> {
-    let mut subjects: Vec<Subject<'_>> = Vec::new();
+pub(super) fn group(cases: &[Case]) -> Result<Vec<Original<'_>>> {
+    let mut originals: Vec<Original<'_>> = Vec::new();
     for case in cases {
         let (setup, _) = case.loaded.as_ref().map_err(Clone::clone)?;
         let (image, rig) = (setup.image()?, &setup.project.rig);
-        let is_same = |known: &&mut Subject<'_>| known.image.flash() == image.flash();
-        match subjects.iter_mut().find(is_same) {
+        let is_same = |known: &&mut Original<'_>| known.image.flash() == image.flash();
+        match originals.iter_mut().find(is_same) {
             Some(known) if known.image.device().name() == image.device().name() => {
                 known.cases.push(case);
             }
-            _ => subjects.push(Subject {
+            _ => originals.push(Original {
                 image,
                 rig: rig.path.clone(),
                 clock: rig.target.clock,
@@ -46,10 +46,10 @@ pub(super) fn group(cases: &[Case]) -> Result<Vec<Subject<'_>>> {
             }),
         }
     }
-    Ok(subjects)
+    Ok(originals)
 }
 
-impl Subject<'_> {
+impl Original<'_> {
     /// Returns whether any scenario runs the instruction at `address`.
     pub fn reaches(&self, address: u32) -> bool {
         (self.baselines.iter()).any(|baseline| baseline.runs(address) > 0)
@@ -77,7 +77,7 @@ impl Subject<'_> {
 
     /// Fails if the scenarios catch a change to an instruction that never runs. Firmware that checks
     /// its own flash would otherwise get full marks.
-    pub fn check_control(&self, options: &Options, effort: Duration) -> Result<()> {
+    pub fn check_unmutated(&self, options: &Options, effort: Duration) -> Result<()> {
         let mut instructions = self.image.instructions_in(0..u32::MAX);
         // This is nearly always an unused interrupt vector.
         let Some(unused) = instructions.find(|&address| !self.reaches(address)) else {
@@ -85,8 +85,8 @@ impl Subject<'_> {
         };
         let mut order: Vec<usize> = (0..self.cases.len()).collect();
         order.sort_by_key(|&index| self.baselines[index].cost);
-        let control = self.image.with_instruction(unused, NOP);
-        match self.run_in_turn(control, &order, options, effort) {
+        let harmless = self.image.with_instruction(unused, NOP);
+        match self.run_in_turn(harmless, &order, options, effort) {
             Outcome::Caught { by, .. } => Err(Diagnostic::new(format!(
                 "{} fails when the instruction at {unused:#06x} is changed, although that never runs",
                 display_path(&by)
