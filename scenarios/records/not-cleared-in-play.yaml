@@ -6,6 +6,6 @@ steps:
   - press: start
   - wait: 4s
   - up: cell9
-  - { press: cell9, hold: 4s }
+  - { press: cell9, hold: 4s, allow: passes-without-input }
   - power-cycle
   - expect: { serial: "stats games=257 " }

@@ -8,7 +8,7 @@ use crate::project::{Outcome, Project};
 fn in_repository(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_avrig"));
     command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    command.arg("test").args(arguments);
+    command.args(["test", "--deny-warnings"]).args(arguments);
     command
 }
 

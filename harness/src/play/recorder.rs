@@ -339,3 +339,35 @@ impl Writer<'_> {
         chosen
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::play::live_bench::LiveBench;
+    use crate::project::Project;
+
+    /// The example shows 12.3 for 300 ms and then `Hi`, and reads no input.
+    #[test]
+    fn what_would_have_come_without_an_input_is_not_recorded_as_its_answer() {
+        let project =
+            Project::load("examples/parts/seven-segment/avrig.yaml".as_ref(), &|_| {}).unwrap();
+        let image = Arc::new(project.build_firmware(None, &|_| {}).unwrap().image);
+        let bench = || Bench::new(Arc::clone(&project.rig), Arc::clone(&image), 0, &[]);
+        let at = |count| Instant::ZERO + millis(count, project.rig.target.clock);
+        let mut live = LiveBench::new(bench());
+        live.run_to(at(500));
+        let recorded = |log: &EventLog| record(bench(), &[], log, at(500)).unwrap().yaml;
+        assert_eq!(recorded(&live.event_log).matches("expect:").count(), 2);
+
+        let input = Node::of_entries([("set", write::step([("A0", "low")]))]);
+        live.event_log.log_input(at(200), InputEvent::Step(input));
+        let yaml = recorded(&live.event_log);
+        let (before, after) = yaml.split_once("set:").unwrap();
+        assert!(
+            before.contains("12.3") && !after.contains("expect:"),
+            "{yaml}"
+        );
+    }
+}

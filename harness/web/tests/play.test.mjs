@@ -40,7 +40,7 @@ test("a whole game is played by clicking, and its recording passes", async (t) =
   const yaml = readFileSync(recording, "utf8");
   for (const words of ["press: cell4", "board: X../.O./...", "game: O wins", "serial: result O wins"]) assert.ok(yaml.includes(words), yaml);
   assert.doesNotMatch(yaml, /cycles/);
-  const rerun = () => avrig("test", recording, "--rig", "scenarios/avrig.yaml");
+  const rerun = () => avrig("test", "--deny-warnings", recording, "--rig", "scenarios/avrig.yaml");
   assert.equal(rerun().status, 0, rerun().text);
   // Against another level, it does not.
   writeFileSync(recording, yaml.replace("press: cell8", "press: cell2"));
@@ -94,7 +94,7 @@ test("time stops, goes back and goes on another way", async (t) => {
   const recording = await record(page, folder(t));
   assert.match(readFileSync(recording, "utf8"), /cell1[^]*cell2[^]*- power-cycle/);
   assert.doesNotMatch(readFileSync(recording, "utf8"), /cell9/);
-  assert.equal(avrig("test", recording, "--rig", "scenarios/avrig.yaml").status, 0);
+  assert.equal(avrig("test", "--deny-warnings", recording, "--rig", "scenarios/avrig.yaml").status, 0);
 });
 
 test("every kind of part is drawn, and a recording of any rig passes", async (t) => {
