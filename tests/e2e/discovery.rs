@@ -96,7 +96,8 @@ fn an_empty_shard_warns() {
     let project = project();
     project
         .avrig(&["test", "--shard", "2/2"])
-        .ends_with(0, "has no scenario");
+        .ends_with(0, "has no scenario")
+        .ends_with(0, "0 passed, 0 failed, 1 warning");
     strict(&project, &["--shard", "2/2"]).fails("has no scenario");
     strict(&project, &["--shard", "2/2", "--allow", "empty-shard"]).passes();
 }

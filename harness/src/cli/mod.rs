@@ -4,6 +4,7 @@ mod mutate;
 mod play;
 mod profile;
 mod run;
+mod selection;
 mod setup;
 mod test;
 mod watch;

@@ -4,34 +4,21 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use avrig_config::allow::Allowed;
-use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::diagnostic::Result;
 use avrig_config::yaml::Node;
 use avrig_config::{files, units};
 use avrig_engine::session::ThreadBudget;
 use clap::Args;
 
-use super::test::{filter, read_shard, take_shard};
-use super::{FAILED, Shared, read_duration};
+use super::selection::Selection;
+use super::{FAILED, read_duration};
 use crate::report::{grade, terminal};
-use crate::suite::{self, Case, Options, Plan};
+use crate::suite::{self, Plan};
 
 #[derive(Args)]
 pub(super) struct Arguments {
-    /// Scenario files, and folders of them [default: scenarios/, else .]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
     #[command(flatten)]
-    shared: Shared,
-    /// Grade only the scenarios with this text in their name or path
-    #[arg(long, value_name = "TEXT")]
-    filter: Option<String>,
-    /// Leave out the scenarios with this text in their name or path; can be repeated
-    #[arg(long, value_name = "TEXT")]
-    exclude: Vec<String>,
-    /// Grade only every Nth scenario, from the Ith on, as in 2/5
-    #[arg(long, value_name = "I/N", value_parser = read_shard)]
-    shard: Option<(usize, usize)>,
+    selection: Selection,
     /// Mutate only this function, source file or folder/, with what is inlined there; can be repeated
     #[arg(long, value_name = "FUNCTION")]
     only: Vec<String>,
@@ -47,12 +34,6 @@ pub(super) struct Arguments {
     /// Give up on a mutant after this much emulated time, over all scenarios
     #[arg(long, value_name = "SPAN", default_value = "3min", value_parser = read_duration)]
     effort: Duration,
-    /// Let a scenario catch a mutant by a warning
-    #[arg(long)]
-    deny_warnings: bool,
-    /// Accept the warnings with this name; can be repeated
-    #[arg(long, value_name = "WARNING", value_delimiter = ',')]
-    allow: Vec<String>,
     /// Exit with status 1 if the score is below this, as in 80%
     #[arg(long, value_name = "PERCENT", value_parser = read_score)]
     min_score: Option<f64>,
@@ -65,11 +46,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<u8> {
-    let options = Options {
-        allowed: Allowed::named(&arguments.allow)?,
-        denies_warnings: arguments.deny_warnings,
-        ..arguments.shared.options()
-    };
+    let options = arguments.selection.options()?;
     let plan = Plan {
         only: arguments.only.clone(),
         includes_libraries: arguments.include_libraries,
@@ -77,7 +54,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         effort: arguments.effort,
         jobs: arguments.jobs.unwrap_or_else(ThreadBudget::host_threads),
     };
-    let cases = chosen_cases(arguments, &options)?;
+    let (cases, empty_shard) = arguments.selection.load(&options)?;
+    empty_shard.map_or(Ok(()), Err)?;
     let graded = suite::grade(&cases, &options, &plan, &terminal::print_warning)?;
     terminal::print(&grade::render(&graded));
     if let Some(path) = &arguments.json {
@@ -91,23 +69,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
             Ok(FAILED)
         }
         _ => Ok(0),
-    }
-}
-
-fn chosen_cases(arguments: &Arguments, options: &Options) -> Result<Vec<Case>> {
-    let mut cases = suite::load(&arguments.paths, options)?;
-    if let Some(text) = &arguments.filter {
-        filter(&mut cases, text, true)?;
-    }
-    for text in &arguments.exclude {
-        filter(&mut cases, text, false)?;
-    }
-    if let Some((shard, shards)) = arguments.shard {
-        cases = take_shard(cases, shard, shards);
-    }
-    match cases.is_empty() {
-        true => Err(Diagnostic::new("this shard has no scenario").help("use fewer shards")),
-        false => Ok(cases),
     }
 }
 

@@ -23,9 +23,11 @@ pub(crate) fn bytes_per_recording(scenarios: usize) -> usize {
 }
 
 /// Renders the report as an HTML document.
-pub(crate) fn render(verdicts: &[Verdict]) -> String {
+pub(crate) fn render(verdicts: &[Verdict], warnings: usize) -> String {
     let data = ReportData {
-        summary: strip_ansi(&terminal::summary(verdicts)).trim().to_owned(),
+        summary: strip_ansi(&terminal::summary(verdicts, warnings))
+            .trim()
+            .to_owned(),
         scenarios: verdicts.iter().map(scenario).collect(),
     };
     let data = serde_json::to_string(&data).expect("it holds only strings, numbers and lists");

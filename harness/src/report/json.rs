@@ -7,7 +7,7 @@ use avrig_config::text::{display_path, strip_ansi};
 use avrig_engine::verdict::{self, Status, Verdict};
 use serde::{Serialize, Serializer};
 
-use super::{count, count_warnings, failure};
+use super::{count, failure};
 use crate::project::registry;
 
 const VERSION: u32 = 1;
@@ -113,14 +113,14 @@ struct Failure<'a> {
     text: String,
 }
 
-/// Renders the report as a JSON document.
-pub(crate) fn render(verdicts: &[Verdict]) -> String {
+/// Renders the report as a JSON document. `warnings` is their count in the whole run.
+pub(crate) fn render(verdicts: &[Verdict], warnings: usize) -> String {
     let report = Report {
         version: VERSION,
         passed: count(verdicts, Status::Passed),
         failed: count(verdicts, Status::Failed),
         errors: count(verdicts, Status::Error),
-        warnings: count_warnings(verdicts),
+        warnings,
         scenarios: verdicts.iter().map(scenario).collect(),
     };
     serde_json::to_string_pretty(&report).expect("it holds only strings, numbers and lists") + "\n"

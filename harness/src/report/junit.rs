@@ -4,12 +4,12 @@ use avrig_config::text::{display_path, strip_ansi};
 use avrig_engine::verdict::{Status, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{count_warnings, failure, terminal};
+use super::{failure, terminal};
 
-/// Renders the report as an XML document.
-pub(crate) fn render(verdicts: &[Verdict]) -> String {
+/// Renders the report as an XML document. `warnings` is their count in the whole run.
+pub(crate) fn render(verdicts: &[Verdict], warnings: usize) -> String {
     let mut suite = TestSuite::new("avrig");
-    suite.add_property(("warnings", &*count_warnings(verdicts).to_string()));
+    suite.add_property(("warnings", &*warnings.to_string()));
     suite.add_test_cases(verdicts.iter().map(case));
     let mut report = Report::new("avrig");
     report.add_test_suite(suite);

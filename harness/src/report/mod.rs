@@ -21,8 +21,3 @@ fn count(verdicts: &[Verdict], status: Status) -> usize {
         .filter(|verdict| verdict.status() == status)
         .count()
 }
-
-/// Counts the warnings. One that several scenarios share counts for each.
-fn count_warnings(verdicts: &[Verdict]) -> usize {
-    verdicts.iter().map(|verdict| verdict.warnings.len()).sum()
-}

@@ -15,7 +15,7 @@ use avrig_engine::progress::suspend_progress;
 use avrig_engine::verdict::{FailureKind, Latency, Run, Status, Verdict};
 use avrig_sim::Span;
 
-use super::{count, count_warnings, failure, search};
+use super::{count, failure, search};
 
 const DIM: Style = Style::new().dimmed();
 
@@ -231,7 +231,7 @@ pub(super) fn searches(run: &Run) -> String {
 }
 
 /// Renders the last line, which counts the scenarios that passed and failed, and their warnings.
-pub(crate) fn summary(verdicts: &[Verdict]) -> String {
+pub(crate) fn summary(verdicts: &[Verdict], warnings: usize) -> String {
     let style = style(
         verdicts
             .iter()
@@ -247,7 +247,7 @@ pub(crate) fn summary(verdicts: &[Verdict]) -> String {
     if let errors @ 1.. = count(verdicts, Status::Error) {
         text += &format!(", {}", counted(errors, "error"));
     }
-    if let warnings @ 1.. = count_warnings(verdicts) {
+    if warnings > 0 {
         text += &format!(", {}", counted(warnings, "warning"));
     }
     format!("\n{style}{text}{style:#}\n")

@@ -108,7 +108,7 @@ test("every kind of part is drawn, and a recording of any rig passes", async (t)
     if (part === "switch" || part === "keypad") {
       await page.locator(selector).first().click();
       await pass(page, 0.4);
-      const { status, text } = avrig("test", await record(page, folder(t)), "--rig", rig);
+      const { status, text } = avrig("test", "--deny-warnings", await record(page, folder(t)), "--rig", rig);
       assert.equal(status, 0, text);
     }
     await Promise.all([server.stop(), page.close()]);
