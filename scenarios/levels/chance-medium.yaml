@@ -1,0 +1,33 @@
+name: Medium tosses a coin for each move
+# The random moves are worked out as in chance-beginner.yaml.
+steps:
+  - set: { A0: 0V }
+  - wait: 54ms
+  - { press: [cell6, cell6, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell4, cell3], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OXX/XO./.O. }, within: 60ms }
+  - power-cycle
+  - wait: 214ms
+  - { press: [cell6, cell6, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell4, cell3], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OOX/XOO/.X. }, within: 60ms }
+  - power-cycle
+  - wait: 27ms
+  - { press: [cell6, cell6, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell7, cell5, cell8], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .O./OX./XXO }, within: 60ms }
+  - power-cycle
+  - wait: 101ms
+  - { press: [cell6, cell6, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell9, cell3], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OXX/O../OOX }, within: 60ms }
+  - power-cycle
+  - wait: 117ms
+  - { press: [cell6, cell6, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell7, cell8, cell1], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: XO./O../XXO }, within: 60ms }

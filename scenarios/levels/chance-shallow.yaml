@@ -1,0 +1,291 @@
+name: Shallow wins and blocks on every cell of every line
+# The random moves are worked out as in chance-beginner.yaml.
+steps:
+  - set: { A0: 0V }
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell4, cell1], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: X../X.O/O.. }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell9, cell3], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: ..X/.OO/..X }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell9, cell7], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .../.O./XOX }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell2], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OXX/..O/.O. }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell7], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .../.O./XXO }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell9, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: O../.XO/O.X }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell7, cell4], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: O../XO./X.. }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .X./.XO/.O. }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell9], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .../.O./OXX }, within: 60ms }
+  - power-cycle
+  - wait: 20ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell1, cell2], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: XXO/..O/... }, within: 60ms }
+  - power-cycle
+  - wait: 21ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell4, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .O./XOX/... }, within: 60ms }
+  - power-cycle
+  - wait: 21ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell5, cell7], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .OO/.X./X.O }, within: 60ms }
+  - power-cycle
+  - wait: 21ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .XO/.XO/..O }, within: 60ms }
+  - power-cycle
+  - wait: 21ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .OX/.X./O.O }, within: 60ms }
+  - power-cycle
+  - wait: 21ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell5, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .O./OXX/..O }, within: 60ms }
+  - power-cycle
+  - wait: 21ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell4, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .O./XXO/... }, within: 60ms }
+  - power-cycle
+  - wait: 21ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell1, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: X.O/.X./..O }, within: 60ms }
+  - power-cycle
+  - wait: 22ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: ..X/O.X/..O }, within: 60ms }
+  - power-cycle
+  - wait: 22ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell1, cell7], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: XO./O.O/X.. }, within: 60ms }
+  - power-cycle
+  - wait: 23ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell1], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: XX./OOO/... }, within: 60ms }
+  - power-cycle
+  - wait: 23ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell5, cell8], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: ..O/.XO/.XO }, within: 60ms }
+  - power-cycle
+  - wait: 23ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell9, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: ..O/..X/.OX }, within: 60ms }
+  - power-cycle
+  - wait: 24ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OOO/.X./.X. }, within: 60ms }
+  - power-cycle
+  - wait: 24ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell8], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .XO/OO./.X. }, within: 60ms }
+  - power-cycle
+  - wait: 24ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell7], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: ..X/.O./XO. }, within: 60ms }
+  - power-cycle
+  - wait: 25ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell9], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: O.X/O../O.X }, within: 60ms }
+  - power-cycle
+  - wait: 26ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell2], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .XX/OOO/... }, within: 60ms }
+  - power-cycle
+  - wait: 26ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell1, cell3], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: XOX/.../O.. }, within: 60ms }
+  - power-cycle
+  - wait: 27ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell7], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: O../.O./XXO }, within: 60ms }
+  - power-cycle
+  - wait: 27ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell4, cell7], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: ..O/X.O/X.O }, within: 60ms }
+  - power-cycle
+  - wait: 27ms
+  - { press: [cell4, cell4, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell5], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OO./.X./.X. }, within: 60ms }
+  - power-cycle
+  - wait: 28ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .OX/.OX/.O. }, within: 60ms }
+  - power-cycle
+  - wait: 28ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell9, cell1], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: X../OO./.OX }, within: 60ms }
+  - power-cycle
+  - wait: 29ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell1], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: X../OOO/.X. }, within: 60ms }
+  - power-cycle
+  - wait: 33ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell4, cell1], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: X.O/XO./O.. }, within: 60ms }
+  - power-cycle
+  - wait: 34ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell3, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: ..X/..X/OOO }, within: 60ms }
+  - power-cycle
+  - wait: 38ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell4, cell2], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .X./X../OOO }, within: 60ms }
+  - power-cycle
+  - wait: 40ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell7, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .O./.OX/XO. }, within: 60ms }
+  - power-cycle
+  - wait: 40ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell9], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .XO/.O./O.X }, within: 60ms }
+  - power-cycle
+  - wait: 46ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell8, cell3], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: O.X/.O./.XO }, within: 60ms }
+  - power-cycle
+  - wait: 53ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell5, cell2], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .X./.X./OOO }, within: 60ms }
+  - power-cycle
+  - wait: 57ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell1, cell8], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: X.O/.O./OX. }, within: 60ms }
+  - power-cycle
+  - wait: 59ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell9, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: O../O.X/O.X }, within: 60ms }
+  - power-cycle
+  - wait: 61ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell7, cell8], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: O../.O./XXO }, within: 60ms }
+  - power-cycle
+  - wait: 62ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell6, cell9], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OOO/..X/..X }, within: 60ms }
+  - power-cycle
+  - wait: 69ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell9, cell4], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: .O./XO./.OX }, within: 60ms }
+  - power-cycle
+  - wait: 76ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell2, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OX./O.X/O.. }, within: 60ms }
+  - power-cycle
+  - wait: 88ms
+  - { press: [cell4, cell4, cell1, start], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - wait: 180ms
+  - { press: [cell4, cell6], hold: 55ms, gap: 15ms, bounce: 0ms }
+  - { expect: { board: OOO/X.X/... }, within: 60ms }
