@@ -15,13 +15,17 @@ pub struct Peer {
 }
 
 impl Peer {
+    pub fn is_simavr(&self) -> bool {
+        self.name.contains("simavr")
+    }
+
     /// Runs `flash` for so many cycles, and returns the time of the run alone, without the peer's
     /// start-up.
-    pub fn seconds(&self, flash: &Path, cycles: u64) -> f64 {
+    pub fn seconds(&self, flash: &Path, cycles: u64, chip: &str) -> f64 {
         run(Command::new(&self.command[0])
             .args(&self.command[1..])
             .arg(flash)
-            .arg(cycles.to_string()))
+            .args([&cycles.to_string(), chip]))
         .parse()
         .unwrap()
     }
@@ -95,11 +99,14 @@ fn avr8js() -> Option<Peer> {
     })
 }
 
-/// Returns the peers that can be built or installed here.
-pub fn all() -> Vec<Peer> {
+/// Returns the builds of simavr that can be linked here.
+pub fn simavrs() -> Vec<Peer> {
     let bundled = bundled().expect("the bundled simavr builds wherever avrig does");
-    [Some(bundled), debian(), avr8js()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [bundled].into_iter().chain(debian()).collect()
+}
+
+/// Returns the peers that can be built or installed here. avr8js runs only an ATmega328P's core and
+/// timers.
+pub fn all() -> Vec<Peer> {
+    simavrs().into_iter().chain(avr8js()).collect()
 }

@@ -1,124 +1,109 @@
 //! Measures avrig and its peers on the same images, in turn.
 
-use std::path::PathBuf;
-use std::process::Command;
-
 use crate::peers::{self, Peer};
-use crate::tools::{CLOCK_HZ, avrig, run, scratch, seconds, source, write};
+use crate::tools::{CLOCK_HZ, scratch, seconds};
+use crate::workloads::{BUSY, COMPUTING, SATURATED, WAITING, Workload};
 
-const CPU_BOUND: [&str; 4] = ["minimax", "sorting", "crc", "float"];
-const SKETCHES: [&str; 2] = ["waits", "polls"];
 const ROUNDS: usize = 5;
 /// The time for which each emulator runs in a round, roughly.
-const ROUND_SECONDS: f64 = 0.4;
+const ROUND_SECONDS: f64 = 0.3;
+/// The runs of avrig itself: plain, with coverage, with the profiler, and with every observer.
+const OWN_RUNS: usize = 4;
 
-fn build(name: &str) -> PathBuf {
-    if SKETCHES.contains(&name) {
-        let rig = write("sketch.yaml", "target: uno\n");
-        let built = run(avrig(&["build", "--rig"])
-            .arg(rig)
-            .arg("--firmware")
-            .arg(source(&format!("harness/benches/speed/firmware/{name}"))));
-        return source(built.lines().last().unwrap());
-    }
-    let elf = scratch(&format!("{name}.elf"));
-    let program = source(&format!("harness/benches/speed/firmware/{name}.c"));
-    run(Command::new("avr-gcc")
-        .args(["-mmcu=atmega328p", "-Os", "-std=gnu11", "-gdwarf-4"])
-        .arg(program)
-        .args(["-lm", "-o"])
-        .arg(&elf));
-    elf
-}
-
-/// Measures cycles a second for avrig, for avrig with every observer, and for each peer.
-fn rates(name: &str, peers: &[Peer]) -> Vec<f64> {
-    let (elf, flash) = (build(name), scratch("flash.bin"));
-    run(Command::new("avr-objcopy")
-        .args(["-O", "binary", "-R", ".eeprom"])
-        .arg(&elf)
-        .arg(&flash));
-    write("avrig.yaml", "target: uno\n");
+/// Measures cycles a second for each run of avrig, and then for each peer.
+fn rates(workload: Workload, peers: &[Peer]) -> Vec<f64> {
+    let built = workload.build();
     // avrig is timed from the start of its process to the exit, unlike the peers.
-    let own = |cycles: u64, is_observed: bool| {
-        let check = if is_observed {
-            "budget: { stack: 2000 }"
-        } else {
-            "never: [D2: high]"
-        };
-        let mut command = avrig(&["test"]);
-        command
-            .arg(write(
-                "race.yaml",
-                &format!("{check}\nsteps: [wait: {cycles}cycles]\n"),
-            ))
-            .arg("--firmware")
-            .arg(&elf);
-        if is_observed {
+    let own = |run: usize, cycles: u64| {
+        let has_all = run == OWN_RUNS - 1;
+        let mut command = built.run_for(
+            if run == 2 { "profile" } else { "test" },
+            cycles,
+            if has_all {
+                "budget: { stack: 2000 }"
+            } else {
+                ""
+            },
+        );
+        if run == 1 || has_all {
+            command.args(["--coverage", "/dev/null"]);
+        }
+
+        if has_all {
             command
-                .args([
-                    "--profile",
-                    "--coverage",
-                    "/dev/null",
-                    "--html",
-                    "/dev/null",
-                    "--vcd",
-                ])
+                .args(["--profile", "--html", "/dev/null", "--vcd"])
                 .arg(scratch("vcd"));
         }
         seconds(&mut command)
     };
-    let mut rates = vec![0.0; 2 + peers.len()];
+    let mut rates = vec![0.0; OWN_RUNS + peers.len()];
     for _ in 0..ROUNDS {
         for (column, rate) in rates.iter_mut().enumerate() {
-            let cycles = CLOCK_HZ.max(*rate * ROUND_SECONDS) as u64;
-            let time = column.checked_sub(2).map_or_else(
-                || own(cycles, column == 1),
-                |peer| peers[peer].seconds(&flash, cycles),
-            );
+            let cycles = (CLOCK_HZ / 8.0).max(*rate * ROUND_SECONDS) as u64;
+            let time = match column.checked_sub(OWN_RUNS) {
+                Some(peer) => peers[peer].seconds(&built.flash, cycles, workload.board.1),
+                None => own(column, cycles),
+            };
             *rate = rate.max(cycles as f64 / time);
         }
     }
     rates
 }
 
-/// Prints the table of each workload's speed on each emulator.
-pub fn report() {
-    let peers = peers::all();
+/// Prints the table of some workloads: speeds in millions of cycles a second, the ratio to the
+/// quicker simavr, and the time with observers over that of a plain run.
+fn table(workloads: &[Workload], peers: &[Peer], has_mean: bool) {
     let names: Vec<&str> = peers.iter().map(|peer| peer.name).collect();
-    println!("Millions of cycles a second, and ratios to the quicker simavr.\n");
     println!(
-        "| workload | avrig | every observer | {} | avrig / simavr | every observer / simavr |",
+        "\n| workload | avrig | {} | avrig / simavr | coverage | profiler | every observer |",
         names.join(" | ")
     );
-    println!("{}|", "|---".repeat(5 + peers.len()));
-    let row = |name: &str, rates: &[f64]| {
-        let of_simavr = rates[2..]
+    println!("{}|", "|---".repeat(6 + peers.len()));
+    let row = |title: &str, rates: &[f64], ratio: f64| {
+        let speeds = rates[..1]
             .iter()
-            .zip(&names)
-            .filter(|(_, name)| name.contains("simavr"));
-        let simavr = of_simavr.map(|(rate, _)| *rate).fold(0.0, f64::max);
-        let cells: Vec<String> = rates
+            .chain(&rates[OWN_RUNS..])
+            .map(|rate| format!("{:.0}", rate / 1e6));
+        let costs = rates[1..OWN_RUNS]
             .iter()
-            .map(|rate| format!("{:.0}", rate / 1e6))
+            .map(|rate| format!("{:.1}", rates[0] / rate));
+        let cells: Vec<String> = speeds
+            .chain([format!("{ratio:.1}x")])
+            .chain(costs)
             .collect();
-        println!(
-            "| {name} | {} | {:.1}x | {:.1}x |",
-            cells.join(" | "),
-            rates[0] / simavr,
-            rates[1] / simavr
-        );
+        println!("| {title} | {} |", cells.join(" | "));
     };
-    let mut mean = vec![1.0; 2 + peers.len()];
-    for name in CPU_BOUND {
-        let rates = rates(name, &peers);
-        row(name, &rates);
-        mean.iter_mut()
+    let root = |value: f64| value.powf(1.0 / workloads.len() as f64);
+    let (mut means, mut mean_ratio) = (vec![1.0; OWN_RUNS + peers.len()], 1.0);
+    for &workload in workloads {
+        let rates = rates(workload, peers);
+        let of_simavr = rates[OWN_RUNS..]
+            .iter()
+            .zip(peers)
+            .filter(|(_, peer)| peer.is_simavr());
+        let ratio = rates[0] / of_simavr.map(|(rate, _)| *rate).fold(0.0, f64::max);
+        row(workload.title, &rates, ratio);
+        mean_ratio *= root(ratio);
+        means
+            .iter_mut()
             .zip(rates)
-            .for_each(|(mean, rate)| *mean *= rate.powf(1.0 / CPU_BOUND.len() as f64));
+            .for_each(|(mean, rate)| *mean *= root(rate));
     }
-    row("geometric mean", &mean);
-    SKETCHES
-        .into_iter()
-        .for_each(|name| row(name, &rates(name, &peers)));
+    if has_mean {
+        row("geometric mean", &means, mean_ratio);
+    }
+}
+
+/// Prints the table of code that computes, on every peer.
+pub fn report_computing() {
+    table(COMPUTING, &peers::all(), true);
+}
+
+/// Prints the tables of firmware that is busy with its pins, and of sketches that wait.
+pub fn report_busy() {
+    let peers = peers::simavrs();
+
+    table(BUSY, &peers, true);
+    table(SATURATED, &peers, false);
+    table(WAITING, &peers, false);
 }

@@ -1,0 +1,206 @@
+//! Lists the firmware that is measured, each with its board, its parts and what is checked of it.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::tools::{avrig, run, scratch, source, write};
+
+/// A firmware on a rig.
+#[derive(Clone, Copy)]
+pub struct Workload {
+    /// What the tables call it.
+    pub title: &'static str,
+    /// A C file or a sketch's folder, in `firmware`.
+    firmware: &'static str,
+    /// The board, and simavr's name for its chip.
+    pub board: (&'static str, &'static str),
+    parts: fn() -> String,
+    /// A condition that must hold throughout. Without one, the scenario only waits.
+    holds: Option<&'static str>,
+}
+
+const UNO: (&str, &str) = ("uno", "atmega328p");
+const MEGA: (&str, &str) = ("mega2560", "atmega2560");
+
+const fn bare(title: &'static str, firmware: &'static str) -> Workload {
+    wired(title, firmware, String::new)
+}
+
+const fn wired(title: &'static str, firmware: &'static str, parts: fn() -> String) -> Workload {
+    Workload {
+        title,
+        firmware,
+        board: UNO,
+        parts,
+        holds: None,
+    }
+}
+
+pub const COMPUTING: &[Workload] = &[
+    bare("minimax", "minimax.c"),
+    bare("sorting", "sorting.c"),
+    bare("crc", "crc.c"),
+    bare("float", "float.c"),
+];
+
+pub const WAITING: &[Workload] = &[
+    bare("a sketch in `delay`", "waits"),
+    wired(
+        "a sketch that polls `digitalRead` and `millis`",
+        "polls",
+        lamp,
+    ),
+    Workload {
+        board: MEGA,
+        ..wired(
+            "one that also rewrites its outputs and a PWM, on a Mega",
+            "rewrites",
+            lamp,
+        )
+    },
+];
+
+pub const BUSY: &[Workload] = &[
+    bare("SPI at 8 MHz, nothing attached", "spi.c"),
+    bare("a port bit-banged from C, nothing attached", "bit-bang.c"),
+    bare("polled UART at 115200", "uart.c"),
+    wired("`Wire` at 400 kHz into an SSD1306", "wire", || {
+        "screen: { type: ssd1306 }".to_owned()
+    }),
+    bare("three PWM outputs at 62.5 kHz, nothing attached", "pwm.c"),
+    wired("the same into three LEDs", "pwm.c", three_lamps),
+    Workload {
+        holds: Some("{ D6: { frequency: 62.5kHz, duty: 25% } }"),
+        ..bare("the same, with one pin checked under `for`", "pwm.c")
+    },
+    bare("`Serial.println` in a loop", "println"),
+    wired("`shiftOut` into a 74HC595", "shift-out", shift_register),
+    wired("`analogRead` to `analogWrite`", "analog", || {
+        "knob: { type: potentiometer, pin: A0 }, lamp: { type: led, anode: D9 }".to_owned()
+    }),
+    bare("a 30 kHz stepper interrupt", "stepper.c"),
+    wired("a scanned matrix of 64 LEDs", "matrix.c", matrix),
+    wired("an animation on 60 WS2812 pixels", "ws2812.c", || {
+        "strip: { type: ws2812, pin: D6, pixels: 60 }".to_owned()
+    }),
+    wired(
+        "a kernel that switches between three tasks",
+        "kernel.c",
+        lamp,
+    ),
+];
+
+/// These have an edge or a byte for a part every few cycles, without a pause.
+pub const SATURATED: &[Workload] = &[
+    wired("SPI at 8 MHz into a 74HC595", "spi.c", shift_register),
+    wired(
+        "a port bit-banged from C into a 74HC595",
+        "bit-bang.c",
+        shift_register,
+    ),
+];
+
+/// Fast PWM, for a slow check to stand beside.
+pub const FAST_PINS: Workload = wired("fast pins", "pwm.c", three_lamps);
+pub const CHATTY: Workload = bare("chatty", "println");
+
+fn lamp() -> String {
+    "lamp: { type: led, anode: D13 }".to_owned()
+}
+
+fn three_lamps() -> String {
+    [6, 5, 11]
+        .map(|pin| format!("lamp{pin}: {{ type: led, anode: D{pin} }}"))
+        .join(", ")
+}
+
+fn shift_register() -> String {
+    "register: { type: 74hc595, data: D11, clock: D13, latch: D10 }".to_owned()
+}
+
+fn matrix() -> String {
+    let row = |cathode| {
+        (0..8).map(move |pin| {
+            format!("lamp{cathode}{pin}: {{ type: led, anode: D{pin}, cathode: {cathode} }}")
+        })
+    };
+    let cathodes = ["D8", "D9", "D10", "D11", "D12", "D13", "A0", "A1"];
+    cathodes
+        .into_iter()
+        .flat_map(row)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// A workload whose firmware is built, and whose rig is the one in the scratch folder.
+pub struct Built {
+    workload: Workload,
+    elf: PathBuf,
+    /// The raw flash, for the peers.
+    pub flash: PathBuf,
+}
+
+impl Workload {
+    /// Writes the rig, and builds the firmware.
+    pub fn build(self) -> Built {
+        let rig = write(
+            "avrig.yaml",
+            &format!(
+                "target: {}\nparts: {{ {} }}\n",
+                self.board.0,
+                (self.parts)()
+            ),
+        );
+        let program = source(&format!("harness/benches/speed/firmware/{}", self.firmware));
+        let (mut elf, flash) = (scratch("firmware.elf"), scratch("flash.bin"));
+        if program.is_dir() {
+            let built = run(avrig(&["build", "--rig"])
+                .arg(rig)
+                .arg("--firmware")
+                .arg(program));
+            elf = source(built.lines().last().unwrap());
+        } else {
+            run(Command::new("avr-gcc")
+                .arg(format!("-mmcu={}", self.board.1))
+                .args(["-DF_CPU=16000000", "-Os", "-std=gnu11", "-gdwarf-4"])
+                .arg(program)
+                .args(["-lm", "-o"])
+                .arg(&elf));
+        }
+        run(Command::new("avr-objcopy")
+            .args(["-O", "binary", "-R", ".eeprom"])
+            .arg(&elf)
+            .arg(&flash));
+        Built {
+            workload: self,
+            elf,
+            flash,
+        }
+    }
+}
+
+impl Built {
+    /// Returns the command that gives the scenarios at `path` and the firmware to a subcommand.
+    pub fn command(&self, subcommand: &str, path: PathBuf) -> Command {
+        let mut command = avrig(&[subcommand, "--firmware"]);
+        command.arg(&self.elf).arg(path);
+        command
+    }
+
+    /// Returns the command that runs the workload's own scenario, with these keys added.
+    pub fn run_for(&self, subcommand: &str, cycles: u64, keys: &str) -> Command {
+        let steps = match self.workload.holds {
+            Some(condition) => {
+                format!("[wait: 1ms, {{ expect: {condition}, for: {cycles}cycles }}]")
+            }
+            None => format!("[wait: {cycles}cycles]"),
+        };
+        self.command(
+            subcommand,
+            write(
+                "race.yaml",
+                &format!("{keys}\nnever: [reset: watchdog]\nsteps: {steps}\n"),
+            ),
+        )
+    }
+}
