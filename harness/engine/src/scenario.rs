@@ -39,7 +39,7 @@ pub struct Scenario {
     pub never: Vec<Arc<Condition>>,
     /// The limits on time, stack and flash.
     pub budget: Option<Budget>,
-    /// The conditions in its steps that read variables, whose history must be kept from power-on.
+    /// The conditions in its steps that read variables or pins, whose history must be kept from power-on.
     pub conditions: Vec<Arc<Condition>>,
     /// The steps, of which there is at least one.
     pub steps: Vec<Step>,

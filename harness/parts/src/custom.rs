@@ -98,6 +98,7 @@ impl Parts {
             .map(|pin| target.pin(&Node::of_text(pin)))
             .collect::<Result<Vec<_>>>()?;
         let terminals: Vec<Terminal> = pins.iter().copied().map(Terminal::Pin).collect();
+        nets.set_owner(self.len());
         let part = CustomPart {
             initial: behaviour.clone().into(),
             behaviour,

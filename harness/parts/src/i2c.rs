@@ -5,10 +5,10 @@
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::{Fields, Node};
-use avrig_sim::Level;
+use avrig_sim::{BusPromise, Level};
 
 use crate::nets::{DriverId, Signal, Strength, Terminal};
-use crate::part::{Context, Quantity, Wiring};
+use crate::part::{Bits, Context, Quantity, SerialBus, SerialInput, Wiring};
 use crate::wokwi::{Builder, DiagramPart, Entries};
 
 pub(super) const SDA: Key = Key::optional(
@@ -90,6 +90,8 @@ pub(super) struct Slave {
     clock_count: u8,
     shift_register: u8,
     is_acknowledged: bool,
+    /// Whether the master takes the acknowledgement of this byte as given.
+    skips_acknowledgement: bool,
     was_addressed: bool,
     last_other_address: Option<u8>,
 }
@@ -124,6 +126,7 @@ impl Slave {
             clock_count: 0,
             shift_register: 0,
             is_acknowledged: false,
+            skips_acknowledgement: false,
             was_addressed: false,
             last_other_address: None,
         })
@@ -167,6 +170,36 @@ impl Slave {
         context
             .nets
             .drive(self.output, if low { LOW } else { RELEASED });
+    }
+
+    /// Describes its lines, and what it would do with a byte that began now.
+    pub fn serial_input(&self) -> SerialInput {
+        let promise = match (self.state, self.clock_count) {
+            _ if self.connection != Connection::Plugged => BusPromise::None,
+            (State::Idle, _) | (State::Address, 0) => BusPromise::Listen,
+            (State::Writing { .. }, 0) => BusPromise::Acknowledge,
+            _ => BusPromise::None,
+        };
+        SerialInput {
+            bus: SerialBus::I2c,
+            clock: self.lines[1],
+            data: self.lines[0],
+            output: None,
+            promise,
+        }
+    }
+
+    /// Takes eight bits at once, up to the last rise of SCL. The next reaction sees that fall.
+    pub fn shift_in(&mut self, bits: Bits, is_acknowledged: bool) {
+        self.levels[1] = true;
+        if self.state != State::Idle {
+            self.skips_acknowledgement = is_acknowledged;
+            self.clock_count = 8;
+            self.shift_register = bits
+                .iter()
+                .rev()
+                .fold(0, |byte, &bit| byte << 1 | u8::from(bit == Some(true)));
+        }
     }
 
     /// Samples SDA and SCL, and returns an event if the device has something to do.
@@ -214,7 +247,10 @@ impl Slave {
             }
             (State::Writing { is_first }, 8) => {
                 self.state = State::Writing { is_first: false };
-                self.hold_sda_low(true, context);
+                match std::mem::take(&mut self.skips_acknowledgement) {
+                    true => self.clock_count = 0,
+                    false => self.hold_sda_low(true, context),
+                }
                 return Some(Event::Written {
                     byte: self.shift_register,
                     is_first,

@@ -7,6 +7,7 @@
 //! This crate is a part of `avrig`, and its interface may change in any release.
 
 pub mod builtin;
+mod copy_on_write;
 pub mod custom;
 pub mod drawing;
 pub mod history;
@@ -18,4 +19,5 @@ pub mod target;
 mod timing;
 pub mod wokwi;
 
+pub use copy_on_write::CopyOnWrite;
 pub use part::*;

@@ -1,6 +1,6 @@
 //! Defines the outputs that a chip reports to its owner.
 
-use crate::pin::Drives;
+use crate::pin::{Drives, Pin, PinSet};
 use crate::time::Instant;
 
 /// Describes something that the chip did.
@@ -8,6 +8,17 @@ use crate::time::Instant;
 pub enum Output {
     /// The chip now drives its pins in this way.
     Pins(Drives),
+    /// A clock pin rose eight times, with these bits on a data pin, the highest first. It stands for
+    /// the edges of two [byte-wise](OutputFilter::byte_wise) pins, and comes with the last of them.
+    ///
+    /// With `acknowledged`, it also stands for an I2C acknowledgement, which ends at that instant.
+    #[allow(missing_docs)]
+    Shifted {
+        clock: Pin,
+        data: Pin,
+        byte: u8,
+        acknowledged: Option<Instant>,
+    },
     /// The last stop bit of a byte left this serial port.
     #[allow(missing_docs)]
     Serial { port: u8, byte: u8 },
@@ -30,4 +41,52 @@ pub enum ResetCause {
     PowerOn,
     Pin,
     Watchdog,
+}
+
+/// Tells a chip which outputs its owner needs, and how soon. It decides speed and never results.
+///
+/// The default asks for everything at once: the chip stops at every edge, and waits to be told the
+/// level of every pin. That is the reference for each short cut that a narrower filter allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutputFilter {
+    /// The pins whose levels the owner sets. They are always reported and urgent. Any other pin
+    /// follows the chip's own drive.
+    pub external: PinSet,
+    /// The pins whose edges are outputs. A peripheral need not make the edges of the others.
+    pub reported: PinSet,
+    /// The reported pins whose edges stop the chip. It runs on past the others, which queue up.
+    pub urgent: PinSet,
+    /// Whether a byte from a serial port stops the chip.
+    pub urgent_serial: bool,
+    /// Whether the chip must stop as a device receives an I2C byte, and not only after it has answered.
+    pub urgent_i2c: bool,
+    /// The reported pins whose listeners can take an [`Output::Shifted`] for a byte's edges. If they
+    /// are external, see also [`BusPromise`].
+    pub byte_wise: PinSet,
+}
+
+impl Default for OutputFilter {
+    fn default() -> Self {
+        Self {
+            external: PinSet::ALL,
+            reported: PinSet::ALL,
+            urgent: PinSet::ALL,
+            urgent_serial: true,
+            urgent_i2c: true,
+            byte_wise: PinSet::NONE,
+        }
+    }
+}
+
+/// Tells what the devices on an external, [byte-wise](OutputFilter::byte_wise) I2C bus will do with
+/// the next byte that the chip sends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BusPromise {
+    /// They may do anything.
+    #[default]
+    None,
+    /// They pull the lines up, and leave them alone for eight clocks.
+    Listen,
+    /// They also acknowledge the byte.
+    Acknowledge,
 }

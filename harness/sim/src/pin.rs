@@ -30,6 +30,11 @@ impl Pin {
         self.0 as usize
     }
 
+    /// Returns the index of bit 0 of the port with this letter.
+    pub(crate) const fn first_index_of(port: u8) -> u8 {
+        port.wrapping_sub(b'A') % 16 * 8
+    }
+
     pub(crate) const fn port(self) -> u8 {
         self.0 / 8 + b'A'
     }
@@ -39,7 +44,16 @@ impl Pin {
     }
 
     pub(crate) const fn mask(self) -> u128 {
-        1 << self.0
+        // A table is quicker than a shift of 128 bits.
+        static MASKS: [u128; 256] = {
+            let (mut masks, mut index) = ([0; 256], 0);
+            while index < Pin::COUNT {
+                masks[index] = 1 << index;
+                index += 1;
+            }
+            masks
+        };
+        MASKS[self.0 as usize]
     }
 }
 
@@ -54,6 +68,21 @@ impl fmt::Display for Pin {
 pub struct PinSet(pub(crate) u128);
 
 impl PinSet {
+    /// The set of no pin.
+    pub const NONE: Self = Self(0);
+    /// The set of every pin.
+    pub const ALL: Self = Self((1 << Pin::COUNT) - 1);
+
+    /// Returns the pins that are in both sets.
+    pub const fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// Returns whether a pin is in both sets.
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
     /// Returns whether `pin` is in the set.
     pub const fn contains(self, pin: Pin) -> bool {
         self.0 & pin.mask() != 0
@@ -76,6 +105,7 @@ impl PinSet {
 }
 
 impl From<Pin> for PinSet {
+    #[inline]
     fn from(pin: Pin) -> Self {
         Self(pin.mask())
     }
@@ -90,10 +120,19 @@ impl FromIterator<Pin> for PinSet {
 impl Iterator for PinSet {
     type Item = Pin;
 
+    #[inline]
     fn next(&mut self) -> Option<Pin> {
-        let lowest = (self.0 != 0).then(|| Pin(self.0.trailing_zeros() as u8))?;
-        self.0 &= self.0 - 1;
-        Some(lowest)
+        // Taking the halves apart is quicker than counting in 128 bits.
+        let (low, high) = (self.0 as u64, (self.0 >> 64) as u64);
+        if low != 0 {
+            self.0 = u128::from(high) << 64 | u128::from(low & (low - 1));
+            Some(Pin(low.trailing_zeros() as u8))
+        } else if high != 0 {
+            self.0 = u128::from(high & (high - 1)) << 64;
+            Some(Pin(64 + high.trailing_zeros() as u8))
+        } else {
+            None
+        }
     }
 }
 
@@ -126,6 +165,14 @@ impl Drives {
             (false, true) => Drive::PullUp,
             (true, false) => Drive::Low,
             (true, true) => Drive::High,
+        }
+    }
+
+    /// Returns these drives with those of `other` on some pins.
+    pub const fn with(self, pins: PinSet, other: Self) -> Self {
+        Self {
+            output: self.output & !pins.0 | other.output & pins.0,
+            up: self.up & !pins.0 | other.up & pins.0,
         }
     }
 

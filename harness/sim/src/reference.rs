@@ -44,8 +44,12 @@ pub(crate) fn execute(
         else {
             return Ok(Stop::Spinning);
         };
+        let range = address..address + length(opcode);
+        if !observers.run_counts.is_empty() {
+            observers.run_counts.add(&range, 1);
+        }
         if observers.traces_instructions {
-            let (range, time) = (address..address + length(opcode), core.now() - began);
+            let time = core.now() - began;
             observers
                 .notify(&Event::Executed { range, time }, core)
                 .map_err(crash)?;
@@ -115,6 +119,7 @@ pub(crate) fn spin(
     core.end_interrupt_shadow();
     core.advance_clock(time);
     let range = core.pc()..core.pc() + 2;
+    observers.run_counts.add(&range, iterations);
     if !observers.traces_instructions {
         return Ok(());
     }

@@ -30,6 +30,8 @@ impl Span {
     pub const ZERO: Self = Self(0);
     /// One cycle.
     pub const CYCLE: Self = Self(1);
+    /// Longer than anything lasts.
+    pub const FOREVER: Self = Self(u64::MAX);
 }
 
 impl Frequency {

@@ -66,12 +66,14 @@ impl Bench {
     /// Makes a bench at power-on with the given seed, which decides contact bounce, analog noise
     /// and what RAM holds at power-on.
     pub fn with_seed(rig: &Rig, seed: u64) -> Self {
-        let bench = avrig_engine::bench::Bench::new(
+        let mut bench = avrig_engine::bench::Bench::new(
             Arc::clone(&rig.wiring),
             Arc::clone(&rig.image),
             seed,
             &[],
         );
+        // A later call may ask about any pin.
+        bench.record_pins(avrig_sim::PinSet::ALL);
         Self {
             rig: Arc::clone(&rig.wiring),
             session: Session::new(bench, Snapshots::default()),

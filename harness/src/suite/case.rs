@@ -174,12 +174,15 @@ impl Case {
             session.profiled = range.clone();
         }
         let bench = &mut session.bench;
-        bench.instruments.coverage = options.coverage.as_ref().map(|_| RunCounts::new(&image));
+        bench.instruments.coverage = options
+            .coverage
+            .as_ref()
+            .map(|_| RunCounts::new(image.flash()));
         if let Some(folder) = &options.vcd {
             let path = folder.join(replay::file_stem(&self.path) + ".vcd");
             bench.recorders.waveforms =
                 Some(Box::new(Waveforms::create(&path, &bench.rig, |pin| {
-                    bench.pin(pin).latest()
+                    bench.level(pin)
                 })?));
         }
         bench.recorders.recording = options.recording_bytes.map(|bytes| {
@@ -236,7 +239,7 @@ impl Case {
             std::mem::take(&mut session.bench.recorders),
         );
         if let (Some(coverage), Some(counts)) = (&options.coverage, instruments.coverage) {
-            coverage.add(&image, counts.counts(&image));
+            coverage.add(&image, counts.counts(image.flash()));
         }
         if let Some(debugger) = recorders.debugger {
             debugger.finish(verdict.status() as u8);

@@ -28,12 +28,15 @@ impl Bench {
     fn twin_running(&self, image: Arc<Image>) -> Self {
         let mut twin = Self::new(Arc::clone(&self.rig), image, self.seed, &[]);
         twin.set_engine(self.engine);
+        twin.record_pins(self.recorded);
         twin
     }
 
     /// Returns when the chip last produced an output of any kind.
     pub(crate) fn last_output(&self) -> Instant {
         self.last_output
+            .max(self.chip.last_pin_work())
+            .min(self.now)
     }
 
     /// Returns whether the main program is in a jump to itself, though interrupts may still run.

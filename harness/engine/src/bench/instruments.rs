@@ -43,6 +43,11 @@ impl Instruments {
         is_needed.then_some(self)
     }
 
+    /// Returns whether any instrument measures the run.
+    pub(super) fn measures(&self) -> bool {
+        self.wants_labels() || self.coverage.is_some()
+    }
+
     /// Returns whether any instrument stores the label with its measurements.
     pub(crate) fn wants_labels(&self) -> bool {
         self.budget.is_some() || self.profiler.is_some()
@@ -95,7 +100,7 @@ impl Instruments {
 
 impl Observer for Instruments {
     fn trace_level(&self) -> TraceLevel {
-        match self.profiler.is_some() || self.coverage.is_some() {
+        match self.profiler.is_some() {
             true => TraceLevel::Instructions,
             false => TraceLevel::Sparse,
         }
@@ -107,17 +112,13 @@ impl Observer for Instruments {
             .map_or(0..=u16::MAX, BudgetMonitor::unwatched_sp_range)
     }
 
+    #[inline(always)]
     fn observe(&mut self, event: &Event, core: CoreView<'_>) -> Result<(), FaultKind> {
         if let Some(profiler) = &mut self.profiler {
             profiler.observe(event, core, &self.label);
         }
         match *event {
-            Event::Executed { ref range, .. } => {
-                if let Some(counts) = &mut self.coverage {
-                    counts.add(range);
-                }
-                return Ok(());
-            }
+            Event::Executed { .. } => return Ok(()),
             Event::Breakpoint { address } if self.awaited_address == Some(address) => {
                 _ = self.reached_at.get_or_insert(core.now())
             }
@@ -156,16 +157,41 @@ impl Bench {
     pub(super) fn run_chip(&mut self, deadline: Instant) {
         let (began, variables) = (self.chip.now(), &self.board.variables);
         self.instruments.awaited_address = variables.main.filter(|_| !variables.main_reached);
-        match &mut self.recorders.debugger {
-            Some(debugger) => {
-                debugger.run(&mut self.chip, deadline, self.instruments.as_observer())
+        self.swap_coverage();
+        // A loop that is skipped must lie on one side of each edge of the profiler's window.
+        if let Some(window) = self
+            .instruments
+            .profiler
+            .as_ref()
+            .map(|profiler| profiler.window.clone())
+        {
+            for edge in [window.start, window.end]
+                .into_iter()
+                .filter(|edge| (began..deadline).contains(edge))
+            {
+                self.run_observed(edge);
             }
-            None => self
-                .chip
-                .run_observed(deadline, self.instruments.as_observer()),
         }
+        self.run_observed(deadline);
+        self.swap_coverage();
         if let Some(profiler) = &mut self.instruments.profiler {
             profiler.add_elapsed(began..self.chip.now());
+        }
+    }
+
+    /// Lends the counts of the coverage to the chip, or takes them back.
+    #[inline]
+    fn swap_coverage(&mut self) {
+        if let Some(counts) = &mut self.instruments.coverage {
+            self.chip.swap_run_counts(counts);
+        }
+    }
+
+    fn run_observed(&mut self, deadline: Instant) {
+        let observer = self.instruments.as_observer();
+        match &mut self.recorders.debugger {
+            Some(debugger) => debugger.run(&mut self.chip, deadline, observer),
+            None => self.chip.run_observed(deadline, observer),
         }
     }
 }

@@ -1,11 +1,15 @@
 //! Runs a chip together with its parts. Nothing polls: time jumps from one event to the next.
 
 pub mod backtrace;
+#[cfg(test)]
+mod comparison;
 mod control;
 mod instruments;
+mod interest;
 mod recorders;
 mod recording;
 mod serial;
+mod step;
 mod variables;
 mod warnings;
 mod waveforms;
@@ -16,17 +20,19 @@ use std::sync::Arc;
 
 use avrig_parts::history::{Change, Moment, Timeline};
 use avrig_parts::nets::{Nets, Terminal};
-use avrig_parts::{Context, Part, PartId, Parts, Setting, View};
+use avrig_parts::{Context, CopyOnWrite, Coupling, Part, PartId, Parts, Setting, View};
 use avrig_sim::{
-    Chip, Engine, FastCoreStats, Fault, Frame, Frequency, Image, Instant, InterruptedWrite, Level,
-    Output, Pin, ResetCause, SavedChip, Span,
+    Chip, Engine, FastCoreStats, Frame, Frequency, Image, Instant, InterruptedWrite, Level,
+    OutputFilter, Pin, PinSet, SavedChip, Span,
 };
 
 pub use self::instruments::Instruments;
 use self::instruments::SavedInstruments;
+pub use self::interest::{Interest, StepLimits};
 pub use self::recorders::{Debugger, Recorders};
 pub use self::recording::Recording;
 pub use self::serial::SerialLog;
+use self::step::Happened;
 pub use self::variables::{Variable, Variables};
 pub use self::waveforms::Waveforms;
 use crate::profile::BudgetMonitor;
@@ -49,6 +55,7 @@ pub struct Bench {
     pub instruments: Instruments,
     /// The waveform writer, the recording and the debugger.
     pub recorders: Recorders,
+    coupling: Coupling,
     engine: Engine,
     chip: Chip,
     board: BoardState,
@@ -59,17 +66,25 @@ pub struct Bench {
 pub struct BoardState {
     /// The bench's time. Everything up to and at this instant has happened.
     ///
-    /// The chip may be a few cycles ahead, since an instruction cannot be split. What it did in
-    /// those cycles waits among its outputs.
+    /// The chip may be ahead: by a few cycles, since an instruction cannot be split, or by more while
+    /// no input can come. What it did meanwhile waits among its outputs.
     now: Instant,
     /// The instant before which history may be dropped.
     keep_from: Instant,
+    /// The pins that this applies to, and the same instant for all others.
+    keep_pins_from: (PinSet, Instant),
     last_reset: Instant,
-    /// When the chip last produced an output of any kind.
+    /// When the chip last did something that a part or a check could notice.
     last_output: Instant,
     nets: Nets,
+    /// What the chip has been told that the board needs.
+    filter: OutputFilter,
+    /// The pins that a scenario has ever `set`.
+    forced: PinSet,
+    /// The pins whose history is kept.
+    recorded: PinSet,
     /// The history of each pin's level. Most pins never change, so saved states share these.
-    pins: Vec<Arc<Timeline<Level>>>,
+    pins: Vec<CopyOnWrite<Timeline<Level>>>,
     /// The parts in their current state.
     pub parts: Parts,
     /// The global variables that conditions read.
@@ -121,12 +136,14 @@ impl Bench {
         let board = BoardState {
             now: Instant::ZERO,
             keep_from: Instant::ZERO,
+            keep_pins_from: (PinSet::NONE, Instant::ZERO),
+            filter: OutputFilter::default(),
+            forced: PinSet::NONE,
+            recorded: PinSet::NONE,
             last_reset: Instant::ZERO,
             last_output: Instant::ZERO,
             nets: rig.nets.clone(),
-            pins: (0..Pin::COUNT)
-                .map(|_| Arc::new(Timeline::new(Level::Floating)))
-                .collect(),
+            pins: vec![CopyOnWrite::new(Box::new(Timeline::new(Level::Floating))); Pin::COUNT],
             parts: rig.parts.clone(),
             variables: Variables::default(),
             serial: vec![SerialLog::default(); image.device().serial_ports()],
@@ -137,6 +154,7 @@ impl Bench {
             contentions: Vec::new(),
         };
         let mut bench = Self {
+            coupling: Coupling::of(&rig.parts, &rig.nets, image.device()),
             rig,
             image,
             seed,
@@ -148,7 +166,7 @@ impl Bench {
             board,
         };
         bench.parts.seed(&mut random);
-        bench.settle();
+        bench.settle(Happened::default());
         bench
     }
 
@@ -205,7 +223,14 @@ impl Bench {
 
     /// Counts the warnings so far, which is cheaper than to build them.
     pub fn warning_count(&self) -> usize {
-        self.chip.warnings().len() + self.contentions.len() + self.parts.warnings().count()
+        self.warnings_of_chip().len() + self.contentions.len() + self.parts.warnings().count()
+    }
+
+    /// Returns the chip's warnings, but for those from where it has run ahead.
+    fn warnings_of_chip(&self) -> Vec<avrig_sim::Warning> {
+        let mut warnings = self.chip.warnings();
+        warnings.retain(|warning| warning.at <= self.now);
+        warnings
     }
 
     /// Returns the contents of the EEPROM.
@@ -267,7 +292,12 @@ impl Bench {
         self.last_reset
     }
 
-    /// Returns the history of a pin's level.
+    /// Returns the level of a pin that a part, a check or the waveforms follow.
+    pub fn level(&self, pin: Pin) -> Level {
+        self.nets.signal(Terminal::Pin(pin)).level
+    }
+
+    /// Returns the history of a [recorded](Bench::record_pins) pin's level.
     pub fn pin(&self, pin: Pin) -> &Timeline<Level> {
         &self.pins[pin.index()]
     }
@@ -285,122 +315,11 @@ impl Bench {
         self.board.inputs.push_back((self.board.now, what.into()));
     }
 
-    /// Runs to the next event, or to `limit` if that comes first. History before `keep_from` may be
-    /// dropped.
-    pub fn step(&mut self, limit: Instant, keep_from: Instant) -> Result<(), Fault> {
-        self.keep_from = keep_from;
-        let target = limit.min(self.parts.next_wake()).max(self.now);
-        self.run_chip(target);
-        let next = self.chip.next_output().map_or(target, |at| at.min(target));
-        // A fault is returned only once the outputs that came before it have been judged.
-        match self.chip.fault() {
-            Some(fault) if fault.at <= self.now => return Err(fault.clone()),
-            Some(fault) => self.now = next.min(fault.at),
-            None => self.now = next.max(self.now),
-        }
-        if let Some(recording) = &mut self.recorders.recording {
-            recording.catch_up(&self.board.parts, self.board.now);
-        }
-        if let Some(at) = self
-            .instruments
-            .reached_at
-            .take_if(|at| *at <= self.board.now)
-        {
-            self.board.variables.begin(at, keep_from);
-        }
-        self.take_outputs(self.now);
-        Ok(())
-    }
-
-    /// Applies the chip's outputs up to `until` to the board, and lets the board settle.
-    fn take_outputs(&mut self, until: Instant) {
-        let now = self.now;
-        while let Some((_, output)) = self.chip.take_output(until) {
-            self.last_output = now;
-            match output {
-                Output::Pins(drives) => self.nets.set_chip(drives),
-                Output::Serial { port, byte } => {
-                    self.serial[usize::from(port)].push(now, byte);
-                    if let (Some(recording), 0) = (&mut self.recorders.recording, port) {
-                        recording.record_serial(now, byte);
-                    }
-                }
-                Output::Data { address, value } => {
-                    self.board
-                        .variables
-                        .store(address, value, now, self.board.keep_from)
-                }
-                Output::Reset(cause) => self.after_reset(cause),
-                Output::EepromWrite(ends) => {
-                    self.eeprom_write = Some(now..ends);
-                    self.eeprom_writes
-                        .iter_mut()
-                        .for_each(|writes| writes.push(now..ends));
-                }
-                Output::Exit(status) => self.exit = Some((now, status)),
-            }
-        }
-        self.settle();
-    }
-
-    fn after_reset(&mut self, cause: ResetCause) {
-        let moment = self.moment();
-        let board = &mut self.board;
-        board.last_reset = moment.now;
-        board.exit = None;
-        board.variables.reset(moment.now, moment.keep_from);
-        board.parts.chip_was_reset(cause, &mut board.nets, moment);
-        if cause == ResetCause::Watchdog {
-            // Checks may still be behind this instant, so unread text stays until one expects the
-            // reset.
-            let frames = self.chip.before_watchdog_reset().to_vec();
-            board.watchdog_resets.push_back((moment.now, frames));
-        } else {
-            board.serial.iter_mut().for_each(SerialLog::discard);
-        }
-        self.add_recent_event(match cause {
-            ResetCause::PowerOn => "power cycle".to_owned(),
-            ResetCause::Pin => "reset".to_owned(),
-            ResetCause::Watchdog => "watchdog reset".to_owned(),
-        });
-    }
-
     fn moment(&self) -> Moment {
         Moment {
             now: self.now,
             keep_from: self.keep_from,
         }
-    }
-
-    /// Lets nets and parts react to each other until nothing changes at this instant.
-    fn settle(&mut self) {
-        let moment = self.moment();
-        let board = &mut self.board;
-        loop {
-            let changed = board.nets.settle();
-            if changed.is_empty() && board.parts.next_wake() > moment.now {
-                break;
-            }
-            for pin in changed {
-                let level = board.nets.signal(Terminal::Pin(pin)).level;
-                Arc::make_mut(&mut board.pins[pin.index()]).record(
-                    moment.now,
-                    level,
-                    moment.keep_from,
-                );
-                self.chip.set_level(pin, level);
-                if let Some(waveforms) = &mut self.recorders.waveforms {
-                    waveforms.record(moment.now, pin, level);
-                }
-            }
-            board.parts.react(changed, &mut board.nets, moment);
-        }
-        board.contentions.extend(
-            board
-                .nets
-                .take_new_contentions()
-                .map(|pin| (moment.now, pin)),
-        );
     }
 
     /// Applies `action` to a part at the current instant, and lets the nets settle.
@@ -413,20 +332,14 @@ impl Bench {
         self.board
             .parts
             .with_part_mut(id, &mut self.board.nets, moment, action);
-        self.settle();
+        self.settle(Happened::default());
     }
 
     /// Changes a quantity of a part at the current instant, and lets the nets settle.
     pub fn set_part(&mut self, setting: Setting) {
         let moment = self.moment();
         self.board.parts.set(setting, &mut self.board.nets, moment);
-        self.settle();
-    }
-
-    /// Drives a pin from outside the rig, and lets the nets settle.
-    pub(crate) fn force_pin(&mut self, pin: Pin, level: Level) {
-        self.nets.force(pin, level);
-        self.settle();
+        self.settle(Happened::default());
     }
 
     /// Returns how long one byte takes to arrive at a serial port, or `None` while its receiver is
@@ -444,6 +357,7 @@ impl Bench {
     pub fn reset(&mut self) {
         self.chip.reset();
         self.take_outputs(Instant::NEVER);
+        self.last_output = self.now;
     }
 
     /// Cuts the power and restores it. `interrupted` says what becomes of an EEPROM byte that is
@@ -451,5 +365,6 @@ impl Bench {
     pub fn power_cycle(&mut self, interrupted: InterruptedWrite) {
         self.chip.power_cycle(interrupted);
         self.take_outputs(Instant::NEVER);
+        self.last_output = self.now;
     }
 }

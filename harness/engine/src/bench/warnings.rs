@@ -43,7 +43,7 @@ impl Bench {
     }
 
     fn chip_warnings(&self) -> Vec<Warning> {
-        let warnings = self.chip.warnings();
+        let warnings = self.warnings_of_chip();
         if warnings.is_empty() {
             return Vec::new();
         }

@@ -25,7 +25,7 @@ pub use self::pin::KEYS as PIN_KEYS;
 pub(crate) use self::pin::read_level;
 pub use self::variable::KEYS as VARIABLE_KEYS;
 use self::variable::VariableMatcher;
-use crate::bench::Bench;
+use crate::bench::{Bench, Interest};
 use crate::rig::Rig;
 
 /// One or more clauses, each on a subject that the rig has and with a value that it can take.
@@ -33,6 +33,10 @@ use crate::rig::Rig;
 pub struct Condition {
     clauses: Vec<Clause>,
     variables: Vec<VariableMatcher>,
+    /// The events that can change whether it holds.
+    pub interest: Interest,
+    /// The indices of the parts that it names.
+    pub(crate) parts: Vec<usize>,
     /// Where the condition is written.
     pub place: Option<Place>,
 }
@@ -124,21 +128,40 @@ impl Condition {
                 &entry.value,
             ))
         });
-        Ok(Self {
-            variables: variables.collect::<Result<_>>()?,
-            clauses: entries
+        let variables = variables.collect::<Result<_>>()?;
+        let clauses: Vec<Clause> = entries
+            .iter()
+            .map(|entry| Clause::read(entry, rig))
+            .collect::<Result<_>>()?;
+        let subjects = || entries.iter().map(|entry| &*entry.name);
+        let parts: Vec<usize> = subjects()
+            .filter_map(|name| rig.parts.index_of(name))
+            .collect();
+        let interest = Interest {
+            pins: subjects()
+                .filter_map(|name| rig.target.find_pin(name))
+                .collect(),
+            parts: !parts.is_empty(),
+            serial: clauses
                 .iter()
-                .map(|entry| Clause::read(entry, rig))
-                .collect::<Result<_>>()?,
+                .any(|clause| matches!(clause.test, Test::SerialText(..) | Test::SerialQuiet(_))),
+        };
+        Ok(Self {
+            variables,
+            clauses,
+            interest,
+            parts,
             place: node.place.clone(),
         })
     }
 
-    /// Looks up the condition's variables in the image, and has the bench keep their history.
+    /// Looks up the condition's variables in the image, and has the bench keep their history and that
+    /// of its pins.
     ///
     /// This must be done before the condition is probed. Only the image tells whether they exist,
     /// so [`Self::read`] cannot check them.
     pub fn follow_variables(&self, bench: &mut Bench) -> Result<()> {
+        bench.record_pins(self.interest.pins);
         self.variables
             .iter()
             .try_for_each(|variable| variable.follow(bench))
@@ -154,6 +177,17 @@ impl Condition {
 
     pub(crate) fn reads_variables(&self) -> bool {
         !self.variables.is_empty()
+    }
+
+    /// Returns the events at which a wait for it to come true must look.
+    ///
+    /// Silence and a variable's first value begin with no event of their own, so any event will do.
+    pub(crate) fn awaited(&self) -> Interest {
+        if self.reads_variables() || self.wants_quiet() {
+            Interest::ALL
+        } else {
+            self.interest
+        }
     }
 
     pub(crate) fn wants_quiet(&self) -> bool {

@@ -43,20 +43,42 @@ pub(super) enum Function {
 pub(super) type Inlining = u32;
 
 /// The code that shares one function and one chain of inlined functions.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Region {
     /// The entry point of the function, if symbols tell it and it is not one of the [`HELPERS`].
     pub entry: Option<u32>,
     pub inlining: Inlining,
 }
 
+/// A number that stands for one [`Region`]. The default stands for none.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct RegionId(u32);
+
+impl RegionId {
+    pub const NONE: Self = Self(0);
+    /// The region of the default, to which all code beyond the image belongs.
+    const UNKNOWN: Self = Self(1);
+}
+
 /// The straight-line path from a word onwards, if no branch is taken.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct StraightPath {
+    /// The region of the word.
+    pub region: RegionId,
     /// The address at which the path leaves the word's region.
     pub region_end: u32,
     /// The cycles from the word to the end of flash. Only differences mean anything.
     pub cycles: u32,
+}
+
+impl Default for StraightPath {
+    fn default() -> Self {
+        Self {
+            region: RegionId::UNKNOWN,
+            region_end: 0,
+            cycles: 0,
+        }
+    }
 }
 
 impl CodeMap {
@@ -89,7 +111,9 @@ impl CodeMap {
         });
         let regions: Vec<Region> = regions.collect();
         let mut paths = vec![StraightPath::default(); regions.len() + 2];
+        let mut ids = HashMap::from([(Region::default(), RegionId::UNKNOWN)]);
         for word in (0..regions.len()).rev() {
+            let unused = RegionId(ids.len() as u32 + 1);
             let (bytes, cycles) = image.instruction_at(2 * word as u32);
             let next = word + bytes as usize / 2;
             let region_end = if regions.get(next) == Some(&regions[word]) {
@@ -98,6 +122,7 @@ impl CodeMap {
                 2 * next as u32
             };
             paths[word] = StraightPath {
+                region: *ids.entry(regions[word]).or_insert(unused),
                 region_end,
                 cycles: paths[next].cycles + u32::from(cycles),
             };

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use avrig_sim::{CoreView, Event, Frequency, Image, Instant, Span};
 
 use super::RunCounts;
-use super::code_map::{CodeMap, Function, Inlining, Region};
+use super::code_map::{CodeMap, Function, Inlining, Region, RegionId};
 use super::summary::{self, Profile};
 use super::tally::{CallNode, Tally};
 
@@ -24,6 +24,8 @@ pub struct Profiler {
     calls: CallStack,
     /// The innermost frame's own cycles in the current region, which are not yet in the tally.
     pending: u64,
+    /// The loop whose iteration is being seen, if it stands for more than one.
+    repetition: Repetition,
     /// The time within which events are counted.
     pub window: Range<Instant>,
 }
@@ -37,12 +39,31 @@ pub struct CallStack {
     clock: u64,
     /// The region of the last instruction, or `None` after any change of frames.
     region: Option<Region>,
+    /// The number of that region, which is quicker to compare.
+    region_id: RegionId,
     /// The time of the last event.
     accounted_to: Instant,
     /// Whether interrupts have been enabled at all since the reset.
     interrupts_were_on: bool,
     /// When and at which address interrupts were disabled, while they are.
     interrupts_off: Option<(Instant, u32)>,
+}
+
+/// An iteration of a loop that counts several times.
+#[derive(Clone, Copy)]
+struct Repetition {
+    times: u64,
+    began: Instant,
+    /// The number of frames that have stood throughout.
+    depth: usize,
+}
+
+impl Repetition {
+    const NONE: Self = Self {
+        times: 1,
+        began: Instant::ZERO,
+        depth: 0,
+    };
 }
 
 /// A call that has not returned yet.
@@ -69,13 +90,16 @@ impl Profiler {
 
     fn with_map(map: Arc<CodeMap>, window: Range<Instant>) -> Self {
         let mut tally = Tally::default();
-        (tally.runs, tally.extra_by_word) =
-            (RunCounts::new(&map.image), vec![0; map.regions.len()]);
+        (tally.runs, tally.extra_by_word) = (
+            RunCounts::new(map.image.flash()),
+            vec![0; map.regions.len()],
+        );
         let mut profiler = Self {
             map,
             tally,
             calls: CallStack::default(),
             pending: 0,
+            repetition: Repetition::NONE,
             window,
         };
         profiler.push(Function::Reset, OUTERMOST, Instant::NEVER);
@@ -125,6 +149,7 @@ impl Profiler {
     }
 
     /// Moves the pending cycles into the tally.
+    #[inline]
     fn flush(&mut self) {
         if let (Some(frame), cycles @ 1..) =
             (self.calls.frames.last(), std::mem::take(&mut self.pending))
@@ -151,6 +176,7 @@ impl Profiler {
     fn push(&mut self, function: Function, stack: u32, now: Instant) {
         self.flush();
         let call_site = self.calls.region.take().unwrap_or_default().inlining;
+        self.calls.region_id = RegionId::NONE;
         let mut frame = Frame {
             function,
             call_site,
@@ -162,22 +188,28 @@ impl Profiler {
         frame.node = self.node_of(frame, self.calls.frames.len());
         self.calls.frames.push(frame);
         if frame.is_counted {
-            self.tally.calls[frame.node].begun += 1;
+            self.tally.calls[frame.node].begun += self.repetition.times;
         }
     }
 
     fn pop(&mut self, now: Instant, label: &Arc<str>) {
         self.flush();
-        self.calls.region = None;
+        (self.calls.region, self.calls.region_id) = (None, RegionId::NONE);
         let Some(frame) = self.calls.frames.pop() else {
             return;
         };
-        let cycles = self.calls.clock - frame.began;
+        let (cycles, times) = (self.calls.clock - frame.began, self.repetition.times);
+        self.repetition.depth = self.repetition.depth.min(self.calls.frames.len());
         if frame.is_counted && self.window.start < now && now <= self.window.end {
             let calls = &mut self.tally.calls[frame.node];
-            (calls.ended, calls.cycles) = (calls.ended + 1, calls.cycles + cycles);
+            (calls.ended, calls.cycles) = (calls.ended + times, calls.cycles + times * cycles);
             calls.fastest = Some(calls.fastest.map_or(cycles, |fastest| fastest.min(cycles)));
-            calls.slowest.update(cycles, || Arc::clone(label));
+            if !calls
+                .slowest
+                .is_kept(cycles, |known| Arc::ptr_eq(known, label))
+            {
+                calls.slowest.update(cycles, || Arc::clone(label));
+            }
         }
         if let Function::Interrupt(_) = frame.function {
             self.calls.clock = frame.began;
@@ -185,7 +217,7 @@ impl Profiler {
     }
 
     /// Ends the calls whose frames lie below this stack pointer.
-    #[inline]
+    #[inline(always)]
     fn unwind_to(&mut self, stack: u32, now: Instant, label: &Arc<str>) {
         while self
             .calls
@@ -199,7 +231,7 @@ impl Profiler {
 
     /// Follows execution into another region. If that is in another function, a tail call begins or
     /// ends.
-    #[inline(never)]
+    #[inline]
     fn enter_region(&mut self, region: Region, now: Instant, label: &Arc<str>) {
         if let (Some(entry), Some(&top)) = (region.entry, self.calls.frames.last())
             && top.function != Function::At(entry)
@@ -233,20 +265,57 @@ impl Profiler {
     #[inline]
     fn charge(&mut self, from: Instant, to: Instant) -> u64 {
         let counted = self.counted(from, to);
-        self.pending += counted;
+        self.pending += counted * self.repetition.times;
         self.calls.clock += (to - from).0;
         counted
     }
 
-    /// Accounts for straight-line code, a region at a time. Across an edge of the window it goes an
-    /// instruction at a time.
-    #[inline]
-    fn execute(&mut self, mut range: Range<u32>, mut time: Range<Instant>, label: &Arc<str>) {
+    /// Accounts for straight-line code.
+    #[inline(always)]
+    fn execute(&mut self, range: Range<u32>, time: Range<Instant>, label: &Arc<str>) {
+        let path = self.map.path(range.start);
+        let is_within_window = self.window.start <= time.start && time.end <= self.window.end;
+        // Most ranges stay within the region that the last one ended in.
+        if !(is_within_window
+            && range.end <= path.region_end
+            && path.region == self.calls.region_id)
+        {
+            return self.execute_across(range, time, label);
+        }
+        let cycles = time.end.0 - time.start.0;
+        self.pending += cycles * self.repetition.times;
+        self.calls.clock += cycles;
+        self.count(
+            range.clone(),
+            cycles,
+            path.cycles.saturating_sub(self.map.path(range.end).cycles),
+        );
+    }
+
+    /// Counts a run of straight-line code that took `cycles`, where its instructions `usually` take so many.
+    #[inline(always)]
+    fn count(&mut self, range: Range<u32>, cycles: u64, usually: u32) {
+        if let Some(extra) = self.tally.extra_by_word.get_mut(range.end as usize / 2 - 1) {
+            *extra +=
+                (cycles.cast_signed() - i64::from(usually)) * self.repetition.times.cast_signed();
+            self.tally.runs.add(&range, self.repetition.times);
+        }
+    }
+
+    /// Accounts for straight-line code a region at a time, and across an edge of the window an instruction at a time.
+    #[inline(never)]
+    fn execute_across(
+        &mut self,
+        mut range: Range<u32>,
+        mut time: Range<Instant>,
+        label: &Arc<str>,
+    ) {
         let crosses_edge = self.counted(time.start, time.end) != (time.end - time.start).0;
         while !range.is_empty() {
-            let (region, path) = (self.map.region(range.start), self.map.path(range.start));
-            if self.calls.region != Some(region) {
-                self.enter_region(region, time.start, label);
+            let path = self.map.path(range.start);
+            if self.calls.region_id != path.region {
+                self.enter_region(self.map.region(range.start), time.start, label);
+                self.calls.region_id = path.region;
             }
             let end = match crosses_edge || path.region_end <= range.start {
                 true => range.start + self.map.image.instruction_at(range.start).0,
@@ -260,19 +329,15 @@ impl Profiler {
                 time.end.min(time.start + Span(usual.into()))
             };
             let counted = self.charge(time.start, ended);
-            if let (1.., Some(extra)) = (
-                counted,
-                self.tally.extra_by_word.get_mut(end as usize / 2 - 1),
-            ) {
-                *extra += counted.cast_signed() - i64::from(usual);
-                self.tally.runs.add(&(range.start..end));
+            if counted > 0 {
+                self.count(range.start..end, counted, usual);
             }
             (range.start, time.start) = (end, ended);
         }
     }
 
     /// Tracks the I flag of SREG, to find the longest time with interrupts disabled.
-    #[inline]
+    #[inline(always)]
     fn track_interrupt_flag(&mut self, address: u32, began: Instant, core: CoreView<'_>) {
         if let Some((since, from)) = self.calls.interrupts_off {
             let cycles = self.counted(since, core.now());
@@ -286,22 +351,41 @@ impl Profiler {
     }
 
     /// Tracks the deepest stack, and the calls that led to it.
-    #[inline]
+    #[inline(always)]
     fn track_stack(&mut self, stack: u16, now: Instant) {
         if self.window.start < now && now <= self.window.end {
             let depth = self.map.device.ram().end().saturating_sub(stack);
-            self.tally.stack.update(depth.into(), || {
-                self.calls
-                    .frames
-                    .iter()
-                    .map(|frame| frame.function)
-                    .collect()
-            });
+            let functions = || self.calls.frames.iter().map(|frame| frame.function);
+            if !self
+                .tally
+                .stack
+                .is_kept(depth.into(), |known| known.iter().copied().le(functions()))
+            {
+                self.tally
+                    .stack
+                    .update(depth.into(), || functions().collect());
+            }
+        }
+    }
+
+    /// Moves all that began within an iteration on to the last of its repetitions, which took `time`.
+    fn end_repetition(&mut self, time: Span, core: CoreView<'_>) {
+        let Repetition { began, depth, .. } =
+            std::mem::replace(&mut self.repetition, Repetition::NONE);
+        self.calls.clock += time.0;
+        self.calls.frames[depth..]
+            .iter_mut()
+            .for_each(|frame| frame.began += time.0);
+        if let Some((since, _)) = &mut self.calls.interrupts_off {
+            if *since > began {
+                *since += time;
+            }
+            self.track_interrupt_flag(core.pc(), core.now(), core);
         }
     }
 
     /// Accounts for one event of the core. `label` says what a search has done to get here.
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, event: &Event, core: CoreView<'_>, label: &Arc<str>) {
         let now = core.now();
         let before = std::mem::replace(&mut self.calls.accounted_to, now);
@@ -339,6 +423,14 @@ impl Profiler {
                     self.tally.note_latency(vector, latency);
                 }
             }
+            Event::Repeating { times } => {
+                self.repetition = Repetition {
+                    times,
+                    began: now,
+                    depth: self.calls.frames.len(),
+                }
+            }
+            Event::Repeated { time } => self.end_repetition(time, core),
             Event::Slept { time } => self.tally.asleep += self.counted(now - time, now),
             Event::Reset => {
                 self.flush();

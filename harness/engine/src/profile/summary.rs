@@ -283,7 +283,7 @@ fn line_rows(tally: &Tally, image: &Image, symbols: &Symbols<'_>) -> Vec<LineRow
     let mut lines: BTreeMap<(String, u32), u64> = BTreeMap::new();
     let by_word = tally
         .runs
-        .counts(image)
+        .counts(image.flash())
         .into_iter()
         .zip(&tally.extra_by_word)
         .enumerate();

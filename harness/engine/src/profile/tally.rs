@@ -1,7 +1,7 @@
 //! Holds what the profiler has counted. Tallies from several threads add up to the same in any
 //! order.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::RunCounts;
@@ -17,7 +17,8 @@ pub(super) struct Tally {
     /// The nodes of the call tree. A caller comes before its callees.
     pub nodes: Vec<CallNode>,
     indices: HashMap<CallNode, usize>,
-    /// A cache of each node's latest callees, since hashing at every call is slow.
+    /// A cache of the latest nodes that nothing called, and then of each node's latest callees, since
+    /// hashing at every call is slow.
     recent: Vec<Vec<(CallNode, usize)>>,
     /// The own cycles of each node, for each chain of inlined functions in it.
     pub cycles: Vec<Vec<(Inlining, u64)>>,
@@ -32,7 +33,7 @@ pub(super) struct Tally {
     /// All cycles, taken from the chip's clock and not summed from events.
     pub elapsed: u64,
     /// The worst latency of each interrupt vector.
-    pub latencies: HashMap<u8, u64>,
+    pub latencies: BTreeMap<u8, u64>,
     /// The longest time with interrupts disabled, with the address at which it began.
     pub interrupts_off: Maximum<u32>,
     /// The greatest depth of the stack, with the calls that were in progress.
@@ -63,9 +64,8 @@ impl Tally {
     /// Returns the index of a node, and adds the node if it is new.
     #[inline]
     pub fn node(&mut self, node: CallNode) -> usize {
-        let Some((caller, _)) = node.caller else {
-            return self.look_up(node);
-        };
+        let caller = node.caller.map_or(0, |caller| caller.0 + 1);
+        self.recent.resize_with(self.recent.len().max(1), Vec::new);
         if let Some(known) = self.recent[caller].iter().find(|known| known.0 == node) {
             return known.1;
         }
@@ -97,6 +97,7 @@ impl Tally {
         }
     }
 
+    #[inline]
     pub(crate) fn charge(&mut self, node: usize, inlining: Inlining, cycles: u64) {
         match self.cycles[node]
             .iter_mut()
@@ -167,6 +168,14 @@ impl<T: Ord> Maximum<T> {
                 self.0 = Some((amount, detail));
             }
         }
+    }
+
+    /// Returns whether [`Self::update`] would change nothing. `wins_tie` judges the detail that is kept.
+    #[inline]
+    pub fn is_kept(&self, amount: u64, wins_tie: impl FnOnce(&T) -> bool) -> bool {
+        self.0
+            .as_ref()
+            .is_some_and(|best| amount < best.0 || (amount == best.0 && wins_tie(&best.1)))
     }
 
     fn merge(&mut self, other: Self) {

@@ -8,9 +8,10 @@ use std::time::{self, Duration};
 
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::units::decimal;
-use avrig_sim::{Frequency, Instant, Span};
+use avrig_sim::{Frequency, Span};
 
 use super::{Session, StepResult};
+use crate::bench::StepLimits;
 use crate::progress::Progress;
 use crate::verdict::FailureKind;
 
@@ -166,7 +167,7 @@ impl Session {
     /// A long quiet stretch is run in slices. The caller never sees the end of one, so slices change
     /// no result.
     #[inline]
-    pub(super) fn step_metered(&mut self, limit: Instant, keep_from: Instant) -> StepResult {
+    pub(super) fn step_metered(&mut self, limits: StepLimits) -> StepResult {
         loop {
             if self.meter.is_due() {
                 let checked = self.meter.check(self.bench.clock());
@@ -174,9 +175,13 @@ impl Session {
             }
             let began = self.bench.now();
             let slice_end = began + SLICE;
-            let is_last = limit <= slice_end || self.bench.parts.next_wake() <= slice_end;
+            let is_last = limits.limit <= slice_end || self.bench.parts.next_wake() <= slice_end;
             self.bench
-                .step(limit.min(slice_end), keep_from)
+                .step_until(&StepLimits {
+                    limit: limits.limit.min(slice_end),
+                    chip_limit: limits.chip_limit.min(slice_end),
+                    ..limits
+                })
                 .map_err(|fault| self.fault_failure(&fault))?;
             self.meter.cycles += (self.bench.now() - began).0;
             self.meter.events += 1;

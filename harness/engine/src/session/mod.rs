@@ -38,6 +38,7 @@ pub use self::meter::{Limits, Meter};
 pub use self::notes::Notes;
 pub use self::saved::SavedSession;
 use self::scan::NeverMonitor;
+pub(crate) use self::scan::Watch;
 pub use self::snapshots::Snapshots;
 use self::start::Evidence;
 pub(crate) use self::start::held_before_start;
@@ -193,6 +194,7 @@ impl Session {
             monitor: ConditionMonitor::new(condition, &self.bench, from, Some(from))
                 .settled(Flicker::Counts),
             judged_to: from,
+            decided_by: Instant::NEVER,
         });
         Ok(())
     }

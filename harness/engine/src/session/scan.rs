@@ -11,7 +11,7 @@ use avrig_parts::history::Probe;
 use avrig_sim::{Fault, FaultKind, Instant, Span};
 
 use super::{Session, StepResult};
-use crate::bench::{Bench, backtrace};
+use crate::bench::{Bench, Interest, StepLimits, backtrace};
 use crate::condition::ConditionMonitor;
 use crate::verdict::{Failure, FailureKind};
 
@@ -19,7 +19,7 @@ use crate::verdict::{Failure, FailureKind};
 const GRACE_FACTOR: u64 = 4;
 /// The bounds on how long a run goes on after a missed deadline.
 const GRACE_MS: RangeInclusive<u64> = 2_000..=20_000;
-const MAX_SCENARIO_MS: u64 = 24 * 60 * 60 * 1000;
+const MAX_SCENARIO_SECONDS: u64 = 24 * 60 * 60;
 
 /// A `never` entry that is in force.
 #[derive(Clone)]
@@ -27,6 +27,17 @@ pub(super) struct NeverMonitor {
     pub monitor: ConditionMonitor,
     /// The instant before which the condition is known not to have held.
     pub judged_to: Instant,
+    /// The instant by which it will be known whether it held then, if no event tells sooner.
+    pub decided_by: Instant,
+}
+
+/// Tells a scan which events can change its answer, and what may follow one.
+#[derive(Clone, Copy)]
+pub(crate) enum Watch {
+    /// An input may follow the answer at once.
+    Awaiting(Interest),
+    /// No input comes before the scan's last instant, so the chip may run on to that.
+    Passing(Interest),
 }
 
 impl Session {
@@ -38,8 +49,28 @@ impl Session {
         from: Instant,
         last: Instant,
         wanted: bool,
+        probe: impl FnMut(&Bench, Instant) -> Probe,
+    ) -> StepResult<Option<Instant>> {
+        self.scan_for(Watch::Awaiting(Interest::ALL), from, last, wanted, probe)
+    }
+
+    /// Does what [`Session::scan`] does, and looks only at the events that `watch` names.
+    pub(crate) fn scan_for(
+        &mut self,
+        watch: Watch,
+        from: Instant,
+        last: Instant,
+        wanted: bool,
         mut probe: impl FnMut(&Bench, Instant) -> Probe,
     ) -> StepResult<Option<Instant>> {
+        let advance = |session: &mut Self, limit: Instant, needed| match watch {
+            Watch::Passing(_) if session.bench.now() < last => {
+                session.advance((limit.min(last), last), needed, watch)
+            }
+            Watch::Passing(interest) | Watch::Awaiting(interest) => {
+                session.advance((limit, limit), needed, Watch::Awaiting(interest))
+            }
+        };
         let mut at = from;
         loop {
             self.check_watchdog(at.min(last))?;
@@ -47,14 +78,14 @@ impl Session {
                 return Ok(None);
             }
             if at > self.bench.now() {
-                self.advance(last, self.bench.now())?;
+                advance(self, last, self.bench.now())?;
                 continue;
             }
             match probe(&self.bench, at) {
                 Probe::Known { holds, .. } if holds == wanted => return Ok(Some(at)),
                 Probe::Known { until, .. } => at = until,
-                Probe::Pending(by) if by > self.bench.now() => self.advance(by, at)?,
-                Probe::Pending(_) => self.advance(Instant::NEVER, at)?,
+                Probe::Pending(by) if by > self.bench.now() => advance(self, by, at)?,
+                Probe::Pending(_) => advance(self, Instant::NEVER, at)?,
             }
         }
     }
@@ -65,7 +96,8 @@ impl Session {
             holds: false,
             until: bench.unknown_from(),
         };
-        self.scan(self.state.instant, instant, true, never_holds)?;
+        let watch = Watch::Passing(Interest::default());
+        self.scan_for(watch, self.state.instant, instant, true, never_holds)?;
         self.state.instant = instant;
         Ok(())
     }
@@ -89,21 +121,40 @@ impl Session {
             .map(drop)
     }
 
-    /// Runs the bench to its next event or to `limit`, and judges the `never` entries. History from
-    /// `needed` on is kept.
-    fn advance(&mut self, limit: Instant, needed: Instant) -> StepResult {
-        let max_time = Instant::ZERO + units::millis(MAX_SCENARIO_MS, self.bench.clock());
+    /// Runs the bench to the next event that `watch` or a `never` entry needs, or to `limit`, and judges
+    /// those entries. The chip may run on to `chip_limit`. History from `needed` on is kept.
+    fn advance(
+        &mut self,
+        (limit, chip_limit): (Instant, Instant),
+        needed: Instant,
+        watch: Watch,
+    ) -> StepResult {
+        let max_time = Instant(MAX_SCENARIO_SECONDS * u64::from(self.bench.clock().hertz()));
         if self.bench.now() >= max_time {
             let error = Diagnostic::new("this scenario runs for more than 24 emulated hours");
             return Err(error.help("shorten it, or split it").into());
         }
-        let keep_from = self
+        let needed = needed.min(self.keeps_from);
+        let mut limits = StepLimits::new(limit.min(max_time), needed);
+        limits.chip_limit = chip_limit.min(max_time);
+        (limits.ends_at, limits.holds_chip_at) = match watch {
+            Watch::Awaiting(interest) => (interest, interest),
+            Watch::Passing(interest) => (interest, Interest::default()),
+        };
+        for never in &self.state.nevers {
+            let interest = never.monitor.condition.interest;
+            limits.limit = limits.limit.min(never.decided_by);
+            limits.ends_at = limits.ends_at.union(interest);
+            limits.keep_from = limits.keep_from.min(never.judged_to);
+            limits.lagging_pins = limits.lagging_pins.union(interest.pins);
+        }
+        let lagging = self
             .state
             .nevers
             .iter()
-            .map(|never| never.judged_to)
-            .fold(needed.min(self.keeps_from), Instant::min);
-        self.step_metered(limit.min(max_time), keep_from)?;
+            .flat_map(|never| &never.monitor.condition.parts);
+        self.bench.parts.set_judged_from(needed, lagging.copied());
+        self.step_metered(limits)?;
 
         if let Some((at, status)) = self.bench.exit.filter(|exit| exit.1 != 0) {
             let diagnostic = Diagnostic::new(format!(
@@ -117,13 +168,19 @@ impl Session {
         for index in 0..self.state.nevers.len() {
             let never = &mut self.state.nevers[index];
             let mut at = never.judged_to;
+            never.decided_by = Instant::NEVER;
             while at <= now {
                 match never.monitor.probe(&self.bench, at) {
                     Probe::Known { holds: true, .. } => {
                         return Err(self.never_failure(&self.state.nevers[index].monitor, at));
                     }
                     Probe::Known { until, .. } => at = until,
-                    Probe::Pending(_) => break,
+                    Probe::Pending(by) => {
+                        if by > now {
+                            never.decided_by = by;
+                        }
+                        break;
+                    }
                 }
             }
             // The current instant is judged again later, since an input can still change it.
@@ -142,14 +199,14 @@ impl Session {
             .filter(|never| never.judged_to <= end)
             .min_by_key(|never| never.judged_to)
         {
-            let at = never.judged_to;
+            let (at, watch) = (never.judged_to, Watch::Awaiting(Interest::ALL));
             match never.monitor.probe(&self.bench, at) {
                 Probe::Known { holds: true, .. } => {
                     return Err(self.never_failure(&never.monitor, at));
                 }
                 Probe::Known { until, .. } => never.judged_to = until,
-                Probe::Pending(by) if by > self.bench.now() => self.advance(by, at)?,
-                Probe::Pending(_) => self.advance(Instant::NEVER, at)?,
+                Probe::Pending(by) if by > self.bench.now() => self.advance((by, by), at, watch)?,
+                Probe::Pending(_) => self.advance((Instant::NEVER, Instant::NEVER), at, watch)?,
             }
         }
         Ok(())

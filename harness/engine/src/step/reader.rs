@@ -191,9 +191,9 @@ impl StepReader {
         Ok(steps.unwrap_or_default())
     }
 
-    /// Notes a condition of a step, so that the history of its variables is kept from power-on.
+    /// Notes a condition of a step, so that the history of its variables and pins is kept from power-on.
     pub(crate) fn note_condition(&mut self, condition: &Arc<Condition>) {
-        if condition.reads_variables() {
+        if condition.reads_variables() || !condition.interest.pins.is_empty() {
             self.conditions.push(Arc::clone(condition));
         }
     }

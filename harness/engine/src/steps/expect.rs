@@ -13,7 +13,7 @@ use avrig_sim::{Instant, Span};
 
 use crate::condition::{Condition, ConditionMonitor};
 use crate::rig::Rig;
-use crate::session::{Check, Claim, Session, StepResult, held_before_start};
+use crate::session::{Check, Claim, Session, StepResult, Watch, held_before_start};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::verdict::{Failure, FailureKind};
 use crate::write;
@@ -389,7 +389,11 @@ fn await_interval(
 ) -> StepResult<Instant> {
     let mut from = session.state.instant;
     let mut longest: Option<(Span, Box<Failure>)> = None;
-    while let Some(start) = session.scan(from, window.latest, true, |bench, at| {
+    let (awaited, passing) = (
+        Watch::Awaiting(monitor.condition.awaited()),
+        Watch::Passing(monitor.condition.interest),
+    );
+    while let Some(start) = session.scan_for(awaited, from, window.latest, true, |bench, at| {
         monitor.probe(bench, at)
     })? {
         if start < window.earliest {
@@ -399,7 +403,9 @@ fn await_interval(
             return Ok(start);
         };
         let last = start + duration - Span::CYCLE;
-        let Some(end) = session.scan(start, last, false, |bench, at| monitor.probe(bench, at))?
+        let Some(end) = session.scan_for(passing, start, last, false, |bench, at| {
+            monitor.probe(bench, at)
+        })?
         else {
             return Ok(start);
         };

@@ -193,7 +193,8 @@ impl Part for Buzzer {
             && context.nets.signal(self.low_leg).is_driven_to(false);
         let moment = context.moment;
         if is_driven != self.driven.latest() {
-            self.driven.record(moment.now, is_driven, moment.keep_from);
+            self.driven
+                .record(moment.now, is_driven, context.keep_details_from());
             self.silent_at = moment.now + self.silence;
         } else if self.silent_at <= moment.now {
             self.silent_at = Instant::NEVER;

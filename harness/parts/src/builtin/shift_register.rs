@@ -7,12 +7,14 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::warning::WarningKind;
 use avrig_config::yaml::{Fields, Node};
-use avrig_sim::{Instant, Level, ResetCause};
+use avrig_sim::{BusPromise, Instant, Level, ResetCause};
 
 use crate::drawing::Widget;
 use crate::history::{Probe, Timeline};
 use crate::nets::{DriverId, Signal, Strength, Terminal};
-use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+use crate::part::{
+    Bits, Context, Kind, Matcher, Part, PartId, Parts, SerialBus, SerialInput, View, Wiring,
+};
 use crate::wokwi::{Builder, DiagramPart, Model, Outputs};
 
 pub(super) const KIND: Kind = Kind::new(
@@ -31,9 +33,6 @@ pub(super) const KIND: Kind = Kind::new(
 .with_outputs(&OUTPUTS);
 
 const OUTPUTS: [&str; 9] = ["q0", "q1", "q2", "q3", "q4", "q5", "q6", "q7", "out"];
-
-/// The bits of a register, from Q0 up. A bit of `None` is unknown.
-type Bits = [Option<bool>; 8];
 
 #[derive(Clone)]
 struct ShiftRegister {
@@ -77,23 +76,14 @@ fn read(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
 }
 
 impl ShiftRegister {
+    /// Drives Q0 to Q7 from the storage register, or switches them off.
     fn update_outputs(&mut self, context: &mut Context<'_>) {
         let shown = (context.logic(self.enable) == Some(false)).then_some(self.storage_register);
-        let bits = shown
-            .unwrap_or_default()
-            .into_iter()
-            .chain([self.shift_register[7]]);
-        for (output, bit) in self.outputs.into_iter().zip(bits) {
-            let signal = bit.map(|high| {
-                Signal::new(
-                    Strength::Output,
-                    if high { Level::HIGH } else { Level::LOW },
-                )
-            });
-            context.nets.drive(output, signal.unwrap_or_default());
+        for (output, bit) in self.outputs.into_iter().zip(shown.unwrap_or_default()) {
+            context.nets.drive(output, signal_of(bit));
         }
         self.shown
-            .record(context.moment.now, shown, context.moment.keep_from);
+            .record(context.moment.now, shown, context.keep_details_from());
     }
 
     fn read_bits(&self, node: &Node) -> Result<Option<Bits>> {
@@ -133,6 +123,14 @@ impl ShiftRegister {
     }
 }
 
+/// Returns the signal of an output that holds this bit. An unknown bit drives nothing.
+fn signal_of(bit: Option<bool>) -> Signal {
+    let level = bit.map(|high| if high { Level::HIGH } else { Level::LOW });
+    level.map_or(Signal::default(), |level| {
+        Signal::new(Strength::Output, level)
+    })
+}
+
 /// Updates a stored logic level, and returns whether it rose. An undefined level changes nothing.
 fn detect_rise(is_high: &mut bool, level: Option<bool>) -> bool {
     let was_high = std::mem::replace(is_high, level.unwrap_or(*is_high));
@@ -152,11 +150,12 @@ impl Part for ShiftRegister {
         let data = context.logic(self.data);
         let is_steady = std::mem::replace(&mut self.last_data, data) == data;
         // The latch goes first, so that with both clocks on one pin it is a step behind.
-        if detect_rise(&mut self.latch_is_high, context.logic(self.latch)) {
+        let latches = detect_rise(&mut self.latch_is_high, context.logic(self.latch));
+        if latches {
             self.storage_register = self.shift_register;
         }
         if detect_rise(&mut self.clock_is_high, context.logic(self.clock)) {
-            self.shift_register.rotate_right(1);
+            self.shift_register.copy_within(..7, 1);
             self.shift_register[0] = data.filter(|_| is_steady);
             if !is_steady {
                 context.warn(WarningKind::Timing, "set-up", |name| {
@@ -168,12 +167,37 @@ impl Part for ShiftRegister {
         if context.logic(self.clear) == Some(false) {
             self.shift_register = [Some(false); 8];
         }
-        self.update_outputs(context);
+        context
+            .nets
+            .drive(self.outputs[8], signal_of(self.shift_register[7]));
+        let is_enabled = context.logic(self.enable) == Some(false);
+        if latches || is_enabled != self.shown.latest().is_some() {
+            self.update_outputs(context);
+        }
+    }
+
+    fn serial_input(&self) -> Option<SerialInput> {
+        Some(SerialInput {
+            bus: SerialBus::Spi,
+            clock: self.clock,
+            data: self.data,
+            output: Some(self.outputs[8].terminal()),
+            promise: BusPromise::Listen,
+        })
+    }
+
+    fn shifted_out(&self) -> Bits {
+        self.shift_register
+    }
+
+    fn shift_in(&mut self, bits: Bits, _: bool) {
+        self.shift_register = bits;
     }
 
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {
         if cause == ResetCause::PowerOn {
             (self.shift_register, self.storage_register) = ([None; 8], [None; 8]);
+            context.nets.drive(self.outputs[8], Signal::default());
             self.update_outputs(context);
         }
     }

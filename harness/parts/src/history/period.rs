@@ -84,22 +84,7 @@ impl Period {
 
 impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
     fn half_at(&self, at: Instant) -> HalfPeriod {
-        let phase = (self.phase)(self.timeline.value_at(at));
-        let (mut start, mut before) = (at, None);
-        for (changed, value) in self.timeline.back_from(at) {
-            match (self.phase)(value) {
-                same if same == phase => start = changed,
-                other => {
-                    before = Some(other);
-                    break;
-                }
-            }
-        }
-        let mut later = self
-            .timeline
-            .after(at)
-            .map(|(changed, value)| (changed, (self.phase)(value)));
-        let end = later.find(|&(_, next)| next != phase);
+        let (phase, start, before, end) = self.timeline.stretch_at(at, &self.phase);
         HalfPeriod {
             phase,
             start,
@@ -267,20 +252,25 @@ impl PeriodMatcher {
             return Probe::AWAITING_EVENT;
         }
         let half = wave.half_at(at);
+        let known = |holds| Probe::Known {
+            holds,
+            until: half.end.map_or(unknown_from, |(end, _)| end),
+        };
+        let ending = wave.previous(half).map_or(Ok(false), |previous| {
+            self.judge_period(previous, Some(half), unknown_from)
+        });
+        if ending == Ok(true) {
+            return known(true);
+        }
         let decisions = [
+            ending,
             self.judge_steady_level(half, unknown_from),
-            wave.previous(half).map_or(Ok(false), |previous| {
-                self.judge_period(previous, Some(half), unknown_from)
-            }),
             self.judge_period(half, wave.next(half), unknown_from),
         ];
         let holds = decisions.contains(&Ok(true));
         match decisions.into_iter().filter_map(Decision::err).min() {
             Some(decided) if !holds => Probe::Pending(decided),
-            _ => Probe::Known {
-                holds,
-                until: half.end.map_or(unknown_from, |(end, _)| end),
-            },
+            _ => known(holds),
         }
     }
 }

@@ -42,6 +42,13 @@ impl Terminal {
 #[derive(Clone, Copy)]
 pub struct DriverId(usize, Terminal);
 
+impl DriverId {
+    /// Returns the terminal that it drives.
+    pub fn terminal(self) -> Terminal {
+        self.1
+    }
+}
+
 /// A handle to one switch between two terminals.
 #[derive(Clone, Copy)]
 pub struct SwitchId(usize, [Terminal; 2]);
@@ -54,9 +61,13 @@ struct Node {
     switches: Vec<(usize, Terminal)>,
     /// The resistance of each resistor in ohms, with its other end.
     resistors: Vec<(f64, Terminal)>,
+    /// The index of the part that attached each of these.
+    owners: Vec<usize>,
+    /// Whether a part watches it, or a switch or a resistor carries its level on.
+    is_read: bool,
 }
 
-/// What one [`Nets::settle`] changed. It iterates over the pins.
+/// What one [`Nets::settle`] changed.
 #[derive(Clone, Copy)]
 pub struct Changes {
     pins: PinSet,
@@ -68,13 +79,9 @@ impl Changes {
     pub fn is_empty(self) -> bool {
         self.pins.is_empty() && !self.has_junctions
     }
-}
 
-impl IntoIterator for Changes {
-    type Item = Pin;
-    type IntoIter = PinSet;
-
-    fn into_iter(self) -> PinSet {
+    /// Returns the pins that changed.
+    pub fn pins(self) -> PinSet {
         self.pins
     }
 }
@@ -86,6 +93,8 @@ impl IntoIterator for Changes {
 pub struct Nets {
     /// The connections of each pin and junction. They are fixed once the rig is read.
     nodes: Arc<Vec<Node>>,
+    /// The index of the part that is being wired up.
+    owner: usize,
     chip: Drives,
     /// What scenarios have put on pins with `set`.
     forced: Arc<[Level; Pin::COUNT]>,
@@ -108,6 +117,7 @@ impl Default for Nets {
     fn default() -> Self {
         Self {
             nodes: Arc::new(vec![Node::default(); Pin::COUNT]),
+            owner: 0,
             chip: Drives::default(),
             forced: Arc::new([Level::Floating; Pin::COUNT]),
             drivers: Vec::new(),
@@ -132,12 +142,57 @@ impl Nets {
         Terminal::Junction(number as u32)
     }
 
+    /// Says which part attaches the drivers, switches and resistors that follow.
+    pub(crate) fn set_owner(&mut self, part: usize) {
+        self.owner = part;
+    }
+
+    /// Says that a part reads a terminal. The level of a junction that none reads is never resolved.
+    pub(crate) fn mark_read(&mut self, terminal: Terminal) {
+        if let Terminal::Junction(number) = terminal {
+            Arc::make_mut(&mut self.nodes)[Pin::COUNT + number as usize].is_read = true;
+            self.mark_stale(terminal);
+        }
+    }
+
+    /// Returns the number of pins and junctions.
+    pub(crate) fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Returns the parts that have attached a driver, a switch or a resistor to a node.
+    pub(crate) fn owners(&self, node: usize) -> &[usize] {
+        &self.nodes[node].owners
+    }
+
+    /// Returns the far end of each switch and resistor on a node.
+    pub(crate) fn links(&self, node: usize) -> impl Iterator<Item = Terminal> {
+        let Node {
+            switches,
+            resistors,
+            ..
+        } = &self.nodes[node];
+        switches
+            .iter()
+            .map(|switch| switch.1)
+            .chain(resistors.iter().map(|resistor| resistor.1))
+    }
+
+    /// Returns the pins that anything but the chip has ever been able to drive.
+    #[inline]
+    pub fn shared_pins(&self) -> PinSet {
+        self.shared
+    }
+
     fn attach(&mut self, terminal: Terminal, add: impl FnOnce(&mut Node)) {
         if let Terminal::Pin(pin) = terminal {
             self.shared = self.shared.union(pin.into());
         }
         if let Some(node) = terminal.node() {
-            add(&mut Arc::make_mut(&mut self.nodes)[node]);
+            let node = &mut Arc::make_mut(&mut self.nodes)[node];
+            node.owners.push(self.owner);
+            add(node);
+            node.is_read |= !(node.switches.is_empty() && node.resistors.is_empty());
         }
         self.mark_stale(terminal);
     }
@@ -166,12 +221,15 @@ impl Nets {
     fn mark_stale(&mut self, terminal: Terminal) {
         match terminal {
             Terminal::Pin(pin) => self.stale = self.stale.union(pin.into()),
-            Terminal::Junction(_) => self.stale_junctions.push(terminal),
-            Terminal::Ground | Terminal::Supply => {}
+            Terminal::Junction(number) if self.nodes[Pin::COUNT + number as usize].is_read => {
+                self.stale_junctions.push(terminal)
+            }
+            _ => {}
         }
     }
 
     /// Sets the signal that a driver puts on its terminal.
+    #[inline]
     pub fn drive(&mut self, DriverId(index, terminal): DriverId, signal: Signal) {
         if std::mem::replace(&mut self.drivers[index], signal) != signal {
             self.mark_stale(terminal);
@@ -192,10 +250,32 @@ impl Nets {
         self.mark_stale(Terminal::Pin(pin));
     }
 
-    /// Sets how the chip drives each of its pins.
-    pub fn set_chip(&mut self, drives: Drives) {
-        self.stale = self.stale.union(self.chip.changes(drives));
+    /// Sets how the chip drives some of its pins, and returns those whose drive that changes.
+    #[inline]
+    pub fn set_chip(&mut self, pins: PinSet, drives: Drives) -> PinSet {
+        let changed = self.chip.changes(drives).intersection(pins);
+        self.stale = self.stale.union(changed);
+        self.chip = self.chip.with(pins, drives);
+        changed
+    }
+
+    /// Takes new drives from the chip and resolves their pins, unless one of `excluded` changes, which
+    /// must include the shared pins. Returns the pins that changed.
+    #[inline(always)]
+    pub fn try_set_unshared(&mut self, drives: Drives, excluded: PinSet) -> Option<PinSet> {
+        let changed =
+            Some(self.chip.changes(drives)).filter(|changed| !changed.intersects(excluded))?;
         self.chip = drives;
+        for pin in changed {
+            self.resolved[pin.index()] = drives.of(pin).into();
+        }
+        Some(changed)
+    }
+
+    /// Returns whether [`Nets::settle`] has nothing to do.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.stale.is_empty() && self.stale_junctions.is_empty()
     }
 
     /// Returns the signal on a terminal as of the last [`Nets::settle`].
@@ -211,6 +291,7 @@ impl Nets {
 
     /// Resolves every net whose drivers or switches have changed, and returns which signals
     /// changed.
+    #[inline]
     pub fn settle(&mut self) -> Changes {
         // A pin that is not shared is stale only if the chip drives it differently, so it has
         // changed.
@@ -236,6 +317,7 @@ impl Nets {
         &self.changed_junctions
     }
 
+    #[inline(never)]
     fn settle_from(&mut self, terminal: Terminal) {
         if self.joined_to(terminal).next().is_none() && self.resistors_on(terminal).is_empty() {
             return self.store_signal(&[terminal], self.strongest_on(&[terminal]));
@@ -250,6 +332,7 @@ impl Nets {
     }
 
     /// Stores a net's signal on each of its terminals, and records those that change.
+    #[inline(always)]
     fn store_signal(&mut self, net: &[Terminal], signal: Signal) {
         let mut pins = PinSet::default();
         for &terminal in net {
@@ -320,6 +403,7 @@ impl Nets {
         net
     }
 
+    #[inline(always)]
     fn for_each_driver(&self, net: &[Terminal], mut visit: impl FnMut(Signal)) {
         for &terminal in net {
             if let Terminal::Pin(pin) = terminal {
@@ -334,6 +418,7 @@ impl Nets {
         }
     }
 
+    #[inline(always)]
     fn strongest_on(&self, net: &[Terminal]) -> Signal {
         let mut strongest = Signal::default();
         self.for_each_driver(net, |signal| strongest = strongest.stronger(signal));

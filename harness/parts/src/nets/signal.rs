@@ -36,11 +36,13 @@ impl Signal {
     }
 
     /// Returns whether the signal holds this logic level firmly enough to light an LED.
+    #[inline]
     pub(crate) fn is_driven_to(self, high: bool) -> bool {
         self.strength >= Strength::SmallResistor && self.level.logic() == Some(high)
     }
 
     /// Returns the stronger of two signals, and among equals the lower voltage.
+    #[inline]
     pub(super) fn stronger(self, other: Self) -> Self {
         let rank = |signal: Self| match signal.level {
             Level::Floating => (Strength::None, 0),
@@ -55,12 +57,14 @@ impl Signal {
 }
 
 impl From<Drive> for Signal {
+    #[inline]
     fn from(drive: Drive) -> Self {
-        let strength = match drive {
-            Drive::None => Strength::None,
-            Drive::PullUp => Strength::InternalPullUp,
-            Drive::Low | Drive::High => Strength::Output,
-        };
-        Self::new(strength, drive.into())
+        const SIGNALS: [Signal; 4] = [
+            Signal::new(Strength::None, Level::Floating),
+            Signal::new(Strength::InternalPullUp, Level::HIGH),
+            Signal::new(Strength::Output, Level::LOW),
+            Signal::new(Strength::Output, Level::HIGH),
+        ];
+        SIGNALS[drive as usize]
     }
 }

@@ -1,5 +1,6 @@
 //! Gives a part access to the bench while it reacts.
 
+use crate::copy_on_write::CopyOnWrite;
 use std::sync::Arc;
 
 use avrig_config::diagnostic::Diagnostic;
@@ -19,7 +20,7 @@ pub struct Context<'a> {
     /// The circuit, whose signals the part reads and drives.
     pub nets: &'a mut Nets,
     /// The parts before it, which have already reacted.
-    pub(super) earlier: &'a [Arc<dyn Part>],
+    pub(super) earlier: &'a [CopyOnWrite<dyn Part>],
     /// Whether the parts that follow this one react next. A part clears it when an event means
     /// nothing to them.
     pub notifies_followers: bool,
@@ -27,16 +28,30 @@ pub struct Context<'a> {
     pub(crate) probe_cache: &'a mut ProbeCache,
     pub(super) names: &'a Names,
     pub(super) warnings: &'a mut Arc<Vec<PartWarning>>,
+    pub(super) lagging: &'a [usize],
+    pub(super) judged_from: Instant,
 }
 
 impl<'a> Context<'a> {
+    /// Returns how far back the part must keep history that only its own matcher reads.
+    ///
+    /// A slow check of something else holds [`Moment::keep_from`] back, which a fast signal could not afford.
+    pub fn keep_details_from(&self) -> Instant {
+        match self.lagging.contains(&self.earlier.len()) {
+            true => self.moment.keep_from,
+            false => self.moment.keep_from.max(self.judged_from),
+        }
+    }
+
     /// Returns a terminal's logic level, or `None` while it floats or is between the thresholds.
+    #[inline]
     pub fn logic(&self, terminal: Terminal) -> Option<bool> {
         self.nets.signal(terminal).level.logic()
     }
 
     /// Returns whether a terminal is held high by more than the chip's pull-up, which is too weak
     /// to make a pulse.
+    #[inline]
     pub(crate) fn is_driven_high(&self, terminal: Terminal) -> bool {
         let signal = self.nets.signal(terminal);
         signal.strength > Strength::InternalPullUp && signal.level.logic() == Some(true)

@@ -7,13 +7,14 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::warning::{Warning, WarningKind};
-use avrig_sim::{Instant, ResetCause};
+use avrig_sim::{BusPromise, Instant, PinSet, ResetCause};
 
 use super::context::PartWarning;
 use super::index_set::IndexSet;
 use super::names::{Label, Names};
 use super::probe_cache::ProbeCache;
-use super::{Context, Part, Setting};
+use super::{ByteBus, Context, Coupling, Part, Setting};
+use crate::copy_on_write::CopyOnWrite;
 use crate::history::Moment;
 use crate::nets::{Changes, Nets, Terminal};
 
@@ -25,7 +26,7 @@ const MAX_ROUNDS: u32 = 10_000;
 /// Clones share each part until one of them changes it.
 #[derive(Clone)]
 pub struct Parts {
-    parts: Vec<Arc<dyn Part>>,
+    parts: Vec<CopyOnWrite<dyn Part>>,
     layout: Arc<Layout>,
     /// The [`Part::next_wake`] of each part.
     wakes: Vec<Instant>,
@@ -44,6 +45,10 @@ pub struct Parts {
     rounds: (Instant, u32),
     warnings: Arc<Vec<PartWarning>>,
     pub(crate) probe_cache: ProbeCache,
+    /// The parts that a check may still look at long ago.
+    lagging: Vec<usize>,
+    /// The earliest instant at which any other part may still be judged.
+    judged_from: Instant,
 }
 
 /// All that is fixed once the rig is read.
@@ -54,6 +59,13 @@ struct Layout {
     watchers: Vec<Vec<usize>>,
     /// For each part, those that react after it.
     followers: Vec<Vec<usize>>,
+}
+
+impl Layout {
+    #[inline]
+    fn watchers_of(&self, node: usize) -> &[usize] {
+        self.watchers.get(node).map_or(&[], Vec::as_slice)
+    }
 }
 
 impl Default for Parts {
@@ -70,6 +82,8 @@ impl Default for Parts {
             rounds: (Instant::ZERO, 0),
             warnings: Arc::default(),
             probe_cache: ProbeCache::default(),
+            lagging: Vec::new(),
+            judged_from: Instant::ZERO,
         }
     }
 }
@@ -94,7 +108,7 @@ impl Parts {
         self.due.grow_to(index);
         self.wakes.push(Instant::NEVER);
         self.set_wake(index, part.next_wake());
-        self.parts.push(part.into());
+        self.parts.push(CopyOnWrite::new(part));
     }
 
     pub(super) fn all_names(&self) -> &Names {
@@ -135,15 +149,68 @@ impl Parts {
     /// Gives each part a random generator of its own, forked from `random`.
     pub fn seed(&mut self, random: &mut fastrand::Rng) {
         for part in &mut self.parts {
-            dyn_clone::arc_make_mut(part).seed(random.fork());
+            part.to_mut().seed(random.fork());
         }
+        // A clone is shared, so that saving it copies only the parts that have changed.
+        self.parts = self.parts.clone();
     }
 
     /// Returns the earliest instant at which a part must react even if nothing changes.
+    #[inline]
     pub fn next_wake(&self) -> Instant {
         self.next_wake
     }
 
+    /// Returns the earliest wake of a part that can change a pin of the chip.
+    pub fn next_answer(&self, coupling: &Coupling) -> Instant {
+        let waking = self.waking.common(&coupling.answering);
+        waking
+            .map(|index| self.wakes[index])
+            .fold(Instant::NEVER, Instant::min)
+    }
+
+    /// Says that no check looks before `from`, except at the `lagging` parts. The others can then drop
+    /// their [details](Context::keep_details_from).
+    pub fn set_judged_from(&mut self, from: Instant, lagging: impl Iterator<Item = usize>) {
+        self.judged_from = from;
+        self.lagging.clear();
+        self.lagging.extend(lagging);
+    }
+
+    /// Returns the parts that react to a node of the nets, once for each of their legs on it.
+    pub(super) fn watchers(&self, node: usize) -> &[usize] {
+        self.layout.watchers_of(node)
+    }
+
+    pub(super) fn followers(&self, index: usize) -> &[usize] {
+        &self.layout.followers[index]
+    }
+
+    /// Returns what the parts on a bus would together do with a byte that began now.
+    pub fn promise(&self, bus: &ByteBus) -> BusPromise {
+        let each = bus
+            .parts
+            .iter()
+            .filter_map(|&(index, _)| self.parts[index].serial_input());
+        each.fold(BusPromise::Listen, |all, input| {
+            match (all, input.promise) {
+                (BusPromise::None, _) | (_, BusPromise::Listen) => all,
+                (_, own) => own,
+            }
+        })
+    }
+
+    /// Passes a whole byte to the parts on a bus, which must then [react](Self::react).
+    pub fn shift_in(&mut self, bus: &ByteBus, byte: u8, is_acknowledged: bool) {
+        let sent = std::array::from_fn(|bit| Some(byte >> bit & 1 != 0));
+        for &(index, source) in &bus.parts {
+            let bits = source.map_or(sent, |source| self.parts[source].shifted_out());
+            self.parts[index].to_mut().shift_in(bits, is_acknowledged);
+            self.due.set(index, true);
+        }
+    }
+
+    #[inline]
     fn set_wake(&mut self, index: usize, wake: Instant) {
         let before = std::mem::replace(&mut self.wakes[index], wake);
         if wake != before {
@@ -156,7 +223,9 @@ impl Parts {
         }
     }
 
-    fn refresh_next_wake(&mut self) {
+    /// Makes [`Self::next_wake`] exact again.
+    #[inline]
+    pub fn refresh_next_wake(&mut self) {
         if std::mem::take(&mut self.next_wake_is_stale) {
             let (last, of_others) = &mut self.last_rescheduled;
             let of_others = of_others.get_or_insert_with(|| {
@@ -173,6 +242,7 @@ impl Parts {
     }
 
     /// Runs `action` on one part and updates its wake. Returns whether its followers must react.
+    #[inline(always)]
     fn visit(
         &mut self,
         index: usize,
@@ -181,7 +251,7 @@ impl Parts {
         action: impl FnOnce(&mut dyn Part, &mut Context<'_>),
     ) -> bool {
         let (earlier, rest) = self.parts.split_at_mut(index);
-        let part = dyn_clone::arc_make_mut(&mut rest[0]);
+        let part = rest[0].to_mut();
         let mut context = Context {
             moment,
             nets,
@@ -190,6 +260,8 @@ impl Parts {
             probe_cache: &mut self.probe_cache,
             names: &self.layout.names,
             warnings: &mut self.warnings,
+            lagging: &self.lagging,
+            judged_from: self.judged_from,
         };
         action(part, &mut context);
         let (notifies_followers, wake) = (context.notifies_followers, part.next_wake());
@@ -200,11 +272,9 @@ impl Parts {
     /// Lets each part react that watches a changed terminal, is due to wake, or follows a part that
     /// reacted.
     pub fn react(&mut self, changed: Changes, nets: &mut Nets, moment: Moment) {
-        let pins = changed.into_iter().map(|pin| pin.index());
+        let pins = changed.pins().map(|pin| pin.index());
         for node in pins.chain(nets.changed_junctions().iter().copied()) {
-            if let Some(watchers) = self.layout.watchers.get(node) {
-                self.due.add_all(watchers);
-            }
+            self.due.add_all(self.layout.watchers_of(node));
         }
         self.rounds = (
             moment.now,
@@ -224,12 +294,44 @@ impl Parts {
                 }
             });
         }
-        while let Some(index) = self.due.pop_lowest() {
-            if self.visit(index, nets, moment, |part, context| part.react(context)) {
-                self.due.add_all(&self.layout.followers[index]);
-            }
-        }
+        self.react_due(nets, moment);
         self.refresh_next_wake();
+    }
+
+    fn react_due(&mut self, nets: &mut Nets, moment: Moment) {
+        while let Some(index) = self.due.pop_lowest() {
+            self.react_one(index, nets, moment);
+        }
+    }
+
+    /// Lets one part react. Returns whether that has made others due.
+    #[inline(always)]
+    fn react_one(&mut self, index: usize, nets: &mut Nets, moment: Moment) -> bool {
+        let leads = self.visit(index, nets, moment, |part, context| part.react(context))
+            && !self.layout.followers[index].is_empty();
+        if leads {
+            self.due.add_all(&self.layout.followers[index]);
+        }
+        leads
+    }
+
+    /// Does what [`Self::react`] does, for the first changes of an instant at which no part is to wake.
+    ///
+    /// It may leave [`Self::next_wake`] too early, until [`Self::refresh_next_wake`].
+    #[inline(always)]
+    pub fn react_to_pins(&mut self, mut pins: PinSet, nets: &mut Nets, moment: Moment) {
+        let first = pins
+            .next()
+            .map_or(&[][..], |pin| self.layout.watchers_of(pin.index()));
+        if let (&[index], true) = (first, pins.is_empty()) {
+            if !self.react_one(index, nets, moment) {
+                return;
+            }
+        } else {
+            self.due.add_all(first);
+            pins.for_each(|pin| self.due.add_all(self.layout.watchers_of(pin.index())));
+        }
+        self.react_due(nets, moment);
     }
 
     /// Ends an oscillation. The parts that are due give a warning, and do not react.
@@ -306,7 +408,7 @@ impl<P: Part> PartId<P> {
         self.0
     }
 
-    pub(super) fn within(self, parts: &[Arc<dyn Part>]) -> &P {
+    pub(super) fn within(self, parts: &[CopyOnWrite<dyn Part>]) -> &P {
         let part: &dyn Any = &*parts[self.0];
         part.downcast_ref()
             .expect("an id is made only from a part of its type")

@@ -2,6 +2,7 @@
 //! parts.
 
 mod context;
+mod coupling;
 mod index_set;
 mod kind;
 mod list;
@@ -10,6 +11,7 @@ mod names;
 mod probe_cache;
 mod quantity;
 mod read;
+mod serial;
 mod wiring;
 
 use std::any::Any;
@@ -20,12 +22,14 @@ use avrig_sim::{Instant, ResetCause};
 use dyn_clone::DynClone;
 
 pub use self::context::Context;
+pub use self::coupling::{ByteBus, Coupling};
 pub use self::kind::Kind;
 pub use self::list::{PartId, Parts};
 pub use self::matcher::{Flicker, Illustration, Matcher, View};
 pub(crate) use self::names::Label;
 pub use self::quantity::{Quantity, Setting};
 pub(crate) use self::read::check_name;
+pub use self::serial::{Bits, SerialBus, SerialInput};
 pub(crate) use self::wiring::PULL;
 pub use self::wiring::Wiring;
 use crate::drawing::{Picture, Widget};
@@ -47,6 +51,21 @@ pub trait Part: Any + DynClone + Send + Sync {
     fn next_wake(&self) -> Instant {
         Instant::NEVER
     }
+
+    /// Describes its clocked input, if it can take a whole byte through [`Part::shift_in`].
+    fn serial_input(&self) -> Option<SerialInput> {
+        None
+    }
+
+    /// Returns the bits that the next eight clocks would pass to the next part in a chain.
+    fn shifted_out(&self) -> Bits {
+        [None; 8]
+    }
+
+    /// Does what eight clocks with these bits would. The part reacts next, with the clock at rest.
+    ///
+    /// If the byte `is_acknowledged`, the chip takes the part's answer as given, and sends no clock for it.
+    fn shift_in(&mut self, _bits: Bits, _is_acknowledged: bool) {}
 
     /// Gives the part its own random generator, before power-on.
     fn seed(&mut self, _random: fastrand::Rng) {}

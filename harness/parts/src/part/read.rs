@@ -75,6 +75,7 @@ impl Parts {
             .chain(kind.keys.iter().map(|key| key.name))
             .collect();
         let fields = value.fields(&what, &keys)?;
+        nets.set_owner(self.len());
         let mut wiring = Wiring {
             target,
             nets,

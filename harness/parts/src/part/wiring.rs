@@ -120,6 +120,7 @@ impl Wiring<'_> {
 
     /// Makes the part react to changes on a terminal, and returns that terminal.
     pub fn watch(&mut self, terminal: Terminal) -> Terminal {
+        self.nets.mark_read(terminal);
         self.watched.push(terminal);
         terminal
     }

@@ -4,8 +4,10 @@ use super::Chip;
 use super::run::Activity;
 use crate::fault::{Fault, FaultKind};
 use crate::isa::{Access, SPIN, data_access};
+use crate::peripherals::Peripherals;
 
 use crate::register::SREG;
+use crate::time::Instant;
 
 impl Chip {
     /// Returns the byte address of the next instruction.
@@ -86,6 +88,14 @@ impl Chip {
         self.machine.core().flash_word(address) == SPIN
     }
 
+    /// Returns when the firmware last changed a port or began a byte on a bus, whether or not that was
+    /// reported. While a timer makes a wave on a pin, it returns the present.
+    pub fn last_pin_work(&self) -> Instant {
+        self.machine
+            .with(Peripherals::last_pin_work)
+            .unwrap_or(self.now())
+    }
+
     /// Returns whether the chip is at rest with interrupts off, so that only a reset can start it.
     pub fn is_halted(&self) -> bool {
         self.is_at_rest() && self.machine.core().status() & 0x80 == 0
@@ -95,6 +105,7 @@ impl Chip {
     pub fn is_in_step_with(&self, other: &Self) -> bool {
         let mut addresses = (0..32).chain(self.device.ram_start..=self.device.ram_end);
         self.pc() == other.pc()
+            && self.last_pin_work() == other.last_pin_work()
             && addresses.all(|address| self.data(address) == other.data(address))
     }
 }

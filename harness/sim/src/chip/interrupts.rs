@@ -55,7 +55,8 @@ impl Chip {
         self.machine.check_ram_access(PUSH, 0).map_err(crash)?;
 
         let (stack, latency) = (core.stack_pointer(), core.now() - requested);
-        let observers = &mut Observers::new(&mut self.state.monitor, observer);
+        let observers =
+            &mut Observers::new(&mut self.state.monitor, &mut self.run_counts, observer);
         observers
             .notify(
                 &Event::Interrupt {

@@ -19,10 +19,10 @@ use crate::device::Device;
 use crate::fast::{FastCore, FastCoreStats, Program};
 use crate::fault::{Fault, Frame};
 use crate::image::Image;
-use crate::observer::{Breakpoints, FaultMonitor};
-use crate::output::{Output, ResetCause};
+use crate::observer::{Breakpoints, FaultMonitor, RunCounts};
+use crate::output::{BusPromise, Output, OutputFilter, ResetCause};
 use crate::peripherals::{InterruptedWrite, Peripherals};
-use crate::pin::{Level, Pin};
+use crate::pin::{Drives, Level, Pin};
 use crate::raw::Machine;
 use crate::time::{Frequency, Instant, Span};
 use crate::warning::Warning;
@@ -46,6 +46,7 @@ pub struct Chip {
     breakpoints: Breakpoints,
     engine: Engine,
     fast: FastCore,
+    run_counts: RunCounts,
     state: State,
 }
 
@@ -108,6 +109,7 @@ impl Chip {
             breakpoints,
             engine: Engine::default(),
             fast,
+            run_counts: RunCounts::default(),
             state,
         };
         chip.power_on();
@@ -120,17 +122,25 @@ impl Chip {
         self.engine = engine;
     }
 
+    /// Exchanges the counts to which the chip adds each instruction that it runs. They are not saved.
+    #[inline]
+    pub fn swap_run_counts(&mut self, counts: &mut RunCounts) {
+        std::mem::swap(&mut self.run_counts, counts);
+    }
+
     /// Returns how much of its time the fast core has covered, for tests that compare the cores.
     pub fn fast_core_stats(&self) -> FastCoreStats {
         self.fast.stats
     }
 
     /// Returns the time that the chip has run to.
+    #[inline]
     pub fn now(&self) -> Instant {
         self.machine.core().now()
     }
 
     /// Returns the fault that stopped the chip, if any. Only a reset starts it again.
+    #[inline]
     pub fn fault(&self) -> Option<&Fault> {
         self.state.fault.as_ref()
     }
@@ -161,21 +171,57 @@ impl Chip {
 
     /// Returns the time of the oldest output that is not yet taken. It is never later than
     /// [`Chip::now`].
+    #[inline]
     pub fn next_output(&self) -> Option<Instant> {
         self.machine
-            .with(|peripherals, _| peripherals.outputs().front().map(|&(at, _)| at))
+            .with(|peripherals, _| peripherals.outputs().next_at())
+    }
+
+    /// Returns whether more than one output is queued.
+    #[inline]
+    pub fn has_several_outputs(&self) -> bool {
+        self.machine.handler().outputs().len() > 1
     }
 
     /// Takes the oldest output, if it happened no later than `until`.
+    #[inline]
     pub fn take_output(&mut self, until: Instant) -> Option<(Instant, Output)> {
         self.machine
-            .with(|peripherals, _| peripherals.outputs().pop_front_if(|(at, _)| *at <= until))
+            .with(|peripherals, _| peripherals.outputs().take(until))
+    }
+
+    /// Offers `take` the oldest outputs, until it returns false to leave one. This is quicker than
+    /// [`Chip::take_output`], but leaves the last output, and any that shares its instant with the next.
+    #[inline(always)]
+    pub fn take_outputs_while(&mut self, take: impl FnMut(Instant, &Output) -> bool) {
+        self.machine
+            .with(|peripherals, _| peripherals.outputs().take_while(take));
     }
 
     /// Sets the level that the chip sees on a pin from now on, even on one that it drives itself.
     pub fn set_level(&mut self, pin: Pin, level: Level) {
+        self.set_level_since(pin, level, self.now());
+    }
+
+    /// Sets the level that a pin has had since an output that has just been taken. PINx shows it a
+    /// cycle after that, and peripherals react to it now.
+    #[inline]
+    pub fn set_level_since(&mut self, pin: Pin, level: Level, since: Instant) {
         self.machine
-            .with(|peripherals, core| peripherals.set_level(core, pin, level));
+            .with(|peripherals, core| peripherals.set_level(core, pin, level, since));
+    }
+
+    /// Changes which outputs the chip reports, and which stop it. Returns what it now drives, which
+    /// for a pin that was not reported no output may have told.
+    pub fn set_filter(&mut self, filter: OutputFilter) -> Drives {
+        self.machine
+            .with(|peripherals, core| peripherals.set_filter(core, filter))
+    }
+
+    /// Says what the devices on the I2C bus will do with the next byte.
+    #[inline]
+    pub fn set_bus_promise(&mut self, promise: BusPromise) {
+        self.machine.handler().set_bus_promise(promise);
     }
 
     /// Returns how long one frame takes on a serial port, or `None` while its receiver is off.
@@ -227,6 +273,7 @@ impl Chip {
     fn reset_by(&mut self, cause: ResetCause) {
         let core = self.machine.core();
         let interrupted = core.pc();
+        self.machine.with(Peripherals::resume_all_edges);
         core.set_bit(core.reset_flag(cause), true);
         core.reset();
         self.after_reset(cause, interrupted);

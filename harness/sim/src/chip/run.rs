@@ -11,7 +11,7 @@ use crate::fault::{Crash, Fault};
 use crate::isa::{Class, SPIN};
 use crate::observer::{Event, Observer, Observers};
 use crate::output::{Output, ResetCause};
-use crate::peripherals::Signal;
+use crate::peripherals::{Peripherals, Signal};
 use crate::reference::{self, Stop};
 use crate::time::{Instant, Span};
 
@@ -27,7 +27,8 @@ pub(super) enum Activity {
 }
 
 impl Chip {
-    /// Runs until there is an output to take, a fault, or the deadline has come.
+    /// Runs until there is an output that [stops it](Chip::set_filter), a fault, or the deadline has
+    /// come.
     ///
     /// Instructions are indivisible, so it may pass the deadline by a few cycles.
     pub fn run_until(&mut self, deadline: Instant) {
@@ -39,6 +40,7 @@ impl Chip {
         while let Some(horizon) = self.horizon(deadline) {
             self.advance(horizon, observer.as_deref_mut());
         }
+        self.machine.with(Peripherals::complete_outputs);
     }
 
     /// Runs the events that are due, and says whether [`Chip::run_until`] would go on from here.
@@ -67,11 +69,15 @@ impl Chip {
         if self.state.fault.is_some() {
             return None;
         }
-        let mut next_event = self.run_due_events();
+        let mut horizon = self.run_due_events().min(deadline);
         if !self.state.watched.is_empty() && self.report_watched() {
-            next_event = next_event.min(self.now() + Span::CYCLE);
+            horizon = horizon.min(self.now() + Span::CYCLE);
         }
-        (self.now() < deadline && self.next_output().is_none()).then(|| deadline.min(next_event))
+        let outputs_due = self
+            .machine
+            .with(|peripherals, _| peripherals.outputs().deadline());
+        horizon = horizon.min(outputs_due);
+        (self.now() < deadline.min(outputs_due)).then_some(horizon)
     }
 
     /// Returns whether the chip will do nothing more unless its pins or its serial input change.
@@ -85,7 +91,7 @@ impl Chip {
         waits
             && self.state.monitor.exit_status.is_none()
             && core.next_stock_event() == Instant::NEVER
-            && self.machine.with(|peripherals, _| peripherals.is_at_rest())
+            && self.machine.with(Peripherals::is_at_rest)
     }
 
     fn advance(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) {
@@ -127,7 +133,7 @@ impl Chip {
 
     fn notify(&mut self, event: &Event, observer: ExternalObserver<'_, '_>) -> Result<(), Crash> {
         let core = self.machine.core();
-        Observers::new(&mut self.state.monitor, observer)
+        Observers::new(&mut self.state.monitor, &mut self.run_counts, observer)
             .notify(event, core)
             .map_err(|kind| (kind, core.pc()))
     }
@@ -169,17 +175,18 @@ impl Chip {
         } = &mut self.state;
         let core = self.machine.core();
         if self.engine == Engine::Fast {
-            let observers = Observers::new(monitor, observer.as_deref_mut());
+            let observers = Observers::new(monitor, &mut self.run_counts, observer.as_deref_mut());
             self.fast.prepare(
                 flash,
                 &self.breakpoints,
                 core.address_bytes(),
-                observers.trace_level,
+                observers.needs_trace(),
             );
-            self.fast.run(&self.machine, horizon, watched, observers)?;
-            if core.now() >= horizon {
+            if !self.fast.run(&self.machine, horizon, watched, observers)? {
                 return Ok(());
             }
+            self.machine
+                .with(|peripherals, core| peripherals.run_events(core, core.now()));
         }
         let only_one = self.engine == Engine::Fast || !watched.is_empty();
         let limit = if only_one {
@@ -187,7 +194,7 @@ impl Chip {
         } else {
             horizon
         };
-        let observers = &mut Observers::new(monitor, observer.as_deref_mut());
+        let observers = &mut Observers::new(monitor, &mut self.run_counts, observer.as_deref_mut());
         match reference::execute(
             &self.machine,
             limit,
@@ -208,9 +215,8 @@ impl Chip {
     /// skipped.
     fn spin(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) -> Result<(), Crash> {
         if let Some(status) = self.state.monitor.exit_status.take() {
-            let exit = (self.now(), Output::Exit(status));
             self.machine
-                .with(|peripherals, _| peripherals.outputs().push_back(exit));
+                .with(|peripherals, core| peripherals.push_output(core, Output::Exit(status)));
             return Ok(());
         }
         let iterations = if self.requests() == 0 {
@@ -221,7 +227,7 @@ impl Chip {
         reference::spin(
             self.machine.core(),
             iterations,
-            &mut Observers::new(&mut self.state.monitor, observer),
+            &mut Observers::new(&mut self.state.monitor, &mut self.run_counts, observer),
         )
     }
 

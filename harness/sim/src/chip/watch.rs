@@ -109,10 +109,8 @@ impl Chip {
             let (address, value) = (*address, core.get(*address));
             if value != *known && !open().any(|variable| variable.addresses.contains(&address)) {
                 *known = value;
-                self.machine.with(|peripherals, _| {
-                    peripherals
-                        .outputs()
-                        .push_back((now, Output::Data { address, value }))
+                self.machine.with(|peripherals, core| {
+                    peripherals.push_output(core, Output::Data { address, value })
                 });
             }
         }

@@ -118,6 +118,12 @@ impl Device {
         Some([twi.sda, twi.scl])
     }
 
+    /// Returns the pins that its SPI drives as a master, as MOSI and then SCK.
+    pub fn spi_pins(&self) -> Option<[Pin; 2]> {
+        let spi = self.peripherals?.spi.as_ref()?;
+        Some([spi.mosi, spi.sck])
+    }
+
     /// Returns the addresses of its RAM.
     pub const fn ram(&self) -> std::ops::RangeInclusive<u16> {
         self.ram_start..=self.ram_end

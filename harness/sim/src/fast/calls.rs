@@ -104,7 +104,7 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
         if MODE == SINGLE_STEP {
             return self.notify(&Event::StackPointer { site, stack }, site);
         }
-        self.trace(mnemonic, from);
+        self.trace_stack(mnemonic, from);
         Ok(())
     }
 

@@ -7,7 +7,7 @@
 use super::context::{ExecContext, Exit};
 use super::cursor::Cursor;
 use super::flags::{self, Flags, SREG_I};
-use super::trace::TraceEntry;
+
 use crate::isa::decode::Mnemonic;
 use crate::observer::Event;
 use crate::raw::Memory;
@@ -28,6 +28,8 @@ pub(crate) const SINGLE_STEP: u8 = 2;
 #[derive(Clone, Copy)]
 pub(super) enum EarlyExit {
     Jumped,
+    /// The current instruction, not yet begun, reaches outside plain RAM, which needs calls.
+    Access,
     Exit(Exit),
 }
 
@@ -108,7 +110,7 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
 
     /// Returns cycles from the start of the present instruction to the deadline.
     #[inline(always)]
-    fn cycles_left_now(&self) -> i64 {
+    pub fn cycles_left_now(&self) -> i64 {
         self.cycles_left.wrapping_add(if MODE == SINGLE_STEP {
             0
         } else {
@@ -138,7 +140,7 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         #[cfg(test)]
         self.context.coverage.end_instruction(mnemonic, MODE);
         if MODE == SINGLE_STEP {
-            return self.retire(mnemonic, next, self.cycles(mnemonic));
+            return self.retire(mnemonic, next, self.cycles(mnemonic), false);
         }
         self.cursor = next;
         Ok(())
@@ -152,14 +154,14 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         self.context.coverage.end_instruction(mnemonic, MODE);
         let cycles = self.cycles(mnemonic).wrapping_add(extra);
         if MODE == SINGLE_STEP {
-            return self.retire(mnemonic, target, cycles);
+            return self.retire(mnemonic, target, cycles, true);
         }
         let from = self.cursor;
         self.cycles_left = self
             .cycles_left_now()
             .wrapping_sub(i64::from(cycles) + i64::from(target.op().cycles_to_end));
         self.cursor = target;
-        self.trace(mnemonic, from);
+        self.trace_jump(mnemonic, from);
         Err(if self.cycles_left < 0 {
             EarlyExit::Exit(Exit::Deadline)
         } else {
@@ -167,37 +169,21 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
         })
     }
 
-    /// Records that the instruction at `from` has finished, if this mode traces.
+    /// Ends an instruction in single-step mode: charges its cycles, and ends the range if it `jumps` or an
+    /// observer must see it apart.
     #[inline(always)]
-    pub fn trace(&mut self, mnemonic: Mnemonic, from: Cursor<'a>) {
-        if MODE == TRACING {
-            let (site, next) = (from.index(self.context.ops) as u32, self.pc() as u32);
-            self.context.trace.record(TraceEntry {
-                site,
-                next,
-                cycles_left: self.cycles_left_now() as i32,
-                stack: self.stack(),
-                mnemonic,
-            });
-        }
-    }
-
-    /// Ends an instruction in single-step mode: charges its cycles and notifies observers.
-    #[inline(always)]
-    fn retire(&mut self, mnemonic: Mnemonic, next: Cursor<'a>, cycles: u8) -> Flow {
+    fn retire(&mut self, mnemonic: Mnemonic, next: Cursor<'a>, cycles: u8, jumps: bool) -> Flow {
+        use Mnemonic::{Cli, OutSreg, OutStack, Push, Reserve, Sei, SetFlag};
         let site = self.site();
         (self.cursor, self.cycles_left) = (next, self.cycles_left - i64::from(cycles));
-        if !self.context.observers.traces_instructions {
-            return Ok(());
+        match jumps
+            || matches!(
+                mnemonic,
+                Push | Reserve | OutStack | Sei | Cli | OutSreg | SetFlag
+            ) {
+            true => self.close_range(site + 2 * mnemonic.words() as u32, site),
+            false => Ok(()),
         }
-        let range = site..site + 2 * mnemonic.words() as u32;
-        self.notify(
-            &Event::Executed {
-                range,
-                time: Span(cycles.into()),
-            },
-            site,
-        )
     }
 
     /// Notifies observers that the instruction at `site` has finished.
@@ -256,19 +242,19 @@ impl<'s, 'a, 'o, const MODE: u8> Cpu<'s, 'a, 'o, MODE> {
     }
 
     /// Sets the T and I flags in an instruction of `cycles` cycles. Exits to simavr if an interrupt
-    /// would then be due, or an observer must see the change.
+    /// would then be due.
     #[inline(always)]
     pub fn set_t_and_i(&mut self, t_and_i: u8, cycles: u8) -> Flow {
         let changes = (t_and_i ^ self.context.upper.t_and_i) & SREG_I != 0;
-        // An observer of every instruction looks at the I flag after each, and sees simavr's copy.
-        if changes && MODE != NORMAL && self.context.observers.traces_instructions {
-            return Err(SLOW);
-        }
+
         if changes && t_and_i & SREG_I != 0 {
             if self.context.interrupt_pending {
                 return Err(SLOW);
             }
             self.context.interrupts_enabled_at = Instant(self.now().0.wrapping_add(cycles.into()));
+        }
+        if changes {
+            self.trace_interrupt_flag(t_and_i & SREG_I != 0, cycles)?;
         }
         self.context.upper.t_and_i = t_and_i;
         Ok(())

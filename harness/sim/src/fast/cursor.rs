@@ -6,8 +6,8 @@ use super::program::{Op, Ops};
 use crate::isa::decode::Mnemonic;
 
 /// Points at an operation of a [`Program`](super::Program) that lives for `'a`.
-#[derive(Clone, Copy)]
-pub(super) struct Cursor<'a>(*const Op, PhantomData<&'a [Op]>);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Cursor<'a>(*const Op, PhantomData<&'a ()>);
 
 /// Pairs a cursor with the mnemonic of its operation. Holding one proves that they match, so it
 /// can follow the operation without a bounds check.
@@ -42,8 +42,8 @@ impl<'a> KnownOp<'a> {
     /// select the arithmetic at compile time.
     ///
     /// # Safety
-    /// `mnemonic` must be that of the operation at `cursor`, or [`Mnemonic::CountDown`], which
-    /// stays in place.
+    /// `mnemonic` must be that of the operation at `cursor`, or a pseudo-instruction, which stays
+    /// in place.
     #[inline(always)]
     pub unsafe fn new(cursor: Cursor<'a>, mnemonic: Mnemonic) -> Self {
         Self(cursor, mnemonic)

@@ -10,6 +10,7 @@ pub(super) struct DelayLoop {
     registers: [u8; 4],
     bytes: usize,
     pub cycles_per_iteration: u64,
+    words: u8,
 }
 
 impl DelayLoop {
@@ -26,6 +27,7 @@ pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
         registers: [d, d + 1, 0, 0],
         bytes: 1,
         cycles_per_iteration: 3,
+        words: 0,
     };
     let mut words = 1;
     match (ops[0].mnemonic, r) {
@@ -48,16 +50,17 @@ pub(super) fn delay_loop(ops: &[Op]) -> Option<DelayLoop> {
         _ => return None,
     }
     let branch = ops.get(words)?;
+    found.words = words as u8 + 1;
     (branch.mnemonic == Mnemonic::Brne && branch.operands.k.cast_signed() == -(words as i16))
         .then_some(found)
 }
 
 /// Skips as many iterations of the delay loop at the start of `ops` as fit into `cycles_left`, and
-/// returns their cycles. The last iteration is always left to run, which sets the flags.
+/// returns the loop's words and cycles, and how many it skipped. The last iteration is always left to run, which sets the flags.
 #[inline(never)]
-pub(super) fn count_down(memory: &Memory, ops: &[Op], cycles_left: i64) -> i64 {
+pub(super) fn count_down(memory: &Memory, ops: &[Op], cycles_left: i64) -> ((u8, u8), u16) {
     let Some(delay) = delay_loop(ops) else {
-        return 0;
+        return ((0, 0), 0);
     };
     let cell = |register: &u8| &memory[usize::from(*register)];
     let cells = delay.registers().iter().map(cell);
@@ -66,9 +69,10 @@ pub(super) fn count_down(memory: &Memory, ops: &[Op], cycles_left: i64) -> i64 {
         .rev()
         .fold(0, |count, cell| count << 8 | u64::from(cell.get()));
     let further_iterations = count.wrapping_sub(1) & ((1 << (8 * cells.len())) - 1);
-    let skipped = further_iterations.min(cycles_left.cast_unsigned() / delay.cycles_per_iteration);
-    for (cell, byte) in cells.zip(count.wrapping_sub(skipped).to_le_bytes()) {
+    let skipped =
+        further_iterations.min(cycles_left.cast_unsigned() / delay.cycles_per_iteration) as u16;
+    for (cell, byte) in cells.zip(count.wrapping_sub(skipped.into()).to_le_bytes()) {
         cell.set(byte);
     }
-    (skipped * delay.cycles_per_iteration).cast_signed()
+    ((delay.words, delay.cycles_per_iteration as u8), skipped)
 }

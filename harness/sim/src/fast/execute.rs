@@ -1,7 +1,8 @@
 //! Executes each instruction, following the AVR Instruction Set Manual.
 
 use super::alu::signed;
-use super::cpu::{Cpu, Flow, SLOW, TRACING};
+use super::context::Exit;
+use super::cpu::{Cpu, EarlyExit, Flow, SLOW};
 use super::cursor::KnownOp;
 use super::delay_loop::count_down;
 use super::flags::{SREG_I, SREG_T};
@@ -16,28 +17,32 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
     /// Superinstructions rely on that for their safety.
     ///
     /// # Safety
-    /// `MNEMONIC` must be the number of that operation's mnemonic, or of [`Mnemonic::CountDown`].
+    /// `MNEMONIC` must be the number of that operation's mnemonic, or of a pseudo-instruction.
     #[inline(always)]
-    pub unsafe fn execute<const MNEMONIC: u8>(&mut self) -> Flow {
+    pub unsafe fn execute<const MNEMONIC: u8, const CALLS: bool>(&mut self) -> Flow {
         use Mnemonic::*;
         let Operands { d, r, k } = self.cursor.op().operands;
         let mnemonic = const { MNEMONICS[MNEMONIC as usize] };
         let (rd, rr, carry) = (self.get(d), self.get(r), self.flags.carry as u8);
         let absolute = usize::from(r) << 16 | usize::from(k);
-        // SAFETY: the caller guarantees that this is the operation's mnemonic, or `CountDown`.
+        // SAFETY: the caller guarantees that this is the operation's mnemonic, or a pseudo-instruction.
         let op = unsafe { KnownOp::new(self.cursor, mnemonic) };
         let mut result = None;
         match const { MNEMONICS[MNEMONIC as usize] } {
             Slow => return Err(SLOW),
             Nop => {}
-            CountDown if MODE == TRACING => {}
+
+            Poll => self.skip_polls(),
+
             CountDown => {
-                let skipped = count_down(
+                let (delay, iterations) = count_down(
                     self.memory,
                     &self.context.ops.as_slice()[self.pc()..],
                     self.cycles_left,
                 );
+                let skipped = i64::from(iterations) * i64::from(delay.1);
                 self.cycles_left -= skipped;
+                self.trace_delay(delay.0.into(), iterations, delay.1);
                 #[cfg(test)]
                 {
                     self.context.coverage.delay_cycles += skipped;
@@ -91,26 +96,23 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
                 self.memory[usize::from(SREG)].set(rd);
             }
 
-            Ldd => result = Some(self.load(self.pair(r).wrapping_add(k))?),
-            Lds => result = Some(self.load(k)?),
-            In => result = Some(self.load_register(k)?),
+            Ldd => result = Some(self.load::<CALLS>(self.pair(r).wrapping_add(k))?),
+            Lds => result = Some(self.load::<CALLS>(k)?),
+            In => result = Some(self.load_register::<CALLS>(k, 1)?),
             LdInc | LdDec => {
                 let (address, after) = self.step_pointer(r, mnemonic == LdInc);
-                result = Some(self.load(address)?);
+                result = Some(self.load::<CALLS>(address)?);
                 self.set_pair(r, after);
             }
-            Std => self.store(self.pair(r).wrapping_add(k), rd)?,
-            Sts => self.store(k, rd)?,
-            Out => self.store_register(k, rd)?,
+            Std => self.store::<CALLS>(self.pair(r).wrapping_add(k), rd)?,
+            Sts => self.store::<CALLS>(k, rd)?,
+            Out => self.store_register(k, rd, 1)?,
             StInc | StDec => {
                 let (address, after) = self.step_pointer(r, mnemonic == StInc);
-                self.store(address, rd)?;
+                self.store::<CALLS>(address, rd)?;
                 self.set_pair(r, after);
             }
-            SetBit if self.context.io_map.is_plain_read(d.into()) => {
-                self.store_register(d.into(), with_bits(rd, r, k != 0))?
-            }
-            SetBit => return Err(SLOW),
+            SetBit => self.store_bit(d.into(), r, k != 0)?,
             Lpm | Elpm => self.load_program(mnemonic == Elpm, Operands { d, r, k })?,
 
             Pop => {
@@ -136,22 +138,42 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
             Sbrc => return self.skip(mnemonic, op, rd & r == 0, k),
             Sbrs => return self.skip(mnemonic, op, rd & r != 0, k),
             SkipOnIo => {
-                let is_set = self.load_register((d & 0x7F).into())? & r != 0;
+                let is_set = self.load_register::<CALLS>((d & 0x7F).into(), 0)? & r != 0;
                 return self.skip(mnemonic, op, is_set == (d & 0x80 != 0), k);
             }
 
             Rjmp => return self.jump(mnemonic, op.relative_target(), 0),
             Jmp => return self.jump(mnemonic, self.target(absolute)?, 0),
-            Ijmp => return self.jump(mnemonic, self.computed_target(self.pair(r).into())?, 0),
+            Ijmp => {
+                return self.jump(
+                    mnemonic,
+                    self.computed_target(self.indirect_address(r, k != 0)?)?,
+                    0,
+                );
+            }
             Rcall => return self.call(mnemonic, op.relative_target()),
             Call => return self.call(mnemonic, self.target(absolute)?),
-            Icall => return self.call(mnemonic, self.computed_target(self.pair(r).into())?),
+            Icall => {
+                return self.call(
+                    mnemonic,
+                    self.computed_target(self.indirect_address(r, k != 0)?)?,
+                );
+            }
             Ret | Reti => return self.return_from(mnemonic),
         }
         if let Some(result) = result {
             self.set(d, result);
         }
-        self.fall_through(mnemonic, op.next())
+        self.fall_through(mnemonic, op.next())?;
+        let may_reschedule = match const { MNEMONICS[MNEMONIC as usize] } {
+            Out | SetBit => true,
+            Ldd | Lds | In | LdInc | LdDec | Std | Sts | StInc | StDec => CALLS,
+            _ => false,
+        };
+        if may_reschedule && self.context.is_rescheduled {
+            return Err(EarlyExit::Exit(Exit::Rescheduled));
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! Skips loops that wait for an event.
 //!
-//! Between two events nothing outside the core changes, counters aside. So if the core comes back
-//! to an instruction with the same registers, flags and memory, having read no counter and written
-//! to no peripheral, it will do so again and again until the next event. Whole iterations are then
-//! skipped. When to look for such a loop is a guess, which decides speed and never results.
+//! Between two events little outside the core changes. So if the core comes back
+//! to an instruction with the same registers, flags and memory, having changed no peripheral, it will
+//! do so again and again until the next event, or until a register that it reads changes. Whole
+//! iterations are then skipped. When to look for such a loop is a guess, which decides speed and never results.
 
 use super::context::{ExecContext, Exit};
 use super::{single_step, threaded};
+use crate::observer::Event;
 use crate::time::{Instant, Span};
 
 /// The shortest wait before a probe. It is long enough for a short interrupt handler to
@@ -16,6 +17,9 @@ const MAX_BACKOFF: Span = Span(1 << 19);
 const MAX_PROBE_TIME: Span = Span(6000);
 /// No probe starts with less time than this to the next event, since running is then as quick.
 const MIN_PROBE_HORIZON: Span = Span(256);
+/// A [polling loop](super::poll_loop) is skipped a slice at a time, which is quicker than a probe up
+/// to this far.
+const MAX_POLLED_HORIZON: Span = Span(1 << 14);
 const MAX_CHANGES: usize = 256;
 
 /// Decides when to probe for an idle loop. Each failure makes probes rarer, so that firmware which
@@ -23,6 +27,8 @@ const MAX_CHANGES: usize = 256;
 pub(crate) struct IdleLoopDetector {
     backoff: Span,
     next_probe: Instant,
+    /// Gives how long the core runs before a probe, so that it has been round the last loop once.
+    warm_up: Span,
 }
 
 impl Default for IdleLoopDetector {
@@ -30,6 +36,7 @@ impl Default for IdleLoopDetector {
         Self {
             backoff: MIN_BACKOFF,
             next_probe: Instant::ZERO,
+            warm_up: MIN_BACKOFF,
         }
     }
 }
@@ -45,26 +52,39 @@ impl IdleLoopDetector {
         loop {
             // Restoring a chip can turn time back.
             self.next_probe = self.next_probe.min(core.now() + self.backoff);
-            let start = self.next_probe.max(core.now() + MIN_BACKOFF);
+            let start = self.next_probe.max(core.now() + self.warm_up);
             if horizon - start < MIN_PROBE_HORIZON {
                 return None;
             }
+            let skipped = context.stats.idle_skipped;
             match threaded::run(context, start) {
                 Exit::Deadline => {}
                 exit => return Some(exit),
             }
+            if context.stats.idle_skipped > skipped && horizon - core.now() < MAX_POLLED_HORIZON {
+                return None;
+            }
             context.probe.anchor = core.pc() as usize / 2;
             let period = find_period(context, horizon.min(core.now() + MAX_PROBE_TIME));
+            let until = horizon.min(core.now() + context.stable_for - Span::CYCLE);
+            let skipped = period.and_then(|period| {
+                skip(context, period, (until - core.now()).0 / period.0).map(|()| period)
+            });
             context.probe.anchor = 0;
-            context.probe.changes.clear();
-            match period {
+            context.probe.clear();
+            match skipped {
                 Ok(period) => {
-                    skip(context, period * ((horizon - core.now()).0 / period.0));
-                    self.backoff = Span(self.backoff.0 / 4).max(MIN_BACKOFF);
-                    return None;
+                    (self.backoff, self.warm_up) = (
+                        Span(self.backoff.0 / 4).max(MIN_BACKOFF),
+                        period + MIN_BACKOFF,
+                    );
+                    if until == horizon {
+                        return None;
+                    }
                 }
                 Err(exit) => {
-                    self.backoff = (self.backoff * 2).min(MAX_BACKOFF);
+                    (self.backoff, self.warm_up) =
+                        ((self.backoff * 2).min(MAX_BACKOFF), MIN_BACKOFF);
                     self.next_probe = core.now() + self.backoff;
                     if exit != Exit::Deadline {
                         return Some(exit);
@@ -75,24 +95,51 @@ impl IdleLoopDetector {
     }
 }
 
-/// Advances the clock over whole iterations of an idle loop.
-fn skip(context: &mut ExecContext<'_, '_>, span: Span) {
+/// Advances the clock over so many iterations of an idle loop. For an observer, the first is run, and
+/// stands for all.
+fn skip(context: &mut ExecContext<'_, '_>, period: Span, times: u64) -> Result<(), Exit> {
     let core = context.core;
+    let is_traced = context.is_recording && times > 0;
+    let skipped = times - u64::from(is_traced);
+    let span = period * skipped;
+    for range in &context.probe.ranges {
+        context.observers.run_counts.add(range, skipped);
+    }
+    if is_traced {
+        notify(context, &Event::Repeating { times })?;
+        let ends = core.now() + period;
+
+        while single_step::run(context, ends) == Exit::Anchor {}
+    }
     if context.interrupts_enabled_at == core.now() {
         context.interrupts_enabled_at += span;
     }
     core.advance_clock(span);
+    context.last_poll.1 = Instant::ZERO;
     context.stats.idle_skipped.0 += span.0;
+    if is_traced {
+        notify(context, &Event::Repeated { time: span })?;
+    }
+    Ok(())
+}
+
+fn notify(context: &mut ExecContext<'_, '_>, event: &Event) -> Result<(), Exit> {
+    if let Err(kind) = context.observers.notify_external(event, context.core) {
+        context.crash = Some((kind, context.core.pc()));
+    }
+    context.crash.map_or(Ok(()), |_| Err(Exit::Crashed))
 }
 
 /// Finds the time after which the state repeats.
 ///
 /// The anchor may be passed several times in one iteration, so this uses Brent's cycle detection.
-/// The way to the first visit does not count: a pin may still have been in its synchroniser.
 fn find_period(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Result<Span, Exit> {
     let core = context.core;
     let state = |context: &ExecContext<'_, '_>| {
-        let registers: [u8; 32] = std::array::from_fn(|register| core.memory()[register].get());
+        let mut registers = [0; 32];
+        for (copy, register) in registers.iter_mut().zip(core.memory()) {
+            *copy = register.get();
+        }
         (
             registers,
             core.status(),
@@ -100,22 +147,25 @@ fn find_period(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Result<S
             context.interrupts_enabled_at == core.now(),
         )
     };
-    let mut earlier = None;
+    let mut earlier = (core.now(), state(context));
+    context.stable_for = Span::FOREVER;
     for visit in 1u32.. {
         match single_step::run(context, deadline) {
             Exit::Anchor if context.probe.changes.len() <= MAX_CHANGES => {}
             Exit::Anchor => break,
             exit => return Err(exit),
         }
+        if context.stable_for < MIN_PROBE_HORIZON {
+            break;
+        }
         let present = state(context);
-        if let Some((then, _)) = earlier.filter(|&(_, state)| state == present)
-            && memory_is_unchanged(context)
-        {
-            return Ok(core.now() - then);
+        if earlier.1 == present && memory_is_unchanged(context) {
+            return Ok(core.now() - earlier.0);
         }
         if visit.is_power_of_two() {
-            earlier = Some((core.now(), present));
-            context.probe.changes.clear();
+            earlier = (core.now(), present);
+            context.probe.clear();
+            context.stable_for = Span::FOREVER;
         }
     }
     Err(Exit::Deadline)

@@ -1,7 +1,13 @@
-//! Performs loads and stores, and leaves those with side effects to simavr.
+//! Performs loads and stores, in RAM and outside it.
+//!
+//! A handler that calls a function pays for that on every path. So with `CALLS` false, an access that
+//! would need a call leaves its instruction to a handler of its own.
 
-use super::cpu::{Cpu, Flow, NEEDS_SINGLE_STEP, SINGLE_STEP, SLOW};
+use super::cpu::{Cpu, EarlyExit, Flow, SINGLE_STEP, SLOW};
+use super::io::Site;
 use crate::isa::decode::Operands;
+use crate::raw::WriteKind;
+use crate::time::Instant;
 
 impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
     /// Leaves the instruction to simavr unless `address` is within a range of RAM.
@@ -15,47 +21,114 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
     }
 
     #[inline(always)]
-    pub fn load(&mut self, address: u16) -> Flow<u8> {
+    pub fn load<const CALLS: bool>(&mut self, address: u16) -> Flow<u8> {
         if Self::require_within(address, self.context.loadable).is_ok() {
             return Ok(self.memory[usize::from(address)].get());
         }
         std::hint::cold_path();
-        if MODE == SINGLE_STEP {
-            self.load_register(address)
+        if CALLS {
+            self.load_register::<CALLS>(address, 2)
         } else {
-            Err(NEEDS_SINGLE_STEP)
+            Err(EarlyExit::Access)
         }
     }
 
     #[inline(always)]
-    pub fn load_register(&mut self, address: u16) -> Flow<u8> {
+    fn access_site(&self, cycles: u8) -> Site {
+        Site::new(self.pc(), self.now(), cycles)
+    }
+
+    /// Reads outside RAM, in an instruction of so many cycles, or of 0 if that is not yet known.
+    #[inline(always)]
+    pub fn load_register<const CALLS: bool>(&mut self, address: u16, cycles: u8) -> Flow<u8> {
         let now = self.now();
-        self.context
-            .read_register(self.memory, address, self.pc(), now)
-            .ok_or(SLOW)
+        match self.context.peek_register(self.memory, address, now) {
+            Some(value) => Ok(value),
+            None if CALLS => {
+                let site = self.access_site(cycles);
+                self.context
+                    .read_register(self.memory, address, site)
+                    .ok_or(SLOW)
+            }
+            None => Err(EarlyExit::Access),
+        }
     }
 
     #[inline(always)]
-    pub fn store(&mut self, address: u16, value: u8) -> Flow {
+    pub fn store<const CALLS: bool>(&mut self, address: u16, value: u8) -> Flow {
         if Self::require_within(address, self.context.storable).is_ok() {
             self.write_byte(address, value);
             return Ok(());
         }
         std::hint::cold_path();
-        if MODE == SINGLE_STEP {
-            self.store_register(address, value)
-        } else {
-            Err(NEEDS_SINGLE_STEP)
+        if !CALLS {
+            return Err(EarlyExit::Access);
         }
+        if Self::require_within(address, self.context.loadable).is_err() {
+            return self.store_register(address, value, 2);
+        }
+        self.context
+            .is_unwatched_store(self.memory, address, value)
+            .then(|| self.write_byte(address, value))
+            .ok_or(SLOW)
     }
 
+    /// Writes outside RAM, in an instruction of so many cycles.
     #[inline(always)]
-    pub fn store_register(&mut self, address: u16, value: u8) -> Flow {
-        if !self.context.is_plain_store(self.memory, address, value) {
-            return Err(SLOW);
+    pub fn store_register(&mut self, address: u16, value: u8, cycles: u8) -> Flow {
+        let memory = self.memory;
+        match self.context.io_map.writing(address) {
+            WriteKind::Port if MODE != SINGLE_STEP || self.context.probe.anchor == 0 => {
+                let ends = Instant(self.now().0.wrapping_add(cycles.into()));
+                if self.context.try_write_port(memory, address, value, ends) {
+                    return Ok(());
+                }
+            }
+            WriteKind::Stock => return Err(SLOW),
+            WriteKind::Stored => {
+                self.write_byte(address, value);
+                return Ok(());
+            }
+            WriteKind::OnChange if memory[usize::from(address)].get() == value => return Ok(()),
+            _ => {}
         }
-        self.write_byte(address, value);
-        Ok(())
+        let site = self.access_site(cycles);
+        self.context
+            .write_register(memory, address, value, site)
+            .then_some(())
+            .ok_or(SLOW)
+    }
+
+    /// Executes SBI or CBI.
+    #[inline(always)]
+    pub fn store_bit(&mut self, address: u16, mask: u8, is_set: bool) -> Flow {
+        let io_map = self.context.io_map;
+        let old = self.memory[usize::from(address)].get();
+        let value = match (io_map.has_single_bits(address), is_set) {
+            (false, _) if !io_map.is_plain_read(address) => return Err(SLOW),
+            (false, true) => old | mask,
+            (false, false) => old & !mask,
+            (true, true)
+                if matches!(
+                    io_map.writing(address),
+                    WriteKind::Handled | WriteKind::Port
+                ) =>
+            {
+                mask
+            }
+            (true, _) => return Err(SLOW),
+        };
+        self.store_register(address, value, 2)
+    }
+
+    /// Returns the word address that IJMP or ICALL goes to, or with `is_far` EIJMP or EICALL.
+    #[inline(always)]
+    pub fn indirect_address(&self, low: u8, is_far: bool) -> Flow<usize> {
+        let bank = match is_far {
+            true => self.memory[usize::from(self.context.io_map.eind.ok_or(SLOW)?)].get(),
+            false => 0,
+        };
+        Ok(usize::from(bank) << 16 | usize::from(self.pair(low)))
     }
 
     /// Stores a byte at an address that the caller has checked, and logs the change for a loop

@@ -1,7 +1,7 @@
 //! Implements the fast core: an interpreter of decoded flash, over simavr's memory.
 //!
-//! It runs only what touches nothing but registers, RAM, pins and counters. For any other
-//! instruction it stops, and simavr's core runs that one at its exact cycle, with all its checks.
+//! It calls the peripherals itself. For an instruction that could be a fault, or that acts on the
+//! whole chip, it stops, and simavr's core runs that one at its exact cycle, with all its checks.
 //!
 //! A *superinstruction* is a common sequence that runs in one dispatch. A *superblock* is the code
 //! from an instruction to the next unconditional jump, call or return. A *slice* is one unbroken
@@ -18,7 +18,9 @@ mod delay_loop;
 mod execute;
 mod flags;
 mod idle_loop;
+mod io;
 mod memory;
+mod poll_loop;
 mod program;
 #[allow(unsafe_code)]
 mod single_step;
@@ -41,10 +43,10 @@ use self::idle_loop::IdleLoopDetector;
 use self::trace::Trace;
 use crate::device::Device;
 use crate::fault::Crash;
-use crate::observer::{Breakpoints, Observers, TraceLevel};
+use crate::observer::{Breakpoints, Observers, OpenRange, TraceLevel};
 use crate::peripherals::Peripherals;
 use crate::raw::{IoMap, Machine};
-use crate::time::Instant;
+use crate::time::{Instant, Span};
 
 /// Holds one chip's decoded program and the interpreter's scratch space. Nothing in it is state of
 /// the chip, so it is neither saved nor restored.
@@ -85,16 +87,16 @@ impl FastCore {
         self.program = None;
     }
 
-    /// Decodes flash again if self-programming or a restore has replaced it, or the detail has changed.
+    /// Decodes flash again if self-programming or a restore has replaced it, or tracing has begun or
+    /// ended.
     #[inline]
     pub fn prepare(
         &mut self,
         flash: &Arc<[u8]>,
         breakpoints: &Breakpoints,
         address_bytes: u8,
-        trace_level: TraceLevel,
+        is_tracing: bool,
     ) {
-        let is_tracing = trace_level > TraceLevel::Sparse;
         if self.program.as_ref().is_none_or(|program| {
             !Arc::ptr_eq(&program.flash, flash) || program.is_tracing != is_tracing
         }) {
@@ -107,15 +109,17 @@ impl FastCore {
         }
     }
 
-    /// Runs to the first instruction boundary at or after `horizon`, or to an instruction that
-    /// simavr must run. `watched` is in the order of its addresses.
+    /// Runs to the first instruction boundary at or after `horizon`, or until an access to a
+    /// peripheral moves that. Returns true if it stopped at an instruction that simavr must run.
+    ///
+    /// `watched` is in the order of its addresses.
     pub fn run(
         &mut self,
         machine: &Machine<Peripherals>,
         horizon: Instant,
         watched: &[(u16, u8)],
         observers: Observers<'_, '_>,
-    ) -> Result<(), Crash> {
+    ) -> Result<bool, Crash> {
         let core = machine.core();
         let (interrupt_pending, in_shadow) =
             (core.has_pending_vector(), core.is_in_interrupt_shadow());
@@ -124,19 +128,22 @@ impl FastCore {
             .as_deref()
             .filter(|_| !(interrupt_pending && in_shadow))
         else {
-            return Ok(());
+            return Ok(true);
         };
         let unwatched = watched.last().map_or(0, |last| last.0 + 1 - self.ram.0);
         let (ops, is_tracing) = (program.ops(), program.is_tracing);
-        if is_tracing {
+        let is_recording = observers.trace_level > TraceLevel::Sparse;
+        if is_recording {
             self.trace.allocate();
         }
         let (flags, upper) = flags::unpack(0);
+        let start = Cursor::new(ops, 0).expect("a program ends in a slow operation");
         let context = &mut ExecContext {
             machine,
             core,
             ops,
             flash: &program.flash,
+            poll_jumps: &program.poll_jumps,
             io_map: &self.io_map,
             observers,
             probe: &mut self.probe,
@@ -144,7 +151,11 @@ impl FastCore {
             loadable: self.ram,
             storable: (self.ram.0 + unwatched, self.ram.1 - unwatched),
             address_bytes: core.address_bytes(),
+            horizon,
             deadline: horizon,
+            is_rescheduled: false,
+            stable_for: Span::ZERO,
+            last_poll: (start, Instant::ZERO),
             interrupt_pending,
             interrupts_enabled_at: if in_shadow {
                 core.now()
@@ -157,27 +168,25 @@ impl FastCore {
             brkval_address: None,
             unwatched_sp_max: 0,
             is_tracing,
+            is_recording,
+            open: OpenRange::default(),
+
             trace: &mut self.trace,
-            spilled: (
-                Cursor::new(ops, 0).expect("a program ends in a slow operation"),
-                0,
-                flags,
-            ),
+            spilled: (start, 0, flags),
             forecasts: Default::default(),
             crash: None,
             stats: &mut self.stats,
             #[cfg(test)]
             coverage: &mut self.coverage,
         };
-        let stopped = if is_tracing {
-            None
-        } else {
-            self.idle_loops.run(context, horizon)
-        };
-        if stopped.unwrap_or_else(|| threaded::run(context, horizon)) == Exit::Deadline {
-            single_step::run(context, horizon);
+        let stopped = self.idle_loops.run(context, horizon);
+        let mut exit = stopped.unwrap_or_else(|| threaded::run(context, horizon));
+        if exit == Exit::Deadline {
+            exit = single_step::run(context, horizon);
         }
-        context.crash.map_or(Ok(()), Err)
+        context
+            .crash
+            .map_or(Ok(exit == Exit::Slow && core.now() < horizon), Err)
     }
 }
 

@@ -4,10 +4,12 @@
 //! taken. Each operation knows the cycles to the end of its superblock, so the deadline is checked
 //! only where one is entered.
 
+use std::collections::BTreeMap;
 use std::iter;
 use std::sync::{Arc, LazyLock};
 
 use super::delay_loop::delay_loop;
+use super::poll_loop::{Jumps, loop_heads, poll_loop};
 use super::threaded::{HANDLERS, Handler, Superinstruction};
 use crate::isa::decode::{Instruction, Mnemonic, Operands, decode};
 use crate::observer::Breakpoints;
@@ -25,6 +27,8 @@ pub(super) struct Op {
     pub operands: Operands,
     /// Counts the cycles from the start of this instruction to the end of its superblock.
     pub cycles_to_end: u16,
+    /// Gives the cycles of an iteration if a polling loop begins here, and else 0.
+    pub poll_period: u8,
 }
 
 /// Lists the superinstructions by their first instruction, longest first.
@@ -50,6 +54,8 @@ static BY_FIRST: LazyLock<Vec<Vec<Superinstruction>>> = LazyLock::new(|| {
 pub(crate) struct Program {
     pub flash: Arc<[u8]>,
     ops: Box<[Op]>,
+    /// Holds the jumps of each polling loop, by the word address of its head.
+    pub(super) poll_jumps: BTreeMap<usize, Jumps>,
     pub(super) is_tracing: bool,
 }
 
@@ -101,6 +107,7 @@ impl Program {
             mnemonic: Mnemonic::Slow,
             operands: Operands::default(),
             cycles_to_end: 0,
+            poll_period: 0,
         };
         let mut ops = vec![slow; length + 1];
         for index in (0..length).rev().filter(|&index| !needs_simavr(index)) {
@@ -129,9 +136,22 @@ impl Program {
                 ops[index].handler = handlers_at(&ops[index..])[usize::from(is_tracing)];
             }
         }
+        let mut poll_jumps = BTreeMap::new();
+        for head in loop_heads(&ops) {
+            // By itself, a pseudo-instruction would never move on.
+            let begins_loop = |(parts, _): &Superinstruction| parts[1..] == [ops[head].mnemonic];
+            if BY_FIRST[Mnemonic::Poll as usize].iter().any(begins_loop)
+                && let Some((period, jumps)) = poll_loop(&ops, head, address_bytes)
+            {
+                poll_jumps.insert(head, jumps);
+                ops[head].poll_period = period;
+                ops[head].handler = handlers_at(&ops[head..])[usize::from(is_tracing)];
+            }
+        }
         Self {
             flash: Arc::clone(flash),
             ops: ops.into(),
+            poll_jumps,
             is_tracing,
         }
     }
@@ -139,18 +159,19 @@ impl Program {
 
 /// Returns the handlers of the longest superinstruction that matches the start of `ops`.
 fn handlers_at(ops: &[Op]) -> [Handler; 2] {
-    let counts_down = delay_loop(ops).map(|_| Mnemonic::CountDown);
+    let polls = (ops[0].poll_period > 0).then_some(Mnemonic::Poll);
+    let pseudo = polls.or_else(|| delay_loop(ops).map(|_| Mnemonic::CountDown));
     let run = || {
         let next = |&index: &usize| {
             Some(index + ops[index].mnemonic.words()).filter(|&next| next < ops.len())
         };
-        counts_down
+        pseudo
             .into_iter()
             .chain(iter::successors(Some(0), next).map(|index| ops[index].mnemonic))
     };
     let matches =
         |(parts, _): &&Superinstruction| run().take(parts.len()).eq(parts.iter().copied());
-    let superinstruction = BY_FIRST[counts_down.unwrap_or(ops[0].mnemonic) as usize]
+    let superinstruction = BY_FIRST[pseudo.unwrap_or(ops[0].mnemonic) as usize]
         .iter()
         .find(matches);
     superinstruction

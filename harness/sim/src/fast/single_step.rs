@@ -4,6 +4,7 @@ use super::context::{ExecContext, Exit};
 use super::cpu::{Cpu, EarlyExit, SINGLE_STEP};
 use super::superinstructions::with_superinstructions;
 use crate::isa::decode::Mnemonic;
+use crate::observer::OpenRange;
 use crate::time::Instant;
 
 /// Runs to the first instruction boundary at or after the deadline.
@@ -13,15 +14,19 @@ pub(super) fn run(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit 
         Ok(cpu) => cpu,
         Err(exit) => return exit,
     };
+    cpu.context.open = OpenRange {
+        start: cpu.site(),
+        began: cpu.now(),
+    };
     macro_rules! step {
         ($($single:ident)+; $($superinstruction:tt)+) => {
             match cpu.cursor.op().mnemonic {
                 // SAFETY: the arm was chosen by the mnemonic of the operation at the cursor.
-                $(Mnemonic::$single => unsafe { cpu.execute::<{ Mnemonic::$single as u8 }>() },)+
+                $(Mnemonic::$single => unsafe { cpu.execute::<{ Mnemonic::$single as u8 }, true>() },)+
             }
         };
     }
-    let exit = loop {
+    let mut exit = loop {
         match with_superinstructions!(step) {
             Err(EarlyExit::Exit(exit)) => break exit,
             _ if cpu.cycles_left <= 0 => break Exit::Deadline,
@@ -29,6 +34,9 @@ pub(super) fn run(context: &mut ExecContext<'_, '_>, deadline: Instant) -> Exit 
             _ => {}
         }
     };
+    if let Err(EarlyExit::Exit(crashed)) = cpu.close_range(cpu.site(), cpu.site()) {
+        exit = crashed;
+    }
     cpu.write_back();
     exit
 }

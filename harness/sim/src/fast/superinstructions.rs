@@ -14,9 +14,10 @@ macro_rules! with_superinstructions {
             And Or Eor Andi Ori Com Lsr Ror Asr Swap Bst Bld Mul MulOther Sei Cli SetFlag
             Ldd LdInc LdDec Std StInc StDec Lds Sts In Out InSreg OutSreg OutStack SetBit
             Lpm Elpm Push Pop Breq Brne Brcs Brcc Brlt Brge Brmi Brpl BranchOther
-            Cpse Sbrc Sbrs SkipOnIo Rjmp Jmp Rcall Call Ijmp Icall Ret Reti Reserve CountDown;
+            Cpse Sbrc Sbrs SkipOnIo Rjmp Jmp Rcall Call Ijmp Icall Ret Reti Reserve Poll CountDown;
 
             [CountDown Dec Brne] [CountDown Sbiw Brne] [CountDown Subi]
+            [Poll Lds] [Poll Ldd] [Poll In] [Poll SkipOnIo] [Poll In Sbrs Rjmp] [Poll Lds Sbrs Rjmp] [Poll Lds Sbrc Rjmp]
 
             [Add Adc] [Add Adc Adc] [Add Adc Adc Adc] [Adc Adc] [Adc Adc Adc Adc]
             [Sub Sbc] [Sub Sbc Sbc] [Sub Sbc Sbc Sbc] [Sbc Sbc]

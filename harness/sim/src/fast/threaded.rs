@@ -6,7 +6,7 @@
 //! an unoptimised build, each handler returns to the loop here instead.
 
 use super::context::{ExecContext, Exit};
-use super::cpu::{Cpu, EarlyExit, Flow, NORMAL, TRACING};
+use super::cpu::{Cpu, EarlyExit, Flow, NEEDS_SINGLE_STEP, NORMAL, TRACING};
 use super::cursor::Cursor;
 use super::flags::Flags;
 use super::single_step;
@@ -57,14 +57,62 @@ fn call_handler<'a>(
 fn dispatch<const MODE: u8>(cpu: Cpu<'_, '_, '_, MODE>, flow: Flow) -> Exit {
     match flow {
         Err(EarlyExit::Exit(exit)) => cpu.spill(exit),
-        _ if cfg!(threaded) => call_handler(
+        Err(EarlyExit::Access) => access::<MODE>(
+            cpu.cursor,
+            cpu.memory,
+            cpu.cycles_left,
+            cpu.context,
+            cpu.flags.carry,
+            cpu.flags.nonzero,
+        ),
+        _ => go_on(cpu),
+    }
+}
+
+#[inline(always)]
+fn go_on<const MODE: u8>(cpu: Cpu<'_, '_, '_, MODE>) -> Exit {
+    match cfg!(threaded) {
+        true => call_handler(
             cpu.cursor,
             cpu.memory,
             cpu.cycles_left,
             cpu.context,
             cpu.flags,
         ),
-        _ => cpu.spill(Exit::Next),
+        false => cpu.spill(Exit::Next),
+    }
+}
+
+/// Executes the one load or store at the cursor, which reaches outside plain RAM, and goes on.
+#[inline(never)]
+fn access<'a, const MODE: u8>(
+    cursor: Cursor<'a>,
+    memory: &'a Memory,
+    cycles_left: i64,
+    context: &mut ExecContext<'a, '_>,
+    carry: u32,
+    nonzero: u32,
+) -> Exit {
+    let flags = Flags { carry, nonzero };
+    let mut cpu = Cpu::<MODE> {
+        cursor,
+        memory,
+        cycles_left,
+        context,
+        flags,
+    };
+    macro_rules! one_of {
+        ($($mnemonic:ident)+) => {
+            match cursor.op().mnemonic {
+                // SAFETY: the arm was chosen by the mnemonic of the operation at the cursor.
+                $(Mnemonic::$mnemonic => unsafe { cpu.execute::<{ Mnemonic::$mnemonic as u8 }, true>() },)+
+                _ => Err(NEEDS_SINGLE_STEP),
+            }
+        };
+    }
+    match one_of!(Ldd LdInc LdDec Lds In SkipOnIo Std StInc StDec Sts) {
+        Err(EarlyExit::Exit(exit)) => cpu.spill(exit),
+        _ => go_on(cpu),
     }
 }
 
@@ -88,7 +136,7 @@ macro_rules! handler {
                     cpu.context.coverage.start_part(parts, &mut started, $mode);
                     // SAFETY: the caller guarantees that the operations from the cursor on are
                     // these parts, and each part that returned `Ok` moved the cursor to the next.
-                    let flow = unsafe { cpu.execute::<{ Mnemonic::$part as u8 }>() };
+                    let flow = unsafe { cpu.execute::<{ Mnemonic::$part as u8 }, false>() };
                     if flow.is_err() {
                         break 'parts flow;
                     }

@@ -40,6 +40,8 @@ pub(crate) enum Mnemonic {
     Rjmp, Jmp, Rcall, Call, Ijmp, Icall, Ret, Reti,
     /// The call to the next instruction with which compilers make room on the stack.
     Reserve,
+    /// A pseudo-instruction that marks the head of a loop which only reads and tests.
+    Poll,
     /// A pseudo-instruction that marks the head of a delay loop, whose iterations are counted and
     /// not run.
     CountDown,
@@ -73,7 +75,7 @@ pub(crate) struct Instruction {
 impl Mnemonic {
     pub const fn words(self) -> usize {
         match self {
-            Self::CountDown => 0,
+            Self::Poll | Self::CountDown => 0,
             Self::Lds | Self::Sts | Self::Jmp | Self::Call => 2,
             _ => 1,
         }
@@ -86,7 +88,7 @@ impl Mnemonic {
     pub const fn cycles(self, address_bytes: u8) -> u8 {
         use Mnemonic::*;
         match self {
-            Slow | CountDown => 0,
+            Slow | Poll | CountDown => 0,
             Adiw | Sbiw | Mul | MulOther | Ldd | LdInc | LdDec | Std | StInc | StDec | Lds | Sts
             | SetBit | Push | Pop | Rjmp | Ijmp => 2,
             Lpm | Elpm | Jmp => 3,
@@ -159,7 +161,9 @@ pub(crate) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
         | Class::Return
         | Class::Push
         | Class::LoadProgram
-        | Class::LoadFarProgram => {}
+        | Class::LoadFarProgram
+        | Class::FarJump
+        | Class::FarCall => {}
         Class::SetStack => {
             let in_bytes = |address: u32| word(address as usize / 2);
             let is_first = other_stack_half_follows(opcode, 2 * index as u32, in_bytes);
@@ -209,8 +213,8 @@ pub(crate) fn decode(index: usize, word: impl Fn(usize) -> u16) -> Instruction {
             };
             plain(pair[usize::from(is_store)], d, pointer, k)
         }
-        0x9409 => plain(Ijmp, 0, Z, 0),
-        0x9509 => plain(Icall, 0, Z, 0),
+        0x9409 | 0x9419 => plain(Ijmp, 0, Z, opcode & 0x10),
+        0x9509 | 0x9519 => plain(Icall, 0, Z, opcode & 0x10),
         0x9478 => registers(Sei),
         0x94F8 => registers(Cli),
         0x9508 => registers(Ret),

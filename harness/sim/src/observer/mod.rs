@@ -5,12 +5,17 @@
 mod breakpoints;
 mod dispatch;
 mod monitor;
+mod run_counts;
+mod trace;
 
 use std::ops::{Range, RangeInclusive};
 
 pub(crate) use self::breakpoints::Breakpoints;
 pub(crate) use self::dispatch::Observers;
 pub(crate) use self::monitor::FaultMonitor;
+pub use self::run_counts::RunCounts;
+pub use self::trace::Replay;
+pub(crate) use self::trace::{OpenRange, TraceEntry};
 use crate::fault::FaultKind;
 use crate::raw::Core;
 use crate::time::{Instant, Span};
@@ -42,6 +47,15 @@ pub enum Event {
         stack: u16,
         /// Gives the time from the request to the first instruction of the vector.
         latency: Span,
+    },
+    /// An iteration of a loop begins that will be the same so many times. Its events come once, and
+    /// then [`Event::Repeated`].
+    Repeating {
+        times: u64,
+    },
+    /// The iteration has ended, and the rest of its repetitions have taken this time.
+    Repeated {
+        time: Span,
     },
     /// The core slept, or was waking, for this long.
     Slept {
@@ -85,6 +99,12 @@ pub trait Observer {
         0..=u16::MAX
     }
 
+    /// Handles the events of a stretch of code that has just run, as [`Observer::observe`] does one by
+    /// one. It exists so that each observer has a copy of the loop, with no call for each event.
+    fn observe_trace(&mut self, replay: Replay<'_>) -> Result<(), (FaultKind, u32)> {
+        replay.run(self)
+    }
+
     /// Handles one event. An error stops the chip, and becomes its fault.
     fn observe(&mut self, event: &Event, core: CoreView<'_>) -> Result<(), FaultKind>;
 }
@@ -95,6 +115,7 @@ pub struct CoreView<'a>(pub(crate) &'a Core);
 
 impl CoreView<'_> {
     /// Returns the time just after the event.
+    #[inline]
     pub fn now(self) -> Instant {
         self.0.now()
     }
@@ -105,6 +126,7 @@ impl CoreView<'_> {
     }
 
     /// Returns the byte address of the next instruction.
+    #[inline]
     pub fn pc(self) -> u32 {
         self.0.pc()
     }
@@ -115,6 +137,7 @@ impl CoreView<'_> {
     }
 
     /// Returns the I flag. Only an observer of [`TraceLevel::Instructions`] can rely on it.
+    #[inline]
     pub fn interrupts_enabled(self) -> bool {
         self.0.interrupts_enabled()
     }

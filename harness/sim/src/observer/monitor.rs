@@ -66,14 +66,30 @@ impl FaultMonitor {
     }
 
     /// Returns the lowest and highest stack pointer that need no check, and where the heap's end is
-    /// kept.
-    pub fn unchecked_sp_range(&self) -> ((u16, u16), Option<u16>) {
-        let floor = if self.on_task_stack {
-            u16::MAX
-        } else {
-            self.symbols.static_end
-        };
-        ((floor, self.innermost), self.symbols.brkval_address)
+    /// kept if the stack must stay clear of that.
+    pub fn unchecked_sp_range(&self, core: CoreView<'_>) -> ((u16, u16), Option<u16>) {
+        let symbols = &*self.symbols;
+        if !self.on_task_stack {
+            return ((symbols.static_end, u16::MAX), symbols.brkval_address);
+        }
+        let data_end = self.heap_end(core).max(symbols.static_end);
+        ((*symbols.ram.start(), data_end.saturating_sub(2)), None)
+    }
+
+    /// Returns the stack pointer of the innermost call, or the end of RAM.
+    pub fn innermost(&self) -> u16 {
+        self.innermost
+    }
+
+    fn heap_end(&self, core: CoreView<'_>) -> u16 {
+        let heap_end = self
+            .symbols
+            .brkval_address
+            .map(|variable| core.data_word(variable));
+        // Until start-up code has cleared it, the variable holds noise.
+        heap_end
+            .filter(|end| self.symbols.ram.contains(end))
+            .unwrap_or(0)
     }
 
     /// Records a call that stays within the unchecked range. Returns false, and does nothing, if
@@ -109,14 +125,9 @@ impl FaultMonitor {
 
     fn check_stack(&mut self, stack: u16, core: CoreView<'_>) -> Result<(), FaultKind> {
         let KnownSymbols {
-            ram,
-            static_end,
-            brkval_address,
-            ..
+            ram, static_end, ..
         } = &*self.symbols;
-        let heap_end = brkval_address.map(|variable| core.data_word(variable));
-        // Until start-up code has cleared it, the variable holds noise.
-        let heap_end = heap_end.filter(|end| ram.contains(end)).unwrap_or(0);
+        let heap_end = self.heap_end(core);
         let lowest = stack.saturating_add(1);
         if lowest >= heap_end.max(*static_end) && stack <= *ram.end() {
             self.on_task_stack = false;
@@ -157,7 +168,11 @@ impl FaultMonitor {
     #[inline(always)]
     pub fn observe(&mut self, event: &Event, core: CoreView<'_>) -> Result<(), FaultKind> {
         match *event {
-            Event::Executed { .. } | Event::Slept { .. } | Event::Reset => {}
+            Event::Executed { .. }
+            | Event::Slept { .. }
+            | Event::Reset
+            | Event::Repeating { .. }
+            | Event::Repeated { .. } => {}
             Event::Call { site, stack, .. } => {
                 self.enter(
                     Frame {

@@ -4,10 +4,12 @@
 //! simavr keeps its conversion time in a byte, which overflows at Arduino's prescaler. It also
 //! scales by 1023 for 1024, and has only one of the eight triggers.
 
+use super::pads::Pads;
 use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Signal, Subscriptions};
+use super::{Schedule, SharedState};
 use crate::device::spec::{AdcInput, AdcReference, AdcSpec};
-use crate::pin::{Level, Pin, SUPPLY_MICROVOLTS};
+use crate::pin::{Level, Pin, PinSet, SUPPLY_MICROVOLTS};
 use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Instant, Span};
@@ -173,6 +175,8 @@ impl Peripheral for Adc {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
         subscriptions.read_write(self.spec.adcl);
         subscriptions.read_write(self.spec.adcl + 1);
+        subscriptions.frequent(self.spec.adcl);
+        subscriptions.frequent(self.spec.adcl + 1);
         subscriptions.write(self.spec.adcsra);
         subscriptions.write(self.spec.adcsrb);
         subscriptions.write(self.spec.admux);
@@ -202,6 +206,18 @@ impl Peripheral for Adc {
         (self.result << shift).to_le_bytes()[usize::from(address - self.spec.adcl)]
     }
 
+    fn sensed_pins(&self, core: &Core, _: &Pads) -> PinSet {
+        let selected = (core.get(self.spec.admux), core.is_set(self.spec.mux5));
+        let locked = self
+            .conversion
+            .map_or(selected, |conversion| conversion.selection);
+        let pin = |(admux, mux5)| match (self.spec.input)(admux, mux5) {
+            AdcInput::SingleEnded(channel) => self.channels[usize::from(channel)].into(),
+            _ => PinSet::NONE,
+        };
+        pin(selected).union(pin(locked))
+    }
+
     fn subscribes_to(&self, core: &Core, signal: Signal) -> bool {
         match signal {
             Signal::FlagsRose(flags) => self
@@ -218,12 +234,14 @@ impl Peripheral for Adc {
         }
     }
 
-    fn next_event(&self, _: &Core) -> Instant {
-        self.conversion
-            .map_or(Instant::NEVER, |conversion| match conversion.result {
-                None => conversion.sample_at,
-                Some(_) => conversion.ends,
-            })
+    fn schedule(&mut self, _: &Core, _: &SharedState) -> Schedule {
+        Schedule::at(
+            self.conversion
+                .map_or(Instant::NEVER, |conversion| match conversion.result {
+                    None => conversion.sample_at,
+                    Some(_) => conversion.ends,
+                }),
+        )
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {

@@ -1,28 +1,239 @@
 //! Passes the core's register accesses to the peripherals that subscribe to them.
 
 use super::forecast::Ramp;
-use super::peripheral::Io;
+use super::peripheral::{Io, StreamAccess};
+use super::ports::PORT;
+use super::routing::Indices;
 use super::{Peripherals, floating, stock, unmodelled};
-use crate::raw::{Core, RegisterHandler};
+use crate::device::spec::PortSpec;
+use crate::pin::{Pin, PinSet};
+use crate::raw::{Core, Memory, RegisterHandler};
+use crate::time::Instant;
+
+/// These serve the fast core, which runs past deferred events, and does not return to the run loop
+/// between instructions. The core's time is that at which the instruction begins.
+impl Peripherals {
+    /// Writes a register in an instruction that ends at `ends`, and moves the core's time there.
+    /// Returns how far the core may then run.
+    #[inline]
+    pub fn write_through(
+        &mut self,
+        core: &Core,
+        address: u16,
+        value: u8,
+        ends: Instant,
+    ) -> Instant {
+        self.run_events(core, core.now());
+        self.shared.write_ends = Some(ends);
+        self.write_models(core, address, value);
+        self.shared.write_ends = None;
+        core.set_time(ends);
+        self.catch_up(core).unwrap_or(Instant::ZERO)
+    }
+
+    /// Does what [`Self::write_through`] does, if this write to a port only inverts plain outputs. It
+    /// needs no time from the core.
+    #[inline(always)]
+    pub fn try_write_port(
+        &mut self,
+        memory: &Memory,
+        address: u16,
+        value: u8,
+        ends: Instant,
+    ) -> Option<Instant> {
+        let port = self
+            .routes
+            .of(address)
+            .port
+            .filter(|_| self.next_due > ends && self.byte_wise.is_empty())?;
+        let register = &memory[usize::from(port.pinx.wrapping_add(PORT))];
+        let flipped = port.bits
+            & if address == port.pinx {
+                value
+            } else {
+                value ^ register.get()
+            };
+        let first = Pin::first_index_of(port.letter);
+        let half = u128::from(u64::from(flipped) << (first % 64));
+        // With a call for each half of the pins, the compiler leaves out the work on the other.
+        let is_done = match first < 64 {
+            true => self.shared.try_flip_port(PinSet(half), ends),
+            false => self.shared.try_flip_port(PinSet(half << 64), ends),
+        };
+        is_done.then(|| {
+            register.set(register.get() ^ flipped);
+            self.shared.outputs.deadline()
+        })
+    }
+
+    /// Does an access that changes no schedule, if its peripheral is streaming. Returns the value, and
+    /// how far the core may run. It needs no time from the core.
+    #[inline(always)]
+    pub fn try_stream(
+        &mut self,
+        memory: &Memory,
+        access: &mut StreamAccess<'_>,
+    ) -> Option<(u8, Instant)> {
+        let route = self.routes.of(access.address);
+        let index = route
+            .reader
+            .filter(|_| route.streams && self.next_due > access.ends)?;
+        let value = self.units[index]
+            .model
+            .stream(memory, &mut self.shared, access)?;
+        Some((value, self.shared.outputs.deadline()))
+    }
+
+    /// Reads a register as [`Self::write_through`] writes one. Also returns the value.
+    pub fn read_through(&mut self, core: &Core, address: u16, ends: Instant) -> (u8, Instant) {
+        self.run_events(core, core.now());
+        let value = self.read(core, address);
+        core.set(address, value);
+        core.set_time(ends);
+        (value, self.catch_up(core).unwrap_or(Instant::ZERO))
+    }
+
+    /// Reads a PINx, and says until when it is sure to read the same. Returns `None` if a
+    /// peripheral must first make edges that it has left out.
+    #[inline]
+    pub fn poll_pins(&mut self, core: &Core, address: u16) -> Option<(u8, Instant)> {
+        let (port, now) = (self.routes.of(address).port?, core.now());
+        self.run_events(core, now);
+        if self.has_stale_pins(port) {
+            return None;
+        }
+        let until = if self.shared.pads.is_synchronising(now) {
+            now
+        } else {
+            self.next_due
+        };
+        Some((self.sample_port(core, port), until))
+    }
+
+    /// Reads a status register, and says until when it is sure to read the same.
+    #[inline]
+    pub fn poll_status(&mut self, core: &Core, address: u16) -> (u8, Instant) {
+        self.run_events(core, core.now());
+        let value = self.read_counter(core, address);
+        // A peripheral that streams has no event at which its status changes.
+        (
+            value,
+            if self
+                .shortcuts
+                .intersection(self.routes.of(address).writers)
+                .is_empty()
+            {
+                self.next_due
+            } else {
+                core.now()
+            },
+        )
+    }
+
+    /// Reads a counter's register, and says how it will go on.
+    pub fn poll_counter(&mut self, core: &Core, address: u16) -> (u8, Option<Ramp>) {
+        self.run_events(core, core.now());
+        let value = self.read_counter(core, address);
+        let unit = self
+            .routes
+            .of(address)
+            .reader
+            .map(|index| &self.units[index]);
+        (
+            value,
+            unit.filter(|unit| unit.stopped.is_none())
+                .and_then(|unit| unit.model.ramp(address)),
+        )
+    }
+
+    /// Returns whether this write would change nothing.
+    pub fn ignores_write(&self, core: &Core, address: u16, value: u8) -> bool {
+        if let Some(port) = self.routes.of(address).port {
+            return value & port.bits
+                == if address == port.pinx {
+                    0
+                } else {
+                    core.get(address)
+                };
+        }
+        let mut writers = self.routes.of(address).writers;
+        !writers.is_empty()
+            && writers.all(|index| self.units[index].model.ignores_write(address, value))
+    }
+}
 
 impl Peripherals {
-    /// Returns how a counter's register that has just been read will go on.
-    pub fn ramp(&self, address: u16) -> Option<Ramp> {
-        let unit = &self.units[self.routes.reader(address)?];
-        unit.model.ramp(address).filter(|_| unit.stopped.is_none())
+    #[inline]
+    fn has_stale_pins(&self, port: PortSpec) -> bool {
+        let pins = PinSet(0xFF << Pin::first_index_of(port.letter));
+        let mut units = self.shortcuts;
+        units.any(|index| self.routes.outputs(index).intersects(pins))
+    }
+
+    #[inline]
+    fn sample_port(&mut self, core: &Core, port: PortSpec) -> u8 {
+        floating::check_read(core, &port, &mut self.shared);
+        self.shared
+            .pads
+            .synchronised_inputs(port.letter, core.now())
+            & port.bits
+    }
+
+    #[inline]
+    fn write_models(&mut self, core: &Core, address: u16, value: u8) {
+        let route = *self.routes.of(address);
+        let (now, value) = (core.now(), value & !route.reserved_bits);
+        let in_the_way = if route.is_frequent {
+            self.byte_wise.without(route.writers)
+        } else {
+            self.shortcuts
+        };
+        self.resume_edges(core, in_the_way);
+        if route.writers.is_empty() {
+            core.set(address, value);
+        }
+        for index in route.writers {
+            self.call(core, index, now, |model, io| {
+                model.write(io, address, value)
+            });
+        }
+        for vector in route.vectors {
+            self.shared.interrupts.refresh(core, vector as u8, now);
+        }
+        if route.is_frequent {
+            return;
+        }
+        // One peripheral's register can decide when another has something to do.
+        if route.writers.count() > 1 {
+            route.writers.for_each(|index| self.reschedule(core, index));
+        }
+        self.update_sensing(core, route.writers);
+        if route.gates_clocks {
+            self.gate_clocks(core);
+        }
+        if route.has_unmodelled_bits
+            && let Some(specs) = self.device.peripherals
+        {
+            unmodelled::check_write(core, specs, &mut self.shared, address, value);
+        }
     }
 }
 
 impl RegisterHandler for Peripherals {
     fn read(&mut self, core: &Core, address: u16) -> u8 {
-        match self.routes.reader(address) {
-            Some(index) => self.call(core, index, core.now(), |model, io| model.read(io, address)),
-            None => core.get(address),
+        let route = self.routes.of(address);
+        let Some(index) = route.reader else {
+            return core.get(address);
+        };
+        if !route.is_frequent {
+            self.resume_edges(core, self.shortcuts.intersection(Indices::only(index)));
         }
+        self.call(core, index, core.now(), |model, io| model.read(io, address))
     }
 
+    #[inline]
     fn read_counter(&mut self, core: &Core, address: u16) -> u8 {
-        let Some(index) = self.routes.reader(address) else {
+        let Some(index) = self.routes.of(address).reader else {
             return core.get(address);
         };
         let (unit, chip_time) = (&mut self.units[index], core.now());
@@ -42,44 +253,19 @@ impl RegisterHandler for Peripherals {
     }
 
     fn read_pins(&mut self, core: &Core, address: u16) -> u8 {
-        let Some(port) = self.device.ports.iter().find(|port| port.pinx == address) else {
+        let Some(port) = self.routes.of(address).port else {
             return core.get(address);
         };
-        floating::check_read(core, port, &mut self.shared);
-        self.shared
-            .pads
-            .synchronised_inputs(port.letter, core.now())
-            & port.bits
+        if self.has_stale_pins(port) {
+            self.resume_edges(core, self.shortcuts);
+        }
+        self.sample_port(core, port)
     }
 
     fn write(&mut self, core: &Core, address: u16, value: u8, by_simavr: &dyn Fn(u8)) {
-        if self.is_stock() {
-            return stock::write(core, &mut self.shared, address, value, by_simavr);
-        }
-        let (now, value) = (core.now(), value & self.routes.existing_bits(address));
-        let writers = self.routes.writers(address);
-        if writers.is_empty() {
-            core.set(address, value);
-        }
-        for index in writers {
-            self.call(core, index, now, |model, io| {
-                model.write(io, address, value)
-            });
-        }
-        // One peripheral's register can decide when another has something to do.
-        if writers.count() > 1 {
-            writers.for_each(|index| self.reschedule(core, index));
-        }
-        if self.routes.gates_clocks(address) {
-            self.gate_clocks(core);
-        }
-        for vector in self.routes.vectors(address) {
-            self.shared.interrupts.refresh(core, vector as u8, now);
-        }
-        if self.routes.has_unmodelled_bits(address)
-            && let Some(specs) = self.device.peripherals
-        {
-            unmodelled::check_write(core, specs, &mut self.shared, address, value);
+        match self.is_stock() {
+            true => stock::write(core, &mut self.shared, address, value, by_simavr),
+            false => self.write_models(core, address, value),
         }
     }
 }

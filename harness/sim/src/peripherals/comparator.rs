@@ -3,9 +3,10 @@
 //! simavr's takes its inputs from its own ADC and hands captures to its own timer, both replaced.
 
 use super::adc::{ADEN, BANDGAP_MICROVOLTS};
+use super::pads::Pads;
 use super::{Io, Peripheral, Signal, Subscriptions};
 use crate::device::spec::{AdcSpec, ComparatorSpec};
-use crate::pin::{Level, Pin};
+use crate::pin::{Level, Pin, PinSet};
 use crate::raw::Core;
 
 // These are bits of ACSR.
@@ -79,6 +80,8 @@ impl Peripheral for Comparator {
             .iter()
             .chain(self.channels)
             .for_each(|&pin| subscriptions.voltage(pin));
+        subscriptions.steering_pin(self.spec.ain0);
+        subscriptions.steering_pin(self.spec.ain1);
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
@@ -92,6 +95,22 @@ impl Peripheral for Comparator {
             io.core.set(self.spec.acsr, value & !(ACO | ACI) | kept);
         }
         self.voltage_changed(io);
+    }
+
+    fn sensed_pins(&self, core: &Core, pads: &Pads) -> PinSet {
+        let (positive, negative) = (self.spec.ain0, self.negative_input(core));
+        let is_idle = match core.any_set(self.spec.acsr, ACBG) {
+            _ if core.any_set(self.spec.acsr, ACD) => true,
+            // Only AIN0 and AIN1 are steering pins.
+            _ if negative != self.spec.ain1 => false,
+            true => pads.is_floating(negative),
+            false => pads.is_floating(positive) || pads.is_floating(negative),
+        };
+        if is_idle {
+            PinSet::NONE
+        } else {
+            PinSet::from(positive).union(negative.into())
+        }
     }
 
     fn voltage_changed(&mut self, io: &mut Io<'_>) {

@@ -3,6 +3,7 @@
 //!
 //! In simavr a write takes no time and ignores its mode, so nothing can interrupt it.
 
+use super::{Schedule, SharedState};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -124,7 +125,7 @@ impl Eeprom {
         });
         io.shared
             .outputs
-            .push_back((io.chip_time, Output::EepromWrite(ends)));
+            .push(io.chip_time, Output::EepromWrite(ends), true);
         io.core.advance_clock(WRITE_STALL);
     }
 
@@ -164,6 +165,7 @@ impl Peripheral for Eeprom {
         for address in [self.spec.eecr, self.spec.eearl, self.spec.eearl + 1] {
             subscriptions.write(address);
         }
+        subscriptions.stalls(self.spec.eecr);
     }
 
     /// Resets the control register. "Preventing EEPROM Corruption": a write in progress is
@@ -181,9 +183,9 @@ impl Peripheral for Eeprom {
         }
     }
 
-    fn next_event(&self, _: &Core) -> Instant {
+    fn schedule(&mut self, _: &Core, _: &SharedState) -> Schedule {
         let written = self.writing.map_or(Instant::NEVER, |write| write.ends);
-        written.min(self.armed_until.unwrap_or(Instant::NEVER))
+        Schedule::at(written.min(self.armed_until.unwrap_or(Instant::NEVER)))
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {

@@ -3,10 +3,12 @@
 //! simavr polls a low level every cycle, misses one that began before it was enabled, and stores a
 //! write to EIFR as data.
 
+use super::pads::Pads;
 use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Subscriptions};
 use crate::device::spec::PeripheralSpecs;
-use crate::pin::Pin;
+use crate::pin::{Pin, PinSet};
+use crate::raw::Core;
 
 // These are values of ISCn.
 const LOW_LEVEL: u8 = 0;
@@ -41,7 +43,11 @@ impl Peripheral for ExternalInterrupts {
         }
         for line in self.specs.external_interrupts {
             subscriptions.write(line.isc.address);
+            subscriptions.enable_bit(line.vector);
             subscriptions.pin(line.pin);
+        }
+        for group in self.specs.pin_change_groups {
+            subscriptions.write(group.pcmsk);
         }
         for &pin in self
             .specs
@@ -65,6 +71,20 @@ impl Peripheral for ExternalInterrupts {
             io.core.set(address, value);
             self.update_levels(io);
         }
+    }
+
+    fn sensed_pins(&self, core: &Core, _: &Pads) -> PinSet {
+        // A low level sets no flag, so it matters only while its interrupt is enabled.
+        let lines = self.specs.external_interrupts.iter().filter(|line| {
+            core.field(line.isc) != LOW_LEVEL || core.is_set(core.vector_bits(line.vector).enable)
+        });
+        let groups = self.specs.pin_change_groups.iter().flat_map(|group| {
+            let mask = core.get(group.pcmsk);
+            (0..8)
+                .filter(move |bit| mask >> bit & 1 != 0)
+                .filter_map(|bit| group.pins[bit])
+        });
+        lines.map(|line| line.pin).chain(groups).collect()
     }
 
     fn pin_changed(&mut self, io: &mut Io<'_>, pin: Pin, high: bool) {

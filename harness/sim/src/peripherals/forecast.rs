@@ -41,12 +41,56 @@ impl Forecast {
         }
     }
 
+    /// Predicts a value that stays as it is.
+    pub fn constant(address: u16, value: u8, until: Instant) -> Self {
+        Self {
+            address,
+            value,
+            until,
+            ..Self::default()
+        }
+    }
+
+    /// Returns the value at `now`, and how long it is sure to stay so.
     #[inline(always)]
-    pub fn read(&self, address: u16, now: Instant) -> Option<u8> {
+    fn read(&self, address: u16, now: Instant) -> Option<(u8, Span)> {
         (address == self.address && now < self.until).then(|| {
             let ticks = now.0.wrapping_sub(self.origin) >> self.power;
-            self.value
-                .wrapping_add((ticks as u8).wrapping_mul(self.step))
+            let value = self
+                .value
+                .wrapping_add((ticks as u8).wrapping_mul(self.step));
+            (
+                value,
+                Span(if self.step == 0 {
+                    self.until.0 - now.0
+                } else {
+                    0
+                }),
+            )
         })
+    }
+}
+
+/// Holds one forecast for even and one for odd addresses, so that a count and its flags both fit.
+#[derive(Default)]
+pub(crate) struct Forecasts([Forecast; 2]);
+
+impl Forecasts {
+    #[inline(always)]
+    pub fn set(&mut self, forecast: Forecast) {
+        self.0[usize::from(forecast.address % 2)] = forecast;
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.0
+            .iter_mut()
+            .for_each(|forecast| forecast.until = Instant::ZERO);
+    }
+
+    /// Returns a register's value at `now`, and how long it is sure to stay so, if that is known.
+    #[inline(always)]
+    pub fn read(&self, address: u16, now: Instant) -> Option<(u8, Span)> {
+        self.0[usize::from(address % 2)].read(address, now)
     }
 }

@@ -31,6 +31,7 @@ impl Default for Interrupts {
 
 impl Interrupts {
     /// Brings simavr's queue into line with the registers.
+    #[inline]
     pub fn refresh(&mut self, core: &Core, vector: u8, now: Instant) {
         let bits = core.vector_bits(vector);
         let requested = core.is_set(bits.flag) || self.held >> vector & 1 != 0;
@@ -51,6 +52,7 @@ impl Interrupts {
 
 impl Io<'_> {
     /// Sets or clears a vector's flag.
+    #[inline]
     pub fn set_flag(&mut self, vector: u8, set: bool) {
         let flag = self.core.vector_bits(vector).flag;
         if self.core.is_set(flag) != set {

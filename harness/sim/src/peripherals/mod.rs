@@ -14,6 +14,7 @@ mod floating;
 pub(crate) mod forecast;
 mod interrupts;
 mod models;
+mod outputs;
 mod pads;
 mod peripheral;
 mod ports;
@@ -21,6 +22,7 @@ mod reserved;
 mod routing;
 mod scheduler;
 mod self_programming;
+mod sensing;
 pub(crate) mod sleep;
 mod spi;
 mod stock;
@@ -32,26 +34,27 @@ mod watchdog;
 
 use std::any::Any;
 use std::cell::Cell;
-use std::collections::VecDeque;
+
 use std::sync::Arc;
 
 use self::eeprom::Eeprom;
 use self::models::{REPLACED, models};
-use self::peripheral::{Io, Peripheral, SharedState};
-use self::routing::{Routes, Subscriptions};
+use self::outputs::Outputs;
+use self::peripheral::{Io, Peripheral, Schedule, SharedState, Shortcut};
+use self::routing::{Indices, Routes, Subscriptions};
 use self::scheduler::Unit;
 use self::uart::Uart;
 use crate::device::Device;
 use crate::device::spec::SleepMode;
-use crate::output::{Output, ResetCause};
-use crate::pin::{Level, Pin};
+use crate::output::{BusPromise, Output, OutputFilter, ResetCause};
+use crate::pin::{Drives, PinSet};
 use crate::raw::{Core, Machine};
 use crate::register::Bit;
 use crate::time::{Frequency, Instant, Span};
 use crate::warning::Warning;
 
 pub use eeprom::InterruptedWrite;
-pub(crate) use peripheral::Signal;
+pub(crate) use peripheral::{Signal, StreamAccess};
 
 /// Holds all peripherals of one chip. A chip on simavr's own peripherals has no units.
 #[derive(Clone)]
@@ -60,6 +63,16 @@ pub(crate) struct Peripherals {
     units: Vec<Unit>,
     /// Gives the earliest of the units' events.
     next_due: Instant,
+    /// Gives the unit whose event that is.
+    next_unit: usize,
+    /// Gives the earliest of the units' deadlines.
+    deadline: Instant,
+    /// Holds the units that have an event to come.
+    scheduled: Indices,
+    /// Holds the units that are on any [`Shortcut`].
+    shortcuts: Indices,
+    /// Holds the units that are on [`Shortcut::ByteWise`].
+    byte_wise: Indices,
     shared: SharedState,
     routes: Arc<Routes>,
     /// While this bit is set, the ADC listens for interrupt flags that rise.
@@ -85,12 +98,21 @@ impl Peripherals {
             stopped_time: Span::ZERO,
             stopped: None,
             due: Instant::NEVER,
+            deadline: Instant::NEVER,
+            sensed: PinSet::NONE,
         };
+        let mut shared = SharedState::default();
+        shared.pads.steering = routes.steering;
         Self {
             device,
             units: models.into_iter().map(unit).collect(),
             next_due: Instant::NEVER,
-            shared: SharedState::default(),
+            next_unit: 0,
+            deadline: Instant::NEVER,
+            scheduled: Indices::default(),
+            shortcuts: Indices::default(),
+            byte_wise: Indices::default(),
+            shared,
             routes: Arc::new(routes),
             adate: device
                 .peripherals
@@ -123,18 +145,58 @@ impl Peripherals {
             .filter_map(|unit| (&mut *unit.model as &mut dyn Any).downcast_mut())
     }
 
-    pub fn is_at_rest(&self) -> bool {
-        self.next_due == Instant::NEVER && self.shared.outputs.is_empty()
+    fn all_units(&self) -> Indices {
+        Indices::below(self.units.len())
     }
 
-    fn publish_pins(&mut self, at: Instant) {
-        if let Some(drives) = self.shared.pads.take_change() {
-            self.shared.outputs.push_back((at, Output::Pins(drives)));
+    pub fn is_at_rest(&mut self, core: &Core) -> bool {
+        if self.next_due == Instant::NEVER {
+            self.resume_all_edges(core);
         }
+        self.next_due == Instant::NEVER && self.shared.outputs.next_at().is_none()
     }
 
-    pub fn outputs(&mut self) -> &mut VecDeque<(Instant, Output)> {
+    #[inline]
+    pub fn outputs(&mut self) -> &mut Outputs {
         &mut self.shared.outputs
+    }
+
+    /// Returns when the firmware last worked its pins, or `None` while a timer makes a wave on one.
+    pub fn last_pin_work(&mut self, core: &Core) -> Option<Instant> {
+        self.resume_all_edges(core);
+        let has_wave = self
+            .units
+            .iter()
+            .any(|unit| unit.stopped.is_none() && unit.model.makes_wave());
+        (!has_wave).then_some(self.shared.last_pin_work)
+    }
+
+    /// Queues an urgent output of the core's.
+    pub fn push_output(&mut self, core: &Core, output: Output) {
+        self.complete_outputs(core);
+        self.shared.outputs.push(core.now(), output, true);
+    }
+
+    /// Changes which outputs are needed. Returns what the chip now drives.
+    pub fn set_filter(&mut self, core: &Core, mut filter: OutputFilter) -> Drives {
+        self.resume_all_edges(core);
+        if self.is_stock() {
+            filter = OutputFilter::default();
+        }
+        let revealed = filter.reported.without(self.shared.filter.reported);
+        self.shared.set_filter(filter);
+        // Outputs that are still queued show these pins as they were.
+        if self.shared.outputs.next_at().is_some() {
+            self.shared.report_pins(revealed, core.now());
+        }
+        self.scheduled
+            .for_each(|index| self.reschedule(core, index));
+        self.shared.pads.drives()
+    }
+
+    #[inline]
+    pub fn set_bus_promise(&mut self, promise: BusPromise) {
+        self.shared.bus_promise = promise;
     }
 
     pub fn warnings(&self) -> &[Warning] {
@@ -164,6 +226,7 @@ impl Peripherals {
             .for_each(|eeprom| eeprom.lose_power(interrupted));
     }
 
+    /// Resets the peripherals, whose pins must have been up to date when the registers were cleared.
     pub fn reset(&mut self, core: &Core, cause: ResetCause) {
         let now = core.now();
         self.shared.pads.reset();
@@ -177,26 +240,12 @@ impl Peripherals {
         if self.is_stock() {
             stock::restore_inputs(core, self.device, &self.shared.pads);
         }
-        self.shared.outputs.push_back((now, Output::Reset(cause)));
-        self.publish_pins(now);
-    }
-
-    pub fn set_level(&mut self, core: &Core, pin: Pin, level: Level) {
-        let now = core.now();
-        match self.shared.pads.set_level(pin, level, now) {
-            Some(high) if self.is_stock() => core.set_stock_input(pin, high),
-            Some(high) => {
-                for index in self.routes.listeners(pin) {
-                    self.call(core, index, now, |model, io| {
-                        model.pin_changed(io, pin, high)
-                    });
-                }
-            }
-            None => {}
-        }
-        for index in self.routes.voltage_listeners(pin) {
-            self.call(core, index, now, |model, io| model.voltage_changed(io));
-        }
+        self.units
+            .iter_mut()
+            .for_each(|unit| unit.sensed = PinSet::NONE);
+        self.update_sensing(core, self.all_units());
+        self.shared.outputs.push(now, Output::Reset(cause), true);
+        self.settle_pins(core);
     }
 
     pub fn serial_frame(&mut self, core: &Core, port: u8) -> Option<Span> {
@@ -233,9 +282,11 @@ impl Peripherals {
     }
 
     pub fn set_sleep(&mut self, core: &Core, mode: SleepMode) {
-        if std::mem::replace(&mut self.shared.sleep, mode) == mode {
+        if self.shared.sleep == mode {
             return;
         }
+        self.resume_all_edges(core);
+        self.shared.sleep = mode;
         self.gate_clocks(core);
         if mode == SleepMode::AdcNoiseReduction {
             self.signal(core, core.now(), Signal::NoiseReductionSleep);

@@ -4,6 +4,8 @@
 use crate::pin::{Drives, Level, Pin, PinSet};
 use crate::time::Instant;
 
+use std::collections::VecDeque;
+
 /// Names the kind of peripheral that overrides a pin. Where two share one, the later of these wins.
 #[derive(Clone, Copy)]
 pub(super) enum Function {
@@ -17,7 +19,7 @@ pub(super) enum Function {
 const FUNCTIONS: usize = 3;
 
 /// Names what a peripheral does to a pin.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Override {
     None,
     /// The pin has this level, if the port makes it an output.
@@ -43,9 +45,25 @@ pub(super) struct Pads {
     port: u128,
     pull_ups_disabled: bool,
     overrides: [Overrides; FUNCTIONS],
+    /// Holds the [`Function::Serial`] overrides again, pin by pin, since most calls repeat the last.
+    serial: [Override; Pin::COUNT],
     /// Whether any of the above has changed since `published` was computed.
     stale: bool,
     published: Drives,
+    /// Holds the pins whose drive is not simply that of their port.
+    overridden: u128,
+    /// Holds pins that the instruction in progress has changed, until it ends.
+    withheld: u128,
+    /// Holds the pins whose direction the instruction in progress changes.
+    pub turning: u128,
+    /// Holds the pins whose levels some peripheral would now react to.
+    pub sensed: PinSet,
+    /// Holds the pins whose direction, or whether they float, can change `sensed`.
+    pub steering: PinSet,
+    /// Holds changes of the chip's own drive that peripherals must be told of, oldest first.
+    pub feedback: VecDeque<(Instant, PinSet, Drives)>,
+    /// Holds the pins whose level is in `levels`. Any other is floating, high or low by its bits.
+    has_level: u128,
     levels: [Level; Pin::COUNT],
     /// Holds what each pin's input buffer reads.
     high: u128,
@@ -63,11 +81,19 @@ impl Default for Pads {
             port: 0,
             pull_ups_disabled: false,
             overrides: Default::default(),
+            serial: [Override::None; Pin::COUNT],
             stale: false,
             published: Drives::default(),
+            overridden: 0,
+            withheld: 0,
+            turning: 0,
+            sensed: PinSet::NONE,
+            steering: PinSet::NONE,
+            feedback: VecDeque::new(),
+            has_level: 0,
             levels: [Level::Floating; Pin::COUNT],
             high: 0,
-            last_change: (Instant::NEVER, 0),
+            last_change: (Instant::ZERO, 0),
             floating: u128::MAX,
             disabled: 0,
             written: Vec::new(),
@@ -90,6 +116,8 @@ impl Pads {
         *self = Self {
             stale: true,
             published: self.published,
+            steering: self.steering,
+            has_level: self.has_level,
             levels: self.levels,
             high: self.high,
             floating: self.floating,
@@ -97,8 +125,9 @@ impl Pads {
         };
     }
 
-    pub fn set_port(&mut self, letter: u8, direction: u8, port: u8) {
-        let shift = Pin::new(letter, 0).index();
+    /// Takes the registers of a port. Returns whether the direction of a steering pin has changed.
+    pub fn set_port(&mut self, letter: u8, direction: u8, port: u8) -> bool {
+        let (shift, before) = (Pin::first_index_of(letter), self.direction);
         self.direction = merge(
             self.direction,
             0xFF << shift,
@@ -106,6 +135,7 @@ impl Pads {
         );
         self.port = merge(self.port, 0xFF << shift, u128::from(port) << shift);
         self.stale = true;
+        (self.direction ^ before) & self.steering.0 != 0
     }
 
     pub fn disable_pull_ups(&mut self, disabled: bool) {
@@ -113,7 +143,16 @@ impl Pads {
         self.stale = true;
     }
 
+    #[inline(always)]
     pub fn set_override(&mut self, function: Function, pin: Pin, with: Override) {
+        if !matches!(function, Function::Serial)
+            || std::mem::replace(&mut self.serial[pin.index()], with) != with
+        {
+            self.change_override(function, pin, with);
+        }
+    }
+
+    fn change_override(&mut self, function: Function, pin: Pin, with: Override) {
         let (value, direction) = match with {
             Override::None => (None, None),
             Override::Value(high) => (Some(high), None),
@@ -132,46 +171,149 @@ impl Pads {
         self.stale |= new != old;
     }
 
-    /// Returns what the chip now drives, if that differs from the last time.
     #[inline]
-    pub fn take_change(&mut self) -> Option<Drives> {
-        if !std::mem::take(&mut self.stale) {
-            return None;
-        }
-        let (mut output, mut value) = (self.direction, self.port);
-        for (function, overrides) in self.overrides.iter().enumerate() {
-            output = merge(output, overrides.sets_direction, overrides.direction);
-            value = merge(value, overrides.sets_value, overrides.value);
-            if function == Function::CompareC as usize {
-                // "Output Compare Modulator": PORT chooses between OR and AND.
-                let other = self.overrides[Function::Compare as usize];
-                let modulated = merge(
-                    other.value & overrides.value,
-                    self.port,
-                    other.value | overrides.value,
-                );
-                value = merge(value, other.sets_value & overrides.sets_value, modulated);
-            }
-        }
-        let pulled_up = self.port & !all(self.pull_ups_disabled);
-        let drives = Drives {
-            output,
-            up: merge(pulled_up, output, value),
-        };
-        (std::mem::replace(&mut self.published, drives) != drives).then_some(drives)
+    pub fn is_stale(&self) -> bool {
+        self.stale
     }
 
-    /// Returns what the pin reads, if that has changed.
-    pub fn set_level(&mut self, pin: Pin, level: Level, now: Instant) -> Option<bool> {
+    /// Returns what the chip drives, as last published.
+    #[inline]
+    pub fn drives(&self) -> Drives {
+        self.published
+    }
+
+    /// Returns what the registers and the overrides ask the chip to drive.
+    #[inline]
+    fn resolve(&self) -> Drives {
+        let [compare, third, serial] = &self.overrides;
+        let mut value = merge(self.port, compare.sets_value, compare.value);
+        if third.sets_value != 0 {
+            // "Output Compare Modulator": PORT chooses between OR and AND.
+            let modulated = merge(
+                compare.value & third.value,
+                self.port,
+                compare.value | third.value,
+            );
+            value = merge(
+                value,
+                third.sets_value,
+                merge(third.value, compare.sets_value, modulated),
+            );
+        }
+        let value = merge(value, serial.sets_value, serial.value);
+        // A compare output leaves the direction to the port.
+        let output = merge(self.direction, serial.sets_direction, serial.direction);
+        let pulled_up = self.port & !all(self.pull_ups_disabled);
+        Drives {
+            output,
+            up: merge(pulled_up, output, value),
+        }
+    }
+
+    /// Keeps what has changed so far from the pins, until [`Pads::release`].
+    pub fn withhold(&mut self) {
+        self.withheld = self.resolve().changes(self.published).0;
+    }
+
+    /// Also keeps the pins that are changing direction as they are.
+    #[inline]
+    pub fn withhold_turning(&mut self) {
+        self.withheld |= std::mem::take(&mut self.turning);
+    }
+
+    #[inline]
+    pub fn release(&mut self) {
+        if self.withheld != 0 {
+            (self.withheld, self.stale) = (0, true);
+        }
+    }
+
+    /// Drives the pins as the registers and the overrides ask, and returns those that change. All
+    /// but the `external` ones then read their own drive.
+    pub fn publish(&mut self, at: Instant, external: PinSet) -> PinSet {
+        let drives = self.resolve().with(PinSet(self.withheld), self.published);
+        let changed = std::mem::replace(&mut self.published, drives).changes(drives);
+        self.stale = false;
+        self.overridden = self.overrides.iter().fold(0, |all, layer| {
+            all | layer.sets_value | layer.sets_direction
+        });
+        let (own, floating) = (changed.0 & !external.0, !(drives.output | drives.up));
+        let sensed = own & (self.sensed.0 | self.steering.0 & (floating ^ self.floating));
+        if sensed != 0 {
+            // Of several changes at one instant, only the last reaches the pin.
+            let earlier = self.feedback.pop_back_if(|last| last.0 == at);
+            let pins = PinSet(sensed | earlier.map_or(0, |last| last.1.0));
+            self.feedback.push_back((at, pins, drives));
+        }
+        let quiet = own & !sensed;
+        self.floating = merge(self.floating, quiet, floating);
+        self.has_level &= !quiet;
+        self.set_inputs(quiet & !floating, drives.up, at);
+        changed
+    }
+
+    /// Inverts bits of the ports, if each is an output that reads its own drive, and that nothing in
+    /// the chip overrides or senses. Returns whether it did.
+    #[inline(always)]
+    pub fn try_flip(&mut self, pins: PinSet, at: Instant, external: PinSet) -> bool {
+        let is_plain = self.try_flip_outputs(pins, self.overridden | external.0, at);
+        if is_plain {
+            self.port ^= pins.0;
+        }
+        is_plain
+    }
+
+    /// Inverts compare outputs, under the conditions of [`Pads::try_flip`].
+    #[inline]
+    pub fn try_flip_compare(&mut self, pins: PinSet, at: Instant, external: PinSet) -> bool {
+        let [compare, third, serial] = &self.overrides;
+        let others =
+            !compare.sets_value | third.sets_value | serial.sets_value | serial.sets_direction;
+        let is_plain = self.try_flip_outputs(pins, others | external.0 | self.withheld, at);
+        if is_plain {
+            self.overrides[Function::Compare as usize].value ^= pins.0;
+        }
+        is_plain
+    }
+
+    #[inline(always)]
+    fn try_flip_outputs(&mut self, pins: PinSet, excluded: u128, at: Instant) -> bool {
+        let special = !self.direction | self.sensed.0 | self.has_level | excluded;
+        if pins.0 & special != 0 || self.stale {
+            return false;
+        }
+        self.published.up ^= pins.0;
+        self.set_inputs(pins.0, self.published.up, at);
+        true
+    }
+
+    /// Sets what the input buffers of some pins have read since `at`.
+    #[inline(always)]
+    fn set_inputs(&mut self, pins: u128, high: u128, at: Instant) {
+        if at > self.last_change.0 {
+            self.last_change = (at, self.high);
+        } else if at < self.last_change.0 {
+            self.last_change.1 = merge(self.last_change.1, pins, high);
+        }
+        self.high = merge(self.high, pins, high);
+    }
+
+    /// Sets what a pin has read since `at`, for a peripheral that has left out its edges.
+    pub fn assume(&mut self, pin: Pin, high: bool, at: Instant) {
+        self.has_level &= !pin.mask();
+        self.set_inputs(pin.mask(), all(high), at);
+    }
+
+    /// Sets the level that a pin has had since `at`. Returns what it reads, if that has changed.
+    #[inline]
+    pub fn set_level(&mut self, pin: Pin, level: Level, at: Instant) -> Option<bool> {
         self.levels[pin.index()] = level;
+        self.has_level |= pin.mask();
         self.floating = merge(self.floating, pin.mask(), all(level == Level::Floating));
         let high = level
             .logic()
             .filter(|&high| high != (self.high & pin.mask() != 0))?;
-        if self.last_change.0 != now {
-            self.last_change = (now, self.high);
-        }
-        self.high ^= pin.mask();
+        self.set_inputs(pin.mask(), all(high), at);
         (self.disabled & pin.mask() == 0).then_some(high)
     }
 
@@ -184,12 +326,35 @@ impl Pads {
         self.direction & pin.mask() != 0
     }
 
+    /// Returns whether DDRx makes all of these pins outputs.
+    pub fn are_outputs(&self, pins: PinSet) -> bool {
+        pins.0 & !self.direction == 0
+    }
+
     pub fn floating_of_port(&self, letter: u8) -> u8 {
-        ((self.floating & !self.disabled) >> Pin::new(letter, 0).index()) as u8
+        ((self.floating & !self.disabled) >> Pin::first_index_of(letter)) as u8
+    }
+
+    pub fn is_floating(&self, pin: Pin) -> bool {
+        self.floating & pin.mask() != 0
+    }
+
+    /// Returns whether a pin has changed at this instant, so that PINx does not show it yet.
+    #[inline]
+    pub fn is_synchronising(&self, now: Instant) -> bool {
+        self.last_change.0 == now
     }
 
     pub fn level(&self, pin: Pin) -> Level {
-        self.levels[pin.index()]
+        if self.has_level & pin.mask() != 0 {
+            self.levels[pin.index()]
+        } else if self.is_floating(pin) {
+            Level::Floating
+        } else if self.high & pin.mask() != 0 {
+            Level::HIGH
+        } else {
+            Level::LOW
+        }
     }
 
     pub fn is_high(&self, pin: Pin) -> bool {
@@ -204,6 +369,6 @@ impl Pads {
         } else {
             self.high
         };
-        ((high & !self.disabled) >> Pin::new(letter, 0).index()) as u8
+        ((high & !self.disabled) >> Pin::first_index_of(letter)) as u8
     }
 }

@@ -1,19 +1,19 @@
 //! Defines the trait that each model of a peripheral implements, and what a model may touch.
 
 use std::any::Any;
-use std::collections::VecDeque;
 
 use dyn_clone::DynClone;
 
-use super::forecast::Ramp;
+use super::forecast::{Forecasts, Ramp};
 use super::interrupts::Interrupts;
+use super::outputs::Outputs;
 use super::pads::Pads;
 use super::routing::Subscriptions;
 use super::sleep::ClockDomain;
 use crate::device::spec::SleepMode;
-use crate::output::Output;
-use crate::pin::Pin;
-use crate::raw::Core;
+use crate::output::{BusPromise, OutputFilter};
+use crate::pin::{Pin, PinSet};
+use crate::raw::{Core, Memory};
 use crate::register::Bit;
 use crate::time::Instant;
 use crate::warning::{Warning, WarningKind};
@@ -28,12 +28,74 @@ pub(super) struct Io<'a> {
     pub shared: &'a mut SharedState,
 }
 
+impl Io<'_> {
+    /// Converts an instant of the peripheral's own time to the chip's.
+    pub fn in_chip_time(&self, at: Instant) -> Instant {
+        at + (self.chip_time - self.now)
+    }
+}
+
+/// Tells when a peripheral next has something to do, in its own time.
+#[derive(Clone, Copy)]
+pub(super) struct Schedule {
+    /// Gives when `run_event` must next be called.
+    pub event: Instant,
+    /// Gives its first event that the core could notice without asking. Earlier ones may run late,
+    /// each with its own time, but before any access to a peripheral.
+    pub deadline: Instant,
+    pub shortcut: Shortcut,
+}
+
+impl Schedule {
+    /// Returns the schedule of an event that must run on time.
+    pub fn at(event: Instant) -> Self {
+        Self {
+            event,
+            deadline: event,
+            shortcut: Shortcut::None,
+        }
+    }
+}
+
+/// Tells whether a peripheral is leaving out the edges of its pins.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shortcut {
+    None,
+    /// Its pins are out of date.
+    Unseen,
+    /// Its pins are out of date, and it owes the owner an [`Output::Shifted`](crate::Output::Shifted),
+    /// which no other output may overtake.
+    ByteWise,
+}
+
+/// Describes an access that is offered to [`Peripheral::stream`].
+pub(crate) struct StreamAccess<'a> {
+    pub address: u16,
+    /// Holds the value that is written, or `None` for a read.
+    pub written: Option<u8>,
+    /// These give when the instruction begins and ends.
+    pub begins: Instant,
+    pub ends: Instant,
+    /// Holds what the core expects registers to read, which the peripheral must keep true.
+    pub forecasts: &'a mut Forecasts,
+}
+
 /// Holds what peripherals share.
 #[derive(Clone, Default)]
 pub(super) struct SharedState {
     pub pads: Pads,
     pub interrupts: Interrupts,
-    pub outputs: VecDeque<(Instant, Output)>,
+    pub outputs: Outputs,
+    pub filter: OutputFilter,
+    pub bus_promise: BusPromise,
+    /// Gives when the direction of a steering pin last changed.
+    pub steered_at: Instant,
+    /// Gives when the firmware last changed a port, or began a byte on the SPI or the TWI.
+    pub last_pin_work: Instant,
+    /// Gives when the instruction that is writing will end, if the fast core runs it.
+    pub write_ends: Option<Instant>,
+    /// Set by a peripheral whose [`Peripheral::sensed_pins`] have changed in an event.
+    pub sensing_changed: bool,
     /// Holds the sleep mode. It is `Idle` while awake, since that stops no peripheral.
     pub sleep: SleepMode,
     /// Holds a signal that other peripherals get as soon as this one returns.
@@ -84,6 +146,34 @@ pub(super) trait Peripheral: Any + DynClone + Send + Sync {
         None
     }
 
+    /// Does an access that moves no pin, no event and no interrupt, and returns the value that was
+    /// read or written. Returns `None` to leave the access to `read` or `write`.
+    fn stream(
+        &mut self,
+        _memory: &Memory,
+        _shared: &mut SharedState,
+        _access: &mut StreamAccess<'_>,
+    ) -> Option<u8> {
+        None
+    }
+
+    /// Returns whether it will go on changing a pin by itself.
+    fn makes_wave(&self) -> bool {
+        false
+    }
+
+    /// Returns whether this write would change nothing.
+    fn ignores_write(&self, _address: u16, _value: u8) -> bool {
+        false
+    }
+
+    /// Returns the pins whose levels it may react to as things stand. It is asked again after a
+    /// write that is not [frequent](Subscriptions::frequent), and when a
+    /// [steering](Subscriptions::steering_pin) pin changes.
+    fn sensed_pins(&self, _core: &Core, _pads: &Pads) -> PinSet {
+        PinSet::NONE
+    }
+
     fn pin_changed(&mut self, _io: &mut Io<'_>, _pin: Pin, _high: bool) {}
 
     fn voltage_changed(&mut self, _io: &mut Io<'_>) {}
@@ -97,11 +187,13 @@ pub(super) trait Peripheral: Any + DynClone + Send + Sync {
     /// Handles a signal for which `subscribes_to` returned true.
     fn signal(&mut self, _io: &mut Io<'_>, _signal: Signal) {}
 
-    /// Returns when `run_event` must next be called. It is asked again after each of the other
-    /// calls.
-    fn next_event(&self, _core: &Core) -> Instant {
-        Instant::NEVER
+    /// Returns when it next has something to do. It is asked again after each of the other calls.
+    fn schedule(&mut self, _core: &Core, _shared: &SharedState) -> Schedule {
+        Schedule::at(Instant::NEVER)
     }
+
+    /// Ends its [`Shortcut`], and goes on edge by edge. Its next event may then lie in the past.
+    fn resume_edges(&mut self, _io: &mut Io<'_>) {}
 
     fn run_event(&mut self, _io: &mut Io<'_>) {}
 

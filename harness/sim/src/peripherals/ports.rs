@@ -7,12 +7,12 @@ use super::pads::Pads;
 use super::{Io, Peripheral, Subscriptions};
 use crate::device::Device;
 use crate::device::spec::{PeripheralSpecs, PortSpec};
-use crate::pin::PinSet;
+use crate::pin::{Pin, PinSet};
 use crate::raw::Core;
 
 // These are the offsets of DDRx and PORTx from PINx.
 const DDR: u16 = 1;
-const PORT: u16 = 2;
+pub(super) const PORT: u16 = 2;
 
 #[derive(Clone)]
 pub(super) struct Ports {
@@ -25,13 +25,14 @@ fn owner(device: &Device, address: u16) -> Option<PortSpec> {
     device.ports.iter().find(owns).copied()
 }
 
-/// Lets what the last instruction wrote reach the pins.
-#[inline]
-pub(super) fn latch(core: &Core, device: &Device, pads: &mut Pads) {
+/// Passes what the last instruction wrote to the pads. Returns whether that changed the direction
+/// of a steering pin.
+pub(super) fn latch(core: &Core, device: &Device, pads: &mut Pads) -> bool {
+    let mut steers = false;
     while let Some(address) = pads.written.pop() {
         match owner(device, address) {
             Some(PortSpec { letter, pinx, .. }) => {
-                pads.set_port(letter, core.get(pinx + DDR), core.get(pinx + PORT));
+                steers |= pads.set_port(letter, core.get(pinx + DDR), core.get(pinx + PORT));
             }
             None => pads.disable_pull_ups(
                 device
@@ -40,6 +41,7 @@ pub(super) fn latch(core: &Core, device: &Device, pads: &mut Pads) {
             ),
         }
     }
+    steers
 }
 
 impl Ports {
@@ -68,9 +70,11 @@ impl Peripheral for Ports {
         }
         for port in self.device.ports {
             subscriptions.single_bits(port.pinx);
-            subscriptions.pin_reads(port.pinx);
+            subscriptions.port(*port);
             subscriptions.write_on_change(port.pinx + DDR);
-            subscriptions.write_on_change(port.pinx + PORT);
+            subscriptions.write(port.pinx + PORT);
+            subscriptions.frequent(port.pinx);
+            subscriptions.frequent(port.pinx + PORT);
         }
     }
 
@@ -87,6 +91,11 @@ impl Peripheral for Ports {
                 address + PORT,
                 io.core.get(address + PORT) ^ value & port.bits,
             ),
+            Some(port) if address == port.pinx + DDR => {
+                let turning = (io.core.get(address) ^ value) & port.bits;
+                io.shared.pads.turning = u128::from(turning) << Pin::first_index_of(port.letter);
+                (address, value & port.bits)
+            }
             Some(port) => (address, value & port.bits),
             None => (address, value),
         };

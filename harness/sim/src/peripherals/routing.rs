@@ -1,9 +1,11 @@
 //! Records which peripherals subscribe to each register and pin.
 
+use super::ports::PORT;
 use super::{Peripherals, reserved};
 use crate::device::Device;
-use crate::pin::Pin;
-use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
+use crate::device::spec::PortSpec;
+use crate::pin::{Pin, PinSet};
+use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind, WriteKind};
 
 /// Holds a set of small numbers, which iterates upwards.
 #[derive(Clone, Copy, Default)]
@@ -12,6 +14,30 @@ pub(super) struct Indices(u64);
 impl Indices {
     fn insert(&mut self, index: usize) {
         self.0 |= 1 << index;
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, is_present: bool) {
+        self.0 = self.0 & !(1 << index) | u64::from(is_present) << index;
+    }
+
+    #[inline]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    #[inline]
+    pub fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn below(count: usize) -> Self {
+        Self((1 << count) - 1)
+    }
+
+    #[inline]
+    pub fn only(index: usize) -> Self {
+        Self(1 << index)
     }
 
     pub fn is_empty(self) -> bool {
@@ -31,18 +57,25 @@ impl Iterator for Indices {
 
 /// Tells what an access to one register must reach.
 #[derive(Clone, Copy, Default)]
-struct Route {
-    writers: Indices,
-    reader: Option<usize>,
+pub(super) struct Route {
+    pub writers: Indices,
+    pub reader: Option<usize>,
     /// Lists the vectors with a flag or an enable bit here.
-    vectors: Indices,
+    pub vectors: Indices,
     single_bits: bool,
     reading: ReadKind,
     only_changes: bool,
-    reserved_bits: u8,
-    has_unmodelled_bits: bool,
+    /// Whether an access needs no pin to be up to date, and changes no peripheral's sensed pins.
+    pub is_frequent: bool,
+    stalls: bool,
+    /// Whether its peripheral can [stream](super::Peripheral::stream) it.
+    pub streams: bool,
+    /// Gives the port whose PINx or PORTx it is.
+    pub port: Option<PortSpec>,
+    pub reserved_bits: u8,
+    pub has_unmodelled_bits: bool,
     /// Whether it is a power reduction register.
-    gates_clocks: bool,
+    pub gates_clocks: bool,
 }
 
 /// Maps each register, pin and vector to the indices of its subscribers.
@@ -51,6 +84,11 @@ pub(super) struct Routes {
     pins: [Indices; Pin::COUNT],
     voltages: [Indices; Pin::COUNT],
     entries: [Option<usize>; 64],
+    /// Gives the address of the enable bit of each vector.
+    enables: [u16; 64],
+    pub steering: PinSet,
+    /// Gives the pins whose edges each peripheral may leave out.
+    outputs: Vec<PinSet>,
 }
 
 /// Lets one peripheral add itself to the routes.
@@ -94,9 +132,50 @@ impl Subscriptions<'_> {
         self.routes.registers[usize::from(address)].single_bits = true;
     }
 
-    /// Marks the register as a PINx, whose reads need no model.
-    pub fn pin_reads(&mut self, address: u16) {
-        self.routes.registers[usize::from(address)].reading = ReadKind::Pins;
+    /// Subscribes to reads and writes, of a register that firmware polls. Only an event or a write
+    /// may change it, and a second read must do nothing that the first did not.
+    pub fn status(&mut self, address: u16) {
+        self.read_write(address);
+        self.routes.registers[usize::from(address)].reading = ReadKind::Status;
+    }
+
+    /// Subscribes to writes of the register that enables this vector.
+    pub fn enable_bit(&mut self, vector: u8) {
+        self.write(self.routes.enables[usize::from(vector)]);
+    }
+
+    /// Marks a register whose accesses need no pin to be up to date, work under any
+    /// [`Shortcut`](super::Shortcut), and do not change which pins are sensed.
+    pub fn frequent(&mut self, address: u16) {
+        self.routes.registers[usize::from(address)].is_frequent = true;
+    }
+
+    /// Marks a register whose accesses are first offered to [`stream`](super::Peripheral::stream).
+    pub fn streams(&mut self, address: u16) {
+        self.routes.registers[usize::from(address)].streams = true;
+    }
+
+    /// Marks a register whose writes can halt the core for some cycles.
+    pub fn stalls(&mut self, address: u16) {
+        self.routes.registers[usize::from(address)].stalls = true;
+    }
+
+    /// Marks a port's PINx and PORTx, most of whose accesses need no model.
+    pub fn port(&mut self, port: PortSpec) {
+        self.routes.registers[usize::from(port.pinx)].reading = ReadKind::Pins;
+        for address in [port.pinx, port.pinx + PORT] {
+            self.routes.registers[usize::from(address)].port = Some(port);
+        }
+    }
+
+    /// Names the pins whose edges the peripheral may leave out.
+    pub fn outputs(&mut self, pins: PinSet) {
+        self.routes.outputs[self.unit] = pins;
+    }
+
+    /// Marks a pin whose direction, or whether it floats, decides which pins are sensed.
+    pub fn steering_pin(&mut self, pin: Pin) {
+        self.routes.steering = self.routes.steering.union(pin.into());
     }
 
     /// Subscribes to the core's entry into this vector.
@@ -146,11 +225,19 @@ impl Routes {
             pins,
             voltages: pins,
             entries: [None; 64],
+            enables: std::array::from_fn(|vector| core.vector_bits(vector as u8).enable.address),
+            steering: PinSet::NONE,
+            outputs: Vec::new(),
         }
     }
 
     pub fn subscriptions(&mut self, unit: usize) -> Subscriptions<'_> {
+        self.outputs.resize(unit + 1, PinSet::NONE);
         Subscriptions { routes: self, unit }
+    }
+
+    pub fn outputs(&self, unit: usize) -> PinSet {
+        self.outputs[unit]
     }
 
     pub fn install(&self, machine: &Machine<Peripherals>) {
@@ -166,7 +253,15 @@ impl Routes {
                 || machine.has_stock_writer(address)
                 || machine.has_stock_listener(address)
             {
-                machine.hook_write(address, route.only_changes);
+                let writing = match route {
+                    Route { stalls: true, .. } => WriteKind::Stock,
+                    Route { port: Some(_), .. } => WriteKind::Port,
+                    Route {
+                        only_changes: true, ..
+                    } => WriteKind::OnChange,
+                    _ => WriteKind::Handled,
+                };
+                machine.hook_write(address, writing);
             }
             if route.single_bits {
                 machine.hook_single_bits(address);
@@ -174,28 +269,9 @@ impl Routes {
         }
     }
 
-    pub fn writers(&self, address: u16) -> Indices {
-        self.registers[usize::from(address)].writers
-    }
-
-    pub fn reader(&self, address: u16) -> Option<usize> {
-        self.registers[usize::from(address)].reader
-    }
-
-    pub fn vectors(&self, address: u16) -> Indices {
-        self.registers[usize::from(address)].vectors
-    }
-
-    pub fn existing_bits(&self, address: u16) -> u8 {
-        !self.registers[usize::from(address)].reserved_bits
-    }
-
-    pub fn has_unmodelled_bits(&self, address: u16) -> bool {
-        self.registers[usize::from(address)].has_unmodelled_bits
-    }
-
-    pub fn gates_clocks(&self, address: u16) -> bool {
-        self.registers[usize::from(address)].gates_clocks
+    #[inline]
+    pub fn of(&self, address: u16) -> &Route {
+        &self.registers[usize::from(address)]
     }
 
     pub fn entry_listener(&self, vector: u8) -> Option<usize> {

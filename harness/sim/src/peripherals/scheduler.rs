@@ -1,7 +1,13 @@
 //! Runs the peripherals' events in order, and keeps each peripheral's own time.
+//!
+//! The core stops only for a peripheral's *deadline*. An event before that is *deferred*: it runs,
+//! with its own time, when the core next stops or touches a peripheral.
 
-use super::peripheral::{Io, Peripheral, Signal};
+use super::outputs::MAX_DELAY;
+use super::peripheral::{Io, Peripheral, Shortcut, Signal};
+use super::routing::Indices;
 use super::{Peripherals, ports, stock};
+use crate::pin::PinSet;
 use crate::raw::Core;
 use crate::time::{Instant, Span};
 
@@ -14,10 +20,14 @@ pub(super) struct Unit {
     pub stopped: Option<Instant>,
     /// Gives its next event, in the chip's time.
     pub due: Instant,
+    /// Gives when the core must stop for it, in the chip's time.
+    pub deadline: Instant,
+    pub sensed: PinSet,
 }
 
 impl Peripherals {
     /// Calls one peripheral at `chip_time`, and then asks it for its next event.
+    #[inline]
     pub(super) fn call<T>(
         &mut self,
         core: &Core,
@@ -58,42 +68,139 @@ impl Peripherals {
         }
     }
 
+    #[inline]
     pub(super) fn reschedule(&mut self, core: &Core, index: usize) {
         let unit = &mut self.units[index];
-        let due = match unit.stopped {
-            Some(_) => Instant::NEVER,
-            None => unit.model.next_event(core) + unit.stopped_time,
-        };
-        if std::mem::replace(&mut unit.due, due) != due {
-            let dues = self.units.iter().map(|unit| unit.due);
-            self.next_due = dues.fold(Instant::NEVER, Instant::min);
+        let schedule = unit.model.schedule(core, &self.shared);
+        let offset = unit.stopped.map_or(unit.stopped_time, |_| Span::FOREVER);
+        let times = (schedule.event + offset, schedule.deadline + offset);
+        self.shortcuts
+            .set(index, schedule.shortcut != Shortcut::None);
+        self.byte_wise
+            .set(index, schedule.shortcut == Shortcut::ByteWise);
+        if (unit.due, unit.deadline) == times {
+            return;
+        }
+        (unit.due, unit.deadline) = times;
+        self.scheduled.set(index, unit.due != Instant::NEVER);
+        (self.next_due, self.deadline) = (Instant::NEVER, Instant::NEVER);
+        for index in self.scheduled {
+            let unit = &self.units[index];
+            if unit.due < self.next_due {
+                (self.next_due, self.next_unit) = (unit.due, index);
+            }
+            self.deadline = self.deadline.min(unit.deadline);
         }
     }
 
-    /// Runs the events that came due during the last instruction, each at its own instant, and then
-    /// lets that instruction's port writes reach the pins. Returns when the next event is due, or
-    /// `None` if the watchdog must now reset the chip.
-    pub fn catch_up(&mut self, core: &Core) -> Option<Instant> {
-        let now = core.now();
+    /// Runs the events that are due by `now`, each at its own instant.
+    #[inline]
+    pub fn run_events(&mut self, core: &Core, now: Instant) {
         while self.next_due <= now {
-            let at = self.next_due;
-            let index = self.units.iter().position(|unit| unit.due == at);
-            let index = index.expect("the earliest event belongs to some peripheral");
-            self.call(core, index, at, |model, io| model.run_event(io));
-            self.publish_pins(at);
+            self.run_next_event(core);
         }
-        match self.is_stock() {
-            true => stock::latch(core, &mut self.shared.pads),
+    }
+
+    fn run_next_event(&mut self, core: &Core) {
+        let (at, index) = (self.next_due, self.next_unit);
+        let overtaken = self.byte_wise.without(Indices::only(index));
+        if !overtaken.is_empty() {
+            return self.end_shortcuts(core, overtaken);
+        }
+        self.call(core, index, at, |model, io| model.run_event(io));
+        self.shared.publish_pins(at);
+        if std::mem::take(&mut self.shared.sensing_changed) {
+            self.update_sensing(core, Indices::only(index));
+        }
+    }
+
+    /// Has these peripherals make the edges that they have left out, up to the present.
+    #[inline]
+    pub(super) fn resume_edges(&mut self, core: &Core, units: Indices) {
+        if !units.is_empty() {
+            self.end_shortcuts(core, units);
+            self.run_events(core, core.now());
+        }
+    }
+
+    #[inline(never)]
+    fn end_shortcuts(&mut self, core: &Core, units: Indices) {
+        for index in units {
+            self.call(core, index, core.now(), |model, io| model.resume_edges(io));
+        }
+    }
+
+    /// Brings every pin up to date.
+    pub fn resume_all_edges(&mut self, core: &Core) {
+        self.run_events(core, core.now());
+        self.resume_edges(core, self.shortcuts);
+    }
+
+    /// Makes the edges of any byte that is being shifted out whole, so that the outputs are
+    /// complete up to the present.
+    #[inline]
+    pub fn complete_outputs(&mut self, core: &Core) {
+        self.run_events(core, core.now());
+        self.resume_edges(core, self.byte_wise);
+    }
+
+    /// Runs the events that have come due, each at its own instant, and then lets the last
+    /// instruction's writes reach the pins. Returns how far the core may run, or `None` if the
+    /// watchdog must now reset the chip.
+    #[inline]
+    pub fn catch_up(&mut self, core: &Core) -> Option<Instant> {
+        let (now, pads) = (core.now(), &self.shared.pads);
+        if self.next_due <= now
+            || pads.is_stale()
+            || !pads.written.is_empty()
+            || self.is_stock()
+            || !pads.feedback.is_empty()
+        {
+            self.update_pins(core, now);
+        }
+        // Any event ends a byte-wise short cut, whose edges the owner may then have to answer.
+        let delay = if self.byte_wise.is_empty() {
+            MAX_DELAY
+        } else {
+            Span::ZERO
+        };
+        let deadline = self.deadline.min(self.next_due + delay);
+        (!self.shared.watchdog_expired).then(|| deadline.min(self.shared.outputs.deadline()))
+    }
+
+    fn update_pins(&mut self, core: &Core, now: Instant) {
+        if self.shared.pads.is_stale() && (self.next_due < now || !self.byte_wise.is_empty()) {
+            self.shared.pads.withhold();
+        }
+        self.run_events(core, now - Span::CYCLE);
+        // A pin that the instruction has made an input must not first take an edge at the same instant.
+        self.shared.pads.withhold_turning();
+        self.run_events(core, now);
+        self.shared.pads.release();
+        if !self.shared.pads.written.is_empty() {
+            self.shared.last_pin_work = now;
+        }
+        let steers = match self.is_stock() {
+            true => {
+                stock::latch(core, &mut self.shared.pads);
+                false
+            }
             false => ports::latch(core, self.device, &mut self.shared.pads),
+        };
+        if steers {
+            self.shared.steered_at = now;
         }
-        self.publish_pins(now);
-        (!self.shared.watchdog_expired).then_some(self.next_due)
+        self.settle_pins(core);
+        if steers {
+            self.update_sensing(core, self.all_units());
+        }
     }
 
     /// Stops and starts the peripherals' clocks, as the sleep mode and the power reduction bits
     /// say.
     pub(super) fn gate_clocks(&mut self, core: &Core) {
         let now = core.now();
+        self.resume_edges(core, self.shortcuts);
         for index in 0..self.units.len() {
             let unit = &mut self.units[index];
             let (domain, power_reduction) = unit.model.clock(core);

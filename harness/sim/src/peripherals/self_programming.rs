@@ -2,6 +2,7 @@
 //! SPM and LPM are asked, but it clears the request from a timer that cannot be saved.
 
 use super::{Io, Peripheral, Subscriptions};
+use super::{Schedule, SharedState};
 use crate::device::spec::SelfProgrammingSpec;
 use crate::raw::Core;
 use crate::time::{Instant, Span};
@@ -52,8 +53,8 @@ impl Peripheral for SelfProgramming {
         }
     }
 
-    fn next_event(&self, _: &Core) -> Instant {
-        self.expires
+    fn schedule(&mut self, _: &Core, _: &SharedState) -> Schedule {
+        Schedule::at(self.expires)
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {

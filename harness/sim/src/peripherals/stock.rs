@@ -4,14 +4,14 @@ use super::pads::Pads;
 use super::{Peripherals, SharedState};
 use crate::device::Device;
 use crate::output::Output;
-use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind};
+use crate::raw::{Core, IO_REGISTERS, Machine, ReadKind, WriteKind};
 
 pub(super) fn install(machine: &Machine<Peripherals>) {
     machine.core().configure_stock_modules();
     for address in IO_REGISTERS {
         machine.hook_read(address, ReadKind::Stock);
         if machine.has_stock_writer(address) {
-            machine.hook_write(address, false);
+            machine.hook_write(address, WriteKind::Stock);
         }
     }
 }
@@ -26,13 +26,14 @@ pub(super) fn write(
     by_simavr(value);
     core.drop_stale_vectors();
     if core.stock_uart_data() == Some(address) {
-        shared.outputs.push_back((
+        shared.outputs.push(
             core.now(),
             Output::Serial {
                 port: 0,
                 byte: value,
             },
-        ));
+            true,
+        );
     }
 }
 

@@ -6,12 +6,13 @@
 
 use std::collections::VecDeque;
 
-use super::pads::{Function, Override};
+use super::outputs::Audience;
+use super::pads::{Function, Override, Pads};
 use super::sleep::ClockDomain;
-use super::{Io, Peripheral, Signal, Subscriptions};
+use super::{Io, Peripheral, Schedule, SharedState, Shortcut, Signal, Subscriptions};
 use crate::device::spec::UartSpec;
 use crate::output::Output;
-use crate::pin::Pin;
+use crate::pin::{Drive, Pin, PinSet};
 use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Instant, Span};
@@ -67,12 +68,19 @@ struct Frame {
     bit_time: Span,
     /// Gives when the bit on the pin began.
     since: Instant,
+    /// Whether the pin stays high for the whole frame, because nobody needs its edges.
+    is_unseen: bool,
 }
 
 impl Frame {
+    fn ends(self) -> Instant {
+        self.since + self.bit_time * self.bits_left.into()
+    }
+
     /// Returns how many bits pass before the level changes or the frame ends.
     fn run_length(self) -> u32 {
         let run = match self.bits & 1 {
+            _ if self.is_unseen => self.bits_left,
             0 => self.bits.trailing_zeros(),
             _ => self.bits.trailing_ones(),
         };
@@ -161,6 +169,8 @@ impl Uart {
 
     fn start_frame(&mut self, io: &Io<'_>, since: Instant) {
         let format = self.format(io.core);
+        let is_unseen = io.shared.audience(self.spec.txd.into()) == Audience::None
+            && io.shared.pads.drives().of(self.spec.txd) == Drive::High;
         self.sending = self.transmit_buffer.take().map(|data| {
             let data = data & ((1 << format.data_bits) - 1);
             let parity_is_zero = format.odd_parity == Some(data.count_ones() % 2 == 1);
@@ -171,6 +181,7 @@ impl Uart {
                 bits_left: format.length,
                 bit_time: format.bit_time,
                 since,
+                is_unseen,
             }
         });
     }
@@ -182,7 +193,7 @@ impl Uart {
 
         let control = self.get(io.core, UCSRB);
         let transmit = match self.sending {
-            Some(frame) => Override::Output(frame.bits & 1 != 0),
+            Some(frame) => Override::Output(frame.is_unseen || frame.bits & 1 != 0),
             None if control & TXEN != 0 => Override::Output(true),
             None => Override::None,
         };
@@ -203,6 +214,10 @@ impl Peripheral for Uart {
         }
         subscriptions.read_write(self.spec.ucsra + UDR);
         subscriptions.pin(self.spec.rxd);
+        subscriptions.outputs(self.spec.txd.into());
+        for register in [UCSRB, UDR] {
+            subscriptions.frequent(self.spec.ucsra + register);
+        }
     }
 
     fn reset(&mut self, io: &mut Io<'_>) {
@@ -244,6 +259,10 @@ impl Peripheral for Uart {
         byte
     }
 
+    fn sensed_pins(&self, _: &Core, _: &Pads) -> PinSet {
+        self.spec.rxd.into()
+    }
+
     fn pin_changed(&mut self, io: &mut Io<'_>, _: Pin, high: bool) {
         if !high && self.receiver_frame(io.core).is_some() {
             let feature = "receiving from the level on a USART's RX pin";
@@ -261,9 +280,30 @@ impl Peripheral for Uart {
         }
     }
 
-    fn next_event(&self, _: &Core) -> Instant {
-        let next_edge = |frame: Frame| frame.since + frame.bit_time * frame.run_length().into();
-        self.sending.map_or(Instant::NEVER, next_edge)
+    fn schedule(&mut self, _: &Core, shared: &SharedState) -> Schedule {
+        let Some(frame) = self.sending else {
+            return Schedule::at(Instant::NEVER);
+        };
+        let event = frame.since + frame.bit_time * frame.run_length().into();
+        let is_urgent = shared.audience(self.spec.txd.into()) == Audience::Urgent;
+        Schedule {
+            event,
+            deadline: if is_urgent { event } else { frame.ends() },
+            shortcut: if frame.is_unseen {
+                Shortcut::Unseen
+            } else {
+                Shortcut::None
+            },
+        }
+    }
+
+    fn resume_edges(&mut self, io: &mut Io<'_>) {
+        if let Some(frame) = &mut self.sending {
+            frame.is_unseen = false;
+            let began = io.in_chip_time(frame.since);
+            self.update_flags_and_pins(io);
+            io.shared.publish_pins(began.min(io.chip_time));
+        }
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
@@ -276,9 +316,10 @@ impl Peripheral for Uart {
         frame.since = io.now;
         if frame.bits_left == 0 {
             let (port, byte) = (self.port, frame.byte);
+            let is_urgent = io.shared.filter.urgent_serial;
             io.shared
                 .outputs
-                .push_back((io.chip_time, Output::Serial { port, byte }));
+                .push(io.chip_time, Output::Serial { port, byte }, is_urgent);
             // Even a disabled transmitter first sends what it holds.
             self.start_frame(io, io.now);
             if self.sending.is_none() {

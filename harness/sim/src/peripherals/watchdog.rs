@@ -4,6 +4,7 @@
 //! in a timer that cannot be saved.
 
 use super::{Io, Peripheral, Signal, Subscriptions};
+use super::{Schedule, SharedState};
 use crate::device::spec::WatchdogSpec;
 use crate::raw::Core;
 use crate::time::{Frequency, Instant, Span};
@@ -133,9 +134,11 @@ impl Peripheral for Watchdog {
         self.schedule(io);
     }
 
-    fn next_event(&self, _: &Core) -> Instant {
-        self.expires
-            .min(self.changeable_until.unwrap_or(Instant::NEVER))
+    fn schedule(&mut self, _: &Core, _: &SharedState) -> Schedule {
+        Schedule::at(
+            self.expires
+                .min(self.changeable_until.unwrap_or(Instant::NEVER)),
+        )
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {

@@ -1,5 +1,6 @@
 //! Creates and frees an `avr_t`, and gives access to its memories.
 
+use super::vectors::VectorBits;
 use std::cell::Cell;
 use std::ffi::CString;
 use std::ops::RangeInclusive;
@@ -25,6 +26,7 @@ pub(crate) type Memory = [Cell<u8>; 0x1_0000];
 pub(crate) struct Core {
     pub(super) avr: *mut ffi::avr_t,
     pub(super) vectors: [*mut ffi::avr_int_vector_t; 64],
+    pub(super) vector_bits: [VectorBits; 64],
     /// Points at the module that executes SPM, or is null on a chip that cannot program itself.
     pub(super) flash_module: *mut ffi::avr_flash_t,
     /// Keeps simavr's own handlers of SBI and CBI. It frees some of them itself, so they are put
@@ -71,9 +73,11 @@ impl Core {
             let mut core = Self {
                 avr,
                 vectors,
+                vector_bits: [VectorBits::default(); 64],
                 flash_module: ptr::null_mut(),
                 stock_bit_handlers: (*avr).bit_io,
             };
+            core.vector_bits = std::array::from_fn(|number| core.find_vector_bits(number as u8));
             let flash_module = core.modules::<ffi::avr_flash_t>().next();
             core.flash_module = flash_module.unwrap_or(ptr::null_mut());
             // A watchdog with no vector leaves this null, and follows it at the second reset.
@@ -84,6 +88,7 @@ impl Core {
         }
     }
 
+    #[inline]
     pub fn now(&self) -> Instant {
         // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         Instant(unsafe { (*self.avr).cycle })
@@ -95,17 +100,24 @@ impl Core {
     }
 
     /// Returns the byte address of the next instruction.
+    #[inline]
     pub fn pc(&self) -> u32 {
         // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { (*self.avr).pc }
     }
 
+    #[inline]
     pub fn set_pc_and_time(&self, pc: u32, now: Instant) {
         // SAFETY: `self` keeps the instance alive. Any program counter is harmless, since
         // `Machine::step` checks it before simavr fetches.
         unsafe { ((*self.avr).pc, (*self.avr).cycle) = (pc, now.0) }
     }
 
+    pub fn set_time(&self, now: Instant) {
+        self.set_pc_and_time(self.pc(), now);
+    }
+
+    #[inline]
     pub fn memory(&self) -> &Memory {
         // SAFETY: `blank` allocated `data` with the size of `Memory`, and it lasts until `self` is
         // dropped. Cells allow C to write it while it is borrowed.
@@ -113,11 +125,13 @@ impl Core {
     }
 
     /// Returns a register or a byte of RAM, with no side effect. Addresses beyond RAM read as zero.
+    #[inline]
     pub fn get(&self, address: u16) -> u8 {
         self.memory()[usize::from(address)].get()
     }
 
     /// Stores a register or a byte of RAM, with no side effect. Nothing happens beyond RAM.
+    #[inline]
     pub fn set(&self, address: u16, value: u8) {
         // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         if address <= unsafe { (*self.avr).ramend } {
@@ -130,11 +144,13 @@ impl Core {
         u16::from_le_bytes([self.get(address), self.get(address.wrapping_add(1))])
     }
 
+    #[inline]
     pub fn is_set(&self, bit: Bit) -> bool {
         self.any_set(bit.address, bit.mask)
     }
 
     /// Returns whether any bit of `mask` is set in a register.
+    #[inline]
     pub fn any_set(&self, address: u16, mask: u8) -> bool {
         self.get(address) & mask != 0
     }
@@ -143,11 +159,13 @@ impl Core {
         field.extract(self.get(field.address))
     }
 
+    #[inline]
     pub fn set_bit(&self, bit: Bit, on: bool) {
         self.set_bits(bit.address, bit.mask, on);
     }
 
     /// Sets or clears the bits of `mask` in a register.
+    #[inline]
     pub fn set_bits(&self, address: u16, mask: u8, on: bool) {
         let others = self.get(address) & !mask;
         self.set(address, if on { others | mask } else { others });
@@ -180,6 +198,7 @@ impl Core {
     }
 
     /// Returns the word at a byte address of flash. Beyond flash it reads as erased.
+    #[inline]
     pub fn flash_word(&self, address: u32) -> u16 {
         // SAFETY: simavr allocated more than `flashend` bytes of flash, and the match keeps both
         // bytes within that.

@@ -1,7 +1,5 @@
 //! Records which I/O registers are plain memory, for a core that bypasses simavr's handlers.
 
-use crate::register::IO_START;
-
 /// Tells what reading a register does.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum ReadKind {
@@ -12,35 +10,44 @@ pub(crate) enum ReadKind {
     Pins,
     /// A read calls [`read_counter`](super::RegisterHandler::read_counter).
     Counter,
+    /// A read is handled as that of a counter, but only an event or a write changes the value.
+    Status,
     /// A read calls [`read`](super::RegisterHandler::read).
     Handled,
-    /// A read calls simavr's own module.
+    /// Only simavr's core can do the read.
     Stock,
 }
 
 /// Tells what a write to a register does.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum WriteKind {
+pub(crate) enum WriteKind {
     Stored,
     /// A write does nothing if the register already holds its value.
     OnChange,
+    /// A write goes to a port's PORTx, or its PINx.
+    Port,
+    /// A write calls [`write`](super::RegisterHandler::write).
     Handled,
+    /// Only simavr's core can do the write.
+    Stock,
 }
+
+/// The number of addresses that a map covers. The last is no register, and stands for all beyond.
+pub(super) const ADDRESSES: usize = 0x200;
 
 /// Tells what reading and writing each I/O register does.
 pub(crate) struct IoMap {
-    pub(super) registers: Vec<(ReadKind, WriteKind)>,
+    pub(super) registers: [(ReadKind, WriteKind); ADDRESSES],
+    /// Holds a bit for each of the first registers, which is set if SBI writes only its own bit.
+    pub(super) single_bits: u32,
     pub rampz: Option<u16>,
+    pub eind: Option<u16>,
     pub spmcsr: Option<u16>,
 }
 
 impl IoMap {
     fn of(&self, address: u16) -> (ReadKind, WriteKind) {
-        let slot = usize::from(address.wrapping_sub(IO_START));
-        self.registers
-            .get(slot)
-            .copied()
-            .unwrap_or((ReadKind::Handled, WriteKind::Handled))
+        self.registers[usize::from(address).min(ADDRESSES - 1)]
     }
 
     pub fn reading(&self, address: u16) -> ReadKind {
@@ -51,11 +58,12 @@ impl IoMap {
         self.reading(address) == ReadKind::Stored
     }
 
-    pub fn is_plain_store(&self, address: u16, is_unchanged: bool) -> bool {
-        match self.of(address).1 {
-            WriteKind::Stored => true,
-            WriteKind::OnChange => is_unchanged,
-            WriteKind::Handled => false,
-        }
+    pub fn writing(&self, address: u16) -> WriteKind {
+        self.of(address).1
+    }
+
+    /// Returns whether SBI writes only its own bit of this register, and CBI nothing.
+    pub fn has_single_bits(&self, address: u16) -> bool {
+        self.single_bits >> (address % 32) & 1 != 0
     }
 }

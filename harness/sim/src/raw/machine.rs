@@ -1,6 +1,6 @@
 //! Hooks a core's I/O registers, so that accessing them calls into Rust.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 
 use simavr_ffi as ffi;
 
@@ -70,9 +70,16 @@ impl<H: RegisterHandler> Machine<H> {
     }
 
     /// Lends the handler out between instructions.
+    #[inline(always)]
     pub fn with<T>(&self, action: impl FnOnce(&mut H, &Core) -> T) -> T {
         let shared = self.shared();
         action(&mut shared.handler.borrow_mut(), &shared.core)
+    }
+
+    /// Lends the handler out as [`Machine::with`] does, for a path too hot for a closure.
+    #[inline(always)]
+    pub fn handler(&self) -> RefMut<'_, H> {
+        self.shared().handler.borrow_mut()
     }
 
     /// Returns whether simavr does anything of its own when this register is written.
@@ -90,23 +97,8 @@ impl<H: RegisterHandler> Machine<H> {
         self.hooks[slot(address)].get()
     }
 
-    /// Reads a register of kind [`ReadKind::Pins`] or [`ReadKind::Counter`], which cannot move the
-    /// next event.
-    pub fn read_without_event(&self, address: u16, reading: ReadKind) -> u8 {
-        self.with(|handler, core| match reading {
-            ReadKind::Pins => handler.read_pins(core, address),
-            _ => handler.read_counter(core, address),
-        })
-    }
-
-    /// Sends writes of this register to the handler. With `only_changes`, a write of what the
-    /// register holds need not reach the handler.
-    pub fn hook_write(&self, address: u16, only_changes: bool) {
-        let writing = if only_changes {
-            WriteKind::OnChange
-        } else {
-            WriteKind::Handled
-        };
+    /// Sends writes of this register to the handler. `writing` tells the fast core how to do them.
+    pub fn hook_write(&self, address: u16, writing: WriteKind) {
         self.hooks[slot(address)].update(|(reading, _)| (reading, writing));
         // SAFETY: `self` keeps the instance alive. `on_write::<H>` expects this parameter, which
         // owns the instance. The fields are assigned directly, because simavr's function for this
@@ -123,7 +115,7 @@ impl<H: RegisterHandler> Machine<H> {
         let hook: ffi::avr_io_read_t = match reading {
             ReadKind::Handled => Some(on_read::<H>),
             ReadKind::Pins => Some(on_pin_read::<H>),
-            ReadKind::Counter => Some(on_counter_read::<H>),
+            ReadKind::Counter | ReadKind::Status => Some(on_counter_read::<H>),
             ReadKind::Stock if has_stock_reader => Some(on_stock_read::<H>),
             ReadKind::Stock | ReadKind::Stored => None,
         };
@@ -177,25 +169,34 @@ impl<H: RegisterHandler> Machine<H> {
         let core = self.core();
         // SAFETY: `self` keeps the instance alive, and the flash module is null or lies within it.
         // No C runs while the reference to that lives.
-        let (last, rampz, spmcsr) = unsafe {
+        let (last, rampz, eind, spmcsr) = unsafe {
             (
                 (*core.avr).ioend,
                 (*core.avr).rampz,
+                (*core.avr).eind,
                 core.flash_module.as_ref().map(|flash| flash.r_spm.into()),
             )
         };
         let register = |address| match self.hooks_of(address) {
-            _ if address == SREG => (ReadKind::Handled, WriteKind::Handled),
             (reading, WriteKind::Stored)
                 if self.has_stock_listener(address) || self.has_bit_handler(address) =>
             {
-                (reading, WriteKind::Handled)
+                (reading, WriteKind::Stock)
             }
             hooks => hooks,
         };
         IoMap {
-            registers: (IO_START..=last).map(register).collect(),
+            registers: std::array::from_fn(|address| match address as u16 {
+                address if address != SREG && (IO_START..=last).contains(&address) => {
+                    register(address)
+                }
+                _ => (ReadKind::Stock, WriteKind::Stock),
+            }),
             rampz: Some(rampz).filter(|&address| address != 0),
+            eind: Some(eind).filter(|&address| address != 0),
+            single_bits: (0..32)
+                .filter(|&bit| self.has_bit_handler(IO_START + bit))
+                .fold(0, |all, bit| all | 1 << bit),
             spmcsr,
         }
     }

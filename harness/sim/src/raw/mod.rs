@@ -24,7 +24,7 @@ mod vectors;
 pub(crate) use self::callbacks::RegisterHandler;
 pub(crate) use self::catalog::{MemoryMap, chip_names};
 pub(crate) use self::core::{Core, IO_REGISTERS, Memory};
-pub(crate) use self::io_map::{IoMap, ReadKind};
+pub(crate) use self::io_map::{IoMap, ReadKind, WriteKind};
 pub(crate) use self::machine::Machine;
 pub(crate) use self::state::CoreState;
 pub(crate) use self::step::{Step, StepRules};

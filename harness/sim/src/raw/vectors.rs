@@ -14,6 +14,8 @@ const QUEUE_CAPACITY: u16 = 64;
 pub(crate) struct VectorBits {
     pub enable: Bit,
     pub flag: Bit,
+    /// Whether entering the vector leaves its flag set.
+    is_sticky: bool,
 }
 
 impl Core {
@@ -22,15 +24,27 @@ impl Core {
         (!vector.is_null()).then_some(vector)
     }
 
+    #[inline]
     pub fn vector_bits(&self, number: u8) -> VectorBits {
+        self.vector_bits[usize::from(number % 64)]
+    }
+
+    /// Asks simavr for a vector's bits. Its bit fields are slow to read, so this is done once.
+    pub(super) fn find_vector_bits(&self, number: u8) -> VectorBits {
         self.vector(number)
             .map_or_else(VectorBits::default, |vector| {
-                // SAFETY: `Core::vector` returns only vectors within the instance, which `self`
-                // keeps alive.
-                let (enable, flag) = unsafe { ((*vector).enable, (*vector).raised) };
+                // SAFETY: `Core::vector` returns only vectors within the instance, which `self` keeps alive.
+                let (enable, flag, is_sticky) = unsafe {
+                    (
+                        (*vector).enable,
+                        (*vector).raised,
+                        (*vector).raise_sticky() != 0,
+                    )
+                };
                 VectorBits {
                     enable: bit_of(enable),
                     flag: bit_of(flag),
+                    is_sticky,
                 }
             })
     }
@@ -41,9 +55,17 @@ impl Core {
         u32::from(number) * u32::from(unsafe { (*self.avr).vector_size })
     }
 
+    #[inline]
     pub fn interrupts_enabled(&self) -> bool {
         // SAFETY: `self` keeps the instance alive, and this only copies out of it.
         unsafe { (*self.avr).sreg[INTERRUPT_ENABLE_FLAG] != 0 }
+    }
+
+    /// Sets the I flag alone, for an observer to see. It has no effect on what is due.
+    #[inline]
+    pub fn set_interrupt_flag(&self, is_set: bool) {
+        // SAFETY: `self` keeps the instance alive, and this writes no pointer or size.
+        unsafe { (*self.avr).sreg[INTERRUPT_ENABLE_FLAG] = is_set.into() }
     }
 
     /// Returns SREG, which simavr keeps as a byte for each flag.
@@ -55,11 +77,17 @@ impl Core {
 
     /// Sets SREG. With `in_shadow`, one more instruction runs before any interrupt, as after SEI.
     pub fn set_status(&self, status: u8, in_shadow: bool) {
-        let flags: [u8; 8] = std::array::from_fn(|flag| status >> flag & 1);
+        // This spreads the bits over the bytes, and then makes each 0 or 1.
+        let spread = (u64::from(status) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+        let flags = ((spread + 0x7F7F_7F7F_7F7F_7F7F) >> 7 & 0x0101_0101_0101_0101).to_le_bytes();
         // SAFETY: `self` keeps the instance alive, and this writes no pointer or size.
         unsafe {
             (*self.avr).sreg = flags;
-            (*self.avr).interrupt_state = -i8::from(in_shadow && flags[INTERRUPT_ENABLE_FLAG] != 0);
+            (*self.avr).interrupt_state = match status >> INTERRUPT_ENABLE_FLAG {
+                0 => 0,
+                _ if in_shadow => -1,
+                _ => self.has_pending_vector().into(),
+            };
         }
     }
 
@@ -74,7 +102,12 @@ impl Core {
     }
 
     /// Puts a vector in the queue, or takes it out. Returns whether that changed anything.
+    #[inline]
     pub fn set_pending(&self, number: u8, pending: bool) -> bool {
+        (pending || self.has_pending_vector()) && self.change_pending(number, pending)
+    }
+
+    fn change_pending(&self, number: u8, pending: bool) -> bool {
         let Some(vector) = self.vector(number) else {
             return false;
         };
@@ -179,13 +212,9 @@ impl Core {
         self.set_pc_and_time(self.vector_address(number), self.now());
         self.set_status(self.status() & !(1 << INTERRUPT_ENABLE_FLAG), false);
         self.set_pending(number, false);
-        // SAFETY: `Core::vector` returns only vectors within the instance, which `self` keeps
-        // alive.
-        let clears_flag = self
-            .vector(number)
-            .is_some_and(|vector| unsafe { (*vector).raise_sticky() == 0 });
-        if clears_flag {
-            self.set_bit(self.vector_bits(number).flag, false);
+        let bits = self.vector_bits(number);
+        if !bits.is_sticky {
+            self.set_bit(bits.flag, false);
         }
     }
 

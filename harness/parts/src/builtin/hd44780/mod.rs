@@ -17,7 +17,9 @@ use self::port::{Backpack, Pins};
 use crate::drawing::{TextStyle, Widget};
 use crate::history::{Redraws, SharedTimeline};
 use crate::i2c::{self, Connection};
-use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
+use crate::part::{
+    Bits, Context, Kind, Matcher, Part, PartId, Parts, Quantity, SerialInput, View, Wiring,
+};
 
 const COLUMNS: Key = Key::optional("columns", ValueType::Number, "16 by default");
 const ROWS: Key = Key::optional("rows", ValueType::Number, "2 by default");
@@ -186,6 +188,19 @@ impl Part for Lcd {
         };
         if has_changed {
             self.record_state(context);
+        }
+    }
+
+    fn serial_input(&self) -> Option<SerialInput> {
+        match &self.port {
+            Port::Pins(_) => None,
+            Port::Backpack(backpack) => Some(backpack.slave.serial_input()),
+        }
+    }
+
+    fn shift_in(&mut self, bits: Bits, is_acknowledged: bool) {
+        if let Port::Backpack(backpack) = &mut self.port {
+            backpack.slave.shift_in(bits, is_acknowledged);
         }
     }
 

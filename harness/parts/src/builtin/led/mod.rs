@@ -295,7 +295,8 @@ impl Part for Led {
         }
         if colour != before {
             // Brightness is measured from earlier pulses, so keep two visible gaps more.
-            let keep_from = moment.keep_from.min(moment.now) - self.persistence.visible_gap * 2;
+            let keep_from =
+                context.keep_details_from().min(moment.now) - self.persistence.visible_gap * 2;
             self.emitted.record(moment.now, colour, keep_from);
         }
         self.persistence.decide(moment);

@@ -86,6 +86,7 @@ impl<C: Channels> PersistenceFilter<C> {
             lit && edge.channel == channel && !edge.lit && at - edge.at < self.visible_gap
         };
         match self.pending.iter().rposition(short_gap) {
+            Some(gap) if gap + 1 == self.pending.len() => _ = self.pending.pop(),
             Some(gap) => _ = self.pending.remove(gap),
             None => self.pending.push(Edge { at, channel, lit }),
         }
@@ -111,9 +112,13 @@ impl<C: Channels> PersistenceFilter<C> {
     }
 
     /// Returns when the oldest change will be certain, unless another edge comes first.
+    #[inline]
     pub(crate) fn next_decision(&self) -> Instant {
-        let Some(oldest) = self.undecided_from() else {
-            return Instant::NEVER;
+        let oldest = match self.pending[..] {
+            [] => return Instant::NEVER,
+            // This is the state of a steady PWM.
+            [Edge { at, lit: false, .. }] => return at + self.visible_gap.max(self.handover),
+            [Edge { at, .. }, ..] => at,
         };
         let falls = self.oldest_change().iter().filter(|edge| !edge.lit);
         falls
@@ -122,21 +127,27 @@ impl<C: Channels> PersistenceFilter<C> {
     }
 
     /// Moves every change that is certain by now into `seen`.
+    #[inline]
     pub(crate) fn decide(&mut self, moment: Moment) {
         while self.next_decision() <= moment.now {
-            let (mut colour, mut switched) = (self.seen.latest(), C::default());
-            let (mut count, mut at) = (0, moment.now);
-            // A channel's second edge ends a flash, which is seen however short it is.
-            for edge in self.oldest_change() {
-                if switched.includes(edge.channel) {
-                    break;
-                }
-                switched = switched.with(edge.channel, true);
-                colour = colour.with(edge.channel, edge.lit);
-                (count, at) = (count + 1, edge.at);
-            }
-            self.pending.drain(..count);
-            self.seen.record(at, colour, moment.keep_from);
+            self.decide_oldest(moment);
         }
+    }
+
+    #[inline(never)]
+    fn decide_oldest(&mut self, moment: Moment) {
+        let (mut colour, mut switched) = (self.seen.latest(), C::default());
+        let (mut count, mut at) = (0, moment.now);
+        // A channel's second edge ends a flash, which is seen however short it is.
+        for edge in self.oldest_change() {
+            if switched.includes(edge.channel) {
+                break;
+            }
+            switched = switched.with(edge.channel, true);
+            colour = colour.with(edge.channel, edge.lit);
+            (count, at) = (count + 1, edge.at);
+        }
+        self.pending.drain(..count);
+        self.seen.record(at, colour, moment.keep_from);
     }
 }

@@ -16,7 +16,9 @@ use self::frame::{Frame, ROWS, WIDTH};
 use crate::drawing::Widget;
 use crate::history::{Redraws, SharedTimeline};
 use crate::i2c::{self, Connection, Event, Slave};
-use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Quantity, View, Wiring};
+use crate::part::{
+    Bits, Context, Kind, Matcher, Part, PartId, Parts, Quantity, SerialInput, View, Wiring,
+};
 use crate::wokwi::{self, Builder, DiagramPart, Model};
 
 pub(super) const KIND: Kind = Kind::new(
@@ -156,6 +158,14 @@ impl Part for Screen {
         if self.next_refresh <= context.moment.now {
             self.record_frame(context);
         }
+    }
+
+    fn serial_input(&self) -> Option<SerialInput> {
+        Some(self.bus.serial_input())
+    }
+
+    fn shift_in(&mut self, bits: Bits, is_acknowledged: bool) {
+        self.bus.shift_in(bits, is_acknowledged);
     }
 
     fn chip_was_reset(&mut self, cause: ResetCause, context: &mut Context<'_>) {

@@ -85,6 +85,7 @@ impl Decoder {
     }
 
     /// Returns when the frame in progress will end, unless another pulse comes first.
+    #[inline]
     pub(crate) fn latches_at(&self) -> Instant {
         let fell = self.last_edge.filter(|_| !self.is_high);
         fell.map_or(Instant::NEVER, |fell| fell + self.latch)
@@ -96,6 +97,7 @@ impl Decoder {
     }
 
     /// Takes the level of the data line, and decodes a bit at each falling edge.
+    #[inline]
     pub fn set_level(&mut self, is_high: bool, now: Instant) {
         if std::mem::replace(&mut self.is_high, is_high) == is_high {
             return;

@@ -54,7 +54,7 @@ fn every_opcode_does_the_same() {
         let instructions = superinstructions().filter(|parts| parts.len() == 1);
         for mnemonic in instructions.map(|parts| parts[0]) {
             let exists = match mnemonic {
-                Mnemonic::Slow | Mnemonic::CountDown => false,
+                Mnemonic::Slow | Mnemonic::Poll | Mnemonic::CountDown => false,
                 Mnemonic::Elpm => device.flash_bytes > 0x1_0000,
                 _ => true,
             };
@@ -74,9 +74,8 @@ fn every_opcode_does_the_same() {
 fn every_superinstruction_does_the_same() {
     const INSTANCES: usize = 40;
     let opcodes = opcodes_by_mnemonic();
-    // Those that begin with `CountDown` need a loop, and have a test of their own.
-    let sequences =
-        || superinstructions().filter(|parts| parts.len() > 1 && parts[0] != Mnemonic::CountDown);
+    // Those that begin with a pseudo-instruction need a loop, and have a test of their own.
+    let sequences = || superinstructions().filter(|parts| parts.len() > 1 && parts[0].words() > 0);
     for device in Device::VERIFIED {
         let mut random = Rng::with_seed(2);
         for parts in sequences() {
@@ -155,6 +154,48 @@ fn a_polling_loop_is_skipped_between_interrupts_and_does_the_same() {
         );
         let skipped = chip.fast_core_stats().idle_skipped.0;
         assert!(skipped > SPAN / 10 * 9, "{skipped} cycles were skipped");
+    }
+}
+
+#[test]
+fn skipped_loops_show_observers_every_iteration() {
+    const SPAN: u64 = 50_000;
+    // Timer 0 overflows every 256 * 8 cycles.
+    let set_up = [store(0x45, 2), store(0x6E, 1)];
+    let loops: [&[u16]; 5] = [
+        // `cpi r16, 0` and back, which reads nothing.
+        &[0x3000, 0xCFFE],
+        // `in r16, GPIOR0`, `sbrs r16, 7`, and back.
+        &[0xB30E, 0xFF07, 0xCFFD],
+        // The same with a skip that is taken: `sbrc r16, 7` over a NOP.
+        &[0xB30E, 0xFD07, NOP, 0xCFFC],
+        // A call of a function that switches interrupts off and on.
+        &[0xD001, 0xCFFE, 0x94F8, SEI, RET],
+        // A delay of `dec r24`, between reads of TCNT0.
+        &[0x958A, brne_back(1), 0xB506, 0xCFFC],
+    ];
+    for (device, code) in Device::VERIFIED
+        .into_iter()
+        .flat_map(|device| loops.map(|code| (device, code)))
+    {
+        let mut pair = CorePair::new(
+            device,
+            set_up.as_flattened(),
+            &[&[SEI], code, &[NOP, SPIN]].concat(),
+        );
+        for chip in &mut pair.chips {
+            chip.restore(&pair.start);
+            chip.set_pc(2 * FIRST_FREE_WORD as u32);
+        }
+        pair.run_and_compare(SPAN, Some(TraceLevel::Instructions), &|| {
+            format!("{code:x?} on the {}", device.name)
+        });
+        let fast = &pair.chips[0].fast;
+        let skipped = fast.stats.idle_skipped.0 + fast.coverage.delay_cycles.cast_unsigned();
+        assert!(
+            skipped > SPAN / 2,
+            "{skipped} cycles of {code:x?} were skipped"
+        );
     }
 }
 

@@ -17,32 +17,69 @@ use crate::time::{Frequency, Instant, Span};
 
 pub(super) const FIRST_FREE_WORD: usize = 0x100;
 
-struct Recorder(TraceLevel, Vec<(Instant, Event)>);
+/// Lists events as they would be without any skipping.
+struct Recorder {
+    trace_level: TraceLevel,
+    /// Holds each event with its time and the I flag.
+    events: Vec<(Instant, Event, bool)>,
+    /// Gives where the events of a repeating iteration begin, and how often it runs.
+    repeating: (usize, u64),
+}
+
+impl Recorder {
+    /// Returns the events. Ranges that follow each other are joined, since the cores cut them differently.
+    fn joined(self) -> Vec<(Instant, Event, bool)> {
+        let mut joined: Vec<(Instant, Event, bool)> = Vec::new();
+        for (at, mut event, flag) in self.events {
+            if let (
+                Event::Executed { range, time },
+                Some((
+                    _,
+                    Event::Executed {
+                        range: before,
+                        time: earlier,
+                    },
+                    same,
+                )),
+            ) = (&mut event, joined.last())
+                && before.end == range.start
+                && *same == flag
+            {
+                (range.start, *time) = (before.start, *time + *earlier);
+                joined.pop();
+            }
+            joined.push((at, event, flag));
+        }
+        joined
+    }
+}
 
 impl Observer for Recorder {
     fn trace_level(&self) -> TraceLevel {
-        self.0
+        self.trace_level
     }
 
     fn observe(&mut self, event: &Event, core: CoreView<'_>) -> Result<(), FaultKind> {
-        let mut event = event.clone();
-        // Ranges that follow each other are joined, since the cores cut them differently.
-        if let (
-            Event::Executed { range, time },
-            Some((
-                _,
-                Event::Executed {
-                    range: before,
-                    time: earlier,
-                },
-            )),
-        ) = (&mut event, self.1.last())
-            && before.end == range.start
-        {
-            (range.start, *time) = (before.start, *time + *earlier);
-            self.1.pop();
+        match *event {
+            Event::Repeating { times } => self.repeating = (self.events.len(), times),
+            Event::Repeated { time } => {
+                let (first, times) = self.repeating;
+                let iteration = self.events[first..].to_vec();
+                for turn in 1..times {
+                    let later = Span(time.0 / (times - 1) * turn);
+                    self.events.extend(
+                        iteration
+                            .iter()
+                            .map(|(at, event, flag)| (*at + later, event.clone(), *flag)),
+                    );
+                }
+            }
+            _ => {
+                let flag =
+                    self.trace_level == TraceLevel::Instructions && core.interrupts_enabled();
+                self.events.push((core.now(), event.clone(), flag));
+            }
         }
-        self.1.push((core.now(), event));
         Ok(())
     }
 }
@@ -145,9 +182,13 @@ impl CorePair {
     ) -> u64 {
         let began = self.chips[0].now();
         let [fast, reference] = self.chips.each_mut().map(|chip| {
-            let mut recorder = trace_level.map(|trace_level| Recorder(trace_level, Vec::new()));
+            let mut recorder = trace_level.map(|trace_level| Recorder {
+                trace_level,
+                events: Vec::new(),
+                repeating: (0, 0),
+            });
             let outputs = run_to(chip, began + Span(span), recorder.as_mut());
-            let events = recorder.map(|recorder| recorder.1);
+            let events = recorder.map(Recorder::joined);
             (
                 (
                     chip.now(),
@@ -187,7 +228,8 @@ fn data_space(chip: &Chip) -> &[Cell<u8>] {
     for address in IO_REGISTERS.filter(|&address| io_map.reading(address) == ReadKind::Counter) {
         core.set(
             address,
-            chip.machine.read_without_event(address, ReadKind::Counter),
+            chip.machine
+                .with(|peripherals, core| peripherals.poll_counter(core, address).0),
         );
     }
     &core.memory()[..=chip.device.ram_end.into()]

@@ -39,6 +39,14 @@ pub(super) struct Counter {
     channel_count: usize,
 }
 
+/// Describes a counter after some ticks, with the flags that they have set.
+#[derive(Clone, Copy)]
+pub(super) struct Leap {
+    pub ticks: u64,
+    pub flags: u8,
+    pub counter: Counter,
+}
+
 impl Counter {
     pub fn new(sixteen_bit: bool, channel_count: usize) -> Self {
         Self {
@@ -201,16 +209,22 @@ impl Counter {
         if self.blocked || (self.count == 0 && self.waveform.is_dual_slope()) {
             return 0;
         }
-        let compares = self.channels().iter().map(|channel| channel.compare);
-        match self.falling {
-            true => compares
-                .filter_map(|compare| self.count.checked_sub(compare))
-                .fold(self.count - 1, u16::min),
-            false => compares
-                .chain([self.top()])
-                .filter_map(|compare| compare.checked_sub(self.count))
-                .fold(self.max - self.count, u16::min),
-        }
+        // A value that the count has passed gives a distance that wraps, and so is too great to matter.
+        let distance = |to: u16| {
+            if self.falling {
+                self.count.wrapping_sub(to)
+            } else {
+                to.wrapping_sub(self.count)
+            }
+        };
+        let end = if self.falling {
+            self.count - 1
+        } else {
+            distance(self.max).min(distance(self.top()))
+        };
+        self.channels()
+            .iter()
+            .fold(end, |quiet, channel| quiet.min(distance(channel.compare)))
     }
 
     /// Returns what each quiet tick adds to the count's low byte, wrapping.
@@ -259,28 +273,38 @@ impl Counter {
         }
     }
 
-    /// Returns the number of ticks until one of `flags` is set or a pin changes, or `None` if that
-    /// never happens.
-    pub fn ticks_until_visible(&self, flags: u8) -> Option<u64> {
-        if flags == 0
+    /// Returns one bit for each channel whose output is high.
+    pub fn outputs(&self) -> u8 {
+        let [a, b, c] = self.all_channels.map(|channel| u8::from(channel.output));
+        a | b << 1 | c << 2
+    }
+
+    /// Runs a copy until one of `flags` is set or, with `edges`, an output changes. Returns `None` if
+    /// that never happens.
+    pub fn next_visible(&self, flags: u8, edges: bool) -> Option<Leap> {
+        let edges = edges
             && self
                 .channels()
                 .iter()
-                .all(|channel| channel.output_mode == 0)
-        {
+                .any(|channel| channel.output_mode != 0);
+        if flags == 0 && !edges {
             return None;
         }
-        let outputs = |counter: &Self| counter.all_channels.map(|channel| channel.output);
-        let mut future = *self;
-        let (mut ticks, mut periods) = (0, 0);
+        let mut leap = Leap {
+            ticks: 0,
+            flags: 0,
+            counter: *self,
+        };
+        let mut periods = 0;
         while periods <= PERIODS_TO_SETTLE {
-            let quiet = future.quiet_ticks();
-            future.skip_quiet_ticks(quiet);
-            ticks += u64::from(quiet) + 1;
-            if future.tick() & flags != 0 || outputs(&future) != outputs(self) {
-                return Some(ticks);
+            let quiet = leap.counter.quiet_ticks();
+            leap.counter.skip_quiet_ticks(quiet);
+            leap.ticks += u64::from(quiet) + 1;
+            leap.flags |= leap.counter.tick();
+            if leap.flags & flags != 0 || (edges && leap.counter.outputs() != self.outputs()) {
+                return Some(leap);
             }
-            periods += u32::from(future.count == 0);
+            periods += u32::from(leap.counter.count == 0);
         }
         None
     }
@@ -337,7 +361,7 @@ mod tests {
             let seen =
                 (1..300_000).find(|_| ticked.tick() & flags != 0 || pins(&ticked) != pins(&start));
             assert_eq!(
-                start.ticks_until_visible(flags),
+                start.next_visible(flags, true).map(|leap| leap.ticks),
                 seen,
                 "{flags:#x} from {start:?}"
             );

@@ -4,22 +4,25 @@
 //! counter is brought up to date only when it is looked at, or when a pin or an interrupt is due.
 
 mod counter;
+mod lookahead;
 mod prescaler;
 mod registers;
 mod waveform;
 
 use self::counter::{Counter, ICF};
+use self::lookahead::Lookahead;
 use self::prescaler::Source;
 use self::registers::Register;
 use self::waveform::{Top, Waveform};
 use super::adc::adate;
-use super::pads::{Function, Override};
-use super::{Io, Peripheral, Signal, Subscriptions};
+use super::outputs::Audience;
+use super::pads::{Function, Override, Pads};
+use super::{Io, Peripheral, Schedule, SharedState, Shortcut, Signal, Subscriptions};
 use crate::device::Device;
 use crate::device::spec::{AdcSpec, TimerSpec};
 use crate::peripherals::forecast::Ramp;
 use crate::peripherals::sleep::ClockDomain;
-use crate::pin::Pin;
+use crate::pin::{Pin, PinSet};
 use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Frequency, Instant, Span};
@@ -57,6 +60,16 @@ pub(super) struct Timer {
     /// Holds a level on its way through the noise canceler, and when it will have lasted long
     /// enough.
     filtering: Option<(Instant, bool)>,
+    /// Holds the pins that its compare outputs are connected to.
+    connected: PinSet,
+    /// Holds the pins of each set of the outputs A and B.
+    pins_of_outputs: [PinSet; 4],
+    /// Whether it leaves its pins as they are, because nobody needs their edges.
+    is_unseen: bool,
+    /// Leads to its next event.
+    events: Lookahead,
+    /// Leads to its next deadline, while edges come before that.
+    deadlines: Lookahead,
 }
 
 impl Timer {
@@ -84,6 +97,16 @@ impl Timer {
             updated: Instant::ZERO,
             temp: 0,
             filtering: None,
+            connected: PinSet::NONE,
+            pins_of_outputs: std::array::from_fn(|outputs| {
+                let each = spec.compare_pins.iter().enumerate();
+                each.filter(|(channel, _)| outputs >> channel & 1 != 0)
+                    .map(|(_, &pin)| pin)
+                    .collect()
+            }),
+            is_unseen: false,
+            events: Lookahead::default(),
+            deadlines: Lookahead::default(),
         }
     }
 
@@ -97,21 +120,66 @@ impl Timer {
     }
 
     fn update(&mut self, io: &mut Io<'_>) {
-        let ticks = self.ticks_at(io.now) - self.ticks_at(self.updated);
-        self.updated = io.now;
+        self.update_to(io, io.now);
+    }
+
+    #[inline]
+    fn update_to(&mut self, io: &mut Io<'_>, at: Instant) {
+        let ticks = self.ticks_at(at) - self.ticks_at(self.updated);
+        self.updated = at;
+        let outputs = self.counter.outputs();
         if ticks > 0
             && let Some(flags) = self.counter.advance_if_eventful(ticks)
         {
-            self.update_flags_and_pins(io, flags);
+            self.set_flags(io, flags);
+            if outputs != self.counter.outputs() {
+                self.update_pins(io);
+            }
         }
     }
 
-    /// Sets these flags, and puts the compare outputs on their pins.
-    fn update_flags_and_pins(&self, io: &mut Io<'_>, flags: u8) {
-        for (bit, vector) in self.vectors.into_iter().enumerate() {
-            if let (1, Some(vector)) = (flags >> bit & 1, vector) {
+    /// Runs the counter to the visible tick at which this event comes.
+    #[inline]
+    fn leap(&mut self, io: &mut Io<'_>) {
+        let (outputs, tick) = (self.counter.outputs(), self.ticks_at(io.now));
+        let Some(flags) = self.events.take(&mut self.counter, tick) else {
+            return self.update(io);
+        };
+        self.updated = io.now;
+        self.set_flags(io, flags);
+        let flipped = outputs ^ self.counter.outputs();
+        if flipped == 0 {
+            return;
+        }
+        let pins = self.pins_of_outputs[usize::from(flipped % 4)];
+        let external = io.shared.filter.external;
+        match flipped < 4
+            && pins.without(self.connected).is_empty()
+            && io
+                .shared
+                .pads
+                .try_flip_compare(pins, io.chip_time, external)
+        {
+            true => io.shared.report_pins(pins, io.chip_time),
+            false => self.update_pins(io),
+        }
+    }
+
+    #[inline(always)]
+    fn set_flags(&self, io: &mut Io<'_>, flags: u8) {
+        let mut rising = flags & !io.core.get(self.spec.tifr);
+        while rising != 0 {
+            if let Some(vector) = self.vectors[rising.trailing_zeros() as usize] {
                 io.set_flag(vector, true);
             }
+            rising &= rising - 1;
+        }
+    }
+
+    /// Puts the compare outputs on their pins.
+    fn update_pins(&self, io: &mut Io<'_>) {
+        if self.is_unseen {
+            return;
         }
         for (channel, &pin) in self.spec.compare_pins.iter().enumerate() {
             let function = if channel == 2 {
@@ -143,6 +211,10 @@ impl Timer {
         for (index, channel) in self.counter.channels_mut().iter_mut().enumerate() {
             channel.output_mode = a >> (6 - 2 * index) & 3;
         }
+        let pins = self.spec.compare_pins.iter().enumerate();
+        self.connected = pins
+            .filter_map(|(channel, &pin)| self.counter.pin_level(channel).map(|_| pin))
+            .collect();
         self.source = match self.spec.assr.is_some() {
             true => Source::own(b & 7, self.is_asynchronous(core).then_some(self.chip_clock)),
             false => Source::shared(b & 7),
@@ -224,24 +296,23 @@ impl Timer {
         if captures_rising == high && self.counter.waveform.top != Top::Capture {
             self.update(io);
             self.counter.capture = self.counter.count;
-            self.update_flags_and_pins(io, ICF);
+            self.set_flags(io, ICF);
+            self.forget_future();
         }
     }
 
-    fn next_visible_tick(&self, core: &Core) -> Instant {
-        if matches!(self.source, Source::Stopped | Source::Pin { .. }) {
-            return Instant::NEVER;
+    /// Returns the flags that an interrupt or the ADC listens to.
+    fn watched_flags(&self, core: &Core) -> u8 {
+        if core.is_set(self.adate) {
+            u8::MAX
+        } else {
+            core.get(self.spec.timsk)
         }
-        let watched_flags = match core.is_set(self.adate) {
-            true => u8::MAX,
-            false => core.get(self.spec.timsk),
-        };
-        self.counter
-            .ticks_until_visible(watched_flags)
-            .map_or(Instant::NEVER, |ticks| {
-                self.source
-                    .time_of(self.ticks_at(self.updated) + ticks, self.prescaler_origin)
-            })
+    }
+
+    fn forget_future(&mut self) {
+        self.events.clear();
+        self.deadlines.clear();
     }
 
     /// Returns whether it has a clock selected, but its prescaler is held in reset.
@@ -254,15 +325,23 @@ impl Peripheral for Timer {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
         for address in registers::addresses(self.spec) {
             match registers::decode(self.spec, address) {
-                Some((Register::Tccra, _)) => subscriptions.write_on_change(address),
-                Some((Register::Tccrb | Register::Tccrc, _)) => subscriptions.write(address),
-                Some(_) => subscriptions.counter(address),
+                Some((Register::Tccra | Register::Tccrb, _)) => {
+                    subscriptions.write_on_change(address)
+                }
+                Some((Register::Tccrc, _)) => subscriptions.write(address),
+                Some(_) => {
+                    subscriptions.counter(address);
+                    subscriptions.frequent(address);
+                }
                 None => {}
             }
         }
         subscriptions.counter(self.spec.tifr);
         subscriptions.single_bits(self.spec.tifr);
         subscriptions.write(self.spec.timsk);
+        subscriptions.frequent(self.spec.tifr);
+        subscriptions.frequent(self.spec.timsk);
+        subscriptions.outputs(self.spec.compare_pins.iter().copied().collect());
         subscriptions.write(self.spec.psr.address);
         if let Some(assr) = self.spec.assr {
             subscriptions.write(assr);
@@ -284,17 +363,39 @@ impl Peripheral for Timer {
             self.spec.compare_pins.len(),
         );
         (self.source, self.filtering) = (Source::Stopped, None);
+        (self.connected, self.is_unseen) = (PinSet::NONE, false);
+        self.forget_future();
         (self.prescaler_origin, self.updated, self.temp) = (io.now, io.now, 0);
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
+        let register = registers::decode(self.spec, address);
+        if let Some((_, true)) = register {
+            self.temp = value;
+            return;
+        }
         self.update(io);
-        match registers::decode(self.spec, address) {
-            Some((_, true)) => self.temp = value,
-            Some((register, false)) => self.write_own(io, address, register, value),
+        self.forget_future();
+        let before = (self.connected, self.counter.outputs());
+        match register {
+            Some((register, _)) => self.write_own(io, address, register, value),
             None => self.write_shared(io, address, value),
         }
-        self.update_flags_and_pins(io, 0);
+        if before != (self.connected, self.counter.outputs()) {
+            self.update_pins(io);
+        }
+    }
+
+    fn ignores_write(&self, address: u16, value: u8) -> bool {
+        match registers::decode(self.spec, address) {
+            Some((_, true)) => self.temp == value,
+            Some((Register::Ocr(channel), false)) => {
+                let mut counter = self.counter;
+                counter.write_compare(channel, u16::from_le_bytes([value, self.temp]));
+                counter == self.counter
+            }
+            _ => false,
+        }
     }
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
@@ -331,13 +432,27 @@ impl Peripheral for Timer {
         })
     }
 
+    fn makes_wave(&self) -> bool {
+        let is_running = !matches!(self.source, Source::Stopped | Source::Pin { .. });
+        is_running && !self.connected.is_empty() && self.counter.next_visible(0, true).is_some()
+    }
+
+    fn sensed_pins(&self, _: &Core, _: &Pads) -> PinSet {
+        let clock = self
+            .spec
+            .clock_pin
+            .filter(|_| matches!(self.source, Source::Pin { .. }));
+        clock.into_iter().chain(self.spec.capture_pin).collect()
+    }
+
     fn pin_changed(&mut self, io: &mut Io<'_>, pin: Pin, high: bool) {
         if !io.shared.sleep.keeps(ClockDomain::Io) || io.core.is_set(self.spec.power) {
             return;
         }
         if Some(pin) == self.spec.clock_pin && self.source == (Source::Pin { rising: high }) {
             let flags = self.counter.tick();
-            self.update_flags_and_pins(io, flags);
+            self.set_flags(io, flags);
+            self.update_pins(io);
         }
         if Some(pin) == self.spec.capture_pin && !self.captures_comparator(io.core) {
             self.capture_on(io, high);
@@ -354,16 +469,55 @@ impl Peripheral for Timer {
         }
     }
 
-    fn next_event(&self, core: &Core) -> Instant {
-        self.next_visible_tick(core)
-            .min(self.filtering.map_or(Instant::NEVER, |(at, _)| at))
+    fn schedule(&mut self, core: &Core, shared: &SharedState) -> Schedule {
+        let filtered = self.filtering.map_or(Instant::NEVER, |(at, _)| at);
+        let mut schedule = Schedule::at(filtered);
+        if self.is_unseen {
+            schedule.shortcut = Shortcut::Unseen;
+        }
+        if matches!(self.source, Source::Stopped | Source::Pin { .. }) {
+            return schedule;
+        }
+        let (flags, now) = (self.watched_flags(core), self.ticks_at(self.updated));
+        let next = |lookahead: &mut Lookahead, edges: bool| {
+            let tick = (flags != 0 || edges)
+                .then(|| lookahead.next_tick(&self.counter, now, (flags, edges)))
+                .flatten();
+            tick.map_or(filtered, |tick| {
+                self.source
+                    .time_of(tick, self.prescaler_origin)
+                    .min(filtered)
+            })
+        };
+        let edges = !self.is_unseen && !self.connected.is_empty();
+        schedule.event = next(&mut self.events, edges);
+        schedule.deadline = match edges && shared.audience(self.connected) != Audience::Urgent {
+            true => next(&mut self.deadlines, false),
+            false => schedule.event,
+        };
+        schedule
+    }
+
+    fn resume_edges(&mut self, io: &mut Io<'_>) {
+        // An edge at this very instant is left to an event, since PINx must not show it yet.
+        let before = (io.now - Span::CYCLE).max(self.updated);
+        self.update_to(io, before);
+        self.is_unseen = false;
+        self.update_pins(io);
+        io.shared.publish_pins(io.in_chip_time(before));
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
-        self.update(io);
+        if self.is_unseen {
+            self.resume_edges(io);
+        }
+        self.leap(io);
         if let Some((_, high)) = self.filtering.take_if(|(at, _)| *at <= io.now) {
             self.capture_filtered(io, high);
         }
+        self.is_unseen = !self.connected.is_empty()
+            && !matches!(self.source, Source::Pin { .. })
+            && io.shared.audience(self.connected) == Audience::None;
     }
 
     fn clock(&self, core: &Core) -> (ClockDomain, Bit) {

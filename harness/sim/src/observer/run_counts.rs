@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use avrig_sim::Image;
+use crate::isa::length;
 
 /// Execution counts, stored as differences: for each word, the ranges that began there less those
 /// that ended just before it.
@@ -10,9 +10,15 @@ use avrig_sim::Image;
 pub struct RunCounts(Vec<i64>);
 
 impl RunCounts {
-    /// Makes counts of zero for the whole of an image's flash.
-    pub fn new(image: &Image) -> Self {
-        Self(vec![0; image.flash().len().div_ceil(2)])
+    /// Makes counts of zero for the whole of a program.
+    pub fn new(flash: &[u8]) -> Self {
+        Self(vec![0; flash.len().div_ceil(2)])
+    }
+
+    /// Returns whether it counts nothing, as the default does.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Makes counts of zero for a worker that runs the same image.
@@ -20,13 +26,24 @@ impl RunCounts {
         Self(vec![0; self.0.len()])
     }
 
-    /// Counts one run of each instruction in a range of byte addresses.
+    /// Counts some runs of each instruction in a range of byte addresses.
     #[inline]
-    pub fn add(&mut self, range: &Range<u32>) {
-        for (address, change) in [(range.start, 1), (range.end, -1)] {
-            if let Some(count) = self.0.get_mut(address as usize / 2) {
-                *count += change;
-            }
+    pub fn add(&mut self, range: &Range<u32>, times: u64) {
+        self.leap(
+            range.end as usize / 2,
+            range.start as usize / 2,
+            times.cast_signed(),
+        );
+    }
+
+    /// Counts ranges that end just before one word address, and as many that begin at another.
+    #[inline(always)]
+    pub(crate) fn leap(&mut self, from: usize, to: usize, times: i64) {
+        if let Some(count) = self.0.get_mut(from) {
+            *count = count.wrapping_sub(times);
+        }
+        if let Some(count) = self.0.get_mut(to) {
+            *count = count.wrapping_add(times);
         }
     }
 
@@ -40,12 +57,13 @@ impl RunCounts {
 
     /// Returns how often the instruction at each word ran. The second word of an instruction counts
     /// 0.
-    pub fn counts(&self, image: &Image) -> Vec<u64> {
+    pub fn counts(&self, flash: &[u8]) -> Vec<u64> {
         let mut counts = self.0.clone();
         for word in 0..counts.len() {
+            let opcode = [0, 1].map(|byte| flash.get(2 * word + byte).copied().unwrap_or(0xFF));
             let (count, next) = (
                 counts[word],
-                word + image.instruction_at(2 * word as u32).0 as usize / 2,
+                word + length(u16::from_le_bytes(opcode)) as usize / 2,
             );
             counts
                 .get_mut(next)

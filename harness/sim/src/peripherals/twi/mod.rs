@@ -4,11 +4,14 @@
 //!
 //! simavr's sends a byte in 14 cycles at any bit rate, and never touches the pins.
 
-use super::pads::{Function, Override};
+mod whole_bytes;
+
+use self::whole_bytes::WholeByte;
+use super::pads::{Function, Override, Pads};
 use super::sleep::ClockDomain;
-use super::{Io, Peripheral, Subscriptions};
+use super::{Io, Peripheral, Schedule, SharedState, Shortcut, Subscriptions};
 use crate::device::spec::TwiSpec;
-use crate::pin::Pin;
+use crate::pin::{Pin, PinSet};
 use crate::raw::Core;
 use crate::register::Bit;
 use crate::time::{Instant, Span};
@@ -65,6 +68,8 @@ pub(super) struct Twi {
     transfer: Option<Transfer>,
     scl_released: bool,
     sda_released: bool,
+    /// Describes the byte in progress, if it began without its edges.
+    whole: Option<WholeByte>,
 }
 
 impl Twi {
@@ -75,7 +80,12 @@ impl Twi {
             transfer: None,
             scl_released: true,
             sda_released: true,
+            whole: None,
         }
+    }
+
+    fn lines(&self) -> PinSet {
+        PinSet::from(self.spec.scl).union(self.spec.sda.into())
     }
 
     /// Returns half a period of SCL. "Bit Rate Generator Unit": a period is 16 + 2 · TWBR · 4^TWPS
@@ -95,6 +105,7 @@ impl Twi {
     }
 
     fn release_bus(&mut self) {
+        self.whole = None;
         (
             self.next,
             self.transfer,
@@ -112,6 +123,7 @@ impl Twi {
         } else if io.core.any_set(self.spec.twcr, TWINT) || self.transfer.is_some() {
             return;
         } else {
+            io.shared.last_pin_work = io.chip_time;
             self.begin(io, was_waiting);
         }
         self.set_status(io.core, NO_INFO);
@@ -131,11 +143,16 @@ impl Twi {
                 (Action::Start, 2)
             }
         };
+        let due = io.now + Span::CYCLE;
         self.transfer = Some(Transfer {
             action,
             half,
-            due: Some(io.now + Span::CYCLE),
+            due: Some(due),
         });
+        self.whole = match action {
+            Action::Byte(next) => self.plan_whole_byte(io, next, due),
+            _ => None,
+        };
     }
 
     fn step(&mut self, io: &mut Io<'_>, Transfer { action, half, .. }: Transfer) {
@@ -221,9 +238,11 @@ impl Twi {
 
 impl Peripheral for Twi {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
-        for address in [self.spec.twsr, self.spec.twdr, self.spec.twcr] {
+        for address in [self.spec.twbr, self.spec.twsr, self.spec.twcr] {
             subscriptions.write(address);
         }
+        subscriptions.read_write(self.spec.twdr);
+        subscriptions.outputs(self.lines());
         subscriptions.pin(self.spec.scl);
         subscriptions.pin(self.spec.sda);
     }
@@ -251,9 +270,19 @@ impl Peripheral for Twi {
                     io.core.set(self.spec.twdr, value);
                 }
             }
+            _ if address == self.spec.twbr => io.core.set(address, value),
             _ => self.write_control(io, value),
         }
         self.update_pins(io);
+    }
+
+    fn sensed_pins(&self, _: &Core, _: &Pads) -> PinSet {
+        let is_stalled = self.transfer.is_some_and(|transfer| transfer.due.is_none());
+        if is_stalled {
+            self.lines()
+        } else {
+            PinSet::NONE
+        }
     }
 
     fn pin_changed(&mut self, io: &mut Io<'_>, _: Pin, _: bool) {
@@ -265,16 +294,29 @@ impl Peripheral for Twi {
                 due: Some(io.now + self.half_period(io.core)),
                 ..transfer
             });
+            io.shared.sensing_changed = true;
         }
     }
 
-    fn next_event(&self, _: &Core) -> Instant {
-        self.transfer
-            .and_then(|transfer| transfer.due)
-            .unwrap_or(Instant::NEVER)
+    fn schedule(&mut self, _: &Core, _: &SharedState) -> Schedule {
+        match (self.whole.and_then(WholeByte::ends), self.transfer) {
+            (Some(ends), _) => Schedule {
+                shortcut: Shortcut::ByteWise,
+                ..Schedule::at(ends)
+            },
+            (None, Some(Transfer { due: Some(due), .. })) => Schedule::at(due),
+            _ => Schedule::at(Instant::NEVER),
+        }
+    }
+
+    fn resume_edges(&mut self, io: &mut Io<'_>) {
+        if let Some(whole) = &mut self.whole {
+            whole.replay_until(io.now);
+        }
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
+        self.skip_to_last_edge(io);
         let Some(transfer) = self.transfer else {
             return;
         };
@@ -283,6 +325,7 @@ impl Peripheral for Twi {
                 due: None,
                 ..transfer
             });
+            io.shared.sensing_changed = true;
             return;
         }
         self.transfer = Some(Transfer {
@@ -292,6 +335,7 @@ impl Peripheral for Twi {
         });
         self.step(io, transfer);
         self.update_pins(io);
+        self.assume_answer(io, transfer.half);
     }
 
     fn clock(&self, _: &Core) -> (ClockDomain, Bit) {

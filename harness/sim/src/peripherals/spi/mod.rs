@@ -3,16 +3,21 @@
 //!
 //! simavr's moves whole bytes past the pins, and has no write collision.
 
-use super::pads::{Function, Override};
+use super::outputs::Audience;
+mod whole_bytes;
+
+use self::whole_bytes::WholeBytes;
+use super::pads::{Function, Override, Pads};
 use super::sleep::ClockDomain;
-use super::{Io, Peripheral, Subscriptions};
+use super::{Io, Peripheral, Schedule, SharedState, Shortcut, StreamAccess, Subscriptions};
 use crate::device::spec::SpiSpec;
-use crate::pin::{Level, Pin};
-use crate::raw::Core;
+use crate::pin::{Level, Pin, PinSet};
+use crate::raw::{Core, Memory};
 use crate::register::Bit;
 use crate::time::{Instant, Span};
 
 // These are bits of SPCR.
+const SPIE: u8 = 1 << 7;
 const SPE: u8 = 1 << 6;
 const DORD: u8 = 1 << 5;
 const MSTR: u8 = 1 << 4;
@@ -38,6 +43,10 @@ pub(super) struct Spi {
     next_edge: Instant,
     /// Holds the flags that SPSR had when it was read, which the next access to SPDR clears.
     flags_seen: u8,
+    /// Holds SCK and MOSI.
+    outputs: PinSet,
+    /// Is set while it moves bytes without their edges.
+    whole: Option<WholeBytes>,
 }
 
 impl Spi {
@@ -50,6 +59,8 @@ impl Spi {
             edges: 0,
             next_edge: Instant::NEVER,
             flags_seen: 0,
+            outputs: PinSet::from(spec.sck).union(spec.mosi.into()),
+            whole: None,
         }
     }
 
@@ -90,6 +101,32 @@ impl Spi {
             self.abandon_byte();
             io.set_flag(self.spec.vector, true);
         }
+    }
+
+    /// Takes a byte to send. A master starts its clock as the writing cycle ends.
+    fn write_data(&mut self, io: &mut Io<'_>, value: u8) {
+        let control = io.core.get(self.spec.spcr);
+        let is_master = control & (SPE | MSTR) == SPE | MSTR;
+        if is_master {
+            io.shared.last_pin_work = io.chip_time;
+        }
+        if is_master && self.try_whole_byte(io, value) {
+            return;
+        }
+        self.show_pins(io);
+        self.shift = value;
+        if control & CPHA == 0 {
+            self.present_next_bit(io.core);
+        }
+        if is_master {
+            self.next_edge = io.now + Span::CYCLE + self.half_period(io.core);
+        }
+    }
+
+    /// Returns whether the core must stop for its events. Without its interrupt, the end of a byte shows
+    /// only to a read of SPSR or SPDR.
+    fn is_urgent(&self, core: &Core, shared: &SharedState) -> bool {
+        core.any_set(self.spec.spcr, SPIE) || shared.audience(self.outputs) == Audience::Urgent
     }
 
     fn abandon_byte(&mut self) {
@@ -148,18 +185,25 @@ impl Spi {
 impl Peripheral for Spi {
     fn subscribe(&self, subscriptions: &mut Subscriptions) {
         subscriptions.write(self.spec.spcr);
-        subscriptions.read_write(self.spec.spsr);
+        subscriptions.status(self.spec.spsr);
         subscriptions.read_write(self.spec.spdr);
+        subscriptions.frequent(self.spec.spdr);
+        subscriptions.streams(self.spec.spdr);
+        subscriptions.streams(self.spec.spsr);
+        subscriptions.outputs(self.outputs);
+        subscriptions.steering_pin(self.spec.ss);
         subscriptions.pin(self.spec.ss);
         subscriptions.pin(self.spec.sck);
     }
 
     fn reset(&mut self, _: &mut Io<'_>) {
         (self.shift, self.received, self.sending, self.flags_seen) = (0, 0, false, 0);
+        self.whole = None;
         self.abandon_byte();
     }
 
     fn write(&mut self, io: &mut Io<'_>, address: u16, value: u8) {
+        self.catch_up(io);
         match address {
             _ if address == self.spec.spcr => {
                 if (io.core.get(self.spec.spcr) ^ value) & (SPE | MSTR) != 0 {
@@ -176,20 +220,16 @@ impl Peripheral for Spi {
                 if self.edges > 0 || self.next_edge != Instant::NEVER {
                     return io.core.set_bits(self.spec.spsr, WCOL, true);
                 }
-                self.shift = value;
-                if !io.core.any_set(self.spec.spcr, CPHA) {
-                    self.present_next_bit(io.core);
-                }
-                if io.core.any_set(self.spec.spcr, SPE) && io.core.any_set(self.spec.spcr, MSTR) {
-                    // The clock starts as the writing cycle ends.
-                    self.next_edge = io.now + Span::CYCLE + self.half_period(io.core);
-                }
+                self.write_data(io, value);
             }
         }
-        self.update_pins(io);
+        if self.whole.is_none() {
+            self.update_pins(io);
+        }
     }
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
+        self.catch_up(io);
         if address == self.spec.spsr {
             self.flags_seen = io.core.get(self.spec.spsr);
             return self.flags_seen;
@@ -198,12 +238,32 @@ impl Peripheral for Spi {
         self.received
     }
 
+    fn sensed_pins(&self, core: &Core, pads: &Pads) -> PinSet {
+        let SpiSpec {
+            ss,
+            sck,
+            mosi,
+            miso,
+            ..
+        } = *self.spec;
+        let pins: &[Pin] = match core.get(self.spec.spcr) & (SPE | MSTR) {
+            0 | MSTR => &[],
+            SPE => &[ss, sck, mosi],
+            _ if pads.is_output(ss) => &[miso],
+            _ => &[ss, sck, miso],
+        };
+        pins.iter().copied().collect()
+    }
+
     fn pin_changed(&mut self, io: &mut Io<'_>, pin: Pin, high: bool) {
         if !io.core.any_set(self.spec.spcr, SPE) || io.core.is_set(self.spec.power) {
             return;
         }
         if io.core.any_set(self.spec.spcr, MSTR) {
-            self.check_ss(io);
+            // An SS that has only just become an input may still show the chip's own low.
+            if pin == self.spec.ss || io.chip_time != io.shared.steered_at {
+                self.check_ss(io);
+            }
         } else if io.shared.pads.is_high(self.spec.ss) {
             self.abandon_byte();
         } else if pin == self.spec.sck
@@ -214,11 +274,39 @@ impl Peripheral for Spi {
         self.update_pins(io);
     }
 
-    fn next_event(&self, _: &Core) -> Instant {
-        self.next_edge
+    fn schedule(&mut self, core: &Core, shared: &SharedState) -> Schedule {
+        if let Some(whole) = &self.whole {
+            return whole.schedule();
+        }
+        let deadline = if self.is_urgent(core, shared) {
+            self.next_edge
+        } else {
+            Instant::NEVER
+        };
+        Schedule {
+            event: self.next_edge,
+            deadline,
+            shortcut: Shortcut::None,
+        }
+    }
+
+    fn stream(
+        &mut self,
+        memory: &Memory,
+        shared: &mut SharedState,
+        access: &mut StreamAccess<'_>,
+    ) -> Option<u8> {
+        self.stream_access(memory, shared, access)
+    }
+
+    fn resume_edges(&mut self, io: &mut Io<'_>) {
+        self.show_pins(io);
     }
 
     fn run_event(&mut self, io: &mut Io<'_>) {
+        if self.whole.is_some() {
+            return self.catch_up(io);
+        }
         self.next_edge = io.now + self.half_period(io.core);
         self.clock_edge(io);
         self.update_pins(io);

@@ -1,0 +1,283 @@
+//! Writes random firmware that keeps the pins and buses busy, and folds all that it reads into r2.
+//!
+//! The addresses are those of the datasheets, and the same on the ATmega328P and the ATmega2560.
+
+use fastrand::Rng;
+
+const PINB: u16 = 0x23;
+const DDRB: u16 = 0x24;
+const SPCR: u16 = 0x4C;
+const SPSR: u16 = 0x4D;
+const SPDR: u16 = 0x4E;
+const TWBR: u16 = 0xB8;
+const TWSR: u16 = 0xB9;
+const TWDR: u16 = 0xBB;
+const TWCR: u16 = 0xBC;
+const UCSR0A: u16 = 0xC0;
+const UDR0: u16 = 0xC6;
+/// Each timer's TCCRnA, OCRnA, OCRnB and TIMSKn.
+const TIMERS: [[u16; 4]; 3] = [
+    [0x44, 0x47, 0x48, 0x6E],
+    [0x80, 0x88, 0x8A, 0x6F],
+    [0xB0, 0xB3, 0xB4, 0x70],
+];
+/// TIFR0 to TIFR2, PCIFR, EIFR, TCNT0, SPSR, SPDR, ACSR, ADCL, ADCH, ICR1L, TWSR, TWDR, TWCR and UCSR0A.
+const TELLING: [u16; 16] = [
+    0x35, 0x36, 0x37, 0x3B, 0x3C, 0x46, SPSR, SPDR, 0x50, 0x78, 0x79, 0x86, TWSR, TWDR, TWCR,
+    UCSR0A,
+];
+/// EIMSK, ACSR, PRR, EICRA, PCMSK0 to PCMSK2, ADCSRA, ADCSRB and ADMUX, with the bits to set at random.
+/// The last of EIMSK's and of PRR's would stop the program.
+const SETTINGS: [(u16, u8); 10] = [
+    (0x3D, 0x02),
+    (0x50, 0xD7),
+    (0x64, 0x68),
+    (0x69, 0x0F),
+    (0x6B, 0xFF),
+    (0x6C, 0x3F),
+    (0x6D, 0xFF),
+    (0x7A, 0xD3),
+    (0x7B, 0x40),
+    (0x7C, 0x47),
+];
+
+const NOP: u16 = 0;
+const SEI: u16 = 0x9478;
+const CLI: u16 = 0x94F8;
+const RET: u16 = 0x9508;
+const RETI: u16 = 0x9518;
+const JMP: u16 = 0x940C;
+const CALL: u16 = 0x940E;
+const SWAP_R2: u16 = 0x9422;
+/// The word addresses of the one interrupt handler, and of a function that reads PINB into r17.
+const HANDLER: u16 = 0x80;
+const READ_PINB: u16 = HANDLER + 3;
+
+/// Collects the words of a program.
+struct Traffic<'a> {
+    words: Vec<u16>,
+    random: &'a mut Rng,
+    /// The PINx of each port.
+    ports: &'a [u16],
+    /// The bits of port B that the SPI needs as outputs.
+    spi_outputs: u8,
+}
+
+/// Returns the flash of a program that does `actions` random things in a loop.
+pub(super) fn program(is_mega: bool, actions: usize, random: &mut Rng) -> Vec<u8> {
+    let mut words = [JMP, HANDLER].repeat(0x40);
+    // The handler swaps r2 and reads PINB into r3.
+    words.extend([SWAP_R2, 0xB033, RETI, 0xB113, RET]);
+    let start = words.len() as u16;
+    words[1] = start;
+    let (ports, spi_outputs): (&[u16], _) = match is_mega {
+        true => (&[0x23, 0x29, 0x2C, 0x32, 0x100, 0x109], 0x07),
+        false => (&[0x23, 0x26, 0x29], 0x2C),
+    };
+    let mut traffic = Traffic {
+        words,
+        random,
+        ports,
+        spi_outputs,
+    };
+    for &port in ports {
+        let outputs = traffic.random.u8(..) | traffic.random.u8(..);
+        traffic.write(port + 1, outputs);
+    }
+    (0..actions).for_each(|_| traffic.act());
+    traffic.words.extend([JMP, start]);
+    traffic
+        .words
+        .iter()
+        .flat_map(|word| word.to_le_bytes())
+        .collect()
+}
+
+impl Traffic<'_> {
+    fn load_r16(&mut self, value: u8) {
+        self.words
+            .push(0xE000 | u16::from(value >> 4) << 8 | u16::from(value & 15));
+    }
+
+    /// Moves a byte between r16 and a register, with IN or OUT or with LDS or STS.
+    fn access(&mut self, address: u16, is_store: bool) {
+        let (io, store) = (address - 0x20, u16::from(is_store));
+        match io < 0x40 && self.random.u8(..4) > 0 {
+            true => self
+                .words
+                .push(0xB100 | store << 11 | (io & 0x30) << 5 | io & 15),
+            false => self.words.extend([0x9100 | store << 9, address]),
+        }
+    }
+
+    fn write(&mut self, address: u16, value: u8) {
+        self.load_r16(value);
+        self.access(address, true);
+    }
+
+    fn write_any(&mut self, address: u16, bits: u8) {
+        let value = self.random.u8(..) & bits;
+        self.write(address, value);
+    }
+
+    fn read(&mut self, address: u16) {
+        self.access(address, false);
+        // This adds r16 to r2, and swaps that.
+        self.words.extend([0x0E20, SWAP_R2]);
+    }
+
+    /// Goes back to `head` unless a bit of r16 has this value.
+    fn repeat_until(&mut self, head: usize, bit: u16, is_set: bool) {
+        self.words.push(0xFD00 | u16::from(is_set) << 9 | bit);
+        self.words
+            .push(0xC000 | head.wrapping_sub(self.words.len() + 1) as u16 & 0xFFF);
+    }
+
+    /// Waits for a bit, in a loop that now and then calls a function.
+    fn await_bit(&mut self, address: u16, bit: u16, is_set: bool) {
+        let head = self.words.len();
+        if self.random.u8(..6) == 0 {
+            self.words.extend([CLI, CALL, READ_PINB, SEI, NOP]);
+        }
+        self.access(address, false);
+        self.repeat_until(head, bit, is_set);
+    }
+
+    fn port(&mut self) -> u16 {
+        self.ports[self.random.usize(..self.ports.len())]
+    }
+
+    /// Does something brief, which may land in the middle of a byte or a pulse.
+    fn interlude(&mut self) {
+        let (port, bit) = (self.port(), self.random.u16(..8));
+        match self.random.u8(..12) {
+            0..3 => (0..self.random.u8(1..20)).for_each(|_| self.words.push(NOP)),
+            3..6 => self.read(port),
+            6 => {
+                let address = TELLING[self.random.usize(..TELLING.len())];
+                self.read(address);
+            }
+            // These are SBI and CBI on PORTx, and SBI on PINx.
+            7..10 if port < 0x40 => {
+                let (opcode, register) =
+                    [(0x9A00, 2), (0x9800, 2), (0x9A00, 0)][self.random.usize(..3)];
+                self.words
+                    .push(opcode | (port + register - 0x20) << 3 | bit);
+            }
+            7..11 => self.write_any(port + 2, 0xFF),
+            _ => {
+                // This counts r16 down.
+                let turns = self.random.u8(..);
+                self.load_r16(turns);
+                self.words.extend([0x950A, 0xF7F1]);
+            }
+        }
+    }
+
+    fn sometimes(&mut self) {
+        while self.random.u8(..3) == 0 {
+            self.interlude();
+        }
+    }
+
+    fn act(&mut self) {
+        match self.random.u8(..16) {
+            0..3 => self.spi(),
+            3..5 => self.i2c(),
+            5..7 => self.serial(),
+            7..10 => self.timer(),
+            10 => {
+                let (address, bits) = SETTINGS[self.random.usize(..SETTINGS.len())];
+                self.write_any(address, bits);
+                self.sometimes();
+                if self.random.u8(..4) > 0 {
+                    self.write(address, 0);
+                }
+            }
+            11 => {
+                let (port, outputs) = (self.port(), self.random.u8(..) | self.random.u8(..));
+                self.write(port + 1, outputs);
+            }
+            12 => self.words.push([SEI, CLI][self.random.usize(..2)]),
+            _ => (0..8).for_each(|_| self.interlude()),
+        }
+    }
+
+    fn spi(&mut self) {
+        let modes = [0, 0, 0x0C, self.random.u8(..) & 0xAF];
+        let control = 0x50 | modes[self.random.usize(..4)];
+        let outputs = self.random.u8(..) | self.spi_outputs;
+        self.write(DDRB, outputs);
+        self.write(SPCR, control);
+        self.write_any(SPSR, 1);
+        for _ in 0..self.random.u8(1..8) {
+            self.write_any(SPDR, 0xFF);
+            self.sometimes();
+            if control & 0x80 == 0 && self.random.u8(..6) > 0 {
+                // An interlude may have cleared the flag, so a byte is sent again if none is under way.
+                self.write_any(SPDR, 0xFF);
+                self.await_bit(SPSR, 7, true);
+            }
+            if self.random.bool() {
+                self.read([SPDR, PINB][self.words.len() % 2]);
+            }
+        }
+        if self.random.u8(..4) == 0 {
+            self.write(SPCR, 0);
+        }
+    }
+
+    fn i2c(&mut self) {
+        self.write_any(TWBR, 0x0F);
+        let address = [0x78, 0x78, 0x78, 0x79, 0x4E, 0x20][self.random.usize(..6)];
+        // Commands that switch a screen on, and the start of its data.
+        let opening: &[u8] = [&[0x00, 0x8D, 0x14, 0xAF][..], &[0x40]][self.random.usize(..2)];
+        let data = [self.random.u8(..), self.random.u8(..)];
+        self.write(TWCR, 0xA4);
+        self.await_bit(TWCR, 7, true);
+        for &byte in [&[address], opening, &data].concat().iter() {
+            self.write(TWDR, byte);
+            self.write(TWCR, 0x84);
+            self.sometimes();
+            self.await_bit(TWCR, 7, true);
+            self.read(TWSR);
+            if address & 1 != 0 && byte != address {
+                break;
+            }
+        }
+        self.write(TWCR, 0x94);
+        self.await_bit(TWCR, 4, false);
+    }
+
+    fn serial(&mut self) {
+        self.write_any(UCSR0A + 4, 0x03);
+        self.write_any(UCSR0A, 0x42);
+        self.write(UCSR0A + 1, 0x08);
+        for _ in 0..self.random.u8(1..5) {
+            self.await_bit(UCSR0A, 5, true);
+            self.write_any(UDR0, 0xFF);
+            self.sometimes();
+        }
+        if self.random.u8(..4) == 0 {
+            self.write(UCSR0A + 1, 0);
+        }
+    }
+
+    fn timer(&mut self) {
+        let [control, a, b, mask] = TIMERS[self.random.usize(..3)];
+        if self.random.bool() {
+            self.write_any(control, 0xFF);
+            let clock = [0, 1, 1, 1, 2, 9, 7][self.random.usize(..7)];
+            self.write(control + 1, clock);
+            let interrupts = if clock < 8 && self.random.u8(..3) == 0 {
+                7
+            } else {
+                0
+            };
+            self.write_any(mask, interrupts);
+        }
+        self.write_any(a, 0xFF);
+        self.sometimes();
+        self.write_any(b, 0xFF);
+    }
+}

@@ -1,0 +1,413 @@
+//! Moves a bench through time: runs the chip, and lets the board follow it one instant at a time.
+//!
+//! The chip runs on past edges that nothing can answer, and the board takes them from its queue
+//! afterwards. On simavr's core and under a debugger it stops at every edge of every pin, and is told
+//! every level. That plain path is the reference for all short cuts.
+
+use avrig_parts::history::Moment;
+use avrig_parts::nets::Terminal;
+use avrig_parts::{Coupling, SerialBus};
+use avrig_sim::{Engine, Fault, Instant, Level, Output, OutputFilter, Pin, PinSet, ResetCause};
+
+use super::{Bench, BoardState, Interest, SerialLog, StepLimits};
+
+/// The most instants that one step takes, so that its caller can let go of old history.
+const MAX_INSTANTS: u32 = 256;
+
+/// Describes what happened at one instant.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Happened {
+    /// The pins whose signals changed.
+    pins: PinSet,
+    /// The pins that the chip drove anew.
+    driven: PinSet,
+    has_byte: bool,
+    has_serial: bool,
+    /// Whether there was an output that every caller must see.
+    has_other: bool,
+}
+
+impl Bench {
+    /// Runs some way towards `limit`. History before `keep_from` may be dropped.
+    ///
+    /// It ends at a reset and at the firmware's exit. Give no input before the limit is reached,
+    /// since the chip may have run on.
+    pub fn step(&mut self, limit: Instant, keep_from: Instant) -> Result<(), Fault> {
+        self.step_until(&StepLimits::new(limit, keep_from))
+    }
+
+    /// Runs to the next event of interest or to the limit, or stops short of both.
+    pub fn step_until(&mut self, limits: &StepLimits) -> Result<(), Fault> {
+        self.board.keep_from = limits.keep_from;
+        self.board.keep_pins_from = (limits.lagging_pins, limits.keep_pins_from);
+        // What only the waveforms need must not decide where a step ends.
+        let (named, wanted) = (self.named_pins(), limits.ends_at);
+        let mut instants = 0;
+        loop {
+            if self.chip.next_output().is_none() {
+                self.run_ahead(limits);
+            }
+            if !wanted.parts && self.chip.has_several_outputs() {
+                instants += self.follow_quietly(limits, named);
+            }
+            let (wake, next_output) = (self.parts.next_wake(), self.chip.next_output());
+            let mut next = limits
+                .limit
+                .min(wake)
+                .min(next_output.unwrap_or(Instant::NEVER))
+                .max(self.now);
+            // A fault is returned only once the outputs that came before it have been judged.
+            let mut is_over = false;
+            if let Some(fault) = self.chip.fault() {
+                if fault.at <= self.now {
+                    return Err(fault.clone());
+                }
+                (is_over, next) = (fault.at <= next, next.min(fault.at));
+            }
+            self.board.now = next;
+            if let Some(recording) = &mut self.recorders.recording {
+                recording.catch_up(&self.board.parts, next);
+            }
+            if let Some(at) = self.instruments.reached_at.take_if(|at| *at <= next) {
+                self.board.variables.begin(at, limits.keep_from);
+            }
+            let happened = self.take_outputs(next);
+            let has_acted = happened.driven.intersects(named)
+                || happened.has_byte
+                || happened.has_serial
+                || happened.has_other;
+            if has_acted {
+                self.board.last_output = self.last_output.max(next);
+            }
+            let is_event = has_acted || wake <= next;
+            instants += u32::from(is_event);
+            is_over |= next >= limits.limit
+                || happened.has_other
+                || happened.pins.intersection(named).intersects(wanted.pins)
+                || (wanted.parts && is_event)
+                || (wanted.serial && happened.has_serial);
+            if is_over || instants >= MAX_INSTANTS {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Takes the queued outputs that end no step and reach only parts that cannot answer. Returns how many
+    /// it took. The loop of [`Self::step_until`] would do the same, more slowly.
+    #[inline(never)]
+    fn follow_quietly(&mut self, limits: &StepLimits, named: PinSet) -> u32 {
+        let is_recorded = self.recorders.waveforms.is_some() || self.recorders.recording.is_some();
+        if is_recorded || self.instruments.reached_at.is_some() || self.chip.fault().is_some() {
+            return 0;
+        }
+        let (board, coupling, keep_from) = (&mut self.board, &self.coupling, limits.keep_from);
+        let excluded = board
+            .filter
+            .external
+            .union(coupling.answered)
+            .union(limits.ends_at.pins);
+        let mut count = 0;
+        self.chip.take_outputs_while(|now, output| {
+            if now <= board.now || now >= limits.limit.min(board.parts.next_wake()) {
+                return false;
+            }
+            let moment = Moment { now, keep_from };
+            match *output {
+                Output::Pins(drives) => {
+                    let Some(changed) = board.nets.try_set_unshared(drives, excluded) else {
+                        return false;
+                    };
+                    if changed.intersects(board.recorded) {
+                        board.record_levels(changed, moment);
+                    }
+                    board
+                        .parts
+                        .react_to_pins(changed.intersection(named), &mut board.nets, moment);
+                }
+                Output::Shifted {
+                    clock, data, byte, ..
+                } if !excluded.contains(clock) => {
+                    board.shift_in(coupling, [data, clock], byte, false);
+                    board
+                        .parts
+                        .react_to_pins(PinSet::NONE, &mut board.nets, moment);
+                }
+                _ => return false,
+            }
+            if !board.nets.is_settled() || board.parts.next_wake() <= now {
+                board.settle_junctions(moment);
+            }
+            (board.now, count) = (now, count + 1);
+            true
+        });
+        board.parts.refresh_next_wake();
+        count
+    }
+
+    /// Returns the pins that a part or a check knows of.
+    #[inline]
+    fn named_pins(&self) -> PinSet {
+        self.recorded
+            .union(self.coupling.watched)
+            .union(self.nets.shared_pins())
+    }
+
+    /// Runs the chip as far as it may go before the board has followed.
+    fn run_ahead(&mut self, limits: &StepLimits) {
+        // Instruments must not measure what lies beyond a failure.
+        let (holds, limit) = match self.instruments.measures() || self.is_plain() {
+            true => (limits.holds_chip_at.union(limits.ends_at), limits.limit),
+            false => (limits.holds_chip_at, limits.chip_limit),
+        };
+        self.update_filter(holds);
+        let wake = match holds.parts || self.is_plain() {
+            true => self.parts.next_wake(),
+            false => self.parts.next_answer(&self.coupling),
+        };
+        for bus in self
+            .coupling
+            .buses
+            .iter()
+            .filter(|bus| bus.kind == SerialBus::I2c)
+        {
+            self.chip.set_bus_promise(self.board.parts.promise(bus));
+        }
+        self.run_chip(limit.min(wake).max(self.now));
+    }
+
+    /// Returns whether the bench takes no short cut.
+    fn is_plain(&self) -> bool {
+        self.engine == Engine::Simavr
+            || self.recorders.debugger.is_some()
+            || !self.image.device().can_be_saved()
+    }
+
+    /// Tells the chip what the board now needs of it, and that it must stop for these events.
+    #[inline]
+    fn update_filter(&mut self, holds: Interest) {
+        let traced = if self.recorders.waveforms.is_some() {
+            PinSet::ALL
+        } else {
+            PinSet::NONE
+        };
+        let (coupling, named) = (&self.coupling, self.named_pins());
+        let needs_edges = self.recorded.union(self.forced).union(traced);
+
+        let filter = match self.is_plain() {
+            true => OutputFilter::default(),
+            false => OutputFilter {
+                external: self.nets.shared_pins(),
+                reported: named.union(traced),
+                urgent: (if holds.parts {
+                    named
+                } else {
+                    holds.pins.intersection(named)
+                })
+                .union(coupling.answered),
+                urgent_serial: holds.serial || holds.parts,
+                urgent_i2c: holds.parts,
+                byte_wise: coupling.byte_wise.without(needs_edges),
+            },
+        };
+        if filter != self.filter {
+            self.set_filter(filter);
+        }
+    }
+
+    #[cold]
+    fn set_filter(&mut self, filter: OutputFilter) {
+        let unseen = PinSet::ALL.without(self.filter.reported);
+        let drives = self.chip.set_filter(filter);
+        self.board.filter = filter;
+        self.board
+            .nets
+            .set_chip(unseen.intersection(filter.reported), drives);
+        self.settle(Happened::default());
+    }
+
+    /// Keeps the history of these pins from now on.
+    pub fn record_pins(&mut self, pins: PinSet) {
+        let new = pins.without(self.recorded);
+        if new.is_empty() {
+            return;
+        }
+        self.board.recorded = self.recorded.union(new);
+        self.update_filter(Interest::ALL);
+        for pin in new {
+            let (now, level) = (self.now, self.level(pin));
+            self.board.pins[pin.index()]
+                .to_mut()
+                .record(now, level, now);
+        }
+    }
+
+    /// Drives a pin from outside the rig, and lets the nets settle.
+    pub(crate) fn force_pin(&mut self, pin: Pin, level: Level) {
+        self.board.forced = self.forced.union(pin.into());
+        self.board.nets.force(pin, level);
+        self.update_filter(Interest::ALL);
+        self.settle(Happened::default());
+    }
+
+    /// Applies the chip's outputs up to `until` to the board, and lets the board settle.
+    #[inline]
+    pub(super) fn take_outputs(&mut self, until: Instant) -> Happened {
+        let mut happened = Happened::default();
+        while let Some((_, output)) = self.chip.take_output(until) {
+            match output {
+                Output::Pins(drives) => {
+                    let driven = self.board.nets.set_chip(self.board.filter.reported, drives);
+                    happened.driven = happened.driven.union(driven);
+                }
+                output => self.apply(output, &mut happened),
+            }
+        }
+        self.settle(happened)
+    }
+
+    #[inline(never)]
+    fn apply(&mut self, output: Output, happened: &mut Happened) {
+        let (now, board) = (self.now, &mut self.board);
+        match output {
+            Output::Pins(_) => {}
+            Output::Shifted {
+                clock,
+                data,
+                byte,
+                acknowledged,
+            } => {
+                board.shift_in(&self.coupling, [data, clock], byte, acknowledged.is_some());
+                match acknowledged {
+                    // The lines end as they began, and the chip knows it.
+                    Some(ends) => board.last_output = ends,
+                    None => {
+                        happened.driven = happened.driven.union([data, clock].into_iter().collect())
+                    }
+                }
+                happened.has_byte = true;
+                return;
+            }
+            Output::Serial { port, byte } => {
+                board.serial[usize::from(port)].push(now, byte);
+                if let (Some(recording), 0) = (&mut self.recorders.recording, port) {
+                    recording.record_serial(now, byte);
+                }
+                happened.has_serial = true;
+                return;
+            }
+            Output::Data { address, value } => {
+                board.variables.store(address, value, now, board.keep_from)
+            }
+            Output::Reset(cause) => self.after_reset(cause),
+            Output::EepromWrite(ends) => {
+                board.eeprom_write = Some(now..ends);
+                self.eeprom_writes
+                    .iter_mut()
+                    .for_each(|writes| writes.push(now..ends));
+            }
+            Output::Exit(status) => board.exit = Some((now, status)),
+        }
+        happened.has_other = true;
+    }
+
+    fn after_reset(&mut self, cause: ResetCause) {
+        let moment = self.moment();
+        let board = &mut self.board;
+        board.last_reset = moment.now;
+        board.exit = None;
+        board.variables.reset(moment.now, moment.keep_from);
+        board.parts.chip_was_reset(cause, &mut board.nets, moment);
+        if cause == ResetCause::Watchdog {
+            // Checks may still be behind this instant, so unread text stays until one expects the
+            // reset.
+            let frames = self.chip.before_watchdog_reset().to_vec();
+            board.watchdog_resets.push_back((moment.now, frames));
+        } else {
+            board.serial.iter_mut().for_each(SerialLog::discard);
+        }
+        self.add_recent_event(match cause {
+            ResetCause::PowerOn => "power cycle".to_owned(),
+            ResetCause::Pin => "reset".to_owned(),
+            ResetCause::Watchdog => "watchdog reset".to_owned(),
+        });
+    }
+
+    /// Lets nets and parts react to each other until nothing changes at this instant.
+    #[inline]
+    pub(super) fn settle(&mut self, mut happened: Happened) -> Happened {
+        let moment = self.moment();
+        let board = &mut self.board;
+        let (shared, external) = (board.nets.shared_pins(), board.filter.external);
+        // The chip's own edges reach its inputs at their instants. Anything else does so between two
+        // instructions.
+        let follows_chip = happened.driven.intersects(shared);
+        let (mut assumed, mut has_byte) = (happened.driven.intersection(shared), happened.has_byte);
+        loop {
+            let changed = board.nets.settle();
+            let level = |pin| board.nets.signal(Terminal::Pin(pin)).level;
+            // The chip may have assumed a level on a pin that it drove, so it is told those anyway.
+            for pin in changed
+                .pins()
+                .union(std::mem::take(&mut assumed))
+                .intersection(external)
+            {
+                let is_own = follows_chip || !shared.contains(pin);
+                let since = if is_own { moment.now } else { self.chip.now() };
+                self.chip.set_level_since(pin, level(pin), since);
+            }
+            if changed.is_empty() && !has_byte && board.parts.next_wake() > moment.now {
+                break;
+            }
+
+            if let Some(waveforms) = &mut self.recorders.waveforms {
+                changed
+                    .pins()
+                    .for_each(|pin| waveforms.record(moment.now, pin, level(pin)));
+            }
+            if changed.pins().intersects(board.recorded) {
+                board.record_levels(changed.pins(), moment);
+            }
+            (happened.pins, has_byte) = (happened.pins.union(changed.pins()), false);
+            board.parts.react(changed, &mut board.nets, moment);
+        }
+        for pin in board.nets.take_new_contentions() {
+            board.contentions.push((moment.now, pin));
+        }
+        happened
+    }
+}
+
+impl BoardState {
+    /// Adds the levels of these pins to the history of those that have one.
+    fn record_levels(&mut self, pins: PinSet, moment: Moment) {
+        let (lagging, recent) = self.keep_pins_from;
+        for pin in pins.intersection(self.recorded) {
+            let level = self.nets.signal(Terminal::Pin(pin)).level;
+            let keep_from = if lagging.contains(pin) {
+                moment.keep_from
+            } else {
+                recent
+            };
+            self.pins[pin.index()]
+                .to_mut()
+                .record(moment.now, level, keep_from);
+        }
+    }
+
+    /// Passes a whole byte to the parts on the bus with these pins.
+    fn shift_in(&mut self, coupling: &Coupling, pins: [Pin; 2], byte: u8, is_acknowledged: bool) {
+        for bus in coupling.buses.iter().filter(|bus| bus.pins == pins) {
+            self.parts.shift_in(bus, byte, is_acknowledged);
+        }
+    }
+
+    /// Lets parts that cannot reach the chip react to each other, until nothing changes at this instant.
+    #[inline(never)]
+    fn settle_junctions(&mut self, moment: Moment) {
+        self.parts.refresh_next_wake();
+        while !self.nets.is_settled() || self.parts.next_wake() <= moment.now {
+            let changed = self.nets.settle();
+            self.parts.react(changed, &mut self.nets, moment);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Tells peripherals of the levels on the pins that they sense.
+//!
+//! Most pins are sensed by nothing in the chip. Their edges cost no call, and need not stop the core.
+
+use super::Peripherals;
+use super::routing::Indices;
+use crate::pin::{Level, Pin, PinSet};
+use crate::raw::Core;
+use crate::time::Instant;
+
+impl Peripherals {
+    /// Sets the level that a pin has had since an instant within the last instruction.
+    pub fn set_level(&mut self, core: &Core, pin: Pin, level: Level, since: Instant) {
+        let pads = &self.shared.pads;
+        let steers =
+            pads.steering.contains(pin) && pads.is_floating(pin) != (level == Level::Floating);
+        if !(steers || pads.sensed.contains(pin) || self.is_stock()) {
+            self.shared.pads.set_level(pin, level, since);
+            return;
+        }
+        let now = core.now();
+        self.resume_edges(core, self.shortcuts);
+        match self.shared.pads.set_level(pin, level, since) {
+            Some(high) if self.is_stock() => core.set_stock_input(pin, high),
+            Some(high) => {
+                for index in self.routes.listeners(pin) {
+                    self.call(core, index, now, |model, io| {
+                        model.pin_changed(io, pin, high)
+                    });
+                }
+            }
+            None => {}
+        }
+        for index in self.routes.voltage_listeners(pin) {
+            self.call(core, index, now, |model, io| model.voltage_changed(io));
+        }
+        if steers || std::mem::take(&mut self.shared.sensing_changed) {
+            self.update_sensing(core, self.all_units());
+        }
+    }
+
+    /// Publishes the pins, and lets peripherals react to the chip's own edges until none is left.
+    pub(super) fn settle_pins(&mut self, core: &Core) {
+        self.shared.publish_pins(core.now());
+        while let Some((at, pins, drives)) = self.shared.pads.feedback.pop_front() {
+            pins.for_each(|pin| self.set_level(core, pin, drives.of(pin).into(), at));
+            self.shared.publish_pins(core.now());
+        }
+    }
+
+    /// Asks these peripherals again which pins they sense.
+    pub(super) fn update_sensing(&mut self, core: &Core, units: Indices) {
+        let mut has_changed = false;
+        for index in units {
+            let unit = &mut self.units[index];
+            let sensed = unit.model.sensed_pins(core, &self.shared.pads);
+            has_changed |= std::mem::replace(&mut unit.sensed, sensed) != sensed;
+        }
+        if has_changed {
+            self.resume_edges(core, self.shortcuts);
+            let each = self.units.iter().map(|unit| unit.sensed);
+            self.shared.pads.sensed = each.fold(PinSet::NONE, PinSet::union);
+            self.scheduled
+                .for_each(|index| self.reschedule(core, index));
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Lets a master move whole bytes where nothing needs their edges.
+//!
+//! The shift register then stays as it was at the start of the byte, until the byte is over. So if
+//! the edges are asked for after all, the ordinary model can make them late, each with its own time.
+
+use super::{CPHA, CPOL, DORD, EDGES_PER_BYTE, SPIF, Spi, WCOL};
+use crate::output::Output;
+use crate::peripherals::forecast::Forecast;
+use crate::peripherals::outputs::Audience;
+use crate::peripherals::{Io, Schedule, SharedState, Shortcut, StreamAccess};
+use crate::raw::Memory;
+use crate::time::{Instant, Span};
+
+/// Describes a series of whole bytes. Anything that could change its settings first ends it. Its
+/// instants are in the chip's time.
+#[derive(Clone, Copy)]
+pub(super) struct WholeBytes {
+    /// Holds SPCR.
+    control: u8,
+    half_period: u64,
+    /// Gives how far the SPI's own time lags the chip's.
+    lag: Span,
+    /// Whether the chip's owner is given each byte.
+    is_reported: bool,
+    /// Whether the end of a byte is an event. Otherwise the next access finds that it has passed.
+    is_urgent: bool,
+    /// Gives when the byte in progress ends, or [`Instant::NEVER`] between bytes.
+    ends: Instant,
+    /// Gives when a pin last changed: MOSI as the byte in progress began, or else SCK as one ended.
+    last_edge: Instant,
+    /// Holds the level of MOSI before the byte in progress.
+    mosi_before: bool,
+}
+
+impl WholeBytes {
+    pub fn schedule(&self) -> Schedule {
+        Schedule {
+            shortcut: if self.is_reported {
+                Shortcut::ByteWise
+            } else {
+                Shortcut::Unseen
+            },
+            ..Schedule::at(if self.is_urgent && self.ends != Instant::NEVER {
+                self.ends - self.lag
+            } else {
+                Instant::NEVER
+            })
+        }
+    }
+
+    /// Returns whether a write that takes this time sets MOSI before the first edge, or need not.
+    fn has_set_up_time(&self, begins: Instant, ends: Instant) -> bool {
+        !self.is_reported || begins.0 + 1 + self.half_period > ends.0
+    }
+
+    fn in_order_sent(&self, byte: u8) -> u8 {
+        if self.control & DORD == 0 {
+            byte
+        } else {
+            byte.reverse_bits()
+        }
+    }
+}
+
+impl Spi {
+    /// Begins a byte of the master's without its edges, if nothing needs them.
+    pub(super) fn try_whole_byte(&mut self, io: &Io<'_>, value: u8) -> bool {
+        let (shared, control) = (&*io.shared, io.core.get(self.spec.spcr));
+        let whole = WholeBytes {
+            control,
+            half_period: self.half_period(io.core).0,
+            lag: io.chip_time - io.now,
+            is_reported: shared.audience(self.outputs) != Audience::None,
+            is_urgent: self.is_urgent(io.core, shared),
+            ends: Instant::NEVER,
+            last_edge: Instant::ZERO,
+            mosi_before: false,
+        };
+        // A listener that takes bytes samples steady data as the clock rises.
+        let is_taken = || {
+            shared.takes_bytes(self.outputs)
+                && !self.outputs.intersects(shared.filter.external)
+                && (control & CPOL == 0) == (control & CPHA == 0)
+        };
+        let is_possible = shared.pads.are_outputs(self.outputs)
+            && !io.core.is_set(self.spec.power)
+            && (!whole.is_reported || is_taken());
+        match shared.write_ends {
+            Some(ends) if is_possible && whole.has_set_up_time(io.chip_time, ends) => {
+                self.whole = Some(whole);
+                self.begin_whole_byte(value, io.chip_time, ends);
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Takes a byte from a write that begins and ends at these instants.
+    #[inline(always)]
+    fn begin_whole_byte(&mut self, value: u8, begins: Instant, ends: Instant) {
+        let Some(whole) = &mut self.whole else { return };
+        self.next_edge = Instant(begins.0 + 1 + whole.half_period - whole.lag.0);
+        whole.ends = Instant(begins.0 + 1 + whole.half_period * u64::from(EDGES_PER_BYTE));
+        (whole.last_edge, whole.mosi_before) = (ends, self.sending);
+        self.shift = value;
+        if whole.control & CPHA == 0 {
+            self.sending = whole.in_order_sent(value) & 0x80 != 0;
+        }
+    }
+
+    /// Does what the edges of a whole byte did, if it is over by `now`. Returns whether SPIF must be set.
+    #[inline(always)]
+    fn end_whole_byte(&mut self, shared: &mut SharedState, now: Instant) -> bool {
+        let Some(whole) = self.whole.as_mut().filter(|whole| whole.ends <= now) else {
+            return false;
+        };
+        let sent = whole.in_order_sent(self.shift);
+        if whole.is_reported {
+            let (clock, data) = (self.spec.sck, self.spec.mosi);
+            let output = Output::Shifted {
+                clock,
+                data,
+                byte: sent,
+                acknowledged: None,
+            };
+            shared
+                .outputs
+                .push(whole.ends, output, shared.filter.urgent.contains(clock));
+        }
+        (whole.last_edge, whole.ends) = (whole.ends, Instant::NEVER);
+        // A change of MISO would have ended the series.
+        self.shift = if shared.pads.is_high(self.spec.miso) {
+            u8::MAX
+        } else {
+            0
+        };
+        (self.received, self.sending, self.next_edge) = (self.shift, sent & 1 != 0, Instant::NEVER);
+        true
+    }
+
+    /// Ends a whole byte whose time has passed.
+    pub(super) fn catch_up(&mut self, io: &mut Io<'_>) {
+        if self.end_whole_byte(io.shared, io.chip_time) {
+            io.set_flag(self.spec.vector, true);
+        }
+    }
+
+    /// Reads SPSR, or accesses SPDR between two bytes, while the interrupt is off.
+    #[inline(always)]
+    pub(super) fn stream_access(
+        &mut self,
+        memory: &Memory,
+        shared: &mut SharedState,
+        access: &mut StreamAccess<'_>,
+    ) -> Option<u8> {
+        self.whole.as_ref().filter(|whole| !whole.is_urgent)?;
+        let status = &memory[usize::from(self.spec.spsr)];
+        if self.end_whole_byte(shared, access.begins) {
+            status.set(status.get() | SPIF);
+        }
+        let whole = self.whole.as_ref()?;
+        let value = match (access.address == self.spec.spsr, access.written) {
+            (true, None) => {
+                self.flags_seen = status.get();
+                access.forecasts.set(Forecast::constant(
+                    self.spec.spsr,
+                    self.flags_seen,
+                    whole.ends,
+                ));
+                return Some(self.flags_seen);
+            }
+            (false, None) => self.received,
+            (false, Some(value))
+                if whole.ends == Instant::NEVER
+                    && whole.has_set_up_time(access.begins, access.ends) =>
+            {
+                shared.last_pin_work = access.begins;
+                self.begin_whole_byte(value, access.begins, access.ends);
+                value
+            }
+            _ => return None,
+        };
+        status.set(status.get() & !(std::mem::take(&mut self.flags_seen) & (SPIF | WCOL)));
+        // A read that sees a flag has an effect, so only one that sees none can be forecast.
+        let until = match &self.whole {
+            Some(whole) if status.get() & (SPIF | WCOL) == 0 => whole.ends,
+            _ => Instant::ZERO,
+        };
+        access
+            .forecasts
+            .set(Forecast::constant(self.spec.spsr, status.get(), until));
+        Some(value)
+    }
+
+    /// Ends the series, and puts the pins as they were at its last edge.
+    pub(super) fn show_pins(&mut self, io: &mut Io<'_>) {
+        let Some(whole) = self.whole.take() else {
+            return;
+        };
+        let (pads, at) = (&mut io.shared.pads, whole.last_edge);
+        let (before, idles_high) = (at - Span::CYCLE, whole.control & CPOL != 0);
+        if whole.ends == Instant::NEVER {
+            pads.assume(self.spec.mosi, self.sending, before);
+            pads.assume(self.spec.sck, !idles_high, before);
+            pads.assume(self.spec.sck, idles_high, at);
+        } else {
+            pads.assume(self.spec.mosi, whole.mosi_before, before);
+            pads.assume(self.spec.mosi, self.sending, at);
+        }
+        self.update_pins(io);
+        io.shared.publish_pins(at);
+    }
+}
