@@ -57,8 +57,8 @@ static void consume(void)
 
 static void blink(void)
 {
-    for (uint8_t turn = 0;; yield()) {
-        if (++turn == 0) {
+    for (uint8_t turn = 0;; turn++, yield()) {
+        if (turn == UINT8_MAX) {
             PINB = _BV(PB5);
         }
     }
@@ -66,11 +66,11 @@ static void blink(void)
 
 int main(void)
 {
-    void (*const tasks[TASKS])(void) = {produce, consume, blink};
+    const uint16_t tasks[TASKS] = {(uint16_t)produce, (uint16_t)consume, (uint16_t)blink};
     for (uint8_t task = 0; task < TASKS; task++) {
         uint8_t *top = &stacks[task][STACK_BYTES - 1];
-        top[0] = (uint16_t)tasks[task];
-        top[-1] = (uint16_t)tasks[task] >> 8;
+        top[0] = tasks[task];
+        top[-1] = tasks[task] >> 8;
         top[-3] = _BV(SREG_I);
         saved[task] = (uint16_t)(top - 35);
     }

@@ -55,7 +55,7 @@ impl OpenRange {
     }
 }
 
-/// Holds the trace of a stretch of code, for [`Observer::observe_trace`](super::Observer::observe_trace).
+/// Holds the trace of a stretch of code, for [`Observer::observe_trace`].
 pub struct Replay<'a> {
     pub(crate) entries: &'a [TraceEntry],
     /// Holds the core, which is at the end of the stretch.
