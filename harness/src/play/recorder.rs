@@ -344,30 +344,39 @@ impl Writer<'_> {
 mod tests {
     use std::sync::Arc;
 
+    use avrig_config::yaml;
+
     use super::*;
     use crate::play::live_bench::LiveBench;
     use crate::project::Project;
 
-    /// The example shows 12.3 for 300 ms and then `Hi`, and reads no input.
+    /// A program that reads no input. It makes D13 an output, counts 0x0F0000 turns of five cycles,
+    /// which take 307 ms, and drives D13 high.
+    const LIGHTS_LATER: [u16; 10] = [
+        0x9A25, 0xE020, 0xE030, 0xE04F, 0x5021, 0x4030, 0x4040, 0xF7E1, 0x9A2D, 0xCFFF,
+    ];
+
     #[test]
     fn what_would_have_come_without_an_input_is_not_recorded_as_its_answer() {
-        let project =
-            Project::load("examples/parts/seven-segment/avrig.yaml".as_ref(), &|_| {}).unwrap();
-        let image = Arc::new(project.build_firmware(None, &|_| {}).unwrap().image);
-        let bench = || Bench::new(Arc::clone(&project.rig), Arc::clone(&image), 0, &[]);
-        let at = |count| Instant::ZERO + millis(count, project.rig.target.clock);
+        let rig =
+            yaml::inline("{ target: uno, parts: { lamp: { type: led, anode: D13 } } }").unwrap();
+        let rig = Project::read(&rig, "avrig.yaml".as_ref()).unwrap().rig;
+        let flash = LIGHTS_LATER.map(u16::to_le_bytes).concat();
+        let image = Arc::new(Image::from_flash(&flash, rig.target.device).unwrap());
+        let bench = || Bench::new(Arc::clone(&rig), Arc::clone(&image), 0, &[]);
+        let at = |count| Instant::ZERO + millis(count, rig.target.clock);
         let mut live = LiveBench::new(bench());
         live.run_to(at(500));
-        let recorded = |log: &EventLog| record(bench(), &[], log, at(500)).unwrap().yaml;
-        assert_eq!(recorded(&live.event_log).matches("expect:").count(), 2);
+        let recorded =
+            |log: &EventLog| record(bench(), &[], log, at(500)).map(|scenario| scenario.yaml);
+        assert!(recorded(&live.event_log).unwrap().contains("lamp: on"));
 
         let input = Node::of_entries([("set", write::step([("A0", "low")]))]);
         live.event_log.log_input(at(200), InputEvent::Step(input));
-        let yaml = recorded(&live.event_log);
-        let (before, after) = yaml.split_once("set:").unwrap();
+        let error = recorded(&live.event_log).unwrap_err();
         assert!(
-            before.contains("12.3") && !after.contains("expect:"),
-            "{yaml}"
+            error.message().contains("nothing has been seen"),
+            "{error:?}"
         );
     }
 }
