@@ -300,6 +300,17 @@ fn a_program_that_works_in_interrupts_has_not_hung() {
 }
 
 #[test]
+fn a_wave_on_an_output_is_a_sign_of_life_though_no_check_names_its_pin() {
+    let scenario = format!("never: {{ D13: high }}\nsteps:\n{READY}- wait: 100ms");
+    let wave = "TCCR2A = _BV(COM2A1) | _BV(WGM20); TCCR2B = 3; OCR2A = 100; sei()";
+    let on_output = format!("DDRB |= _BV(PB3); {wave}; _delay_ms(110); TCCR2B = 0");
+    after_ready(&on_output).scenario(&scenario).warns(&[]);
+    after_ready(wave)
+        .scenario(&scenario)
+        .warns(&[(UNRESPONSIVE, 1)]);
+}
+
+#[test]
 fn a_hang_at_the_first_press_is_reported_though_interrupts_go_on() {
     let project = Project::with_source(
         PARTS,

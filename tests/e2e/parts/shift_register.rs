@@ -106,3 +106,22 @@ fn an_output_that_it_lacks_is_refused() {
         .steps("- expect: { near: 101 }")
         .refuses("not a state of a shift register");
 }
+
+#[test]
+fn a_latch_in_the_middle_of_a_byte_takes_the_bits_so_far() {
+    let parts = "
+  strobe: { type: junction }
+  key: { type: button, pin: strobe, to: 5V, pull: down, bounce: 0ms }
+  register: { type: 74hc595, data: D11, clock: D13, latch: strobe }";
+    // At 125 kHz a bit takes 8 µs. Some 33 µs into the second byte, four of its ones have been clocked in.
+    let send = |byte| format!("SPDR = {byte}; loop_until_bit_is_set(SPSR, SPIF)");
+    let statements = format!(
+        "DDRB = 0x2C; SPCR = _BV(SPE) | _BV(MSTR) | 3; {}; {}",
+        send(0),
+        send(255)
+    );
+    let steps = "- wait: 98us\n- down: key\n- wait: 1ms\n- expect: { register: 0x0F }";
+    crate::project::Project::wired(parts, &statements)
+        .steps(steps)
+        .passes();
+}

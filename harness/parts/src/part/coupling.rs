@@ -132,7 +132,14 @@ impl ByteBus {
             }
         }
         found.reverse();
-        let is_whole = !found.is_empty() && found.len() == clocked.len();
+        // The chip does not stop for what happens on a junction, so a latch there could come in mid-byte.
+        let members: Vec<usize> = found.iter().map(|known| known.0).collect();
+        let is_member = |part: &usize| members.contains(part);
+        let has_outside_leg = (Pin::COUNT..nets.node_count()).any(|node| {
+            parts.watchers(node).iter().any(is_member)
+                && (nets.links(node).next().is_some() || !nets.owners(node).iter().all(is_member))
+        });
+        let is_whole = !found.is_empty() && found.len() == clocked.len() && !has_outside_leg;
         (is_whole && is_private(clock, may_drive) && is_private(data, may_drive)).then_some(Self {
             kind,
             pins,

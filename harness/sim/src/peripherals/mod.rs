@@ -167,7 +167,7 @@ impl Peripherals {
         let has_wave = self
             .units
             .iter()
-            .any(|unit| unit.stopped.is_none() && unit.model.makes_wave());
+            .any(|unit| unit.stopped.is_none() && unit.model.makes_wave(&self.shared.pads));
         (!has_wave).then_some(self.shared.last_pin_work)
     }
 

@@ -158,7 +158,7 @@ pub(super) trait Peripheral: Any + DynClone + Send + Sync {
     }
 
     /// Returns whether it will go on changing a pin by itself.
-    fn makes_wave(&self) -> bool {
+    fn makes_wave(&self, _pads: &Pads) -> bool {
         false
     }
 

@@ -233,6 +233,11 @@ impl Timer {
         }
     }
 
+    /// Returns whether it counts by itself.
+    fn is_running(&self) -> bool {
+        !matches!(self.source, Source::Stopped | Source::Pin { .. })
+    }
+
     fn write_own(&mut self, io: &mut Io<'_>, address: u16, register: Register, value: u8) {
         let word = u16::from_le_bytes([value, self.temp]);
         match register {
@@ -377,12 +382,23 @@ impl Peripheral for Timer {
         self.update(io);
         self.forget_future();
         let before = (self.connected, self.counter.outputs());
+        let was_running = self.is_running();
         match register {
             Some((register, _)) => self.write_own(io, address, register, value),
             None => self.write_shared(io, address, value),
         }
-        if before != (self.connected, self.counter.outputs()) {
+        let has_changed = before != (self.connected, self.counter.outputs());
+        if has_changed {
             self.update_pins(io);
+        }
+        // Edges that nobody needs are not made, so a wave's start and end stand for them.
+        if (has_changed || was_running != self.is_running())
+            && before
+                .0
+                .union(self.connected)
+                .any(|pin| io.shared.pads.is_output(pin))
+        {
+            io.shared.last_pin_work = io.chip_time;
         }
     }
 
@@ -432,9 +448,11 @@ impl Peripheral for Timer {
         })
     }
 
-    fn makes_wave(&self) -> bool {
-        let is_running = !matches!(self.source, Source::Stopped | Source::Pin { .. });
-        is_running && !self.connected.is_empty() && self.counter.next_visible(0, true).is_some()
+    fn makes_wave(&self, pads: &Pads) -> bool {
+        let mut pins = self.connected;
+        self.is_running()
+            && pins.any(|pin| pads.is_output(pin))
+            && self.counter.next_visible(0, true).is_some()
     }
 
     fn sensed_pins(&self, _: &Core, _: &Pads) -> PinSet {
