@@ -353,18 +353,24 @@ impl Bench {
         self.chip.serial_receive(port, byte);
     }
 
+    /// Restarts the chip. What it did in its last instruction reaches the board first, since a pin that
+    /// then floats goes on reading that level.
+    fn restart(&mut self, how: impl FnOnce(&mut Chip)) {
+        self.take_outputs(Instant::NEVER);
+        how(&mut self.chip);
+        self.take_outputs(Instant::NEVER);
+    }
+
     /// Pulses the reset pin.
     pub fn reset(&mut self) {
-        self.chip.reset();
-        self.take_outputs(Instant::NEVER);
+        self.restart(Chip::reset);
         self.last_output = self.now;
     }
 
     /// Cuts the power and restores it. `interrupted` says what becomes of an EEPROM byte that is
     /// being written.
     pub fn power_cycle(&mut self, interrupted: InterruptedWrite) {
-        self.chip.power_cycle(interrupted);
-        self.take_outputs(Instant::NEVER);
+        self.restart(|chip| chip.power_cycle(interrupted));
         self.last_output = self.now;
     }
 }
