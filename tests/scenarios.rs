@@ -11,7 +11,8 @@ fn main() -> Result<ExitCode, avrig::Error> {
     let mut trials = Vec::new();
     for folder in FOLDERS {
         for scenario in Scenario::find(folder)? {
-            let name = scenario.path().with_extension("").display().to_string();
+            let mut name = scenario.path().with_extension("").display().to_string();
+            name.extend(scenario.case().map(|case| format!("::{case}")));
             trials.push(Trial::test(name, move || {
                 Ok(scenario.run_denying_warnings()?)
             }));

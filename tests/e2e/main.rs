@@ -3,6 +3,7 @@
 mod api;
 mod bad_input;
 mod board;
+mod cases;
 mod commands;
 mod control_runs;
 mod cores;

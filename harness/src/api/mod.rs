@@ -135,7 +135,14 @@ impl Scenario {
         &self.0.path
     }
 
-    /// Returns the scenario's `name`, or the name of its file if it has none.
+    /// Returns the label of the row of `cases` that this is, if its file has any. Each row is a
+    /// scenario of its own.
+    pub fn case(&self) -> Option<&str> {
+        self.0.row.as_deref()
+    }
+
+    /// Returns the scenario's `name`, or the name of its file if it has none. The label of a
+    /// [case](Scenario::case) follows in brackets.
     pub fn name(&self) -> &str {
         &self.0.name
     }

@@ -22,6 +22,9 @@ pub(super) struct Arguments {
     scenario: PathBuf,
     #[command(flatten)]
     shared: Shared,
+    /// Take the one of its cases that has this text in its name
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
     /// Begin at the instant of the step with this id
     #[arg(long, value_name = "ID")]
     from: Option<String>,
@@ -79,7 +82,10 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         ),
         ..arguments.shared.options()
     };
-    let cases = suite::load(std::slice::from_ref(&arguments.scenario), &options)?;
+    let mut cases = suite::load(std::slice::from_ref(&arguments.scenario), &options)?;
+    if let Some(text) = &arguments.filter {
+        super::selection::filter(&mut cases, text, true)?;
+    }
     let verdict = suite::single_case(&cases, "a profile")?.run(&options);
     Terminal::new(true).report(&verdict);
     let Some(measured) = verdict

@@ -85,7 +85,7 @@ fn take_shard(mut cases: Vec<Case>, shard: usize, shards: usize) -> Vec<Case> {
 }
 
 /// Keeps, or else drops, the cases with `text` in their name or path. It fails if none is left.
-fn filter(cases: &mut Vec<Case>, text: &str, keep: bool) -> Result<()> {
+pub(super) fn filter(cases: &mut Vec<Case>, text: &str, keep: bool) -> Result<()> {
     let wanted = text.to_lowercase();
     let matches = |text: &str| text.to_lowercase().contains(&wanted);
     cases.retain(|case| (matches(&case.name) || matches(&display_path(&case.path))) == keep);

@@ -173,9 +173,9 @@ pub(crate) fn to_json(grade: &Grade) -> String {
     for image in &grade.images {
         for (mutant, outcome) in &image.mutants {
             let (status, caught_by, error) = match outcome {
-                Outcome::Caught { by, is_crash } => {
+                Outcome::Caught { by, case, is_crash } => {
                     let status = if *is_crash { "crashed" } else { "caught" };
-                    (status, Some(display_path(by)), None)
+                    (status, Some((display_path(by), case)), None)
                 }
                 Outcome::Survived => ("survived", None, None),
                 Outcome::Undecided { error } => ("undecided", None, error.as_ref()),
@@ -190,7 +190,8 @@ pub(crate) fn to_json(grade: &Grade) -> String {
                 "kind": kind(mutant.mutation.change),
                 "change": mutant.description,
                 "status": status,
-                "caught_by": caught_by,
+                "caught_by": caught_by.as_ref().map(|(file, _)| file),
+                "caught_by_case": caught_by.as_ref().map(|(_, case)| case),
                 "error": error,
             }));
         }

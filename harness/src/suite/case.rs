@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::text::display_path;
 use avrig_config::units;
 use avrig_config::warning::Warning;
 use avrig_engine::bench::{Bench, Recording, Waveforms};
@@ -23,10 +24,12 @@ use crate::project::Project;
 /// The time between two frames of a recording.
 const FRAME_INTERVAL_MS: u64 = 20;
 
-/// One scenario file with its rig, or the reason why it could not be loaded.
+/// One scenario file, or one row of its `cases`, with its rig, or the reason why it could not be loaded.
 pub(crate) struct Case {
     pub path: PathBuf,
     pub name: String,
+    /// The label of its row, if its file has `cases`.
+    pub row: Option<String>,
     /// The warnings about its files that are not allowed.
     pub warnings: Vec<Warning>,
     pub(super) loaded: Result<(Arc<Setup>, Scenario)>,
@@ -68,6 +71,11 @@ impl Setup {
 }
 
 impl Case {
+    /// Names it in a message: by its file, and by its row if it has one.
+    pub fn describe(&self) -> String {
+        with_label(display_path(&self.path), self.row.as_deref())
+    }
+
     /// Returns why the scenario or its rig could not be loaded, if so.
     pub fn error(&self) -> Option<&Diagnostic> {
         self.loaded.as_ref().err()
@@ -117,7 +125,8 @@ impl Case {
         }
         let mut session = Session::new(
             bench,
-            Snapshots::new(&scenario.path, options.update_snapshots),
+            Snapshots::new(&scenario.path, options.update_snapshots)
+                .named_after(&scenario.output_path()),
         );
         session.allowed.add(&options.allowed);
         let of_build = setup.build_warnings.get().into_iter().flatten();
@@ -181,7 +190,7 @@ impl Case {
         measure(&mut session, options, window.clone(), trusted_until);
         let bench = &mut session.bench;
         if let Some(folder) = &options.vcd {
-            let path = folder.join(replay::file_stem(&self.path) + ".vcd");
+            let path = folder.join(replay::file_stem(&scenario.output_path()) + ".vcd");
             bench.recorders.waveforms =
                 Some(Box::new(Waveforms::create(&path, &bench.rig, |pin| {
                     bench.level(pin)
@@ -217,7 +226,11 @@ impl Case {
         verdict.failure = failure
             .or(session.snapshots.mismatch.take())
             .map(|failure| {
-                super::images::save(failure, options.failures.as_deref(), Some(&scenario.path))
+                super::images::save(
+                    failure,
+                    options.failures.as_deref(),
+                    Some(&scenario.output_path()),
+                )
             });
         let written = session
             .replay
@@ -299,6 +312,14 @@ impl Case {
         recorders
             .waveforms
             .map_or(Ok(()), |waveforms| waveforms.finish(session.bench.now()))
+    }
+}
+
+/// Adds the label of a row, if there is one, to the name or the path of its scenario.
+pub(super) fn with_label(name: String, label: Option<&str>) -> String {
+    match label {
+        Some(label) => format!("{name} [{label}]"),
+        None => name,
     }
 }
 

@@ -11,9 +11,9 @@ use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
 use avrig_config::warning::{Warning, WarningSink};
 use avrig_config::yaml::{self, Node};
-use avrig_engine::scenario::{self, Scenario};
+use avrig_engine::scenario::{self, Row, Scenario, Variant};
 
-use super::case::{Case, Setup};
+use super::case::{Case, Setup, with_label};
 use super::skipped::{self, Reason};
 use super::{Options, discover};
 use crate::project::{self, Project, registry};
@@ -35,24 +35,23 @@ pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
             }
             _ => {}
         }
-        let name = scenario::name_of(&path, root.as_ref().ok());
-        let warnings = RefCell::new(Vec::new());
-        let warn: WarningSink<'_> = &|warning| warnings.borrow_mut().push(warning.clone());
-        let loaded = root.and_then(|root| {
-            let setup = setup_for(&path, &root, options, &mut setups, warn)?;
-            let root = match wokwi::is_scenario(&root) {
-                true => wokwi::translate(&root, setup.project.circuit.as_ref())?,
-                false => root,
-            };
-            let scenario = Scenario::read(&path, &root, &setup.project.rig, &registry::STEPS)?;
-            Ok((setup, scenario))
-        });
-        cases.push(Case {
-            path,
-            name,
-            warnings: warnings.take(),
-            loaded,
-        });
+        match root
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|root| Ok((root, Row::all(root)?)))
+        {
+            Ok((root, rows)) => cases.extend(
+                rows.into_iter()
+                    .map(|row| read_case(&path, root, row, options, &mut setups)),
+            ),
+            Err(error) => cases.push(Case {
+                name: scenario::name_of(&path, root.as_ref().ok()),
+                path,
+                row: None,
+                warnings: Vec::new(),
+                loaded: Err(error),
+            }),
+        }
     }
     // A file that is not run has no verdict of its own, so its warning counts for every scenario.
     let skipped = skipped::warning(found.skipped);
@@ -83,6 +82,39 @@ pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
             .help("a scenario is a .yaml file with `steps`, whose name does not start with `_`"));
     }
     Ok(cases)
+}
+
+/// Reads a scenario, for one row of its `cases` if it has any.
+fn read_case(
+    path: &Path,
+    root: &Node,
+    row: Option<Row>,
+    options: &Options,
+    setups: &mut Setups,
+) -> Case {
+    let variant = Variant::new(root, row.as_ref());
+    let name = scenario::name_of(
+        path,
+        Some(variant.as_ref().map_or(root, |variant| &variant.root)),
+    );
+    let warnings = RefCell::new(Vec::new());
+    let warn: WarningSink<'_> = &|warning| warnings.borrow_mut().push(warning.clone());
+    let loaded = variant.and_then(|mut variant| {
+        let setup = setup_for(path, &variant.root, options, setups, warn)?;
+        if wokwi::is_scenario(&variant.root) {
+            variant.root = wokwi::translate(&variant.root, setup.project.circuit.as_ref())?;
+        }
+        let scenario = Scenario::read(path, variant, &setup.project.rig, &registry::STEPS)?;
+        Ok((setup, scenario))
+    });
+    let row = row.map(|row| row.label);
+    Case {
+        path: path.to_owned(),
+        name: with_label(name, row.as_deref()),
+        row,
+        warnings: warnings.take(),
+        loaded,
+    }
 }
 
 /// Returns whether a file's contents are a rig. A second rig, for `--rig`, may lie among the

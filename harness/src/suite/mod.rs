@@ -82,7 +82,7 @@ pub(crate) fn single_case<'a>(cases: &'a [Case], what: &str) -> Result<&'a Case>
             "{what} is for one scenario, and there are {}",
             cases.len()
         ))
-        .help("name one file")),
+        .help("name one file, and choose one of its `cases` with --filter")),
     }
 }
 

@@ -54,7 +54,7 @@ pub(super) fn write(
     std::fs::create_dir_all(&folder).map_err(|error| {
         Diagnostic::new(format!("cannot create {}: {error}", display_path(&folder)))
     })?;
-    let path = folder.join(file_stem(&scenario.path) + ".yaml");
+    let path = folder.join(file_stem(&scenario.output_path()) + ".yaml");
 
     let source = &scenario.source;
     let mut keys = vec![

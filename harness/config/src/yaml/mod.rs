@@ -4,6 +4,7 @@
 
 mod parse;
 mod source;
+pub mod template;
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};

@@ -8,12 +8,12 @@ use granit_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput};
 use super::{Entry, Node, Value};
 use crate::diagnostic::{Diagnostic, Place, Result, Source};
 
-const MAX_DEPTH: usize = 64;
+pub(super) const MAX_DEPTH: usize = 64;
 /// The limit on values with aliases expanded, because a few lines of aliases can stand for
 /// billions.
-const MAX_VALUES: usize = 1_000_000;
+pub(super) const MAX_VALUES: usize = 1_000_000;
 /// The bytes of text that count as one more value towards [`MAX_VALUES`].
-const BYTES_PER_VALUE: usize = 64;
+pub(super) const BYTES_PER_VALUE: usize = 64;
 /// Characters that look like a space. Web pages and word processors put them where YAML needs one.
 const LOOKALIKE_SPACES: [char; 4] = ['\u{A0}', '\u{202F}', '\u{200B}', '\u{3000}'];
 const LOOKALIKE_SPACE_HELP: &str = "retype the spaces on this line: one is a no-break space or the like, which YAML takes for a letter";
@@ -113,6 +113,8 @@ impl<'a> Builder<'a> {
             .is_some_and(|line| line.contains(LOOKALIKE_SPACES))
         {
             LOOKALIKE_SPACE_HELP
+        } else if before.ends_with('$') && after.starts_with('{') {
+            "within braces or brackets, put a value with `${...}` in quotes"
         } else if after.starts_with("```") {
             "remove the lines of backticks, which belong to Markdown"
         } else if after.starts_with(['*', '?', '%', '@', '`']) {

@@ -12,6 +12,8 @@ pub enum Outcome {
     Caught {
         /// The first scenario that did.
         by: PathBuf,
+        /// The label of the row of its `cases` that did, if it has any.
+        case: Option<String>,
         /// Whether the chip stopped at a fault, which takes no check to notice.
         is_crash: bool,
     },

@@ -15,6 +15,8 @@ use crate::verdict::Failure;
 pub struct Snapshots {
     /// The scenario's file, beside which the `snapshots` folder lies.
     scenario: PathBuf,
+    /// The stem of the files' names.
+    stem: String,
     /// Whether a picture that differs replaces the stored one.
     pub(crate) update: bool,
     /// The picture that was taken under each name in this run.
@@ -30,12 +32,22 @@ impl Snapshots {
     /// Locates the snapshots of a scenario file. With `update`, those that differ or are missing
     /// do not fail, and [`Self::commit`] writes them.
     pub fn new(scenario: &Path, update: bool) -> Self {
-        let scenario = scenario.to_owned();
         Self {
-            scenario,
+            scenario: scenario.to_owned(),
             update,
             ..Self::default()
         }
+        .named_after(scenario)
+    }
+
+    /// Names the files after `path`, as those of one case among several are.
+    pub fn named_after(self, path: &Path) -> Self {
+        let stem = path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        Self { stem, ..self }
     }
 
     /// Ends a run under `update`. If it passed, this writes the pictures that differ and returns
@@ -71,14 +83,9 @@ impl Snapshots {
     }
 
     pub(crate) fn path(&self, name: &str, extension: &str) -> PathBuf {
-        let stem = self
-            .scenario
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
         files::folder_of(&self.scenario)
             .join("snapshots")
-            .join(format!("{stem}__{name}.{extension}"))
+            .join(format!("{}__{name}.{extension}", self.stem))
     }
 
     /// Reads the picture in a snapshot file, or returns `None` if there is no such file.

@@ -1,12 +1,14 @@
 //! Defines what a step is, and reads and runs lists of steps.
 
 mod kind;
+mod names;
 mod reader;
 
 use avrig_config::diagnostic::{Place, Result};
 use avrig_config::yaml::Node;
 
 pub use self::kind::{COMMON_KEYS, Role, StepKind, StepKinds};
+pub(crate) use self::names::Names;
 pub use self::reader::StepReader;
 pub(crate) use self::reader::{MAX_STEPS, included_from};
 use crate::session::{Session, StepResult};

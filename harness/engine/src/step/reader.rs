@@ -10,7 +10,7 @@ use avrig_config::text::display_path;
 use avrig_config::yaml::{Entry, Fields, Node, Value};
 use avrig_config::{keys, yaml};
 
-use super::{COMMON_KEYS, Role, Step, StepKind, StepKinds};
+use super::{COMMON_KEYS, Names, Role, Step, StepKind, StepKinds};
 use crate::condition::Condition;
 use crate::rig::Rig;
 
@@ -49,6 +49,8 @@ pub struct StepReader {
     pub(crate) allowed: Allowed,
     /// The warnings that the steps being read accept, also for the steps within them.
     inherited: Allowed,
+    /// What `${name}` stands for in the steps being read.
+    pub(crate) names: Names,
 }
 
 impl StepReader {
@@ -72,6 +74,7 @@ impl StepReader {
             conditions: Vec::new(),
             allowed: Allowed::default(),
             inherited: Allowed::default(),
+            names: Names::default(),
         }
     }
 
@@ -146,6 +149,11 @@ impl StepReader {
                 &spelt_out
             }
             _ => node,
+        };
+        // The steps within a step are completed as each of them is read.
+        let node = &match identify(node, self.kinds) {
+            Ok((_, kind)) if matches!(kind.role, Role::Group | Role::Search) => node.clone(),
+            _ => self.names.finish(node)?,
         };
         let (Entry { name, key, value }, kind) = identify(node, self.kinds)?;
         let what = format!("the step `{name}`");
@@ -227,9 +235,9 @@ impl StepReader {
             .suggest(id, known))
     }
 
-    /// Reads the steps in the file that `node` names.
-    pub(crate) fn include(&mut self, node: &Node) -> Result<Vec<Step>> {
-        let path = node.path("a path")?;
+    /// Reads the steps in the file that `node` names, with the parameters in the mapping `with`.
+    pub(crate) fn include(&mut self, node: &Node, with: Option<&Node>) -> Result<Vec<Step>> {
+        let path = self.names.finish(node)?.path("a path")?;
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
         if self.open_files.contains(&identity) {
             let error = node.error(format!("{} includes itself", display_path(&path)));
@@ -249,17 +257,34 @@ impl StepReader {
                 .map_err(|error| error.at(node.place.as_ref()))?,
         };
         self.files.insert(path, root.clone());
+        let outer = self.names.parameters.clone();
+        if let Some(with) = with {
+            self.names.parameters = outer.with(with)?;
+        }
         self.open_files.push(identity);
-        // Other keys are refused: they would be ignored, and an ignored `never` checks nothing.
-        let list = match root.is_map() {
-            true => root
-                .fields("an included file", &["name", "steps"])
-                .and_then(|fields| fields.require("steps")),
-            false => Ok(&root),
-        };
-        let steps = list.and_then(|list| self.read_list(list));
+        let steps = self.read_file(&root);
         self.open_files.pop();
-        steps.map_err(|error| included_from(error, node.place.as_ref()))
+        let inner = std::mem::replace(&mut self.names.parameters, outer);
+        let steps = steps.map_err(|error| included_from(error, node.place.as_ref()))?;
+        if with.is_some() {
+            inner.check_used(&[])?;
+        }
+        Ok(steps)
+    }
+
+    /// Reads the steps of an included file: a list, or a mapping with `steps`.
+    fn read_file(&mut self, root: &Node) -> Result<Vec<Step>> {
+        let mut list = root;
+        if root.is_map() {
+            // Other keys are refused: they would be ignored, and an ignored `never` checks nothing.
+            let fields = root.fields("an included file", &["name", "defaults", "steps"])?;
+            if let Some(defaults) = fields.get("defaults") {
+                self.names.parameters = self.names.parameters.with_defaults(defaults)?;
+            }
+            list = fields.require("steps")?;
+        }
+        let list = self.names.fill(list)?;
+        self.read_list(&list)
     }
 }
 

@@ -11,12 +11,19 @@ pub(super) const KIND: StepKind = StepKind::new(
     Key::required("include", ValueType::Text, "Runs the steps in a file"),
     Role::Group,
     read,
-);
+)
+.with_options(&[Key::optional(
+    "with",
+    ValueType::Map,
+    "The values for which `${name}` stands in that file",
+)]);
 
 struct Include(Vec<Step>);
 
-fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
-    Ok(Box::new(Include(reader.include(value)?)))
+fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
+    Ok(Box::new(Include(
+        reader.include(value, fields.get("with"))?,
+    )))
 }
 
 impl Action for Include {

@@ -127,12 +127,13 @@ impl Original<'_> {
             match failure.kind {
                 FailureKind::TimeLimit => is_cut_short = true,
                 FailureKind::BadInput => {
-                    let (path, message) = (display_path(&case.path), failure.diagnostic.message());
+                    let (path, message) = (case.describe(), failure.diagnostic.message());
                     error.get_or_insert(format!("{path}: {message}"));
                 }
                 kind => {
                     return Outcome::Caught {
                         by: case.path.clone(),
+                        case: case.row.clone(),
                         is_crash: matches!(kind, FailureKind::Fault(_)),
                     };
                 }

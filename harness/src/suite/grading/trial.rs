@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use avrig_config::diagnostic::Result;
-use avrig_config::text::display_path;
 use avrig_config::warning::Warning;
 use avrig_engine::profile::Coverage;
 use avrig_engine::session::{Limits, Meter, ThreadBudget};
@@ -38,7 +37,7 @@ impl Baseline {
             coverage: Some(Arc::clone(&coverage)),
             ..options.clone()
         };
-        let path = display_path(&case.path);
+        let path = case.describe();
         let meter = Meter::start(limits(None), Some(path.clone()));
         let (verdict, cost) = run(case, options, None, meter);
         if let Some(failure) = verdict.failure {

@@ -126,7 +126,21 @@ fn shape_of(key: &Key) -> Value {
         ValueType::Nothing => json!({ "type": "null" }),
         ValueType::Any => anything(),
     };
-    described(shape, key.about)
+    match key.value {
+        ValueType::Span
+        | ValueType::List
+        | ValueType::Map
+        | ValueType::Keys(_)
+        | ValueType::Condition
+        | ValueType::Steps
+        | ValueType::StepsByName => described(or_parameter(shape), key.about),
+        _ => described(shape, key.about),
+    }
+}
+
+/// Lets text with `${name}` stand for a value of this shape.
+fn or_parameter(shape: Value) -> Value {
+    json!({ "anyOf": [shape, { "type": "string", "pattern": r"\$\{" }] })
 }
 
 /// Makes a mapping offer its keys, and leaves it to avrig to refuse others.

@@ -9,17 +9,22 @@ use avrig_engine::step::COMMON_KEYS;
 use serde_json::{Value, json};
 
 use super::{
-    allow_other_keys, anything, condition_ref, described, mapping, mapping_of, one_or_more, scalar,
-    steps, warnings,
+    allow_other_keys, anything, condition_ref, described, mapping, mapping_of, one_or_more,
+    or_parameter, scalar, steps, warnings,
 };
 use crate::project::registry;
 
 /// Returns the schema of a scenario file, which may also be a bare list of steps.
 pub(super) fn schema() -> Value {
     json!({
-        "anyOf": [mapping(KEYS, &["steps"], top_key), steps()],
-        "definitions": { "step": step(), "condition": condition() },
+        "anyOf": [mapping(KEYS, &["steps"], top_key), included(), steps()],
+        "definitions": { "step": or_parameter(step()), "condition": condition() },
     })
+}
+
+/// Describes a file that is only included.
+fn included() -> Value {
+    mapping(&["name", "defaults", "steps"], &["steps"], top_key)
 }
 
 fn top_key(key: &str) -> Value {
@@ -40,10 +45,18 @@ fn top_key(key: &str) -> Value {
             open_mapping(Budget::KEYS),
             "Limits on the time of each call, on stack, flash, time awake and ways of sleeping",
         ),
+        "cases" => (
+            json!({ "type": "array", "minItems": 1, "items": { "type": "object" } }),
+            "Runs once for each row, as a test of its own; `${name}` stands for a value",
+        ),
+        "defaults" => (
+            json!({ "type": "object" }),
+            "In an included file, the values for which `with` gives none",
+        ),
         "steps" => (steps(), "What to do and to check, from power-on"),
         _ => return anything(),
     };
-    described(shape, description)
+    described(or_parameter(shape), description)
 }
 
 /// Describes a step of any type in the registry.

@@ -1,22 +1,24 @@
-//! The `expect` step, which waits for a condition within bounds in time, and explains how it missed
-//! them.
+//! The `expect` step, which waits for a condition within bounds in time.
 
-use crate::bench::{PendingReset, ResetKind};
+mod vacuous;
+mod wait;
+
 use std::sync::Arc;
 
-use avrig_config::diagnostic::{Diagnostic, Place, Result};
+use avrig_config::diagnostic::{Place, Result};
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::units;
-use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::{Fields, Node};
-use avrig_parts::Flicker;
+
 use avrig_sim::{Instant, Span};
 
+use self::vacuous::{check_not_already_held, check_not_in_passing, held_at};
+use self::wait::{Window, await_interval, window};
+use crate::bench::{PendingReset, ResetKind};
 use crate::condition::{Condition, ConditionMonitor};
 use crate::rig::Rig;
-use crate::session::{Check, Claim, Session, StepResult, Watch, held_before_start};
+use crate::session::{Check, Claim, Session, StepResult, held_before_start};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
-use crate::verdict::{Failure, FailureKind};
 use crate::write;
 
 pub(super) const KIND: StepKind = StepKind::new(
@@ -38,8 +40,6 @@ pub(super) const KIND: StepKind = StepKind::new(
         "Counts `within` and `after` from the step with this `id`",
     ),
 ]);
-
-const DEFAULT_WITHIN_MS: u64 = 1000;
 
 /// A control run waits as long as the real one did, and one part in this many longer.
 const CONTROL_SLACK: u64 = 16;
@@ -182,15 +182,6 @@ impl Action for Expectation {
     }
 }
 
-/// The time within which a condition may come true.
-#[derive(Clone, Copy)]
-struct Window {
-    /// The instant from which `within` and `after` count.
-    origin: Instant,
-    earliest: Instant,
-    latest: Instant,
-}
-
 /// Waits for the condition within its bounds, and moves the session's instant to where it was met.
 fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place>) -> StepResult {
     let (began, window) = (session.state.instant, window(session, expectation)?);
@@ -275,246 +266,4 @@ fn record_reset(session: &mut Session, kind: ResetKind) {
         ];
         (reset <= end).then(|| (Node::of_entries(keys), reset))
     });
-}
-
-/// Works out the window. It is an error if a bound has already passed.
-fn window(session: &Session, expectation: &Expectation) -> StepResult<Window> {
-    let origin = match &expectation.since {
-        Some(id) => session.instant_of(id)?,
-        None => session.state.instant,
-    };
-    let earliest = origin + expectation.after.unwrap_or_default();
-    let latest = match (expectation.within, expectation.after, expectation.duration) {
-        (Some(within), ..) => origin + within,
-        (None, None, Some(_)) => session.state.instant,
-        (None, ..) => earliest + units::millis(DEFAULT_WITHIN_MS, session.bench.clock()),
-    };
-    let bounds = [
-        ("within", Some(latest)),
-        ("after", (earliest > origin).then_some(earliest)),
-    ];
-    match bounds
-        .into_iter()
-        .find_map(|(key, bound)| Some((key, bound.filter(|&bound| bound < session.state.instant)?)))
-    {
-        Some((key, bound)) => Err(Diagnostic::new(format!(
-            "`{key}` has already passed when this step begins"
-        ))
-        .note(format!(
-            "the bound is at {}, and the step before ended at {}",
-            session.show_instant(bound),
-            session.show_instant(session.state.instant)
-        ))
-        .help("`since` does not look back: move this step earlier, or count from a later one")
-        .into()),
-        None => Ok(Window {
-            origin,
-            earliest,
-            latest,
-        }),
-    }
-}
-
-fn held_at(session: &mut Session, monitor: &mut ConditionMonitor, at: Instant) -> StepResult<bool> {
-    Ok(session
-        .scan(at, at, true, |bench, at| monitor.probe(bench, at))?
-        .is_some())
-}
-
-/// Fails if the condition held just before a press that is to bring it about, or before a bound
-/// that is only now reached. It needs no control run to see that such a step would pass at once.
-fn check_not_already_held(
-    session: &mut Session,
-    expectation: &Expectation,
-    monitor: &mut ConditionMonitor,
-    window: Window,
-) -> StepResult {
-    let now = session.state.instant;
-    let is_at_bound = window.earliest == now && window.earliest > window.origin;
-    let follows_press = session.follows_press()
-        && expectation.is_met_by_any_moment()
-        && !session.bench.is_just_reset();
-    if !(is_at_bound || follows_press) || !held_at(session, monitor, now - Span::CYCLE)? {
-        return Ok(());
-    }
-    let summary = monitor.condition.summary();
-    let (kind, diagnostic) = match is_at_bound {
-        true => (
-            FailureKind::TooSoon,
-            Diagnostic::new(format!(
-                "`{summary}` already held before the bound of `after`, so it came too soon"
-            )),
-        ),
-        false => (
-            FailureKind::AlreadyHeld,
-            Diagnostic::new(format!(
-                "`{summary}` already held before the press, so this would prove nothing"
-            ))
-            .note("if it should not have, the last events show what changed it: bounce, perhaps")
-            .help(match monitor.condition.wants_only_text() {
-                true => "read the earlier text with an `expect` before the press",
-                false => "expect what the press changes, or add `for` to check that this stays so",
-            }),
-        ),
-    };
-    Err(session.failure(kind, diagnostic, now, monitor.illustrations(&session.bench)))
-}
-
-/// Warns if a display met the condition only while it was being written. The rest of the writing is
-/// run on a copy of the session, so that the next step begins no later for it.
-fn check_not_in_passing(
-    session: &mut Session,
-    monitor: &ConditionMonitor,
-    at: Instant,
-    place: Option<&Place>,
-) {
-    let mut monitor = monitor.clone().settled(Flicker::Ignored);
-    let is_settled = monitor
-        .probe(&session.bench, at)
-        .holds()
-        .or_else(|| session.look_ahead(|ahead| held_at(ahead, &mut monitor, at).ok())?);
-    if is_settled == Some(false) {
-        let summary = monitor.condition.summary();
-        let diagnostic = Diagnostic::new(format!(
-            "`{summary}` held only in passing, while more was being written to the display"
-        ))
-        .at(place)
-        .help("add `for`, so that only a picture that stays counts");
-        session.warn_of_check(Warning::new(WarningKind::SeenInPassing, diagnostic).about(summary));
-    }
-}
-
-/// Finds the first interval in which the condition holds that begins within the window and lasts
-/// for `duration`. Returns its beginning.
-fn await_interval(
-    session: &mut Session,
-    monitor: &mut ConditionMonitor,
-    window: Window,
-    duration: Option<Span>,
-) -> StepResult<Instant> {
-    let mut from = session.state.instant;
-    let mut longest: Option<(Span, Box<Failure>)> = None;
-    let (awaited, passing) = (
-        Watch::Awaiting(monitor.condition.awaited()),
-        match monitor.condition.wants_only_waves() {
-            true => Watch::Waves(monitor.condition.interest),
-            false => Watch::Passing(monitor.condition.interest),
-        },
-    );
-    while let Some(start) = session.scan_for(awaited, from, window.latest, true, |bench, at| {
-        monitor.probe(bench, at)
-    })? {
-        if start < window.earliest {
-            return Err(too_soon(session, monitor, window, start));
-        }
-        let Some(duration) = duration else {
-            return Ok(start);
-        };
-        let last = start + duration - Span::CYCLE;
-        let Some(end) = session.scan_for(passing, start, last, false, |bench, at| {
-            monitor.probe(bench, at)
-        })?
-        else {
-            return Ok(start);
-        };
-        if longest
-            .as_ref()
-            .is_none_or(|(length, _)| end - start > *length)
-        {
-            longest = Some((
-                end - start,
-                too_short(session, monitor, start, end, duration),
-            ));
-        }
-        from = end;
-    }
-    if let Some((_, failure)) = longest {
-        return Err(failure);
-    }
-
-    let summary = monitor.condition.summary();
-    let diagnostic = match window.latest - window.origin {
-        _ if window.latest == session.state.instant => format!("`{summary}` did not hold"),
-        limit => format!(
-            "`{summary}` did not come true within {}",
-            session.show_span(limit)
-        ),
-    };
-    let mut diagnostic = Diagnostic::new(diagnostic);
-    if duration.is_some() && window.latest == session.state.instant {
-        diagnostic = diagnostic
-            .help("`for` by itself means from now on; add `within` to let it come true first");
-    }
-    let failure = mismatch(
-        session,
-        FailureKind::Timeout,
-        monitor,
-        diagnostic,
-        window.latest,
-    );
-    Err(
-        session.with_lateness(failure, window.origin, window.latest, |bench, at| {
-            monitor.probe(bench, at)
-        }),
-    )
-}
-
-fn too_soon(
-    session: &Session,
-    monitor: &ConditionMonitor,
-    window: Window,
-    at: Instant,
-) -> Box<Failure> {
-    let diagnostic = Diagnostic::new(format!(
-        "`{}` came true after {}, which is {} too soon",
-        monitor.condition.summary(),
-        session.show_span(at - window.origin),
-        session.show_span(window.earliest - at),
-    ));
-    session.failure(
-        FailureKind::TooSoon,
-        diagnostic,
-        at,
-        monitor.illustrations(&session.bench),
-    )
-}
-
-fn too_short(
-    session: &Session,
-    monitor: &ConditionMonitor,
-    start: Instant,
-    end: Instant,
-    duration: Span,
-) -> Box<Failure> {
-    let diagnostic = Diagnostic::new(format!(
-        "`{}` held for only {} of {}, from {}",
-        monitor.condition.summary(),
-        session.show_span(end - start),
-        session.show_span(duration),
-        session.show_instant(start),
-    ));
-    mismatch(session, FailureKind::TooShort, monitor, diagnostic, end)
-}
-
-/// Makes a failure that says what was there instead at `at`.
-fn mismatch(
-    session: &Session,
-    kind: FailureKind,
-    monitor: &ConditionMonitor,
-    diagnostic: Diagnostic,
-    at: Instant,
-) -> Box<Failure> {
-    let diagnostic = monitor
-        .mismatches(&session.bench, at)
-        .into_iter()
-        .fold(diagnostic, Diagnostic::note);
-    let mut failure = session.failure(kind, diagnostic, at, monitor.illustrations(&session.bench));
-    if let Some(context) = failure
-        .context
-        .as_mut()
-        .filter(|_| !session.meter.is_verdict_only())
-    {
-        context.images = monitor.image_mismatches(&session.bench, at);
-    }
-    failure
 }

@@ -1,5 +1,7 @@
 //! Reads a scenario file, and checks it against its rig before anything runs.
 
+mod cases;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +12,7 @@ use avrig_config::text::{display_path, printable};
 use avrig_config::yaml::Node;
 use avrig_sim::Image;
 
+pub use self::cases::{Row, Variant};
 use crate::condition::Condition;
 use crate::profile::{Budget, BudgetMonitor};
 use crate::rig::Rig;
@@ -20,14 +23,16 @@ use crate::verdict::FailureKind;
 
 /// The keys at the top level of a scenario file.
 pub const KEYS: &[&str] = &[
-    "name", "rig", "seed", "eeprom", "allow", "never", "budget", "steps",
+    "name", "rig", "seed", "eeprom", "allow", "never", "budget", "cases", "steps",
 ];
 
 /// A scenario that names only what its rig has, and that checks something.
 pub struct Scenario {
     /// The file that it was read from.
     pub path: PathBuf,
-    /// The whole file, as it was written.
+    /// The row of `cases` that it is for, if the file has any.
+    pub row: Option<Row>,
+    /// The whole file, with the values of that row filled in.
     pub source: Node,
     /// The seed of all that is random in a run, such as bounce and noise.
     pub seed: u64,
@@ -48,8 +53,9 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// Reads the scenario in `root`, which came from `path` and may use these kinds of step.
-    pub fn read(path: &Path, root: &Node, rig: &Arc<Rig>, kinds: StepKinds) -> Result<Self> {
+    /// Reads a scenario that came from `path` and may use these kinds of step.
+    pub fn read(path: &Path, variant: Variant, rig: &Arc<Rig>, kinds: StepKinds) -> Result<Self> {
+        let Variant { root, row, names } = variant;
         if !root.is_map() {
             let error = root.error("a scenario is a mapping with `steps`");
             return Err(error.help("put its steps under `steps:`, or start the file's name with `_` if it is only included"));
@@ -66,9 +72,11 @@ impl Scenario {
             Budget::read(budget, rig.target.device, rig.target.clock)
         })?;
         let mut reader = StepReader::new(rig, kinds, Some(path));
+        reader.names = names;
         reader.allowed = rig.read_allowed(fields.get("allow"))?;
         let list = fields.require("steps")?;
         let steps = reader.read_list(list)?;
+        reader.names.parameters.check_used(&[cases::NAME])?;
         step::check_last(&steps)?;
         if never.is_empty() && budget.is_none() && !steps.iter().any(Step::checks_something) {
             let error = list.error("this scenario checks nothing, so any firmware would pass it");
@@ -79,6 +87,7 @@ impl Scenario {
         }
         Ok(Self {
             path: path.to_owned(),
+            row,
             source: root.clone(),
             seed: seed.unwrap_or(0),
             eeprom: eeprom.unwrap_or_default(),
@@ -89,6 +98,16 @@ impl Scenario {
             conditions: reader.conditions,
             steps,
         })
+    }
+
+    /// Returns the path after which the files that it writes are named. That of a case has its tag, as
+    /// in `adc@low.yaml`.
+    pub fn output_path(&self) -> PathBuf {
+        let Some(row) = &self.row else {
+            return self.path.clone();
+        };
+        let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
+        self.path.with_file_name(format!("{stem}@{}.yaml", row.tag))
     }
 
     /// Runs the scenario to its end or its first failure, on a session that is at power-on.
