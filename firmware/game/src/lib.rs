@@ -14,7 +14,7 @@ mod events;
 mod game;
 mod journal;
 mod light;
-mod menu;
+pub mod menu;
 pub mod opponents;
 mod panel;
 mod picture;

@@ -3,14 +3,19 @@
 use crate::puzzles::Goal;
 use crate::{Level, Side};
 
-pub(crate) const STARTER_CELL: u8 = 1;
+/// The cell that changes the side that starts.
+pub const STARTER_CELL: u8 = 1;
 const PREVIOUS_CHOICE_CELL: u8 = 2;
-pub(crate) const CLOCK_CELL: u8 = 3;
+/// The cell that switches the move clock.
+pub const CLOCK_CELL: u8 = 3;
 const PREVIOUS_LEVEL_CELL: u8 = 4;
 const DUEL_X_CELL: u8 = 5;
-const NEXT_LEVEL_CELL: u8 = 6;
-pub(crate) const MUTE_CELL: u8 = 7;
-const NEXT_CHOICE_CELL: u8 = 8;
+/// The cell that steps to the next level.
+pub const NEXT_LEVEL_CELL: u8 = 6;
+/// The cell that switches the sound.
+pub const MUTE_CELL: u8 = 7;
+/// The cell that steps to the next choice.
+pub const NEXT_CHOICE_CELL: u8 = 8;
 pub(crate) const CLEAR_CELL: u8 = 9;
 
 /// The kind of game that start begins: a choice of the menu, with its level.

@@ -27,6 +27,8 @@ pub struct Panel {
     pub prompt: Prompt,
     /// Seconds left for this move, rounded up. `None` with the clock off.
     pub clock: Option<u8>,
+    /// Whether the cells work the menu now, so that the screen names them.
+    pub is_menu: bool,
     /// Whether the buzzer is off.
     pub is_muted: bool,
     /// The number of positions that the firmware searched for its last move.
@@ -63,6 +65,7 @@ impl Console {
             puzzle: self.puzzle + 1,
             prompt,
             clock: self.menu.has_clock.then(seconds),
+            is_menu: self.state == State::ModeSelect,
             is_muted: self.menu.is_muted,
             searched: self.mind.searched,
             score: self.records.score,

@@ -23,12 +23,18 @@ pub struct Run<'a> {
 }
 
 impl Grid {
+    /// Blanks the row up to a column. Returns false if the text is already past it.
+    pub fn skip_to(&mut self, column: u8) -> bool {
+        while self.column < column {
+            self.byte(b' ');
+        }
+        self.column == column
+    }
+
     /// Blanks the rest of the row and goes to the next, or from the last to the first.
     #[inline(never)]
     pub fn end_row(&mut self) {
-        while self.column < COLUMNS {
-            self.byte(b' ');
-        }
+        self.skip_to(COLUMNS);
         (self.row, self.column) = ((self.row + 1) % ROWS, 0);
     }
 

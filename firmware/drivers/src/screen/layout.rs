@@ -1,31 +1,46 @@
-//! The layout of the screen's eight rows. The longest, with every count at 65535, has 20
-//! characters.
+//! The layout of the screen's eight rows. With every count at 65535, they still fit.
 
 use tictactoe_game::puzzles::Goal;
-use tictactoe_game::{Level, Mode, Panel, Prompt};
+use tictactoe_game::{Level, Mode, Panel, Prompt, menu};
 
-use super::grid::Grid;
+use super::grid::{COLUMNS, Grid};
 use crate::flash::flash;
 use crate::text::Writer;
 
+/// The column at which the blank before `key 8` stands.
+const KEY_COLUMN: u8 = COLUMNS - 6;
+/// A number that no cell has.
+const NO_KEY: u8 = 0;
+
 #[inline(never)]
 pub fn write(panel: &Panel, grid: &mut Grid) {
-    choice(panel.mode, grid).end_row();
-    level(panel, grid).end_row();
-    prompt(panel.prompt, grid).end_row();
+    // In the menu, each setting's row ends with the cell that changes it.
+    let key = |cell: u8| if panel.is_menu { cell } else { NO_KEY };
+    let has_levels = !matches!(panel.mode, Mode::TwoPeople | Mode::Replay);
+    end_row(choice(panel.mode, grid), key(menu::NEXT_CHOICE_CELL));
+    let level_key = if has_levels {
+        key(menu::NEXT_LEVEL_CELL)
+    } else {
+        NO_KEY
+    };
+    end_row(level(panel, grid), level_key);
+    end_row(prompt(panel.prompt, grid), key(menu::STARTER_CELL));
 
     grid.text(flash!(b"clock "));
     match panel.clock {
         Some(seconds) => grid.number(seconds.into()),
         None => grid.text(flash!(b"off")),
     };
-    if panel.is_muted {
+    if panel.is_muted && !panel.is_menu {
         grid.text(flash!(b"  muted"));
     }
-    grid.end_row();
-    grid.text(flash!(b"searched "))
-        .number(panel.searched)
-        .end_row();
+    end_row(grid, key(menu::CLOCK_CELL));
+    match (panel.is_menu, panel.is_muted) {
+        (true, true) => grid.text(flash!(b"muted")),
+        (true, false) => grid.text(flash!(b"sound on")),
+        (false, _) => grid.text(flash!(b"searched ")).number(panel.searched),
+    };
+    end_row(grid, key(menu::MUTE_CELL));
 
     let score = &panel.score;
     grid.text(flash!(b"won x ")).number(score.x);
@@ -35,6 +50,15 @@ pub fn write(panel: &Panel, grid: &mut Grid) {
     if let Some((side, wins)) = panel.streak {
         grid.text(flash!(b"streak ")).side(side).byte(b' ');
         grid.number(wins);
+    }
+    grid.end_row();
+}
+
+/// Ends a row, with the number of a cell at its right if there is one and it fits.
+#[inline(never)]
+fn end_row(grid: &mut Grid, cell: u8) {
+    if cell != NO_KEY && grid.skip_to(KEY_COLUMN) {
+        grid.text(flash!(b" key ")).byte(b'0' + cell);
     }
     grid.end_row();
 }
