@@ -24,6 +24,8 @@ pub struct Rig {
     pub nets: Nets,
     /// The warnings that are accepted in every run on it.
     pub allowed: Allowed,
+    /// The lines that the live page shows above the board.
+    pub help: Option<String>,
 }
 
 impl Rig {
@@ -59,6 +61,7 @@ impl Rig {
             parts: Parts::default(),
             nets,
             allowed: Allowed::default(),
+            help: None,
         }
     }
 

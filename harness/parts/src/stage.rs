@@ -18,6 +18,8 @@ pub struct Stage {
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct DrawnPart {
     name: String,
+    /// The words that the rig gives it.
+    label: Option<String>,
     /// Whether another part draws it, as a strip does its pixels.
     member: bool,
     #[serde(skip)]
@@ -36,6 +38,7 @@ impl Stage {
         let is_drawn = |&index: &usize| !parts.part(index).draw(parts, Instant::ZERO).is_empty();
         let drawn = (0..parts.len()).filter(is_drawn).map(|index| DrawnPart {
             name: parts.name(index).to_owned(),
+            label: parts.caption(index).map(str::to_owned),
             member: parts.is_member(index),
             index,
         });

@@ -17,6 +17,7 @@ pub(crate) fn assemble(body: &str, style: &str, script: &str) -> String {
     let modules = [
         include_str!("../../web/src/dom.js"),
         include_str!("../../web/src/widgets.js"),
+        include_str!("../../web/src/keys.js"),
         include_str!("../../web/src/board.js"),
         script,
     ];

@@ -97,8 +97,8 @@ fn displays_and_the_rest_show_what_their_firmware_put_out() {
             "/digits",
             json!([0x06, 0xDB, 0x4F]),
         ),
-        // 0xA1, from Q0 up.
-        ("74hc595", "near", "/text", json!("1 0 0 0 0 1 0 1")),
+        // 0xA1, from Q7 down.
+        ("74hc595", "near", "/levels", json!("10100001")),
         ("servo", "arm", "/degrees", json!(0.0)),
         ("switch", "mode", "/on", json!(true)),
         (

@@ -20,7 +20,7 @@ use crate::build::{BuiltFirmware, Firmware};
 use crate::wokwi;
 
 /// The keys of a rig file.
-pub(crate) const KEYS: [&str; 9] = [
+pub(crate) const KEYS: [&str; 10] = [
     "target",
     "clock",
     "supply",
@@ -29,8 +29,12 @@ pub(crate) const KEYS: [&str; 9] = [
     "watch-crystal",
     "firmware",
     "allow",
+    "help",
     "parts",
 ];
+
+const MAX_HELP_CHARACTERS: usize = 2000;
+const MAX_HELP_LINES: usize = 20;
 
 /// A checked rig, and where its firmware comes from.
 pub(crate) struct Project {
@@ -75,6 +79,9 @@ impl Project {
         let firmware = fields.read("firmware", Firmware::read)?;
         let mut rig = Rig::read(path, target, fields.get("parts"), &registry::PARTS)?;
         rig.allowed = rig.read_allowed(fields.get("allow"))?;
+        rig.help = fields.read("help", |node| {
+            node.prose("a rig's help", MAX_HELP_CHARACTERS, MAX_HELP_LINES)
+        })?;
         Ok(Self {
             firmware,
             rig: Arc::new(rig),

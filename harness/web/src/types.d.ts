@@ -36,7 +36,15 @@ digits: Array<number>,
 /**
  * Whether the colon in the middle is lit, if there is one.
  */
-colon: boolean | null, } | { "kind": "bitmap", 
+colon: boolean | null, } | { "kind": "bits", 
+/**
+ * The letters before each leg's number, such as `Q`.
+ */
+prefix: string, 
+/**
+ * A character for each leg, from the highest number to 0: `1`, `0`, `?` if unknown, or `-` if floating.
+ */
+levels: string, } | { "kind": "bitmap", 
 /**
  * The width in pixels.
  */
@@ -175,6 +183,10 @@ path: string, };
 type Stage = { parts: Array<DrawnPart>, };
 
 type DrawnPart = { name: string, 
+/**
+ * The words that the rig gives it.
+ */
+label: string | null, 
 /**
  * Whether another part draws it, as a strip does its pixels.
  */

@@ -24,6 +24,8 @@ const BITMAP_STYLES = {
 };
 /** The colour of a lamp whose colour is not known. @type {Light} */
 const AMBER = [255, 150, 20];
+/** The names of colours, by which channels are lit: red is 1, green 2 and blue 4. */
+const COLOURS = ["off", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 /** Segments a to g, in a digit of 40 by 70. */
 const SEGMENTS = ["M10 6h20", "M34 10v21", "M34 39v21", "M10 64h20", "M6 39v21", "M6 10v21", "M10 35h20"];
 
@@ -42,52 +44,89 @@ export function illuminate(node, light, plain) {
   node.style.setProperty("--strength", ((most / 255) ** (1 / 2.2)).toFixed(3));
 }
 
-/** @returns {View<"lamp">} */
-export function lamp() {
-  const node = make("div", "led");
-  return { node, show: (widget) => illuminate(node, widget.light, widget.plain) };
+/**
+ * Names a light's colour as scenarios do.
+ * @param {Light} light
+ * @returns {string}
+ */
+export function colourName(light) {
+  return COLOURS[light.reduce((bits, channel, number) => bits | (Number(channel > 0) << number), 0)];
 }
 
-/** @type {(first: WidgetOf<"lamps">) => View<"lamps">} */
-export function lamps(first) {
+/**
+ * Marks an element as a picture, with the name that a screen reader says.
+ * @template {HTMLElement} Type
+ * @param {Type} node
+ * @param {string} name
+ * @returns {Type}
+ */
+function picture(node, name) {
+  return Object.assign(node, { role: "img", ariaLabel: name });
+}
+
+/** @type {(name: string) => View<"lamp">} */
+export function lamp(name) {
+  const node = Object.assign(picture(make("div", "led"), name), { title: name });
+  return {
+    node,
+    show({ light, plain }) {
+      illuminate(node, light, plain);
+      node.ariaLabel = `${name}: ${plain && Math.max(...light) > 0 ? "on" : colourName(light)}`;
+    },
+  };
+}
+
+/** @type {(name: string, first: WidgetOf<"lamps">) => View<"lamps">} */
+export function lamps(name, first) {
   const pixels = first.lights.map(() => make("div", "led pixel"));
   return {
-    node: make("div", "strip", ...pixels),
+    node: picture(make("div", "strip", ...pixels), name),
     show: (widget) => widget.lights.forEach((light, place) => illuminate(pixels[place], light, false)),
   };
 }
 
-/** @type {(first: WidgetOf<"slider">, set: ((value: string) => void) | null) => View<"slider">} */
-export function slider({ quantity, range: [min, max], unit }, set) {
+/** @type {(name: string, first: WidgetOf<"slider">, set: ((value: string) => void) | null) => View<"slider">} */
+export function slider(name, { quantity, range: [min, max], unit }, set) {
   const steps = max - min <= 32 ? 10 : 1;
   const input = Object.assign(make("input"), { type: "range", min: String(min), max: String(max), step: String(1 / steps), disabled: !set });
-  const reading = make("output");
+  const reading = make("span", "mono");
+  input.ariaLabel = `${name} ${quantity}`.trim();
   input.addEventListener("input", () => set?.(`${input.value}${unit}`));
   return {
-    node: make("label", "slider", quantity, input, reading),
+    node: make("label", "slider", make("span", "faint", quantity), reading, input),
     show(widget) {
-      reading.textContent = `${Math.round(widget.value * steps) / steps}${unit}`;
+      input.ariaValueText = reading.textContent = `${Math.round(widget.value * steps) / steps}${unit}`;
       if (!input.matches(":active")) input.valueAsNumber = widget.value;
     },
   };
 }
 
-/** @type {(set: ((value: string) => void) | null) => View<"toggle">} */
-export function toggle(set) {
-  const node = Object.assign(make("button", "switch"), { role: "switch", disabled: !set });
+/** @type {(name: string, first: WidgetOf<"toggle">, set: ((value: string) => void) | null) => View<"toggle">} */
+export function toggle(name, { quantity }, set) {
+  const node = Object.assign(make("button", "switch"), { role: "switch", ariaLabel: `${name} ${quantity}`.trim(), disabled: !set });
   node.addEventListener("click", () => set?.(node.ariaChecked === "true" ? "off" : "on"));
-  return { node, show: (widget) => void (node.ariaChecked = String(widget.on)) };
+  return { node: make("label", "row faint", quantity, node), show: (widget) => void (node.ariaChecked = String(widget.on)) };
+}
+
+/** @type {(first: WidgetOf<"bits">) => View<"bits">} */
+export function bits({ prefix, levels }) {
+  const cells = [...levels].map(() => make("td"));
+  const names = cells.map((_, place) => make("th", "", `${prefix}${cells.length - 1 - place}`));
+  return {
+    node: make("table", "bits chip", make("tr", "", ...names), make("tr", "", ...cells)),
+    show: (widget) => cells.forEach((cell, place) => (cell.textContent = cell.dataset.level = widget.levels[place])),
+  };
 }
 
 /** @returns {View<"speaker">} */
 export function speaker() {
-  const pitch = make("output");
-  const node = make("div", "speaker", pitch);
+  const pitch = make("span", "mono");
+  const node = make("div", "speaker", make("div"), pitch);
   return {
     node,
     show(widget) {
       node.classList.toggle("sounding", widget.hertz !== null);
-      pitch.textContent = widget.hertz === null ? "" : `${Math.round(widget.hertz)} Hz`;
+      pitch.textContent = widget.hertz === null ? "silent" : `${Math.round(widget.hertz)} Hz`;
     },
   };
 }
@@ -105,9 +144,9 @@ function paint(node, image, zoom, faded) {
   node.classList.toggle("faded", faded);
 }
 
-/** @returns {View<"bitmap">} */
-export function bitmap() {
-  const node = make("canvas", "screen");
+/** @type {(name: string) => View<"bitmap">} */
+export function bitmap(name) {
+  const node = picture(make("canvas", "screen"), name);
   return {
     node,
     show({ width, height, pixels, style, faded }) {
@@ -120,14 +159,15 @@ export function bitmap() {
         const pixel = Math.floor(y / side) * width + Math.floor(x / side);
         image.data.set((parseInt(pixels[pixel >> 2], 16) << (pixel & 3)) & 8 ? on : off, 4 * place);
       }
+      node.classList.toggle("discs", side > 1);
       paint(node, image, zoom, faded);
     },
   };
 }
 
-/** @returns {View<"pixmap">} */
-export function pixmap() {
-  const node = make("canvas", "screen");
+/** @type {(name: string) => View<"pixmap">} */
+export function pixmap(name) {
+  const node = picture(make("canvas", "screen"), name);
   return {
     node,
     show({ width, height, runs, faded }) {
@@ -150,9 +190,10 @@ function glyph(rows) {
   return shape("svg", { viewBox: "0 0 5 8", preserveAspectRatio: "none" }, shape("path", { d: dots.join("") }));
 }
 
-/** @returns {View<"text">} */
-export function text() {
+/** @type {(first: WidgetOf<"text">) => View<"text">} */
+export function text(first) {
   const node = make("pre");
+  node.style.setProperty("--columns", String([...first.text.split("\n")[0]].length));
   return {
     node,
     show({ text, style, glyphs }) {
@@ -166,14 +207,16 @@ export function text() {
   };
 }
 
-/** @type {(first: WidgetOf<"segments">) => View<"segments">} */
-export function segments(first) {
+/** @type {(name: string, first: WidgetOf<"segments">) => View<"segments">} */
+export function segments(name, first) {
   const digits = first.digits.map(() => [...SEGMENTS, "M42 64h.1"].map((d) => shape("path", { d })));
   const nodes = digits.map((paths) => shape("svg", { viewBox: "0 0 47 70" }, ...paths));
   const colon = shape("path", { d: "M43 22h.1M43 48h.1" });
   if (first.colon !== null) nodes[(nodes.length >> 1) - 1].append(colon);
+  const node = picture(make("div", "segments", ...nodes), name);
+  node.style.setProperty("--columns", String(nodes.length));
   return {
-    node: make("div", "segments", ...nodes),
+    node,
     show(widget) {
       digits.forEach((paths, digit) => paths.forEach((path, bit) => path.classList.toggle("lit", Boolean((widget.digits[digit] >> bit) & 1))));
       colon.classList.toggle("lit", Boolean(widget.colon));
@@ -184,9 +227,10 @@ export function segments(first) {
 /** @returns {View<"gauge">} */
 export function gauge() {
   const needle = shape("path", { d: "M40 40H8" });
-  const output = make("output");
+  const dial = shape("svg", { viewBox: "0 0 80 80" }, shape("circle", { cx: 40, cy: 40, r: 39, class: "dial" }), shape("circle", { cx: 40, cy: 40, r: 9 }), needle);
+  const output = make("span", "mono");
   return {
-    node: make("div", "gauge", shape("svg", { viewBox: "0 0 80 76" }, shape("circle", { cx: 40, cy: 40, r: 9 }), needle), output),
+    node: make("div", "gauge", dial, output),
     show({ degrees, reading }) {
       if (degrees !== null) needle.setAttribute("transform", `rotate(${degrees} 40 40)`);
       output.textContent = reading;

@@ -98,7 +98,7 @@ test("time stops, goes back and goes on another way", async (t) => {
 });
 
 test("every kind of part is drawn, and a recording of any rig passes", async (t) => {
-  const drawn = { hd44780: "pre.lcd", keypad: ".keypad .key", "seven-segment": ".segments .lit", servo: "div.gauge", ssd1306: "canvas", ili9341: "canvas[width='320']", max7219: "canvas", tm1637: ".segments", switch: "button.switch", ws2812: ".pixel", "74hc595": ".chip" };
+  const drawn = { hd44780: "pre.lcd", keypad: ".keypad .key", "seven-segment": ".segments .lit", servo: "div.gauge", ssd1306: "canvas", ili9341: "canvas[width='320']", max7219: "canvas", tm1637: ".segments", switch: "button.switch", ws2812: ".pixel", "74hc595": ".bits" };
   for (const [part, selector] of Object.entries(drawn)) {
     const rig = `examples/parts/${part}/avrig.yaml`;
     const server = await play(t, "--rig", rig);

@@ -6,6 +6,7 @@ mod parse;
 mod source;
 pub mod template;
 
+use crate::text::{counted, printable};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +14,6 @@ use std::sync::Arc;
 pub use self::source::read_source;
 use crate::diagnostic::{Diagnostic, Place, Result, Source};
 use crate::files;
-use crate::text::printable;
 
 /// A YAML value with its place.
 ///
@@ -127,6 +127,21 @@ impl Node {
             Value::Text(text) => Ok(text),
             _ => Err(self.mismatch(what).help(format!("write {what} here"))),
         }
+    }
+
+    /// Reads text for people, of at most so many characters and lines. Control characters are escaped.
+    pub fn prose(&self, what: &str, characters: usize, lines: usize) -> Result<String> {
+        let text = self.text(what)?.trim();
+        if text.chars().count() > characters || text.lines().count() > lines {
+            let limit = format!(
+                "keep it to {characters} characters, on {}",
+                counted(lines, "line")
+            );
+            return Err(self
+                .error(format!("this is too long for {what}"))
+                .help(limit));
+        }
+        Ok(text.lines().map(printable).collect::<Vec<_>>().join("\n"))
     }
 
     /// Returns the items of a list, and refuses any other value. `what` names the items, in the

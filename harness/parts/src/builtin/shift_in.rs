@@ -173,10 +173,11 @@ impl Part for ShiftIn {
     }
 
     fn draw(&self, parts: &Parts, at: Instant) -> Vec<Widget> {
-        self.picture(parts, at)
-            .map(Widget::label)
-            .into_iter()
-            .collect()
+        let bits = |levels| Widget::Bits {
+            prefix: "D",
+            levels,
+        };
+        self.picture(parts, at).map(bits).into_iter().collect()
     }
 }
 

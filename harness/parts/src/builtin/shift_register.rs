@@ -218,9 +218,14 @@ impl Part for ShiftRegister {
     }
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
-        let level = |bit: Option<bool>| bit.map_or("-", |high| if high { "1" } else { "0" });
-        let outputs = self.shown.value_at(at).unwrap_or_default();
-        vec![Widget::label(outputs.map(level).join(" "))]
+        let levels = match self.shown.value_at(at) {
+            None => "-".repeat(8),
+            shown => format_bits(shown),
+        };
+        vec![Widget::Bits {
+            prefix: "Q",
+            levels,
+        }]
     }
 }
 

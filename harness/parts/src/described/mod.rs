@@ -24,7 +24,8 @@ use crate::drawing::Widget;
 use crate::history::SharedTimeline;
 use crate::nets::{DriverId, Signal, Strength, Terminal};
 use crate::part::{
-    Bits, Contact, Context, Kind, Matcher, Part, PartId, Parts, Quantity, SerialInput, View, Wiring,
+    Bits, Contact, Context, Kind, LABEL, Matcher, Part, PartId, Parts, Quantity, SerialInput, View,
+    Wiring,
 };
 use crate::{i2c, spi};
 
@@ -80,6 +81,7 @@ pub(crate) fn read(
         .chain(description.legs.iter().map(|leg| leg.name))
         .chain(description.quantities.iter().map(|quantity| quantity.name))
         .chain(settable().map(|field| field.name))
+        .chain([LABEL.name])
         .collect();
     fields.allow_only(&keys)?;
 

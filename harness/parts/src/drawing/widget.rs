@@ -45,6 +45,13 @@ pub enum Widget {
         /// Whether the colon in the middle is lit, if there is one.
         colon: Option<bool>,
     },
+    /// The levels of a chip's numbered legs, each under its name.
+    Bits {
+        /// The letters before each leg's number, such as `Q`.
+        prefix: &'static str,
+        /// A character for each leg, from the highest number to 0: `1`, `0`, `?` if unknown, or `-` if floating.
+        levels: String,
+    },
     /// A monochrome image.
     Bitmap {
         /// The width in pixels.

@@ -1,12 +1,19 @@
 //! Describes a type of part to the readers of rigs and diagrams, and to editors.
 
 use avrig_config::diagnostic::Result;
-use avrig_config::keys::Key;
+use avrig_config::keys::{Key, ValueType};
 use avrig_config::yaml::Fields;
 
 use super::fault::FAULT;
 use super::{Part, Wiring};
 use crate::wokwi::Model;
+
+/// The key that gives any part a caption on the pages.
+pub(crate) const LABEL: Key = Key::optional(
+    "label",
+    ValueType::Text,
+    "A few words that the pages show with it",
+);
 
 /// A type of part: one value of `type` in a rig.
 pub struct Kind {
@@ -95,12 +102,13 @@ impl Kind {
         }
     }
 
-    /// Returns all keys that may stand beside `type`, with those that every module has.
+    /// Returns all keys that may stand beside `type`, with those that every part or module has.
     pub fn all_keys(&self) -> impl Iterator<Item = Key> {
         self.keys
             .iter()
             .copied()
             .chain(self.is_module.then_some(FAULT))
+            .chain([LABEL])
     }
 
     /// Lists the keys that `expect` takes for such a part.

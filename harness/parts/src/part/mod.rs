@@ -34,6 +34,7 @@ pub use self::context::Context;
 pub use self::coupling::{ByteBus, Coupling};
 pub use self::fault::Fault;
 pub use self::kind::Kind;
+pub(crate) use self::kind::LABEL;
 pub use self::list::{PartId, Parts};
 pub use self::matcher::{Flicker, Illustration, Matcher, View};
 pub use self::measure::{Measure, Measured, Unit};

@@ -19,6 +19,8 @@ pub struct Label {
     kind: &'static str,
     legs: Vec<(&'static str, Pin)>,
     is_member: bool,
+    /// The value of its `label` in the rig.
+    pub(super) caption: Option<Arc<str>>,
     /// The faults that it can have, `none` included. It is empty unless the part is a module.
     pub(super) faults: Vec<Fault>,
 }
@@ -30,6 +32,7 @@ impl Label {
             kind,
             legs,
             is_member: false,
+            caption: None,
             faults: Vec::new(),
         }
     }
@@ -76,11 +79,11 @@ impl Parts {
     }
 
     /// Gives a member a name of its own. Its former name still finds it.
-    pub(super) fn rename(&mut self, index: usize, name: &Arc<str>) {
+    pub(super) fn rename(&mut self, index: usize, name: &Arc<str>, caption: Option<Arc<str>>) {
         let names = self.names_mut();
         names.indices.insert(Arc::clone(name), index);
         let label = &mut names.labels[index];
-        (label.name, label.is_member) = (Arc::clone(name), false);
+        (label.name, label.is_member, label.caption) = (Arc::clone(name), false, caption);
     }
 
     /// Returns the name of each part, in the order of their indices.
@@ -91,6 +94,11 @@ impl Parts {
     /// Returns the name of the part at an index.
     pub fn name(&self, index: usize) -> &str {
         &self.all_names().labels[index].name
+    }
+
+    /// Returns the `label` of the part at an index, if the rig gives it one.
+    pub fn caption(&self, index: usize) -> Option<&str> {
+        self.all_names().labels[index].caption.as_deref()
     }
 
     /// Returns the `type` of the part at an index.

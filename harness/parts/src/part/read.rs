@@ -9,7 +9,7 @@ use avrig_config::yaml::{Entry, Fields, Node};
 use avrig_sim::{Instant, Pin, PinSet};
 
 use super::fault::FAULT;
-use super::kind::Read;
+use super::kind::{LABEL, Read};
 use super::names::Label;
 use super::wiring::rail;
 use super::{Fault, Kind, Parts, Wiring};
@@ -22,6 +22,7 @@ const RESERVED_NAMES: [&str; 2] = ["serial", "reset"];
 
 /// The limit on a rig's parts, pixels and keys included.
 const MAX_PARTS: usize = 10_000;
+const MAX_LABEL_CHARACTERS: usize = 60;
 
 impl Parts {
     /// Reads a rig's `parts`, and wires them into `nets`. They are read in the order of `kinds`.
@@ -89,6 +90,11 @@ impl Parts {
             ),
         };
         let fields = value.fields(&what, &keys)?;
+        let caption = fields
+            .read(LABEL.name, |node| {
+                node.prose("a label", MAX_LABEL_CHARACTERS, 1)
+            })?
+            .map(Arc::from);
         nets.set_owner(self.len());
         let mut wiring = Wiring {
             target,
@@ -110,7 +116,7 @@ impl Parts {
             Read::Part(read) => read(&fields, &mut wiring)?,
             Read::Alias(read) => {
                 let index = read(&fields, &mut wiring)?;
-                self.rename(index, name);
+                self.rename(index, name, caption);
                 return Ok(());
             }
         };
@@ -129,7 +135,7 @@ impl Parts {
             self.names_mut().of_pins = PinSet::ALL.map(|pin| target.name_of(pin)).collect();
         }
         let (index, mut label) = (self.len(), Label::new(Arc::clone(name), kind.name, legs));
-        label.faults = faults;
+        (label.faults, label.caption) = (faults, caption);
         self.add(label, part, &watched);
         if let Some(address) = address.filter(|_| fault != Some(Fault::UNPLUGGED)) {
             self.claim_address(index, address, key);

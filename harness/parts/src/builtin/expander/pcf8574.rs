@@ -163,7 +163,11 @@ impl Part for Pcf8574 {
     }
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
-        vec![Widget::label(self.history.value_at(at).show())]
+        let levels = self.history.value_at(at).show();
+        vec![Widget::Bits {
+            prefix: "P",
+            levels,
+        }]
     }
 }
 

@@ -267,6 +267,16 @@ impl Part for Lcd {
         })
     }
 
+    fn as_expected(&self, _: &Parts, at: Instant) -> Option<String> {
+        let state = self.history.value_at(at);
+        let rows = state.rows.iter().map(|row| format!("{}\n", row.trim_end()));
+        Some(match rows.collect::<String>() {
+            _ if !state.is_on => "off".to_owned(),
+            text if text.trim().is_empty() => "blank".to_owned(),
+            text => text,
+        })
+    }
+
     fn image(&self, _: &Parts, at: Instant) -> Option<Image> {
         Some(image::draw(&self.history.value_at(at).dots, self.columns))
     }

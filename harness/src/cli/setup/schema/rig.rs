@@ -37,6 +37,10 @@ pub(super) fn schema() -> Value {
             "An .elf or .hex file, a sketch, or a Cargo.toml",
         ),
         "allow" => described(warnings(), ALLOW.about),
+        "help" => described(
+            scalar(&[]),
+            "A few lines that `avrig play` shows above the board",
+        ),
         "parts" => described(
             json!({ "type": ["object", "null"], "additionalProperties": part() }),
             "What is wired to the chip, by name",

@@ -296,6 +296,12 @@ impl Part for Mcp23017 {
     }
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
-        vec![Widget::label(self.show(at))]
+        let ports = ["A", "B"].into_iter().zip(self.history.value_at(at).1);
+        ports
+            .map(|(prefix, port)| Widget::Bits {
+                prefix,
+                levels: port.show(),
+            })
+            .collect()
     }
 }
