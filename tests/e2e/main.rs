@@ -20,6 +20,7 @@ mod passing_values;
 mod profile;
 mod project;
 mod projects;
+mod races;
 mod referee;
 mod rhythms;
 mod run;

@@ -59,6 +59,8 @@ kinds! {
     SearchLimit = "search-limit",
     /// A search never reached the steps that were given for one of its outcomes.
     UnusedSteps = "unused-steps",
+    /// A `race` could make no interrupt come next to shared data.
+    NothingRaced = "nothing-raced",
     /// A function with a budget is inlined in places, where it is not timed.
     InlinedFunction = "inlined-function",
     /// An imported file holds something that avrig passes over.

@@ -67,6 +67,8 @@ pub enum FaultKind {
     FlashBusy,
     Panic,
     Abort,
+    /// The race detector has found a race, which [`Chip::race`](crate::Chip::race) describes.
+    Race,
     /// An observer or a debugger has stopped the chip, and knows why.
     Stopped,
 }
@@ -95,6 +97,7 @@ impl FaultKind {
             | Self::FlashBusy
             | Self::Panic
             | Self::Abort
+            | Self::Race
             | Self::Stopped => self,
         }
     }
@@ -127,6 +130,7 @@ impl fmt::Display for FaultKind {
             ),
             Self::Panic => write!(f, "it panicked"),
             Self::Abort => write!(f, "it called `abort`"),
+            Self::Race => write!(f, "an interrupt raced with the code that it interrupted"),
             Self::Stopped => write!(f, "it was stopped from outside"),
             Self::JumpToNull => write!(f, "a jump, call or return went to address 0"),
             Self::UnhandledInterrupt { vector, name } => {

@@ -16,6 +16,7 @@ mod observer;
 mod output;
 mod peripherals;
 mod pin;
+mod races;
 #[allow(unsafe_code)]
 mod raw;
 mod reference;
@@ -28,7 +29,7 @@ mod time;
 mod warning;
 
 pub use chip::{Chip, Engine, SavedChip};
-pub use device::Device;
+pub use device::{CLOCKS, Device};
 pub use fast::FastCoreStats;
 pub use fault::{Fault, FaultKind, Frame};
 pub use fuses::Fuses;
@@ -40,6 +41,9 @@ pub use output::{BusPromise, Output, OutputFilter, ResetCause, UsbStream};
 pub use peripherals::left_on::SleepState;
 pub use peripherals::{InterruptedWrite, UsbAction, UsbStatus, is_key_name, spell_chord};
 pub use pin::{Drive, Drives, Level, Pin, PinSet};
+pub use races::{
+    AccessLog, DataMap, HandlerRun, Link, Race, RaceKind, Restart, Site, Touch, Visit,
+};
 pub use register::DATA_SPACE;
 pub use serial::{Character, FrameFormat, Parity, SerialSettings};
 pub use setup::{BoardSetup, Boot};

@@ -14,7 +14,7 @@ use avrig_engine::steps::{read_never, shown_parts};
 use avrig_engine::write;
 use avrig_sim::{Instant, Span};
 
-use super::{Error, Expect, Play, Rig, bad_input, print_warnings};
+use super::{Error, Expect, Play, Race, Rig, bad_input, print_warnings};
 use crate::project::registry;
 
 /// An emulated chip that runs a rig's firmware, with the rig's parts wired to it.
@@ -230,6 +230,13 @@ impl Bench {
     /// the firmware's answer if the firmware plays a side.
     pub fn play(&mut self, play: Play) -> Result<(), Error> {
         self.run(&play.into_step())
+    }
+
+    /// Searches for races, as the `race` step does, and leaves the bench as it was.
+    ///
+    /// It fails at a torn read, a torn write or a lost update, and at any check that fails in one of its runs.
+    pub fn race(&mut self, race: Race) -> Result<(), Error> {
+        self.run(&race.into_step().map_err(bad_input)?)
     }
 
     /// Gives the instant of the last step a name, from which [`Expect::since`] can count.

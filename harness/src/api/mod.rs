@@ -6,6 +6,7 @@
 mod bench;
 mod expect;
 mod part;
+mod race;
 
 use std::fmt;
 use std::path::Path;
@@ -20,6 +21,7 @@ use avrig_sim::Image;
 pub use self::bench::{Bench, Saved};
 pub use self::expect::Expect;
 pub use self::part::{Drive, Part, Pins};
+pub use self::race::Race;
 pub use crate::game::{Play, Side};
 use crate::project::Project;
 use crate::report::failure;

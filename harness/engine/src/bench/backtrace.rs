@@ -32,6 +32,11 @@ pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
         }
         return diagnostic.note(backtrace(&bench.image, &frames));
     }
+    if fault.kind == FaultKind::Race
+        && let Some(diagnostic) = bench.explain_race(fault.at)
+    {
+        return diagnostic.note(backtrace(&bench.image, &fault.backtrace));
+    }
     let diagnostic = Diagnostic::new(format!(
         "the firmware crashed at {}: {}",
         show_instant(fault.at, bench.clock()),

@@ -7,6 +7,7 @@ mod control;
 mod instruments;
 mod interest;
 mod quiet;
+mod races;
 mod recorders;
 mod recording;
 mod resets;
@@ -33,6 +34,7 @@ use avrig_sim::{
 pub use self::instruments::Instruments;
 use self::instruments::SavedInstruments;
 pub use self::interest::{Interest, StepLimits};
+pub(crate) use self::races::data_map;
 pub use self::recorders::{Debugger, Recorders};
 pub use self::recording::Recording;
 pub use self::resets::{PendingReset, ResetKind};

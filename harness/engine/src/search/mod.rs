@@ -51,6 +51,11 @@ impl Finding {
         self.failure.kind != FailureKind::TimeLimit && !session.meter.is_verdict_only()
     }
 
+    /// Returns the cause of the failure.
+    pub(crate) fn kind(&self) -> FailureKind {
+        self.failure.kind
+    }
+
     /// Adds a note to the failure's message.
     pub fn note(self, note: impl AsRef<str>) -> Self {
         Self {

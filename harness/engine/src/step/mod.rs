@@ -44,6 +44,11 @@ pub trait Action: Send + Sync {
         false
     }
 
+    /// Returns the steps that a group runs in its place, in their order.
+    fn inner_steps(&self) -> Option<Vec<&Step>> {
+        None
+    }
+
     /// Refuses the step if it would check nothing as the last of a run.
     fn check_as_last(&self, _step: &Step) -> Result<()> {
         Ok(())
@@ -59,6 +64,16 @@ impl Step {
     /// Returns whether firmware can fail it.
     pub fn checks_something(&self) -> bool {
         self.action.checks_something()
+    }
+
+    /// Returns what it does to a run.
+    pub(crate) fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Returns the steps that a group runs in its place, in their order.
+    pub(crate) fn inner_steps(&self) -> Option<Vec<&Self>> {
+        self.action.inner_steps()
     }
 
     /// Runs the step, and logs it for the HTML report and for the replay of a search.

@@ -32,6 +32,10 @@ impl Action for Include {
             .map_err(|failure| failure.amend(|diagnostic| included_from(diagnostic, step.place())))
     }
 
+    fn inner_steps(&self) -> Option<Vec<&Step>> {
+        Some(self.0.iter().collect())
+    }
+
     fn checks_something(&self) -> bool {
         self.0.iter().any(Step::checks_something)
     }

@@ -12,8 +12,10 @@ mod i2c;
 mod include;
 mod monkey;
 mod never;
+mod pause;
 mod power_cycle;
 mod press;
+mod race;
 mod repeat;
 mod reset;
 mod screenshot;
@@ -22,6 +24,7 @@ mod set;
 mod snapshot;
 mod usb;
 mod wait;
+mod watch_races;
 
 pub use self::explore::{LIMIT, read_limit};
 pub use self::generated::run_nodes;
@@ -52,4 +55,7 @@ pub static KINDS: StepKinds = &[
     &explore::KIND,
     &monkey::KIND,
     &cut_power::KIND,
+    &race::KIND,
+    &watch_races::KIND,
+    &pause::KIND,
 ];

@@ -36,6 +36,10 @@ impl Action for Repeat {
         })
     }
 
+    fn inner_steps(&self) -> Option<Vec<&Step>> {
+        Some((0..self.times).flat_map(|_| &self.steps).collect())
+    }
+
     fn checks_something(&self) -> bool {
         self.steps.iter().any(Step::checks_something)
     }

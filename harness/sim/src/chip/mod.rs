@@ -4,6 +4,7 @@
 mod core_comparison;
 mod inspect;
 mod interrupts;
+mod races;
 mod reset;
 mod run;
 mod saved;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 
 pub use self::saved::SavedChip;
 
+use self::races::RaceState;
 use self::reset::Power;
 use self::run::Activity;
 use self::watch::WideVariable;
@@ -76,6 +78,7 @@ struct State {
     /// True until observers have been told of the last reset.
     reset_unreported: bool,
     ram_noise: fastrand::Rng,
+    races: Option<Box<RaceState>>,
 }
 
 impl Chip {
@@ -128,6 +131,7 @@ impl Chip {
             wide_variables: Vec::new(),
             reset_unreported: false,
             ram_noise: random,
+            races: None,
         };
         let mut chip = Self {
             machine,

@@ -99,7 +99,15 @@ impl Chip {
             && self.machine.with(Peripherals::is_at_rest)
     }
 
+    #[inline]
     fn advance(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) {
+        match self.state.races {
+            Some(_) => self.advance_for_races(horizon, observer),
+            None => self.advance_freely(horizon, observer),
+        }
+    }
+
+    pub(super) fn advance_freely(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) {
         if let Err((kind, address)) = self.try_to_advance(horizon, observer) {
             if let FaultKind::JumpOutsideProgram { target } = kind
                 && self.run_through_erased_flash(address, target)

@@ -28,6 +28,11 @@ use crate::raw::{CoreLayout, chip_names};
 /// Keeps each description for the life of the process, since there are few.
 static DESCRIBED: Mutex<Vec<&'static Device>> = Mutex::new(Vec::new());
 
+/// Names the peripherals that raise interrupts by their own clocks.
+pub const CLOCKS: [&str; 7] = [
+    "timer0", "timer1", "timer2", "timer3", "timer4", "timer5", "adc",
+];
+
 /// Describes a kind of chip.
 #[derive(Debug)]
 pub struct Device {
@@ -47,6 +52,8 @@ pub struct Device {
     pub(crate) vectors: &'static [&'static str],
     /// Lists those names again, in one spelling for all chips.
     pub(crate) canonical_vectors: Vec<String>,
+    /// Lists the name and the address of each register. A 16-bit one is at its low byte.
+    pub(crate) registers: &'static [(&'static str, u16)],
     pub(crate) ports: &'static [PortSpec],
     /// Gives the pin of each single-ended ADC channel.
     pub(crate) analog_inputs: &'static [Pin],
@@ -112,6 +119,31 @@ impl Device {
     /// Returns a vector's name in avr-libc, without `_vect`.
     pub fn vector_name(&self, vector: u8) -> &'static str {
         self.vectors.get(usize::from(vector)).unwrap_or(&"unnamed")
+    }
+
+    /// Names the timer or the ADC whose own clock decides when this vector is requested, as in `timer1`.
+    pub fn interrupt_clock(&self, vector: u8) -> Option<&'static str> {
+        let name = self.canonical_vectors.get(usize::from(vector))?;
+        let (unit, event) = name.split_once('_').unwrap_or((name, ""));
+        let mut clocks = CLOCKS
+            .into_iter()
+            .filter(|_| !matches!(event, "CAPT" | "FPF"));
+        clocks.find(|clock| clock.eq_ignore_ascii_case(unit))
+    }
+
+    /// Returns whether something outside the chip can decide when this vector is requested.
+    pub fn is_external_interrupt(&self, vector: u8) -> bool {
+        const SOURCES: [&str; 7] = ["INT", "PCINT", "ANALOG_COMP", "TWI", "SPI", "USI", "USB"];
+        (self.canonical_vectors.get(usize::from(vector))).is_some_and(|name| {
+            SOURCES.iter().any(|source| name.starts_with(source))
+                || name.ends_with("_RX")
+                || name.ends_with("_CAPT")
+        })
+    }
+
+    /// Lists the name and the address of each register. A 16-bit one is at its low byte.
+    pub const fn registers(&self) -> &'static [(&'static str, u16)] {
+        self.registers
     }
 
     /// Returns its name, as avr-gcc spells it.

@@ -23,6 +23,7 @@ pub(super) fn describe(name: &'static str) -> Device {
         eeprom_bytes: map.eeprom_bytes,
         vectors: &[],
         canonical_vectors: Vec::new(),
+        registers: &[],
         ports: Vec::from_iter(ports).leak(),
         analog_inputs: &[],
         layout: None,

@@ -72,6 +72,17 @@ impl FaultMonitor {
         }
     }
 
+    /// Returns the number of the running task.
+    pub fn running_task(&self) -> usize {
+        self.tasks.running_index()
+    }
+
+    /// Lists the handlers that are in progress on that task, outermost first, each with its vector and the
+    /// stack pointer at its entry.
+    pub fn handlers(&self) -> impl Iterator<Item = (u8, u16)> {
+        (self.calls.iter()).filter_map(|&(frame, stack)| Some((frame.interrupted_by?, stack)))
+    }
+
     /// Drops the calls that have ended, and returns the stack pointer of the innermost that is
     /// left. It goes by the stack pointer and not by returns, which `longjmp` leaves out.
     #[inline(always)]

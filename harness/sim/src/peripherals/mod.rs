@@ -19,6 +19,7 @@ mod local_clock;
 mod models;
 mod outputs;
 mod pads;
+mod pause;
 mod peripheral;
 mod port_log;
 mod ports;
@@ -93,6 +94,8 @@ pub(crate) struct Peripherals {
     byte_wise: Indices,
     /// Holds the units that have yet to be told of a change of voltage.
     unaware: Indices,
+    /// Holds the units whose clocks are paused from outside.
+    paused: Indices,
     shared: SharedState,
     routes: Arc<Routes>,
     /// While this bit is set, the ADC listens for interrupt flags that rise.
@@ -135,6 +138,7 @@ impl Peripherals {
             shortcuts: Indices::default(),
             byte_wise: Indices::default(),
             unaware: Indices::default(),
+            paused: Indices::default(),
             shared,
             routes: Arc::new(routes),
             adate: device
@@ -163,6 +167,12 @@ impl Peripherals {
         self.units
             .iter_mut()
             .filter_map(|unit| (&mut *unit.model as &mut dyn Any).downcast_mut())
+    }
+
+    /// Returns the TEMP register of the timer with this index.
+    pub fn timer_temp(&mut self, index: u8) -> u8 {
+        let timer = self.all::<timer::Timer>().nth(index.into());
+        timer.map_or(0, |timer| timer.temp)
     }
 
     fn all_units(&self) -> Indices {

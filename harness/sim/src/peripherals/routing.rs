@@ -37,6 +37,10 @@ impl Indices {
         Self(self.0 & other.0)
     }
 
+    pub fn contains(self, index: usize) -> bool {
+        self.0 >> index & 1 != 0
+    }
+
     pub fn below(count: usize) -> Self {
         Self((1 << count) - 1)
     }

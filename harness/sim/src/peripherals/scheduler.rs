@@ -205,12 +205,17 @@ impl Peripherals {
     /// Stops, starts and divides the peripherals' clocks, as the sleep mode, the power reduction bits and
     /// the prescaler say.
     pub(super) fn gate_clocks(&mut self, core: &Core) {
-        let now = core.now();
+        self.gate_clocks_at(core, core.now());
+    }
+
+    pub(super) fn gate_clocks_at(&mut self, core: &Core, now: Instant) {
         self.resume_edges(core, self.shortcuts);
         for index in 0..self.units.len() {
             let unit = &mut self.units[index];
             let (domain, power_reduction) = unit.model.clock(core);
-            let runs = self.shared.sleep.keeps(domain) && !core.is_set(power_reduction);
+            let runs = self.shared.sleep.keeps(domain)
+                && !core.is_set(power_reduction)
+                && !self.paused.contains(index);
             let rate = runs.then(|| domain.rate(self.shared.prescaler));
             if unit.clock.set_rate(now, rate) {
                 self.reschedule(core, index);

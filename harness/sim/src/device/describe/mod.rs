@@ -69,6 +69,7 @@ pub(super) fn describe(name: &'static str, chip: &Chip) -> Device {
             .copied()
             .map(canonical_vector)
             .collect(),
+        registers: leak(table.registers()),
         ports: leak((b'A'..=b'L').filter_map(|letter| port(table, letter))),
         analog_inputs: analog::inputs(table),
         layout: Some(layout),

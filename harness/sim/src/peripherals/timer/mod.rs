@@ -46,7 +46,7 @@ pub(super) struct Timer {
     /// Gives the instant up to which the counter has been run.
     updated: Instant,
     /// Holds the TEMP register of "Accessing 16-bit Registers", through which a high byte passes.
-    temp: u8,
+    pub temp: u8,
     /// Holds a level on its way through the noise canceler, and when it will have lasted long
     /// enough.
     filtering: Option<(Instant, bool)>,
@@ -96,6 +96,10 @@ impl Timer {
             events: Lookahead::default(),
             deadlines: Lookahead::default(),
         }
+    }
+
+    pub fn raises(&self, vector: u8) -> bool {
+        self.spec.vectors.contains(&Some(vector))
     }
 
     /// Returns whether it counts its watch crystal instead of the I/O clock.
