@@ -63,6 +63,13 @@ pub enum FaultKind {
         into: &'static str,
         last: u16,
     },
+    /// A pointer that was computed from a global variable, which has these addresses, was used outside it.
+    /// It is found only while [bounds are checked](crate::TraceOptions::checks_bounds).
+    Overrun {
+        variable: (u16, u16),
+        address: u16,
+        is_store: bool,
+    },
     /// The part of flash that cannot be read while it is written was read or run.
     FlashBusy,
     Panic,
@@ -91,6 +98,13 @@ impl FaultKind {
                 stack: 0,
                 into,
                 last: 0,
+            },
+            Self::Overrun {
+                variable, is_store, ..
+            } => Self::Overrun {
+                variable,
+                address: 0,
+                is_store,
             },
             Self::JumpToNull
             | Self::UnhandledInterrupt { .. }
@@ -127,6 +141,16 @@ impl fmt::Display for FaultKind {
             Self::FlashBusy => write!(
                 f,
                 "the application section was used while it was locked for writing (RWWSB)"
+            ),
+            Self::Overrun {
+                variable,
+                address,
+                is_store,
+            } => write!(
+                f,
+                "it {} address {address:#06x}, outside the variable at {:#06x}",
+                if is_store { "wrote" } else { "read" },
+                variable.0
             ),
             Self::Panic => write!(f, "it panicked"),
             Self::Abort => write!(f, "it called `abort`"),

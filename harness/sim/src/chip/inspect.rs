@@ -5,7 +5,7 @@ use super::run::Activity;
 use crate::fault::{Fault, FaultKind};
 use crate::isa::{Access, SPIN, data_access};
 use crate::peripherals::Peripherals;
-
+use crate::pin::PinSet;
 use crate::register::SREG;
 use crate::time::Instant;
 
@@ -48,6 +48,33 @@ impl Chip {
                 core.get(address)
             }
         })
+    }
+
+    /// Returns the bytes of the global variables, from the start of RAM.
+    pub fn static_data(&self) -> Vec<u8> {
+        let symbols = self.state.monitor.symbols();
+        let addresses = usize::from(self.device.ram_start)..usize::from(symbols.static_end);
+        let memory = &self.machine.core().memory()[addresses];
+        memory.iter().map(std::cell::Cell::get).collect()
+    }
+
+    /// Returns the pins whose external or pin-change interrupt is enabled.
+    pub fn interrupt_pins(&self) -> PinSet {
+        let (core, specs) = (self.machine.core(), self.device.peripherals.iter());
+        let is_enabled = |vector| core.is_set(core.vector_bits(vector).enable);
+        let lines = specs.clone().flat_map(|specs| specs.external_interrupts);
+        let lines = lines.filter(|line| is_enabled(line.vector));
+        let groups = specs.flat_map(|specs| specs.pin_change_groups);
+        let of_groups = (groups.filter(|group| is_enabled(group.vector))).flat_map(|group| {
+            let bits = (0..8).filter(|bit| core.get(group.pcmsk) >> bit & 1 != 0);
+            bits.filter_map(|bit| group.pins[bit])
+        });
+        lines.map(|line| line.pin).chain(of_groups).collect()
+    }
+
+    /// Returns whether the core sleeps, and an interrupt could wake it.
+    pub fn awaits_interrupt(&self) -> bool {
+        self.state.activity != Activity::Running && self.machine.core().interrupts_enabled()
     }
 
     /// Stores a byte directly, bypassing any peripheral. Nothing happens beyond RAM.

@@ -86,6 +86,9 @@ impl Chip {
         });
         self.pass_response_time();
         self.machine.check_ram_access(PUSH, 0).map_err(crash)?;
+        if let Some(tracing) = &mut self.state.tracing {
+            tracing.tracer.enter_interrupt();
+        }
 
         let (stack, latency) = (core.stack_pointer(), core.now() - requested);
         let observers =

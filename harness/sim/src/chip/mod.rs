@@ -10,6 +10,7 @@ mod run;
 mod saved;
 mod self_programming;
 mod sleep;
+mod traced;
 mod watch;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub use self::saved::SavedChip;
 use self::races::RaceState;
 use self::reset::Power;
 use self::run::Activity;
+use self::traced::Tracing;
 use self::watch::WideVariable;
 use crate::device::Device;
 use crate::fast::{FastCore, FastCoreStats, Program};
@@ -79,6 +81,7 @@ struct State {
     reset_unreported: bool,
     ram_noise: fastrand::Rng,
     races: Option<Box<RaceState>>,
+    tracing: Option<Box<Tracing>>,
 }
 
 impl Chip {
@@ -132,6 +135,7 @@ impl Chip {
             reset_unreported: false,
             ram_noise: random,
             races: None,
+            tracing: None,
         };
         let mut chip = Self {
             machine,

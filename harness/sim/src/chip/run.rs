@@ -41,6 +41,9 @@ impl Chip {
     /// Runs as [`Chip::run_until`] does, and notifies an observer of what the core does.
     pub fn run_observed(&mut self, deadline: Instant, mut observer: ExternalObserver<'_, '_>) {
         self.machine.handler().set_pause(deadline);
+        if self.state.tracing.is_some() {
+            return self.run_traced(deadline, observer);
+        }
         while let Some(horizon) = self.horizon(deadline) {
             self.advance(horizon, observer.as_deref_mut());
         }
@@ -69,7 +72,7 @@ impl Chip {
     /// Runs the events that are due, and returns how far the core may run before the next. Returns
     /// `None` if the chip must stop.
     #[inline]
-    fn horizon(&mut self, deadline: Instant) -> Option<Instant> {
+    pub(super) fn horizon(&mut self, deadline: Instant) -> Option<Instant> {
         if self.state.fault.is_some() {
             return None;
         }
@@ -100,7 +103,7 @@ impl Chip {
     }
 
     #[inline]
-    fn advance(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) {
+    pub(super) fn advance(&mut self, horizon: Instant, observer: ExternalObserver<'_, '_>) {
         match self.state.races {
             Some(_) => self.advance_for_races(horizon, observer),
             None => self.advance_freely(horizon, observer),
@@ -140,6 +143,7 @@ impl Chip {
             Activity::Running => {
                 return match self.due_vector() {
                     Some(vector) => self.enter_interrupt(vector, observer),
+                    None if self.state.tracing.is_some() => self.execute_traced(horizon, observer),
                     None => self.execute(horizon, observer),
                 };
             }
@@ -191,7 +195,7 @@ impl Chip {
         }
     }
 
-    fn execute(
+    pub(super) fn execute(
         &mut self,
         horizon: Instant,
         mut observer: ExternalObserver<'_, '_>,

@@ -19,6 +19,13 @@ pub struct SavedChip {
     state: State,
 }
 
+impl SavedChip {
+    /// Returns all of data space.
+    pub(super) fn data(&self) -> &[u8] {
+        self.core.data()
+    }
+}
+
 impl Chip {
     /// Copies the chip's whole state.
     ///

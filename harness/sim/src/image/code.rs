@@ -107,7 +107,7 @@ impl Image {
     }
 
     /// Returns the instructions that jumps, branches and calls lead to from those in `open`.
-    fn reachable_from(&self, mut open: Vec<u32>) -> BTreeSet<u32> {
+    pub(super) fn reachable_from(&self, mut open: Vec<u32>) -> BTreeSet<u32> {
         let mut found = BTreeSet::new();
         while let Some(address) = open.pop() {
             let (opcode, index) = (self.word(address), address as usize / 2);
@@ -138,7 +138,7 @@ impl Image {
         self.word(address) == 0x882A
     }
 
-    fn jump_target(&self, address: u32) -> Option<u32> {
+    pub(super) fn jump_target(&self, address: u32) -> Option<u32> {
         jump_target(address, self.word(address), self.word(address + 2))
     }
 

@@ -3,6 +3,7 @@
 
 mod bootloader;
 mod code;
+mod edges;
 mod elf;
 mod error;
 mod hex;
@@ -12,6 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use self::bootloader::MAX_OVERHANG;
 pub use self::code::Mutation;
+pub use self::edges::EdgeMap;
 pub use self::error::ImageError;
 use self::memory::{ERASED, Memory};
 use crate::device::Device;

@@ -56,6 +56,10 @@ impl FaultMonitor {
         }
     }
 
+    pub fn symbols(&self) -> &Arc<KnownSymbols> {
+        &self.symbols
+    }
+
     pub fn reset(&mut self) {
         *self = Self {
             null_writes: std::mem::take(&mut self.null_writes),

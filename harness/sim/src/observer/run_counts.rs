@@ -4,6 +4,14 @@ use std::ops::Range;
 
 use crate::isa::length;
 
+/// How many counts are tested for zero at once.
+const CHUNK: usize = 16;
+
+#[inline]
+fn is_zero(counts: &[i64]) -> bool {
+    counts.iter().fold(0, |all, count| all | count) == 0
+}
+
 /// Execution counts, stored as differences: for each word, the ranges that began there less those
 /// that ended just before it.
 #[derive(Default)]
@@ -53,6 +61,43 @@ impl RunCounts {
             .iter_mut()
             .zip(&other.0)
             .for_each(|(own, other)| *own += other);
+    }
+
+    /// Lists the ranges of word addresses that have run.
+    pub(crate) fn executed_words(&self) -> impl Iterator<Item = Range<usize>> {
+        let (mut count, mut start) = (0, 0);
+        let chunks = self.0.chunks(CHUNK).enumerate();
+        let changes = (chunks.filter(|chunk| !is_zero(chunk.1)))
+            .flat_map(|(number, chunk)| (number * CHUNK..).zip(chunk.iter().copied()));
+        // Counts that end with the program have no entry for that.
+        let changes = changes.chain([(self.0.len(), i64::MIN)]);
+        changes.filter_map(move |(index, change)| {
+            let before: i64 = count;
+            count = before.wrapping_add(change);
+            if before <= 0 {
+                start = index;
+            }
+            (before > 0 && count <= 0).then_some(start..index)
+        })
+    }
+
+    /// Clears the counts. For each word address that has run or follows one that has, it calls `visit` with
+    /// that address, the count of the word before it, and its own.
+    #[inline]
+    pub(crate) fn drain(&mut self, mut visit: impl FnMut(usize, i64, i64)) {
+        let mut count = 0i64;
+        for (number, chunk) in self.0.chunks_mut(CHUNK).enumerate() {
+            if count == 0 && is_zero(chunk) {
+                continue;
+            }
+            for (index, change) in (number * CHUNK..).zip(chunk) {
+                let before = count;
+                count = count.wrapping_add(std::mem::take(change));
+                if before | count != 0 {
+                    visit(index, before, count);
+                }
+            }
+        }
     }
 
     /// Returns how often the instruction at each word ran. The second word of an instruction counts

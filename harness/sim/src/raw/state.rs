@@ -16,6 +16,12 @@ pub(crate) struct CoreState {
     lock_bits: u8,
 }
 
+impl CoreState {
+    pub fn data(&self) -> &[u8] {
+        &self.data
+    }
+}
+
 impl Core {
     pub fn save(&self) -> CoreState {
         // SAFETY: each buffer is read with at most the length that simavr allocated. Nothing writes

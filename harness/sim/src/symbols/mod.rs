@@ -64,6 +64,14 @@ impl KnownSymbols {
         }
     }
 
+    /// Returns the addresses of the global variable that holds an address. Of two that overlap, it is the
+    /// one that begins later, or else the longer.
+    pub fn variable_at(&self, address: u16) -> Option<Range<u16>> {
+        let count = (self.variables).partition_point(|variable| variable.start <= address);
+        let last = self.variables[..count].last();
+        last.filter(|variable| variable.contains(&address)).cloned()
+    }
+
     /// Adds what an ELF file's symbols tell. Symbols that cannot be read are ignored, since they do
     /// not change how the image runs.
     pub fn add_symbols(&mut self, elf: &[u8], device: &Device) {

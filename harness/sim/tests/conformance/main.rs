@@ -36,6 +36,7 @@ mod sleep;
 mod spi;
 mod timer4;
 mod tiny_timer;
+mod tracer;
 mod twi;
 mod twi_slave;
 mod uart;
