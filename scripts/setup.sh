@@ -69,6 +69,24 @@ install_node_modules() {
   npm ci --prefix harness/web --engine-strict --no-audit --no-fund
 }
 
+# Installs Python packages in an environment of their own in the target folder, and sets `python_tools`
+# to the folder of its programs.
+install_python_packages() {
+  local venv
+  venv=$(realpath -m "${CARGO_TARGET_DIR:-target}/python")
+  python_tools=$venv/bin
+  # An environment's programs name its path, so one that was moved is made again.
+  if ! grep -qsxF "$venv" "$venv/installed"; then
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    python3 -m venv --clear "$venv"
+    echo "$venv" >"$venv/installed"
+  fi
+  ! grep -qxF "$*" "$venv/installed" || return 0
+  echo "Installing with pip: $*"
+  "$python_tools/pip" install --quiet --disable-pip-version-check "$@"
+  echo "$*" >>"$venv/installed"
+}
+
 command -v cargo >/dev/null || die "cargo is missing: install Rust from https://rustup.rs"
 install_packages gcc libc6-dev make pkg-config gcc-avr avr-libc binutils-avr \
   libclang-dev libelf-dev libzstd-dev zlib1g-dev

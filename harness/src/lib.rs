@@ -29,6 +29,8 @@ mod build;
 mod cli;
 mod game;
 mod gdb;
+mod host;
+mod judge;
 mod page;
 mod play;
 mod project;

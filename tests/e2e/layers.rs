@@ -130,3 +130,20 @@ fn each_module_imports_only_those_below_it() {
         assert!(edges >= modules.len() - 1, "{folder:?} has {edges} imports");
     }
 }
+
+#[test]
+fn only_one_module_makes_calls_that_only_unix_has() {
+    let files = documented_layers()
+        .into_iter()
+        .flat_map(|layer| sources(&layer.0, 0));
+    let (inside, outside): (Vec<_>, Vec<_>) = files
+        .map(|source| source.0)
+        .filter(|file| {
+            let code = fs::read_to_string(file).unwrap();
+            ["os::unix", "os::fd", "os::linux", "rustix"]
+                .iter()
+                .any(|name| code.contains(name))
+        })
+        .partition(|file| file.starts_with("harness/config/src/unix"));
+    assert!(!inside.is_empty() && outside.is_empty(), "{outside:?}");
+}

@@ -10,6 +10,7 @@ mod cores;
 mod discovery;
 mod failures;
 mod faults;
+mod host;
 mod layers;
 mod leds;
 mod mutate;

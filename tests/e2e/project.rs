@@ -1,7 +1,7 @@
 //! A user's project in a temporary folder.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
@@ -16,6 +16,17 @@ pub const PARTS: &str = "
   rgb: { type: rgb-led, red: D8, green: D9, blue: D10 }
   go: { type: button, pin: D2, pull: up, bounce: 0ms }
 ";
+
+/// Returns the `PATH` with avrig first, and then the Python programs that `scripts/test` installs.
+pub fn path_with_tools() -> String {
+    let avrig = Path::new(env!("CARGO_BIN_EXE_avrig")).parent().unwrap();
+    let python = concat!(env!("CARGO_TARGET_TMPDIR"), "/../python/bin");
+    format!(
+        "{}:{python}:{}",
+        avrig.display(),
+        std::env::var("PATH").unwrap()
+    )
+}
 
 pub struct Project {
     folder: tempfile::TempDir,

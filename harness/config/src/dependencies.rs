@@ -4,11 +4,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
+
+use crate::unix::file::stamp;
 
 const SOURCE_EXTENSIONS: [&str; 21] = [
     "ino", "pde", "c", "cc", "cpp", "cxx", "s", "asm", "h", "hh", "hpp", "tpp", "ipp", "inc", "rs",
@@ -97,27 +98,6 @@ impl Dependency {
         };
         latest > stamp(marker).map(|marker| marker.mtime)
     }
-}
-
-/// The metadata that shows whether a file has changed.
-///
-/// A copy or an archive can bring back an old `mtime`, but nothing can set `ctime`.
-#[derive(Hash)]
-struct FileStamp {
-    inode: u64,
-    size: u64,
-    mtime: (i64, i64),
-    ctime: (i64, i64),
-}
-
-fn stamp(path: &Path) -> Option<FileStamp> {
-    let metadata = fs::metadata(path).ok()?;
-    Some(FileStamp {
-        inode: metadata.ino(),
-        size: metadata.size(),
-        mtime: (metadata.mtime(), metadata.mtime_nsec()),
-        ctime: (metadata.ctime(), metadata.ctime_nsec()),
-    })
 }
 
 /// Lists the source files among those that [`files_in`] finds.

@@ -5,11 +5,11 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use atomic_write_file::unix::OpenOptionsExt;
 
 use crate::dependencies::Dependency;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::text::display_path;
+use crate::unix::file::{is_stream_link, open_replacement};
 
 /// The number of bytes in one MiB.
 pub const MEBIBYTE: u64 = 1 << 20;
@@ -81,10 +81,7 @@ pub enum Output {
 impl Output {
     /// Opens `path` for writing, and creates its folder.
     pub fn create(path: &Path) -> io::Result<Self> {
-        // /dev/stdout is a stream even when it leads to a file.
-        let is_stream =
-            path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc"));
-        if is_stream || fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        if is_stream_link(path) || fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return File::options().append(true).open(path).map(Self::Stream);
         }
         // A link stays a link, even to a file that is not there yet.
@@ -92,15 +89,7 @@ impl Output {
             fs::read_link(path).map_or_else(|_| path.to_owned(), |to| folder_of(path).join(to))
         });
         fs::create_dir_all(folder_of(&path))?;
-        // The library would fail where the owner or the mode cannot be copied, as in a container.
-        let file = AtomicWriteFile::options()
-            .preserve_owner(false)
-            .preserve_mode(false)
-            .open(&path)?;
-        if let Ok(existing) = fs::metadata(&path) {
-            _ = file.set_permissions(existing.permissions());
-        }
-        Ok(Self::Atomic(file))
+        open_replacement(&path).map(Self::Atomic)
     }
 
     /// Puts the finished file in its place.

@@ -9,5 +9,6 @@ pub mod files;
 pub mod keys;
 pub mod text;
 pub mod units;
+pub mod unix;
 pub mod warning;
 pub mod yaml;

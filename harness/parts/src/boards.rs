@@ -70,6 +70,8 @@ pub struct ToolNames {
     pub fqbn: &'static str,
     /// PlatformIO's names.
     pub platformio: &'static [&'static str],
+    /// ravedude's names.
+    pub ravedude: &'static [&'static str],
     /// Wokwi's type.
     pub wokwi: &'static str,
 }
@@ -78,12 +80,14 @@ const fn names(
     target: &'static str,
     fqbn: &'static str,
     platformio: &'static [&'static str],
+    ravedude: &'static [&'static str],
     wokwi: &'static str,
 ) -> ToolNames {
     ToolNames {
         target,
         fqbn,
         platformio,
+        ravedude,
         wokwi,
     }
 }
@@ -91,20 +95,20 @@ const fn names(
 /// Lists the targets that other tools have a name for. Where several share a name, it means the first.
 #[rustfmt::skip]
 pub const TOOL_NAMES: &[ToolNames] = &[
-    names("uno", "arduino:avr:uno", &["uno"], "wokwi-arduino-uno"),
-    names("nano", "arduino:avr:nano:cpu=atmega328", &["nanoatmega328", "nanoatmega328new"], "wokwi-arduino-nano"),
-    names("mega2560", "arduino:avr:mega:cpu=atmega2560", &["megaatmega2560"], "wokwi-arduino-mega"),
-    names("leonardo", "arduino:avr:leonardo", &["leonardo"], ""),
-    names("micro", "arduino:avr:micro", &["micro"], ""),
-    names("pro-mini", "arduino:avr:pro:cpu=16MHzatmega328", &["pro16mhzatmega328"], ""),
-    names("pro-mini-3v3", "arduino:avr:pro:cpu=8MHzatmega328", &["pro8mhzatmega328"], ""),
-    names("atmega328p", "arduino:avr:uno", &[], ""),
-    names("atmega2560", "arduino:avr:mega:cpu=atmega2560", &[], ""),
-    names("atmega1280", "arduino:avr:mega:cpu=atmega1280", &[], ""),
-    names("atmega32u4", "arduino:avr:leonardo", &[], ""),
-    names("atmega168", "arduino:avr:diecimila:cpu=atmega168", &[], ""),
-    names("atmega8", "arduino:avr:atmegang:cpu=atmega8", &[], ""),
-    names("attiny85", "", &[], "wokwi-attiny85"),
+    names("uno", "arduino:avr:uno", &["uno"], &["uno"], "wokwi-arduino-uno"),
+    names("nano", "arduino:avr:nano:cpu=atmega328", &["nanoatmega328", "nanoatmega328new"], &["nano", "nano-new"], "wokwi-arduino-nano"),
+    names("mega2560", "arduino:avr:mega:cpu=atmega2560", &["megaatmega2560"], &["mega2560"], "wokwi-arduino-mega"),
+    names("leonardo", "arduino:avr:leonardo", &["leonardo"], &["leonardo"], ""),
+    names("micro", "arduino:avr:micro", &["micro"], &["micro"], ""),
+    names("pro-mini", "arduino:avr:pro:cpu=16MHzatmega328", &["pro16mhzatmega328"], &["promini-5v"], ""),
+    names("pro-mini-3v3", "arduino:avr:pro:cpu=8MHzatmega328", &["pro8mhzatmega328"], &["promini-3v3"], ""),
+    names("atmega328p", "arduino:avr:uno", &[], &[], ""),
+    names("atmega2560", "arduino:avr:mega:cpu=atmega2560", &[], &[], ""),
+    names("atmega1280", "arduino:avr:mega:cpu=atmega1280", &[], &[], ""),
+    names("atmega32u4", "arduino:avr:leonardo", &[], &[], ""),
+    names("atmega168", "arduino:avr:diecimila:cpu=atmega168", &[], &[], ""),
+    names("atmega8", "arduino:avr:atmegang:cpu=atmega8", &[], &[], ""),
+    names("attiny85", "", &[], &[], "wokwi-attiny85"),
 ];
 
 impl ToolNames {
@@ -125,12 +129,19 @@ impl ToolNames {
         Self::of_boards().find(is_it).map(|names| names.target)
     }
 
-    /// Returns the board that a fully qualified board name stands for. With options that no entry has,
-    /// only its third part counts.
-    pub fn board_of_fqbn(fqbn: &str) -> Option<&'static str> {
-        let id = |fqbn: &str| fqbn.split(':').nth(2).map(str::to_lowercase);
-        let exact = Self::of_boards().find(|names| names.fqbn == fqbn);
-        let found = exact.or_else(|| Self::of_boards().find(|names| id(names.fqbn) == id(fqbn)));
+    /// Returns the board that ravedude's name stands for.
+    pub fn board_of_ravedude(name: &str) -> Option<&'static str> {
+        let found = Self::of_boards().find(|names| names.ravedude.contains(&name));
         found.map(|names| names.target)
+    }
+
+    /// Returns the board that a fully qualified board name stands for. Its options count only where
+    /// they tell two boards apart.
+    pub fn board_of_fqbn(fqbn: &str) -> Option<&'static str> {
+        let parts = |fqbn: &str| Vec::from_iter(fqbn.split([':', ',']).map(str::to_owned));
+        let given = parts(fqbn);
+        let same = || Self::of_boards().filter(|names| given.starts_with(&parts(names.fqbn)[..3]));
+        let exact = same().find(|names| parts(names.fqbn).iter().all(|part| given.contains(part)));
+        exact.or_else(|| same().next()).map(|names| names.target)
     }
 }

@@ -112,6 +112,11 @@ impl Target {
         Some(names.fqbn).filter(|fqbn| !fqbn.is_empty())
     }
 
+    /// Returns whether opening the serial port resets the chip, as on a board with no USB of its own.
+    pub fn has_auto_reset(&self) -> bool {
+        self.digital_count > 0 && self.device.usb_port(UsbStream::Serial).is_none()
+    }
+
     /// Returns the chip's port behind `serial`. As in Arduino, that is USB on a board that has it.
     pub fn console(&self) -> u8 {
         let usb = self.device.usb_port(UsbStream::Serial);

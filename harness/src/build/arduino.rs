@@ -1,11 +1,12 @@
 //! Arduino's two build tools, behind one interface.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 
-use super::tool::on_path;
+use super::tool::{self, on_path};
 
 /// The folders in which Debian and Ubuntu install the core and the builder's own recipes.
 const HARDWARE: [&str; 2] = ["/usr/share/arduino/hardware", "/usr/share/arduino-builder"];
@@ -24,7 +25,10 @@ pub(super) const SETTINGS_FILES: [&str; 5] = [
 ];
 
 /// The advice for someone who has neither tool.
-pub(super) const INSTALL_HELP: &str = "install arduino-cli and run `arduino-cli core install arduino:avr`; or on Debian or Ubuntu, `apt-get install arduino-builder arduino-core-avr`";
+const INSTALL_HELP: &str = "install arduino-cli and run `arduino-cli core install arduino:avr`; or on Debian or Ubuntu, `apt-get install arduino-builder arduino-core-avr`";
+
+/// Build properties, by name.
+pub(super) type Properties = HashMap<String, String>;
 
 /// An installed build tool, with the path of its program.
 #[derive(Hash)]
@@ -36,11 +40,14 @@ pub(super) enum Builder {
 }
 
 /// The arguments of one build.
+#[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
     pub main_file: &'a Path,
     pub build_folder: &'a Path,
     /// The fully qualified board name, such as `arduino:avr:uno`.
     pub fqbn: &'a str,
+    /// The profile to name. `arduino-cli` takes a default one by itself.
+    pub profile: Option<&'a str>,
     pub libraries: &'a [PathBuf],
     /// The build properties, each as `name=value`.
     pub properties: &'a [String],
@@ -107,14 +114,46 @@ impl Builder {
         folders
     }
 
-    /// Returns the command that runs `job`.
-    pub fn command(&self, job: &Job<'_>) -> Command {
+    /// Runs `job`, and returns the tool's output and status.
+    pub fn compile(&self, job: &Job<'_>) -> Result<Output> {
+        tool::run(self.command(job).arg(job.main_file), INSTALL_HELP)
+    }
+
+    /// Asks for the build properties that `job` would have: those of the core, the board and its options.
+    pub fn properties(&self, job: &Job<'_>) -> Result<Properties> {
+        let flag = match self {
+            Self::Cli(_) => "--show-properties",
+            Self::Classic(_) => "-dump-prefs",
+        };
+        let output = tool::run(self.command(job).arg(flag).arg(job.main_file), INSTALL_HELP)?;
+        if !output.status.success() {
+            let help = format!(
+                "check the board `{}`, and that its core is installed",
+                job.fqbn
+            );
+            return Err(tool::failed(
+                self.name(),
+                output.status,
+                &tool::combined_output(&output),
+                &help,
+            ));
+        }
+        let text = String::from_utf8_lossy(&output.stdout);
+        let pairs = text.lines().filter_map(|line| line.split_once('='));
+        Ok(pairs
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .collect())
+    }
+
+    /// Returns the command for `job`, but for its last argument, the sketch.
+    fn command(&self, job: &Job<'_>) -> Command {
         let (Self::Cli(program) | Self::Classic(program)) = self;
         let mut command = Command::new(program);
         let [fqbn, build_path, libraries, property] = match self {
             Self::Cli(_) => {
                 // `--clean` also keeps it from taking a core from its own cache, which lists no inputs.
                 command.args(["compile", "--clean"]);
+                command.args(job.profile.into_iter().flat_map(|name| ["--profile", name]));
                 ["--fqbn", "--build-path", "--libraries", "--build-property"]
             }
             Self::Classic(_) => {
@@ -142,7 +181,6 @@ impl Builder {
         for setting in job.properties {
             command.args([property, setting]);
         }
-        command.arg(job.main_file);
         command
     }
 

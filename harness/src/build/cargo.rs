@@ -99,6 +99,19 @@ fn make(manifest: &Path, folder: &Path) -> Result<BuildOutput> {
     Ok(run(manifest, folder)?.0)
 }
 
+/// Lets a command in `folder` use the toolchain that is pinned there. An outer cargo passes its own on in
+/// a variable, which rustup would prefer.
+pub(super) fn keep_pinned_toolchain(command: &mut Command, folder: &Path) {
+    let has_pin = |above: &Path| {
+        ["rust-toolchain.toml", "rust-toolchain"]
+            .iter()
+            .any(|name| above.join(name).exists())
+    };
+    if cache::absolute(folder).ancestors().any(has_pin) {
+        command.env_remove("RUSTUP_TOOLCHAIN");
+    }
+}
+
 /// Runs cargo in `folder`, and returns its standard output.
 fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
     let mut cargo = Command::new("cargo");
@@ -110,6 +123,7 @@ fn cargo(folder: &Path, arguments: &[&str]) -> Result<String> {
     for name in HOST_SETTINGS {
         cargo.env_remove(name);
     }
+    keep_pinned_toolchain(&mut cargo, folder);
     let if_missing = "install Rust from https://rustup.rs, or name a built .elf or .hex";
     let output = tool::run(&mut cargo, if_missing)?;
     if !output.status.success() {

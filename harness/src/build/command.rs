@@ -11,7 +11,7 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::Node;
 
 use super::cache::{self, BuildOutput, CacheEntry};
-use super::{staleness, tool};
+use super::{cargo, staleness, tool};
 
 /// The shell's exit status for a command that it cannot find.
 const COMMAND_NOT_FOUND: i32 = 127;
@@ -136,6 +136,7 @@ impl Recipe {
         shell
             .args(["-c", SCRIPT, "build", &self.command])
             .current_dir(&self.folder);
+        cargo::keep_pinned_toolchain(&mut shell, &self.folder);
         let output = tool::run(&mut shell, "install bash")?;
         let log = strip_ansi(&tool::combined_output(&output));
         let failed_line = log.lines().find_map(|line| line.strip_prefix(FAILED_MARK));

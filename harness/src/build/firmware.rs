@@ -49,7 +49,15 @@ pub(crate) struct BuiltFirmware {
 
 impl Firmware {
     /// The keys of `firmware` when it is a mapping.
-    pub const KEYS: [&str; 6] = ["path", "build", "sources", "defines", "libraries", "fqbn"];
+    pub const KEYS: [&str; 7] = [
+        "path",
+        "build",
+        "sources",
+        "defines",
+        "libraries",
+        "fqbn",
+        "profile",
+    ];
 
     /// Makes the firmware at `path`, with no command or options.
     pub fn at(path: &Path) -> Self {
@@ -164,10 +172,19 @@ impl Firmware {
         }
         let file = main_file(&self.path)?;
         if sketch::is_sketch(&file) {
-            self.sketch.clone().unwrap_or_default().build(&file, target)
+            self.sketch
+                .clone()
+                .unwrap_or_default()
+                .build(&file, target, &|warning| {
+                    warn(
+                        &warning
+                            .clone()
+                            .amend(|diagnostic| diagnostic.at(self.place.as_ref())),
+                    )
+                })
         } else if self.sketch.is_some() {
             Err(Diagnostic::new(format!(
-                "`defines`, `libraries` and `fqbn` are for sketches, and {} is none",
+                "`defines`, `libraries`, `fqbn` and `profile` are for sketches, and {} is none",
                 display_path(&file)
             ))
             .help("remove them, and pass them to your own build"))
@@ -212,6 +229,21 @@ fn load(path: PathBuf, target: &Target, warn: WarningSink<'_>) -> Result<BuiltFi
     if !is_merged {
         image = image.without_boot();
     }
+
+    let image = add_bootloader(image, target)?;
+    if image.has_lost_bootloader() {
+        let diagnostic = Diagnostic::new(format!(
+            "the bootloader in {} reaches past the end of flash, and is left out",
+            display_path(&path)
+        ))
+        .help(OVERSIZED_BOOTLOADER);
+        warn(&Warning::new(WarningKind::NotImported, diagnostic));
+    }
+    Ok(BuiltFirmware { path, image })
+}
+
+/// Adds the bootloader that the rig names, if it names one.
+fn add_bootloader(mut image: Image, target: &Target) -> Result<Image> {
     if let Bootloader::File(bootloader) = &target.options.bootloader {
         let file = files::read(bootloader, "the bootloader", MAX_IMAGE_BYTES)?;
         image = image.with_bootloader(&file).map_err(|error| {
@@ -227,15 +259,13 @@ fn load(path: PathBuf, target: &Target, warn: WarningSink<'_>) -> Result<BuiltFi
         })?;
         target.options.check_boot(&image)?;
     }
-    if image.has_lost_bootloader() {
-        let diagnostic = Diagnostic::new(format!(
-            "the bootloader in {} reaches past the end of flash, and is left out",
-            display_path(&path)
-        ))
-        .help(OVERSIZED_BOOTLOADER);
-        warn(&Warning::new(WarningKind::NotImported, diagnostic));
-    }
-    Ok(BuiltFirmware { path, image })
+    Ok(image)
+}
+
+/// Returns the image of a chip that has the rig's bootloader, and waits for its first upload.
+pub(crate) fn bootloader_alone(target: &Target) -> Result<Image> {
+    let blank = Image::from_flash(&[], target.device).expect("nothing fits any chip");
+    add_bootloader(blank, target)
 }
 
 /// Reads an image. A binary file has no mark of its own, so it goes by its name.

@@ -1,24 +1,21 @@
-//! Builds firmware that is an Arduino sketch.
-//!
-//! Each build starts from an empty folder, because the builders go by dates alone, and keep the
-//! objects of files that are gone.
+//! Builds firmware that is an Arduino sketch: for which board, under which profile, and when.
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use avrig_config::dependencies::{Dependency, files_in, is_source, lower_case_name, sources_in};
+use avrig_config::dependencies::{Dependency, files_in, sources_in};
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
 use avrig_config::text::display_path;
+use avrig_config::warning::{Warning, WarningKind, WarningSink};
 use avrig_config::yaml::{Fields, Node};
 use avrig_parts::target::Target;
 
-use super::arduino::{self, Builder, Job, SETTINGS_FILES};
-use super::cache::{self, BuildOutput, CacheEntry};
-use super::{depfile, tool};
+use super::arduino::{self, Builder};
+use super::cache::{self, CacheEntry};
+use super::sketch_build::{Build, ProfileUse};
+use super::sketch_project::{NO_PROFILE, Profile, SketchProject, agree};
+use super::tool;
 
-/// The folders of a core or a library that are compiled whole, with their subfolders.
-const SOURCE_FOLDERS: [&str; 3] = ["src", "cores", "variants"];
 /// The beginnings of the names of the environment variables that the builders and gcc read.
 const VARIABLES: [&str; 7] = [
     "ARDUINO_",
@@ -36,11 +33,12 @@ pub(crate) struct SketchOptions {
     defines: Vec<String>,
     libraries: Vec<PathBuf>,
     fqbn: Option<String>,
+    profile: Option<String>,
 }
 
 impl SketchOptions {
     /// The keys of `firmware` that apply only to a sketch.
-    pub const KEYS: [&str; 3] = ["defines", "libraries", "fqbn"];
+    pub const KEYS: [&str; 4] = ["defines", "libraries", "fqbn", "profile"];
 
     /// Reads the options from the keys of `firmware`.
     pub fn read(fields: &Fields<'_>) -> Result<Self> {
@@ -63,14 +61,32 @@ impl SketchOptions {
                 node.text("a board, such as `arduino:avr:uno`")
                     .map(str::to_owned)
             })?,
+            profile: fields.read("profile", |node| {
+                node.text("a profile of sketch.yaml, or `none`")
+                    .map(str::to_owned)
+            })?,
         })
     }
 
     /// Builds the sketch if it is stale, and returns the ELF's path.
-    pub fn build(&self, main_file: &Path, target: &Target) -> Result<PathBuf> {
+    pub fn build(
+        &self,
+        main_file: &Path,
+        target: &Target,
+        warn: WarningSink<'_>,
+    ) -> Result<PathBuf> {
         let folder = cache::absolute(folder_of(main_file));
         let main_file = folder.join(main_file.file_name().unwrap_or_default());
-        let fqbn = self.fqbn.as_deref().or(target.fqbn()).ok_or_else(|| {
+        let project = SketchProject::load(&folder)?;
+        let named = self.named_profile(&project)?;
+        let stated = (self.fqbn.as_deref()).or(named.and_then(|profile| profile.fqbn.as_deref()));
+        // The project file's options count only if they are for the rig's board.
+        let is_for_target = |fqbn: &&str| target.fqbn().is_none_or(|own| agree(own, fqbn, 3));
+        let of_project = project
+            .fqbn()
+            .filter(is_for_target)
+            .filter(|_| stated.is_none());
+        let fqbn = stated.or(target.fqbn()).or(of_project).ok_or_else(|| {
             Diagnostic::new(format!(
                 "no standard Arduino board has an {}",
                 target.device.name()
@@ -78,7 +94,22 @@ impl SketchOptions {
             .help("name the board to build for: `firmware: { path: ..., fqbn: vendor:avr:board }`")
         })?;
         let builder = Builder::find()?;
-        let entry = CacheEntry::open((&main_file, self, fqbn, target.clock.hertz()))?;
+        let (profile, libraries) = self.choose_profile(&project, named, fqbn, &builder, warn);
+        let entry = CacheEntry::open((
+            &main_file,
+            self,
+            fqbn,
+            target.device.name(),
+            target.clock.hertz(),
+        ))?;
+        let build = Build {
+            builder: &builder,
+            main_file: &main_file,
+            defines: &self.defines,
+            libraries,
+            profile,
+            scratch: entry.folder.join("scratch"),
+        };
 
         let mut inputs = vec![
             Dependency::Sources(folder.clone()),
@@ -100,19 +131,99 @@ impl SketchOptions {
             inputs,
             || {
                 tool::announce(&main_file, "");
-                let build = Build {
-                    sketch: self,
-                    builder: &builder,
-                    main_file: &main_file,
-                    scratch: entry.folder.join("scratch"),
-                };
-                _ = fs::remove_dir_all(&build.scratch);
-                let built = build.run(fqbn, target);
-                _ = fs::remove_dir_all(&build.scratch);
-                built
+                // An option can also choose another chip than the rig's.
+                let chip = Some(target.device.name());
+                match of_project.filter(|&own| own != fqbn) {
+                    Some(own)
+                        if build
+                            .properties_of(own)?
+                            .get("build.mcu")
+                            .map(String::as_str)
+                            == chip =>
+                    {
+                        build.run(own, target)
+                    }
+                    _ => build.run(fqbn, target),
+                }
             },
         )
     }
+
+    /// Returns the profile that the rig names, if it names one.
+    fn named_profile<'a>(&self, project: &'a SketchProject) -> Result<Option<&'a Profile>> {
+        let Some(name) = self.profile.as_deref().filter(|&name| name != NO_PROFILE) else {
+            return Ok(None);
+        };
+        let found = project.profiles.iter().find(|profile| profile.name == name);
+        found.map(Some).ok_or_else(|| {
+            Diagnostic::new(format!(
+                "the sketch has no profile `{name}` in a sketch.yaml"
+            ))
+            .suggest(name, project.names().chain([NO_PROFILE]))
+        })
+    }
+
+    /// Decides which profile applies to a build for `fqbn`, and which folders of libraries go with it.
+    /// It warns of what the builder will pass over.
+    fn choose_profile<'a>(
+        &'a self,
+        project: &'a SketchProject,
+        named: Option<&'a Profile>,
+        fqbn: &str,
+        builder: &Builder,
+        warn: WarningSink<'_>,
+    ) -> (ProfileUse<'a>, &'a [PathBuf]) {
+        // Under a profile, no other core is there to build with.
+        let has_core =
+            |profile: &&Profile| profile.fqbn.as_ref().is_none_or(|own| agree(own, fqbn, 2));
+        let default = project.default_profile();
+        let (Profile { name, .. }, usage) = match (named, default.filter(has_core)) {
+            (Some(profile), _) => (profile, ProfileUse::Named(&profile.name)),
+            (None, Some(profile)) if self.profile.is_none() => (profile, ProfileUse::Default),
+            _ if default.is_some() => return (ProfileUse::None, &self.libraries),
+            _ => return (ProfileUse::Default, &self.libraries),
+        };
+        let warn = |message: String, help| {
+            warn(&Warning::new(
+                WarningKind::NotImported,
+                Diagnostic::new(message).help(help),
+            ));
+        };
+        if let Builder::Classic(_) = builder {
+            warn(
+                format!(
+                    "`arduino-builder` takes the installed core and libraries, not those of the profile `{name}`"
+                ),
+                "install arduino-cli, or write `profile: none` under `firmware`",
+            );
+            return (usage, &self.libraries);
+        }
+        if !self.libraries.is_empty() {
+            warn(
+                format!(
+                    "`arduino-cli` passes over the rig's `libraries` under the profile `{name}`"
+                ),
+                "list each in the profile as `- dir: PATH`, or write `profile: none` under `firmware`",
+            );
+        }
+        (usage, &[])
+    }
+}
+
+/// Asks the builder about a board for this sketch, and returns its chip and its clock as it states them.
+pub(crate) fn board_of(main_file: &Path, fqbn: &str, profile: Option<&str>) -> Result<[String; 2]> {
+    let main_file = cache::absolute(main_file);
+    let entry = CacheEntry::open((&main_file, fqbn))?;
+    let build = Build {
+        builder: &Builder::find()?,
+        main_file: &main_file,
+        defines: &[],
+        libraries: &[],
+        profile: profile.map_or(ProfileUse::Default, ProfileUse::Named),
+        scratch: entry.folder.join("scratch"),
+    };
+    let mut properties = build.properties_of(fqbn)?;
+    Ok(["build.mcu", "build.f_cpu"].map(|name| properties.remove(name).unwrap_or_default()))
 }
 
 /// Returns whether a path has a sketch's extension.
@@ -165,108 +276,6 @@ fn read_folder(node: &Node) -> Result<PathBuf> {
     }
 }
 
-/// One run of a builder, in a scratch folder.
-struct Build<'a> {
-    sketch: &'a SketchOptions,
-    builder: &'a Builder,
-    main_file: &'a Path,
-    scratch: PathBuf,
-}
-
-impl Build<'_> {
-    fn run(&self, fqbn: &str, target: &Target) -> Result<BuildOutput> {
-        let unwritable = |error| cache::unwritable(&self.scratch, &error);
-        let build_folder = self.scratch.join("build");
-        fs::create_dir_all(&build_folder).map_err(unwritable)?;
-        let main_file = self.stage_if_needed().map_err(unwritable)?;
-        let folder = folder_of(self.main_file);
-        // The compiler sees copies of the sketch's files, but people and reports want the originals.
-        let copies = [
-            build_folder.join("sketch"),
-            folder_of(&main_file).to_owned(),
-        ];
-
-        let mut command = self.builder.command(&Job {
-            main_file: &main_file,
-            build_folder: &build_folder,
-            fqbn,
-            libraries: &self.sketch.libraries,
-            properties: &self.properties(target, &copies),
-        });
-        let output = tool::run(&mut command, arduino::INSTALL_HELP)?;
-        if !output.status.success() {
-            let log = copies
-                .iter()
-                .fold(tool::combined_output(&output), |log, copy| {
-                    log.replace(&*copy.to_string_lossy(), &folder.to_string_lossy())
-                });
-            return Err(tool::failed(
-                self.builder.name(),
-                output.status,
-                &log,
-                "mend what the compiler reports",
-            ));
-        }
-
-        let name = self.main_file.file_name().unwrap_or_default();
-        let keep = |extension| {
-            let name = Path::new(name).with_added_extension(extension);
-            let kept = folder_of(&self.scratch).join(&name);
-            fs::rename(build_folder.join(&name), &kept).map(|()| kept)
-        };
-        let image = keep("elf").map_err(|error| {
-            Diagnostic::new(format!("{} left no ELF file: {error}", self.builder.name()))
-                .help("build the sketch yourself, and name its .elf or .hex")
-        })?;
-        _ = keep("eep");
-        let inputs = inputs_of(&build_folder, &copies, folder);
-        Ok(BuildOutput { image, inputs })
-    }
-
-    /// Returns the main file to give the builder, after copying the sketch if the builder would
-    /// refuse its folder.
-    ///
-    /// arduino-cli takes a sketch only from a folder of the same name, and arduino-builder takes
-    /// none from a hidden folder.
-    fn stage_if_needed(&self) -> io::Result<PathBuf> {
-        let (folder, stem) = (folder_of(self.main_file), self.main_file.file_stem());
-        let is_hidden = lower_case_name(folder).starts_with('.');
-        if folder.file_name() == stem || matches!(self.builder, Builder::Classic(_)) && !is_hidden {
-            return Ok(self.main_file.to_owned());
-        }
-        let stage = self.scratch.join("stage").join(stem.unwrap_or_default());
-        let copy_of = |file: &Path| stage.join(file.strip_prefix(folder).unwrap_or(file));
-        for file in sources_in(folder, true) {
-            fs::create_dir_all(folder_of(&copy_of(&file)))?;
-            fs::copy(&file, copy_of(&file))?;
-        }
-        Ok(copy_of(self.main_file))
-    }
-
-    /// Returns the build properties that set the clock, the defines and the debug information.
-    fn properties(&self, target: &Target, copies: &[PathBuf]) -> Vec<String> {
-        // Plain `-g` gives stabs in avr-gcc 5, which have no variables and no inlined calls.
-        let mut flags = "-gdwarf-2".to_owned();
-        let folder = folder_of(self.main_file).display();
-        for copy in copies.iter().filter(|copy| copy.starts_with(&self.scratch)) {
-            flags += &format!(" \"-fdebug-prefix-map={}={folder}\"", copy.display());
-        }
-        for define in &self.sketch.defines {
-            flags += &format!(" \"-D{define}\"");
-        }
-        vec![
-            format!(
-                "compiler.cpp.extra_flags={flags} {}",
-                self.builder.workaround_flags()
-            ),
-            format!("compiler.c.extra_flags={flags}"),
-            format!("compiler.S.extra_flags={flags}"),
-            format!("compiler.c.elf.extra_flags={flags}"),
-            format!("build.f_cpu={}L", target.clock.hertz()),
-        ]
-    }
-}
-
 /// Lists what decides which of the libraries in `folder` an `#include` finds. A header that is added
 /// to an unused library can take the place of another library's.
 fn library_index(folder: &Path) -> Vec<PathBuf> {
@@ -281,44 +290,4 @@ fn library_index(folder: &Path) -> Vec<PathBuf> {
         paths.push(library.join("library.properties"));
     }
     paths
-}
-
-/// Lists all that the compiler read, apart from the inputs that were known before the build.
-/// Returns `None` if the `.d` files cannot be trusted.
-fn inputs_of(build_folder: &Path, copies: &[PathBuf], folder: &Path) -> Option<Vec<Dependency>> {
-    let mut read = Vec::new();
-    for file in files_in(build_folder, true) {
-        if file.extension().is_some_and(|extension| extension == "d") {
-            read.extend(depfile::prerequisites(&fs::read_to_string(file).ok()?));
-        }
-    }
-    read.sort();
-    read.dedup();
-    if read.is_empty() || !read.iter().all(|path| path.exists()) {
-        return None;
-    }
-    let mut inputs = Vec::new();
-    for named in &read {
-        let path = cache::absolute(named);
-        if let Some(own) = copies.iter().find_map(|copy| path.strip_prefix(copy).ok()) {
-            let is_known = is_source(own)
-                && path.starts_with(folder_of(build_folder))
-                && (own.parent() == Some(Path::new("")) || own.starts_with("src"));
-            inputs.extend((!is_known).then(|| Dependency::Path(folder.join(own))));
-        } else if !path.starts_with(build_folder) {
-            // Links stay unresolved, so that one which is pointed elsewhere counts as a change.
-            let path = std::path::absolute(named).ok()?;
-            // A file that is added to a library or a core is compiled too.
-            inputs.push(Dependency::Path(folder_of(&path).to_owned()));
-            inputs.push(Dependency::Tree(path.with_file_name("utility")));
-            let is_root =
-                |above: &&Path| SETTINGS_FILES.iter().any(|name| above.join(name).exists());
-            if let Some(root) = path.ancestors().find(is_root) {
-                inputs.extend(SETTINGS_FILES.map(|name| Dependency::Path(root.join(name))));
-                inputs.extend(SOURCE_FOLDERS.map(|name| Dependency::Tree(root.join(name))));
-            }
-            inputs.push(Dependency::Path(path));
-        }
-    }
-    Some(inputs)
 }

@@ -1,16 +1,12 @@
 //! Runs a build tool, and passes on its output when it fails.
 
 use std::io::{ErrorKind, IsTerminal};
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::{display_path, strip_ansi};
-
-use super::process_group;
-
-const SIGTERM: i32 = 15;
+use avrig_config::unix::process;
 
 /// Phrases in a tool's output, each group with the help that it calls for.
 const HINTS: [(&[&str], &str); 3] = [
@@ -34,7 +30,7 @@ const HINTS: [(&[&str], &str); 3] = [
 ];
 
 /// Finds a program on the `PATH`.
-pub(super) fn on_path(name: &str) -> Option<PathBuf> {
+pub(crate) fn on_path(name: &str) -> Option<PathBuf> {
     std::env::split_paths(&std::env::var_os("PATH")?)
         .map(|folder| folder.join(name))
         .find(|path| path.is_file())
@@ -49,7 +45,7 @@ pub(super) fn announce(source: &Path, remark: &str) {
 
 /// Runs a tool to its end and captures its output. `if_missing` is the help if it is not installed.
 pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
-    process_group::output(command.stdin(Stdio::null())).map_err(|error| {
+    process::output(command.stdin(Stdio::null())).map_err(|error| {
         let tool = command.get_program().to_string_lossy();
         match error.kind() {
             ErrorKind::NotFound => Diagnostic::new(format!(
@@ -59,6 +55,23 @@ pub(super) fn run(command: &mut Command, if_missing: &str) -> Result<Output> {
             _ => Diagnostic::new(format!("cannot start `{tool}`: {error}")),
         }
     })
+}
+
+/// Runs a tool that only answers a question, and returns its standard output.
+pub(crate) fn ask(program: &Path, arguments: &[&str]) -> Result<String> {
+    let output = run(Command::new(program).args(arguments), "install it")?;
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let name = program.file_name().unwrap_or_default().display();
+    let error = Diagnostic::new(format!(
+        "`{name} {}` ended with {}",
+        arguments.join(" "),
+        output.status
+    ));
+    Err(error
+        .note(strip_ansi(combined_output(&output).trim()))
+        .help("mend what it reports"))
 }
 
 /// Returns a tool's standard output followed by its standard error.
@@ -80,11 +93,9 @@ pub(super) fn failed(what: &str, status: ExitStatus, log: &str, default_help: &s
         .iter()
         .find(|(patterns, _)| patterns.iter().any(|pattern| log.contains(pattern)))
         .map_or(default_help, |hint| hint.1);
-    let help = match status.signal() {
-        Some(SIGTERM) => {
-            "a build that asks for input on the terminal is ended; run it once by hand"
-        }
-        _ => help,
+    let help = match process::was_terminated(status) {
+        true => "a build that asks for input on the terminal is ended; run it once by hand",
+        false => help,
     };
     let error = Diagnostic::new(format!(
         "the firmware's build failed: {what} ended with {status}"

@@ -44,7 +44,7 @@ enum Command {
     Test(test::Arguments),
     /// Runs one firmware, with its serial port on standard input and output
     #[command(
-        after_help = "Exit status: the firmware's own, when it returns from main or calls exit; 2 bad input; 124 timeout; 134 firmware fault."
+        after_help = "Exit status: the firmware's own, when it returns from main or calls exit; 2 bad input; 124 timeout; 134 firmware fault. With --tests or --pass-on: 0 passed; 1 did not; 2 bad input."
     )]
     Run(run::Arguments),
     /// Runs a scenario, and shows where cycles and stack went

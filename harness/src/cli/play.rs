@@ -9,6 +9,7 @@ use avrig_engine::bench::Bench;
 use clap::Args;
 
 use super::Shared;
+use crate::host::{EepromFile, PortOptions};
 use crate::play::{self, AccessControl, Runner};
 use crate::report::terminal;
 
@@ -31,6 +32,8 @@ pub(super) struct Arguments {
     /// Keep the EEPROM in this Intel HEX file between runs
     #[arg(long, value_name = "FILE")]
     eeprom: Option<PathBuf>,
+    #[command(flatten)]
+    serial: PortOptions,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<u8> {
@@ -41,14 +44,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         arguments.token.as_deref(),
     )?;
     let project = arguments.shared.project()?;
-    let image = Arc::new(
-        project
-            .build_firmware(options.firmware.as_deref(), &terminal::print_warning)?
-            .image,
-    );
+    let image = Arc::new(project.flash(options.firmware.as_deref(), &terminal::print_warning)?);
     let mut bench = Bench::new(project.rig, image, options.seed.unwrap_or(0), &[]);
     bench.set_engine(options.engine);
-    let (runner, handle) = Runner::new(bench, arguments.eeprom.clone())?;
+    let eeprom = arguments
+        .eeprom
+        .as_ref()
+        .map(|path| EepromFile::open(path, &mut bench));
+    let (eeprom, port) = (eeprom.transpose()?, arguments.serial.open(&mut bench)?);
+    let (runner, handle) = Runner::new(bench, eeprom, port);
 
     let wanted = SocketAddr::new(arguments.host, arguments.port);
     let refuse = |error| {

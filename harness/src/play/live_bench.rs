@@ -17,6 +17,7 @@ use avrig_sim::{Instant, InterruptedWrite, Span};
 
 use super::button_queue::ButtonQueue;
 use super::event_log::{self, EventLog, InputEvent, OutputEvent};
+use crate::host::HostPort;
 
 const SLICE_MS: u64 = 10;
 /// How far behind the chip the outputs are observed. By then an LED's colour is certain.
@@ -35,6 +36,8 @@ pub(super) struct LiveBench {
     pub buttons: ButtonQueue,
     /// What the EEPROM held at power-on.
     pub eeprom: Vec<u8>,
+    /// The device through which programs on the host use the serial port.
+    pub port: Option<HostPort>,
     pending: VecDeque<PendingInput>,
     recordable_parts: Vec<usize>,
     checkpoints: VecDeque<Checkpoint>,
@@ -85,6 +88,7 @@ impl LiveBench {
             bench,
             event_log: EventLog::default(),
             buttons: ButtonQueue::default(),
+            port: None,
             pending: VecDeque::new(),
             recordable_parts,
             checkpoints: VecDeque::new(),
@@ -128,6 +132,7 @@ impl LiveBench {
     /// Runs to `until`, or a little further if it is sending. A chip that has crashed stands still.
     pub fn run_to(&mut self, until: Instant) {
         let slice = self.millis(SLICE_MS);
+        self.poll_port();
         if self.observed.fault.is_some() && !self.restart_after_fault() {
             return;
         }
@@ -137,6 +142,18 @@ impl LiveBench {
             }
             self.advance_to(until.min(Instant((self.bench.now().0 / slice.0 + 1) * slice.0)));
         }
+    }
+
+    /// Queues what a program on the host has done with the serial port.
+    fn poll_port(&mut self) {
+        let Some(port) = self.port.as_mut().filter(|_| self.pending.is_empty()) else {
+            return;
+        };
+        let reset = port.poll(&mut self.bench).then_some(PendingInput::Reset);
+        let mut sent =
+            || Some(port.read(&self.bench, usize::MAX)).filter(|bytes| !bytes.is_empty());
+        self.pending
+            .extend(reset.or_else(|| sent().map(PendingInput::Send)));
     }
 
     /// Applies a queued reset or power cut to a crashed chip, and drops all other inputs. Returns
@@ -270,6 +287,12 @@ impl LiveBench {
     /// Moves new serial output to the page's text and to the log.
     fn read_serial(&mut self) {
         let port = usize::from(self.bench.rig.target.console());
+        if let Some(host) = &mut self.port {
+            host.write(
+                &self.bench,
+                &self.bench.serial[port].unread_at(Instant::NEVER),
+            );
+        }
         let log = &mut self.bench.serial[port];
         let mut number = log.first_unread();
         let mut bytes = Vec::new();

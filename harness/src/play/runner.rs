@@ -1,27 +1,25 @@
 //! Keeps the bench in step with the wall clock, and does what the browsers ask.
 
-use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant as WallClock};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
-use avrig_config::files;
 use avrig_config::text::display_path;
 use avrig_config::units::millis;
 use avrig_config::warning::Warning;
 use avrig_config::yaml::Node;
 use avrig_engine::bench::Bench;
-use avrig_engine::scenario::read_eeprom_file;
 use avrig_engine::write;
 use avrig_parts::builtin::Button;
 use avrig_parts::stage::Stage;
-use avrig_sim::{Image, Instant, Span};
+use avrig_sim::{Instant, Span};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::live_bench::{LiveBench, PendingInput};
 use super::{LiveFrame, Request, RunnerHandle, recorder};
+use crate::host::{EepromFile, HostPort};
 use crate::page::live::{Command, Update};
 use crate::report::terminal;
 
@@ -40,19 +38,18 @@ pub(crate) struct Runner {
     latest: Arc<Mutex<Arc<LiveFrame>>>,
     paused: bool,
     speed: f64,
-    /// The file in which the EEPROM is kept, and the bytes last saved to it.
-    eeprom: Option<(PathBuf, Vec<u8>)>,
+    eeprom: Option<EepromFile>,
     is_recording: Arc<AtomicBool>,
     warnings_shown: Vec<Warning>,
 }
 
 impl Runner {
-    /// Makes a runner and the handle for its browsers. It loads the EEPROM from `eeprom_file`, or
-    /// creates that file.
-    pub fn new(mut bench: Bench, eeprom_file: Option<PathBuf>) -> Result<(Self, RunnerHandle)> {
-        if let Some(path) = eeprom_file.as_ref().filter(|path| path.exists()) {
-            bench.load_eeprom(&read_eeprom_file(path, &bench.rig)?);
-        }
+    /// Makes a runner and the handle for its browsers.
+    pub fn new(
+        bench: Bench,
+        eeprom: Option<EepromFile>,
+        port: Option<HostPort>,
+    ) -> (Self, RunnerHandle) {
         let (stage, (request_sender, requests)) = (
             Stage::of(&bench.parts),
             crossbeam_channel::bounded(MAX_REQUESTS),
@@ -68,8 +65,8 @@ impl Runner {
             can_rewind: bench.rig.target.device.can_be_saved(),
         }
         .to_json();
-        let runner = Self {
-            eeprom: eeprom_file.map(|path| (path, bench.eeprom())),
+        let mut runner = Self {
+            eeprom,
             live: LiveBench::new(bench),
             stage,
             requests,
@@ -79,17 +76,14 @@ impl Runner {
             is_recording: Arc::default(),
             warnings_shown: Vec::new(),
         };
-        // Writing the file now reports an unwritable path before anyone has played.
-        if let Some((path, bytes)) = runner.eeprom.as_ref().filter(|(path, _)| !path.exists()) {
-            files::write(path, &Image::eeprom_to_hex(bytes))?;
-        }
+        runner.live.port = port;
         runner.publish();
         let handle = RunnerHandle {
             requests: request_sender,
             latest: Arc::clone(&runner.latest),
             hello,
         };
-        Ok((runner, handle))
+        (runner, handle)
     }
 
     /// Runs the bench and handles requests until the process ends.
@@ -161,10 +155,12 @@ impl Runner {
             }
             Command::StartOver => {
                 let mut bench = self.live.bench.fork();
-                if let Some((_, saved)) = &self.eeprom {
-                    bench.load_eeprom(saved);
+                if let Some(file) = &self.eeprom {
+                    bench.load_eeprom(&file.saved);
                 }
+                let port = self.live.port.take();
                 (self.live, self.paused) = (LiveBench::new(bench), false);
+                self.live.port = port;
             }
             Command::Record => self.record(reply),
             Command::Leave => self.live.buttons.release_all(client),
@@ -211,13 +207,10 @@ impl Runner {
 
     /// Writes the EEPROM to its file if it has changed.
     fn save_eeprom(&mut self) {
-        if let Some((path, saved)) = &mut self.eeprom
-            && let bytes = self.live.bench.eeprom()
-            && bytes != *saved
-        {
-            _ = files::write(path, &Image::eeprom_to_hex(&bytes))
+        if let Some(file) = &mut self.eeprom {
+            _ = file
+                .save(&self.live.bench)
                 .inspect_err(terminal::print_as_warning);
-            *saved = bytes;
         }
     }
 

@@ -12,11 +12,13 @@ use avrig_config::text::display_path;
 use avrig_config::warning::WarningSink;
 use avrig_config::yaml::{self, Node};
 use avrig_engine::rig::Rig;
+use avrig_parts::board_options::Bootloader;
 use avrig_parts::target::Target;
 use avrig_parts::wokwi::Circuit;
+use avrig_sim::Image;
 
 pub(crate) use self::find::{FILE_NAMES, find, find_diagram, in_folder};
-use crate::build::{BuiltFirmware, Firmware};
+use crate::build::{self, BuiltFirmware, Firmware};
 use crate::wokwi;
 
 /// The keys of a rig file.
@@ -95,6 +97,16 @@ impl Project {
             rig: Arc::new(Rig::bare(target)),
             circuit: None,
             firmware: None,
+        }
+    }
+
+    /// Returns what the board's flash holds: the firmware, or only the bootloader if the rig has one and
+    /// no firmware is named.
+    pub fn flash(&self, replacement: Option<&Path>, warn: WarningSink<'_>) -> Result<Image> {
+        let target = &self.rig.target;
+        match (&self.firmware, replacement, &target.options.bootloader) {
+            (None, None, Bootloader::File(_)) => build::bootloader_alone(target),
+            _ => Ok(self.build_firmware(replacement, warn)?.image),
         }
     }
 

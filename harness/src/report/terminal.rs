@@ -66,6 +66,11 @@ pub(crate) fn print_as_warning(diagnostic: &Diagnostic) {
     suspend_progress(|| _ = writeln!(anstream::stderr(), "{}", diagnostic.render("warning")));
 }
 
+/// Writes to standard error, where standard output is the firmware's.
+pub(crate) fn print_remark(text: &str) {
+    _ = write!(anstream::stderr(), "{text}");
+}
+
 /// Tells the user where to connect avr-gdb.
 pub(crate) fn announce_debugger(address: SocketAddr) {
     _ = writeln!(

@@ -232,3 +232,50 @@ fn firmware_reads_the_fuses_and_obeys_wdton() {
         .passes()
         .waited(&[16.0]);
 }
+
+#[test]
+fn a_bootloader_with_no_sketch_comes_round_again_through_erased_flash() {
+    // As Optiboot does, it sets no stack pointer and leaves by a call. 1,500 rounds would fill the RAM.
+    let source = r#"__attribute__((naked, section(".init9"))) int main(void) {
+        asm("clr r1"); serial_begin(); if (++OCR1A == 1500) { put('!'); for (;;) {} } asm("call 0"); }"#;
+    let project = Project::empty();
+    project.write("prelude.h", include_str!("../prelude.h"));
+    let flags = [
+        "-include",
+        "prelude.h",
+        "-nostartfiles",
+        "-Wl,--section-start=.text=0x7E00",
+        "-o",
+        "boot.elf",
+    ];
+    project.compile_with(&flags, "atmega328p", source);
+    project.write("avrig.yaml", "target: uno\nbootloader: boot.elf");
+    // Each round runs through the 16,128 words below the bootloader, which takes 1.008 ms.
+    let run = |timeout, core| {
+        project
+            .avrig(&["run", "--timeout", timeout, "--core", core])
+            .stdout
+    };
+    assert_eq!(
+        [
+            run("1510ms", "fast"),
+            run("1530ms", "fast"),
+            run("1530ms", "simavr")
+        ],
+        ["", "!", "!"]
+    );
+}
+
+#[test]
+fn a_sketch_in_a_bootloaders_file_gives_way_to_the_firmware() {
+    let project = with_own_bootloader(0x7800, "int main(void) { _delay_ms(5); asm(\"jmp 0\"); }");
+    project.write(
+        "both.hex",
+        format!(":02000000FFCF30\n{}", project.read("boot.hex")),
+    );
+    let steps = "- { expect: { lamp: on }, after: 5ms }";
+    project
+        .with_rig_keys("bootloader: both.hex")
+        .steps(steps)
+        .passes();
+}

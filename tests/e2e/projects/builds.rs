@@ -13,15 +13,15 @@ fn write_rig(project: &Project, firmware: &str) {
     project.write("avrig.yaml", format!("target: uno\nfirmware: {firmware}"));
 }
 
-/// Puts a program of this name first on the PATH that `test` uses. It logs each call, then runs
-/// `script`.
-fn stand_in(project: &Project, name: &str, script: &str) {
+/// Puts a program of this name first on the PATH that `test` uses. It logs each call that is no
+/// mere question, then runs `script`.
+pub(super) fn stand_in(project: &Project, name: &str, script: &str) {
     let (path, log) = (format!(".bin/{name}"), project.path(".calls"));
     project.write(".calls", "");
     let log = log.display();
     project.write(
         &path,
-        format!("#!/bin/sh\necho >>'{log}'\nPATH=${{PATH#*:}}\n{script}\n"),
+        format!("#!/bin/sh\ncase $* in *-dump-prefs* | *--show-properties*) ;; *) echo >>'{log}' ;; esac\nPATH=${{PATH#*:}}\n{script}\n"),
     );
     fs::set_permissions(project.path(&path), Permissions::from_mode(0o755)).unwrap();
 }
@@ -30,7 +30,7 @@ fn stand_in_calls(project: &Project) -> usize {
     project.read(".calls").lines().count()
 }
 
-fn test(project: &Project, expectation: &str) -> Outcome {
+pub(super) fn test(project: &Project, expectation: &str) -> Outcome {
     project.write(
         "s.yaml",
         format!("steps: [wait: 1ms, expect: {expectation}]"),
@@ -134,6 +134,7 @@ fn arduino_cli_is_preferred() {
             case $word in
                 --fqbn|--build-path|--libraries) word=${word#-} ;;
                 --build-property) word=-prefs ;;
+                --show-properties) word=-dump-prefs ;;
                 compiler.cpp.*) word="$word -DDECIMAL_DIG=9" ;;
                 -*) exit 9 ;;
             esac

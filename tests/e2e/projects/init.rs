@@ -1,7 +1,6 @@
 //! Tests of `avrig init`, `schema` and `completions`.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 
 use super::{avrig, isolated, write_crate};
 use crate::project::{Outcome, Project};
@@ -87,39 +86,13 @@ fn a_makefile_is_run_and_its_clock_is_read() {
         "a.c",
         "#include <avr/io.h>\nint main(void) { DDRC = PORTC = 4; for (;;) {} }",
     );
-    project.write("Makefile", "# F_CPU = 1\nF_CPU ?= 8000000UL\nout/a.elf: a.c\n\tmkdir -p out; avr-gcc -mmcu=atmega328p -o $@ $<\n");
+    project.write("Makefile", "# F_CPU = 1\nA = 1 # F_CPU = 2\nF_CPU ?= 8000000UL\nout/a.elf: a.c\n\tmkdir -p out; avr-gcc -mmcu=atmega328p -o $@ $<\n");
     avrig(&project, &["init"]).ends_with(0, "A2: high");
     assert!(
         project
             .read("avrig.yaml")
             .contains("clock: 8MHz\nfirmware: { path: out/a.elf, build: make }\n")
     );
-}
-
-/// Checks `avrig init` on a PlatformIO project. PlatformIO downloads its compilers, so a script
-/// stands in for it.
-#[test]
-fn platformios_first_avr_environment_is_used() {
-    let project = Project::running("PORTB = LAMP");
-    fs::remove_file(project.path("avrig.yaml")).unwrap();
-    project.write(
-        "platformio.ini",
-        "[env:esp]\r\nboard = esp32dev\r\n[env:small]\r\nboard = nanoatmega328 ; old\r\n",
-    );
-    project.write(
-        "bin/pio",
-        "#!/bin/sh\nmkdir -p .pio/build/$3 && cp app.elf .pio/build/$3/firmware.elf",
-    );
-    fs::set_permissions(project.path("bin/pio"), Permissions::from_mode(0o755)).unwrap();
-    let path = format!(
-        "{}:{}",
-        project.path("bin").display(),
-        std::env::var("PATH").unwrap()
-    );
-    Outcome::of(isolated(&project, &["init"]).env("PATH", path)).ends_with(0, "led: on");
-    let expected =
-        "target: nano\nfirmware: { path: .pio/build/small/firmware.elf, build: pio run -e small }";
-    assert!(project.read("avrig.yaml").contains(expected));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod docs;
 mod init;
 mod licences;
 mod saved_files;
+mod settings;
 mod stock_sketches;
 mod watch;
 mod wokwi;

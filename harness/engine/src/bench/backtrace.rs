@@ -3,7 +3,7 @@
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::counted;
 use avrig_config::units::show_instant;
-use avrig_sim::{Fault, FaultKind, Frame, Image};
+use avrig_sim::{Fault, FaultKind, Frame};
 
 use crate::bench::{Bench, PendingReset, ResetKind};
 use crate::symbols::{SourceLocation, Symbols};
@@ -30,19 +30,19 @@ pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
         ) {
             innermost.address = address;
         }
-        return diagnostic.note(backtrace(&bench.image, &frames));
+        return diagnostic.note(backtrace(bench, &frames));
     }
     if fault.kind == FaultKind::Race
         && let Some(diagnostic) = bench.explain_race(fault.at)
     {
-        return diagnostic.note(backtrace(&bench.image, &fault.backtrace));
+        return diagnostic.note(backtrace(bench, &fault.backtrace));
     }
     let diagnostic = Diagnostic::new(format!(
         "the firmware crashed at {}: {}",
         show_instant(fault.at, bench.clock()),
         fault.kind
     ));
-    let diagnostic = diagnostic.note(backtrace(&bench.image, &fault.backtrace));
+    let diagnostic = diagnostic.note(backtrace(bench, &fault.backtrace));
     match fault.kind {
         FaultKind::UnhandledInterrupt { name, .. } if name != "unnamed" => diagnostic.help(
             format!("write `ISR({name}_vect)`, or do not enable this interrupt"),
@@ -83,7 +83,7 @@ pub fn explain_reset(bench: &Bench, reset: &PendingReset) -> Diagnostic {
             "the watchdog reset the chip at {}",
             show_instant(at, bench.clock())
         ))
-        .note(backtrace(&bench.image, frames)),
+        .note(backtrace(bench, frames)),
         ResetKind::BrownOut => Diagnostic::new(format!(
             "a brown-out reset the chip at {}",
             show_instant(at, bench.clock())
@@ -105,7 +105,7 @@ pub fn explain_reset(bench: &Bench, reset: &PendingReset) -> Diagnostic {
 
 /// Formats the firmware's current backtrace.
 pub fn current(bench: &Bench) -> String {
-    backtrace(&bench.image, &bench.backtrace())
+    backtrace(bench, &bench.backtrace())
 }
 
 /// Formats one line of a backtrace, from as much as is known of the location.
@@ -125,7 +125,16 @@ pub(super) fn describe(
     }
 }
 
-fn backtrace(image: &Image, frames: &[Frame]) -> String {
+fn backtrace(bench: &Bench, frames: &[Frame]) -> String {
+    // The image's names say nothing about a program that was uploaded over it.
+    let nameless = bench
+        .chip
+        .runs_upload()
+        .then(|| bench.image.with_firmware(&[]).ok());
+    let image = nameless
+        .as_ref()
+        .and_then(Option::as_ref)
+        .unwrap_or(&bench.image);
     let symbols = Symbols::of(image);
     let (mut lines, mut has_lines) = (Vec::new(), false);
     for run in frames.chunk_by(|a, b| a == b) {

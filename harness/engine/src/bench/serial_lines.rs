@@ -131,6 +131,12 @@ impl Bench {
         }
     }
 
+    /// Returns the rate that the firmware has set on a USART, if it is in use.
+    pub fn baud(&self, port: u8) -> Option<u32> {
+        let bit_time = self.chip.serial_settings(port)?.bit_time;
+        Some((u64::from(self.clock().hertz()) / bit_time.0.max(1)) as u32)
+    }
+
     /// Lists what must happen to send one frame, each with the time that passes before it. The list is
     /// empty if no rate is known.
     ///

@@ -6,7 +6,7 @@ use super::Bench;
 
 impl Bench {
     /// Does something at the host's end of the cable.
-    pub(crate) fn act_on_usb(&mut self, action: UsbAction) {
+    pub fn act_on_usb(&mut self, action: UsbAction) {
         self.chip.act_on_usb(action);
     }
 

@@ -10,12 +10,13 @@ use avrig_sim::Image;
 use crate::symbols::Symbols;
 
 /// Folders of toolchains and libraries, whose lines are not the project's to cover.
-const THIRD_PARTY_FOLDERS: [&str; 7] = [
+const THIRD_PARTY_FOLDERS: [&str; 8] = [
     "/.rustup/",
     "/.cargo/",
     "/rustlib/",
     "/.arduino15/",
     "/.platformio/",
+    "/.pio/",
     "/usr/lib/",
     "/usr/share/",
 ];

@@ -53,8 +53,8 @@ pub struct Chip {
     machine: Machine<Peripherals>,
     device: &'static Device,
     setup: BoardSetup,
-    /// Gives where the image's bootloader begins, from which a jump to address 0 is no fault.
-    bootloader: Option<u32>,
+    /// Holds what was in flash at first.
+    image: Image,
     breakpoints: Breakpoints,
     engine: Engine,
     fast: FastCore,
@@ -72,6 +72,9 @@ struct State {
     monitor: FaultMonitor,
     /// Holds flash as the image or the last SPM left it.
     flash: Arc<[u8]>,
+    /// True from when SPM has erased the reset vector until a program starts.
+    is_uploading: bool,
+    runs_upload: bool,
     reset_backtrace: Vec<Frame>,
     allows_restarts: bool,
     /// Holds addresses in RAM, in order, each with its value as last reported.
@@ -128,6 +131,8 @@ impl Chip {
             fault: None,
             monitor: FaultMonitor::new(Arc::clone(&image.symbols)),
             flash: Arc::clone(&image.flash),
+            is_uploading: false,
+            runs_upload: false,
             reset_backtrace: Vec::new(),
             allows_restarts: false,
             watched: Vec::new(),
@@ -141,7 +146,7 @@ impl Chip {
             machine,
             device,
             setup,
-            bootloader: image.bootloader(),
+            image: image.clone(),
             breakpoints,
             engine: Engine::default(),
             fast,

@@ -6,10 +6,13 @@ use crate::fault::{Crash, FaultKind};
 use crate::output::{Output, ResetCause};
 use crate::peripherals::{InterruptedWrite, Peripherals};
 use crate::pin::{Level, Pin};
+use crate::register::SPL;
 use crate::setup::Boot;
 use crate::supply::Supply;
 use crate::time::{Instant, Span};
 use crate::warning::{Misuse, WarningKind};
+
+const ERASED: u16 = 0xFFFF;
 
 // These are the typical thresholds of the power-on reset, for a falling and a rising supply.
 const POWER_OFF: Supply = Supply::from_microvolts(1_300_000);
@@ -179,7 +182,9 @@ impl Chip {
     }
 
     fn is_in_bootloader(&self, address: u32) -> bool {
-        self.bootloader.is_some_and(|start| address >= start)
+        self.image
+            .bootloader()
+            .is_some_and(|start| address >= start)
     }
 
     /// Makes a jump to address 0 an [`Output::Restart`], where it would be a fault.
@@ -195,22 +200,36 @@ impl Chip {
             }
             self.state.reset_backtrace = self.state.monitor.backtrace(site);
             self.report(Output::Restart);
+        } else if self.machine.core().flash_word(0) == ERASED {
+            self.run_through_erased_flash(site, 0);
         } else {
+            self.identify_program();
             self.report(Output::Started);
         }
         self.forget_calls();
         Ok(())
     }
 
-    /// Lets a bootloader's jump from `site` into erased flash go on, as Debian's build of the Mega's
-    /// needs. Returns false if the jump is not a bootloader's.
+    /// Lets a bootloader's jump from `site` into erased flash go on, as it must on a chip with no
+    /// sketch, and in Debian's build of the Mega's. Returns false if the jump is not a bootloader's.
     pub(super) fn run_through_erased_flash(&mut self, site: u32, target: u32) -> bool {
         if !self.is_in_bootloader(site) || target >= self.device.flash_bytes {
             return false;
         }
-        let (core, next) = (self.machine.core(), self.first_instruction_from(target));
-        let words = next.unwrap_or(self.device.flash_bytes) / 2 - target / 2;
-        core.set_pc_and_time(next.unwrap_or(0), core.now());
+        let next = self.first_instruction_from(target);
+        let next = next.or_else(|| self.first_instruction_from(0)).unwrap_or(0);
+        let words = (next + self.device.flash_bytes - target) % self.device.flash_bytes / 2;
+        if next == 0 {
+            self.identify_program();
+        }
+        let core = self.machine.core();
+        if self.is_in_bootloader(next) {
+            // Optiboot sets no stack pointer, and leaves by a call. Going round would use up the stack.
+            let [low, high] = self.device.ram_end.to_le_bytes();
+            core.set(SPL, low);
+            core.set(SPL + 1, high);
+        }
+        core.set_pc_and_time(next, core.now());
         self.state.activity = Activity::Halted(
             self.prescaler()
                 .stretch(core.now(), Span(words.max(1).into())),
@@ -224,7 +243,7 @@ impl Chip {
     fn first_instruction_from(&self, address: u32) -> Option<u32> {
         (address..self.device.flash_bytes)
             .step_by(2)
-            .find(|&address| self.machine.core().flash_word(address) != 0xFFFF)
+            .find(|&address| self.machine.core().flash_word(address) != ERASED)
     }
 
     /// Returns where execution begins.

@@ -36,6 +36,11 @@ impl Image {
             .position(|&byte| byte != ERASED)
             .ok_or(ImageError::Empty)?
             & !1;
+        // Caterina's file begins with a sketch, which gives way to the firmware.
+        let start = find(&flash.bytes, self.device)
+            .filter(|_| start == 0)
+            .map_or(start, |found| found as usize);
+        flash.bytes[..start].fill(ERASED);
         if (start as u32) < self.device.boot_start || self.device.boot_start == 0 {
             return Err(ImageError::NotInBootSection {
                 start: start as u32,

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use self::markdown::{Block, blocks, shows};
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, Project, path_with_tools};
 
 const TESTED_FOLDERS: [&str; 6] = [
     "scenarios",
@@ -237,15 +237,11 @@ fn shell(project: &Project, command: &str) -> Outcome {
         !ENDLESS.iter().any(|words| command.contains(words)),
         "`{command}` would not end"
     );
-    let programs = Path::new(env!("CARGO_BIN_EXE_avrig")).parent().unwrap();
     let mut shell = Command::new("sh");
     shell
         .args(["-c", &format!("exec 2>&1; {command}")])
         .current_dir(project.path(""))
-        .env(
-            "PATH",
-            format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
-        )
+        .env("PATH", path_with_tools())
         .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
         .env_remove("CLICOLOR_FORCE");
     Outcome::of(&mut shell)

@@ -7,12 +7,11 @@ use avrig_config::dependencies::{files_in, lower_case_name};
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::files::folder_of;
 use avrig_config::text::{decode, display_path};
-use avrig_config::yaml;
 use avrig_parts::target::ToolNames;
 use avrig_sim::Image;
 
-use super::scalar;
-use crate::build::{self, Firmware};
+use super::{platformio, ravedude, scalar, target};
+use crate::build::{self, Firmware, SketchProject};
 
 /// What a project's files say about its firmware.
 #[derive(Default)]
@@ -29,11 +28,11 @@ pub(super) struct Detected {
 /// Finds the firmware in the working directory: that of PlatformIO, a sketch, a crate or a
 /// Makefile, or else an image.
 pub(super) fn project() -> Result<Detected> {
-    if let Ok(settings) = fs::read("platformio.ini") {
-        return platformio(&decode(&settings).0);
+    if Path::new("platformio.ini").exists() {
+        return platformio::detect();
     }
     if let Some(sketch) = build::sketch_in(Path::new(".")) {
-        return Ok(named(&sketch));
+        return named(&sketch);
     }
     let files = files_in(Path::new("."), true);
     let with_name = |wanted: fn(&str) -> bool| {
@@ -45,7 +44,7 @@ pub(super) fn project() -> Result<Detected> {
     let crates = with_name(|name| name == "cargo.toml").filter(|folder| is_for_avr(folder));
     let crates: Vec<PathBuf> = crates.map(|folder| folder.join("Cargo.toml")).collect();
     if let Some(own) = crates.iter().find(|manifest| folder_of(manifest) == ".") {
-        return Ok(named(own));
+        return named(own);
     }
     if let Some(makefile) = ["GNUmakefile", "makefile", "Makefile"]
         .iter()
@@ -64,21 +63,76 @@ pub(super) fn project() -> Result<Detected> {
     } else {
         sources
     };
-    single_candidate(&candidates).map(named)
+    single_candidate(&candidates).and_then(named)
 }
 
-/// Describes the firmware at `path`, with the board from a `sketch.yaml` beside it.
-pub(super) fn named(path: &Path) -> Detected {
-    let folder = if path.is_dir() { path } else { folder_of(path) };
-    let settings = yaml::load(&folder.join("sketch.yaml"), "").ok();
-    let fqbn = settings
-        .as_ref()
-        .and_then(|settings| settings.get("default_fqbn")?.text("").ok());
-    Detected {
+/// Describes the firmware at `path`, with the board that a sketch's or a crate's own settings name.
+pub(super) fn named(path: &Path) -> Result<Detected> {
+    let mut detected = Detected {
         firmware: scalar(&display_path(path)),
-        is_sketch: build::is_sketch(path) || path.is_dir() && build::sketch_in(path).is_some(),
-        board: fqbn.and_then(ToolNames::board_of_fqbn),
-        hertz: None,
+        ..Detected::default()
+    };
+    let folder = if path.is_dir() { path } else { folder_of(path) };
+    let sketch = match path.is_dir() {
+        true => build::sketch_in(path),
+        false => (build::is_sketch(path) && path.exists()).then(|| path.to_owned()),
+    };
+    if let Some(main_file) = sketch {
+        detected.is_sketch = true;
+        follow_sketch_project(&main_file, &mut detected)?;
+    } else if path.is_dir() || path.ends_with("Cargo.toml") {
+        let name = ravedude::board(folder)?;
+        detected.board = name.as_deref().and_then(ToolNames::board_of_ravedude);
+    }
+    Ok(detected)
+}
+
+/// Takes the chip and the clock of the board in a sketch's project file, as the builder reports them.
+fn follow_sketch_project(main_file: &Path, detected: &mut Detected) -> Result<()> {
+    let project = SketchProject::load(folder_of(main_file))?;
+    let is_for_avr = |fqbn: &&str| fqbn.split(':').nth(1) == Some("avr");
+    let default = project.fqbn().filter(is_for_avr).map(|fqbn| (fqbn, None));
+    let mut others = (project.profiles.iter()).filter_map(|profile| {
+        Some((
+            profile.fqbn.as_deref().filter(is_for_avr)?,
+            Some(&*profile.name),
+        ))
+    });
+    let Some((fqbn, profile)) = default.or_else(|| others.next()) else {
+        return Ok(());
+    };
+    let [chip, clock] = build::board_of(main_file, fqbn, profile)?;
+    let board = ToolNames::board_of_fqbn(fqbn)
+        .filter(|board| target(board).is_ok_and(|board| board.device.name() == chip));
+    let named = target(board.unwrap_or_else(|| board_with(&chip))).map_err(|_| {
+        Diagnostic::new(format!(
+            "the board `{fqbn}` has an {chip}, which avrig cannot run"
+        ))
+        .help("name a built image for another chip with --firmware")
+    })?;
+    // A build finds the board by itself only where it is the target's own.
+    let is_found = named
+        .fqbn()
+        .is_none_or(|own| build::fqbns_agree(own, fqbn, 3));
+    let setting = profile.map(|name| ("profile", name));
+    if let Some((key, value)) = setting.or((!is_found).then_some(("fqbn", fqbn))) {
+        detected.firmware = format!(
+            "{{ path: {}, {key}: {} }}",
+            detected.firmware,
+            scalar(value)
+        );
+    }
+    (detected.board, detected.hertz) = (Some(named.name), clock_in(&format!("f_cpu={clock}")));
+    Ok(())
+}
+
+/// Returns the commonest board with this chip, so that pins have Arduino's names, or else the chip.
+pub(super) fn board_with(chip: &str) -> &str {
+    match chip {
+        "atmega328p" => "uno",
+        "atmega2560" => "mega2560",
+        "atmega32u4" => "leonardo",
+        chip => chip,
     }
 }
 
@@ -147,52 +201,10 @@ fn make(makefile: &str) -> Result<Detected> {
     })
 }
 
-/// Describes the first environment for an AVR board in the text of `platformio.ini`.
-fn platformio(settings: &str) -> Result<Detected> {
-    let value = |section: &str, key: &str| {
-        section.lines().find_map(|line| {
-            let (name, value) = line.split(';').next()?.split_once('=')?;
-            (name.trim() == key).then(|| value.trim().to_owned())
-        })
-    };
-    let settings = format!("\n{settings}");
-    let sections = || {
-        settings
-            .split("\n[")
-            .filter_map(|section| section.split_once(']'))
-    };
-    let common = sections()
-        .find(|section| section.0 == "env")
-        .map_or("", |section| section.1);
-    let mut environments = sections().filter_map(|(name, section)| {
-        let name = name.strip_prefix("env:")?;
-        let setting = |key| value(section, key).or_else(|| value(common, key));
-        let board = setting("board").and_then(|name| ToolNames::board_of_platformio(&name));
-        let is_avr =
-            board.is_some() || setting("platform").is_some_and(|name| name.contains("atmelavr"));
-        let path = scalar(&format!(".pio/build/{name}/firmware.elf"));
-        is_avr.then(|| Detected {
-            firmware: format!(
-                "{{ path: {path}, build: {} }}",
-                scalar(&format!("pio run -e {name}"))
-            ),
-            is_sketch: false,
-            board,
-            hertz: clock_in(section).or_else(|| clock_in(common)),
-        })
-    });
-    environments.next().ok_or_else(|| {
-        Diagnostic::new("platformio.ini has no environment for an AVR board")
-            .help("add one with `platform = atmelavr`, or name the firmware with --firmware")
-    })
-}
-
-/// Finds the clock in hertz, from a line such as `F_CPU = 8000000UL`.
-fn clock_in(settings: &str) -> Option<u32> {
+/// Finds the clock in hertz, from a line such as `F_CPU = 8000000UL`. Comments do not count.
+pub(super) fn clock_in(settings: &str) -> Option<u32> {
     let settings = settings.to_lowercase();
-    let mut lines = settings
-        .lines()
-        .filter(|line| !line.trim_start().starts_with(['#', ';']));
+    let mut lines = settings.lines().filter_map(|line| line.split('#').next());
     lines.find_map(|line| {
         let value = line
             .split_once("f_cpu")?

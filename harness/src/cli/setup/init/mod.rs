@@ -3,6 +3,8 @@
 
 mod detect;
 mod observe;
+mod platformio;
+mod ravedude;
 
 use std::path::{Path, PathBuf};
 
@@ -94,15 +96,16 @@ fn rig_without_parts(arguments: &Arguments) -> Result<String> {
     let detected = arguments
         .firmware
         .as_deref()
-        .map_or_else(detect::project, |path| Ok(detect::named(path)))?;
+        .map_or_else(detect::project, detect::named)?;
     let name = match arguments.target.as_deref().or(detected.board) {
         Some(name) => name.to_lowercase(),
         None => guess_target(&detected)?,
     };
     let mut text = format!("{SCHEMA_LINE}{RIG_SCHEMA}\ntarget: {}\n", scalar(&name));
-    let is_board = target(&name)?.find_pin("D13").is_some();
+    let board = Target::read(&Node::of_text(target(&name)?.name), None).ok();
+    let own = board.map(|board| board.clock.hertz());
     match detected.hertz {
-        Some(16_000_000) | None if is_board => {}
+        hertz if own.is_some() && (hertz.is_none() || hertz == own) => {}
         Some(hertz) => text += &format!("clock: {}MHz\n", f64::from(hertz) / 1e6),
         None => text += "clock: 16MHz # a guess: set it to your chip's\n",
     }
@@ -126,21 +129,21 @@ fn guess_target(detected: &Detected) -> Result<String> {
     };
     let file = build::read_firmware(&path)?;
     build::check_format(&path, &file)?;
-    Ok(match Image::built_for(&file) {
-        Some("atmega328p") if detected.is_sketch => {
-            terminal::print("Taking the sketch to be for an Uno; for another board, change `target` in the rig\n");
-            "uno"
-        }
-        Some("atmega328p") => "uno",
-        Some("atmega2560") => "mega2560",
-Some("atmega32u4") => "leonardo",
-        Some(chip) => chip,
-        None => {
-            let diagnostic = Diagnostic::new(format!("{} does not say which chip it is for", display_path(&path)));
-            return Err(diagnostic.help("name one, as in `avrig init --target uno`"));
-        }
+    let chip = Image::built_for(&file).ok_or_else(|| {
+        Diagnostic::new(format!(
+            "{} does not say which chip it is for",
+            display_path(&path)
+        ))
+        .help("name one, as in `avrig init --target uno`")
+    })?;
+    let name = detect::board_with(chip);
+    if name != chip {
+        let megahertz = detected.hertz.map_or(16.0, |hertz| f64::from(hertz) / 1e6);
+        terminal::print(&format!(
+            "Taking the board to be `{name}`, at {megahertz} MHz; for another, change `target` or `clock` in the rig\n"
+        ));
     }
-    .to_owned())
+    Ok(name.to_owned())
 }
 
 /// Returns the text of the rig's `parts`. What the firmware was not seen to use is commented out.

@@ -60,6 +60,10 @@ fn firmware_key(key: &str) -> Value {
         ),
         "defines" => described(many, "A sketch's macros, as `NAME` or `NAME=value`"),
         "libraries" => described(many, "Folders of libraries for a sketch"),
+        "profile" => described(
+            one,
+            "The profile of sketch.yaml to build a sketch with, or `none`",
+        ),
         "fqbn" => described(one, "The board to build a sketch for"),
         _ => anything(),
     }

@@ -31,8 +31,8 @@ const CDC_DATA: u8 = 0x0A;
 const ADDRESS: u8 = 5;
 const DEVICE_REMOTE_WAKEUP: u16 = 1;
 const DTR_AND_RTS: u16 = 0b11;
-/// This says 9600 baud, one stop bit, no parity and eight bits.
-const LINE_CODING: [u8; 7] = [0x80, 0x25, 0, 0, 0, 0, 8];
+/// This follows the rate in a line coding, and says one stop bit, no parity and eight bits.
+const FORMAT_8N1: [u8; 3] = [0, 0, 8];
 const OUTPUT_REPORT: u16 = 2 << 8;
 
 /// The frames for which a device may give no answer, and for which it may answer NAK.
@@ -169,7 +169,7 @@ impl Drivers {
         }
     }
 
-    pub fn set_port_open(&mut self, open: bool) {
+    pub fn set_port_open(&mut self, open: bool, baud: u32) {
         let Some(port) = self.port.as_mut().filter(|port| port.will_be_open != open) else {
             return;
         };
@@ -177,7 +177,7 @@ impl Drivers {
         let interface = port.interface;
         if open {
             let coding = Request {
-                data: LINE_CODING.into(),
+                data: [&baud.to_le_bytes()[..], &FORMAT_8N1].concat(),
                 ..request(SET_LINE_CODING, 0, interface)
             };
             self.ask(Purpose::Setting, coding);

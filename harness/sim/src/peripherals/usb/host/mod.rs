@@ -46,6 +46,8 @@ pub enum UsbAction {
     Unplug,
     /// Opens the serial port whenever there is one, as the host does at first.
     Open,
+    /// Sets the rate that the firmware is told when the serial port next opens. It is 9600 at first.
+    SetBaud(u32),
     /// Closes the serial port, which drops DTR and RTS.
     Close,
     /// Stops all traffic, as a computer does that goes to sleep.
@@ -89,6 +91,7 @@ pub(in crate::peripherals) struct Host {
     timing: Timing,
     is_plugged_in: bool,
     wants_port_open: bool,
+    baud: u32,
     wants_suspend: bool,
     state: State,
     /// Whether the firmware had cleared DETACH when the host last looked.
@@ -123,6 +126,7 @@ impl Host {
             timing,
             is_plugged_in: true,
             wants_port_open: true,
+            baud: 9600,
             wants_suspend: false,
             state: State::Detached,
             saw_attach: false,
@@ -200,6 +204,7 @@ impl Host {
         match action {
             UsbAction::Plug | UsbAction::Unplug => self.is_plugged_in = action == UsbAction::Plug,
             UsbAction::Open | UsbAction::Close => self.wants_port_open = action == UsbAction::Open,
+            UsbAction::SetBaud(baud) => self.baud = baud,
             UsbAction::Suspend => self.wants_suspend = true,
             UsbAction::Resume => self.wants_suspend = false,
         }
@@ -313,7 +318,7 @@ impl Host {
 
     /// Offers tokens until one moves data. Returns when to go on.
     fn transact(&mut self, device: &mut Controller, now: Instant) -> Instant {
-        self.drivers.set_port_open(self.wants_port_open);
+        self.drivers.set_port_open(self.wants_port_open, self.baud);
         let listened = UsbStream::ALL.map(|stream| self.drivers.listens_to(stream));
         let (unsent, arriving) = (&mut self.unsent, &mut self.arriving);
         let bytes = match (self.drivers).transact(device, now, self.timing, unsent, arriving) {

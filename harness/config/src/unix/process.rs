@@ -1,8 +1,8 @@
-//! Keeps a build from outliving this process.
+//! Keeps a child process from outliving this process.
 
 use std::io;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Output, Stdio};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 
 /// The script of the group's leader. It waits for its standard input to close, and then ends the
 /// group. It does the same if a member stops to wait for the terminal, which it cannot have.
@@ -14,7 +14,7 @@ const LEADER: &str =
 ///
 /// They run in a process group whose leader reads a pipe from this process. The system closes that
 /// pipe however the process ends, so this needs no signal handler, which a library must not install.
-pub(super) fn output(command: &mut Command) -> io::Result<Output> {
+pub fn output(command: &mut Command) -> io::Result<Output> {
     let leader = Command::new("/bin/sh")
         .args(["-c", LEADER])
         .stdin(Stdio::piped())
@@ -26,7 +26,13 @@ pub(super) fn output(command: &mut Command) -> io::Result<Output> {
     command.process_group(leader.0.id().cast_signed()).output()
 }
 
-/// A group's leader. Dropping it ends only the leader, so a server that the build started lives on.
+/// Returns whether a process was ended by SIGTERM, as one is that [`output`] finds waiting for the terminal.
+pub fn was_terminated(status: ExitStatus) -> bool {
+    const SIGTERM: i32 = 15;
+    status.signal() == Some(SIGTERM)
+}
+
+/// A group's leader. Dropping it ends only the leader, so a server that the command started lives on.
 struct Leader(Child);
 
 impl Drop for Leader {
