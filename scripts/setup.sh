@@ -72,7 +72,7 @@ install_node_modules() {
 # Installs Python packages in an environment of their own in the target folder, and sets `python_tools`
 # to the folder of its programs.
 install_python_packages() {
-  local venv
+  local venv package missing=()
   venv=$(realpath -m "${CARGO_TARGET_DIR:-target}/python")
   python_tools=$venv/bin
   # An environment's programs name its path, so one that was moved is made again.
@@ -81,10 +81,13 @@ install_python_packages() {
     python3 -m venv --clear "$venv"
     echo "$venv" >"$venv/installed"
   fi
-  ! grep -qxF "$*" "$venv/installed" || return 0
-  echo "Installing with pip: $*"
-  "$python_tools/pip" install --quiet --disable-pip-version-check "$@"
-  echo "$*" >>"$venv/installed"
+  for package in "$@"; do
+    grep -qxF "$package" "$venv/installed" || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing with pip: ${missing[*]}"
+  "$python_tools/pip" install --quiet --disable-pip-version-check "${missing[@]}"
+  printf '%s\n' "${missing[@]}" >>"$venv/installed"
 }
 
 command -v cargo >/dev/null || die "cargo is missing: install Rust from https://rustup.rs"

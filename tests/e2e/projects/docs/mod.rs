@@ -11,6 +11,7 @@
 //! `<!-- not run: WHY -->` exempts the next block.
 
 mod markdown;
+mod packages;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -98,28 +99,7 @@ impl Page<'_> {
         } else {
             &self.own
         };
-        for exchange in format!("\n{}", block.text).split("\n$ ").skip(1) {
-            let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
-            let outcome = shell(project, command);
-            let lines = |text| {
-                str::lines(text)
-                    .filter(|line| !line.trim().is_empty())
-                    .collect::<Vec<_>>()
-            };
-            assert!(
-                shows(&lines(shown), &lines(&outcome.stdout)),
-                "`{command}` printed:\n{}",
-                outcome.stdout
-            );
-            let shows_a_failure = ["FAIL", "error", "failed:"]
-                .iter()
-                .any(|word| shown.contains(word));
-            assert!(
-                outcome.status == 0 || shows_a_failure,
-                "`{command}` failed:\n{}",
-                outcome.stdout
-            );
-        }
+        check_session(&block.text, |command| shell(project, command));
     }
 
     fn run_yaml(&self, block: &Block) {
@@ -179,6 +159,32 @@ impl Page<'_> {
             )
             .ends_with(0, "");
         }
+    }
+}
+
+/// Runs each `$` line of a `console` block, and checks that it prints what is shown.
+fn check_session(text: &str, run: impl Fn(&str) -> Outcome) {
+    for exchange in format!("\n{text}").split("\n$ ").skip(1) {
+        let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
+        let outcome = run(command);
+        let lines = |text| {
+            str::lines(text)
+                .filter(|line| !line.trim().is_empty())
+                .collect::<Vec<_>>()
+        };
+        assert!(
+            shows(&lines(shown), &lines(&outcome.stdout)),
+            "`{command}` printed:\n{}",
+            outcome.stdout
+        );
+        let shows_a_failure = ["FAIL", "error", "failed:"]
+            .iter()
+            .any(|word| shown.contains(word));
+        assert!(
+            outcome.status == 0 || shows_a_failure,
+            "`{command}` failed:\n{}",
+            outcome.stdout
+        );
     }
 }
 
