@@ -13,6 +13,7 @@ mod faults;
 mod host;
 mod layers;
 mod leds;
+mod messages;
 mod mutate;
 mod nets;
 mod other_chips;

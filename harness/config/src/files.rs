@@ -18,27 +18,47 @@ pub const MEBIBYTE: u64 = 1 << 20;
 ///
 /// `what` names the file's role in a message, as in "the firmware".
 pub fn read(path: &Path, what: &str, limit: u64) -> Result<Vec<u8>> {
-    let refuse = |why: &str| Diagnostic::new(format!("{what} {} {why}", display_path(path)));
-    let unreadable = |error: io::Error| match error.kind() {
-        io::ErrorKind::NotFound => refuse("does not exist").help("check the path"),
-        _ => refuse(&format!("cannot be read: {error}")),
-    };
-    Dependency::Path(path.to_owned()).note();
-    // Opening a pipe would wait for ever.
-    if !fs::metadata(path).map_err(unreadable)?.is_file() {
-        return Err(refuse("is not a file").help("give the path of a file"));
-    }
+    check(path, what, limit)?;
     let mut bytes = Vec::new();
-    let file = File::open(path).map_err(unreadable)?;
-    file.take(limit + 1)
-        .read_to_end(&mut bytes)
-        .map_err(unreadable)?;
-    if bytes.len() as u64 > limit {
-        let limit = limit / MEBIBYTE;
-        return Err(refuse(&format!("is larger than {limit} MiB"))
-            .help("check that this is the right file"));
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| unreadable(path, what, &error))?;
+    // Some files have more than their size says.
+    check_size(path, what, bytes.len() as u64, limit).map(|()| bytes)
+}
+
+/// Refuses a path that [`read`] would refuse, without reading the file, and notes it as a [`Dependency`].
+pub fn check(path: &Path, what: &str, limit: u64) -> Result<()> {
+    Dependency::Path(path.to_owned()).note();
+    let metadata = fs::metadata(path).map_err(|error| unreadable(path, what, &error))?;
+    // Opening a pipe would wait for ever.
+    if !metadata.is_file() {
+        return Err(refusal(path, what, "is not a file").help("give the path of a file"));
     }
-    Ok(bytes)
+    check_size(path, what, metadata.len(), limit)
+}
+
+fn check_size(path: &Path, what: &str, size: u64, limit: u64) -> Result<()> {
+    match size > limit {
+        true => Err(refusal(
+            path,
+            what,
+            &format!("is larger than {} MiB", limit / MEBIBYTE),
+        )
+        .help("check that this is the right file")),
+        false => Ok(()),
+    }
+}
+
+fn unreadable(path: &Path, what: &str, error: &io::Error) -> Diagnostic {
+    match error.kind() {
+        io::ErrorKind::NotFound => refusal(path, what, "does not exist").help("check the path"),
+        _ => refusal(path, what, &format!("cannot be read: {error}")),
+    }
+}
+
+fn refusal(path: &Path, what: &str, why: &str) -> Diagnostic {
+    Diagnostic::new(format!("{what} {} {why}", display_path(path)))
 }
 
 /// Writes a file whole or not at all, and creates its folder.

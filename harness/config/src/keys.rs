@@ -41,6 +41,8 @@ pub enum ValueType {
     Keys(&'static [&'static [Key]]),
     /// A mapping from what is checked, such as a part or a pin, to its expected value.
     Condition,
+    /// What goes over a serial port: text, a list of bytes, or a mapping such as `{ hex: 01 A5 }`.
+    Message,
     /// A list of steps.
     Steps,
     /// A list of steps, or a mapping from names to such lists.

@@ -55,6 +55,8 @@ kinds! {
     Unresponsive = "unresponsive",
     /// A check was met by what a display showed in passing, while it was being written.
     SeenInPassing = "seen-in-passing",
+    /// Serial text has an escape that looks like one byte, but stands for two.
+    ByteEscape = "byte-escape",
     /// A search stopped at its `limit`.
     SearchLimit = "search-limit",
     /// A search never reached the steps that were given for one of its outcomes.

@@ -8,6 +8,7 @@
 
 pub mod bench;
 pub mod condition;
+pub mod message;
 pub mod mutation;
 pub mod profile;
 pub mod progress;

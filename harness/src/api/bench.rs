@@ -1,6 +1,7 @@
 //! A bench that is driven from Rust.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use avrig_engine::steps::{read_never, shown_parts};
 use avrig_engine::write;
 use avrig_sim::{Instant, Span};
 
-use super::{Error, Expect, Play, Race, Rig, bad_input, print_warnings};
+use super::{Error, Expect, Message, Play, Race, Rig, bad_input, list_of, print_warnings};
 use crate::project::registry;
 
 /// An emulated chip that runs a rig's firmware, with the rig's parts wired to it.
@@ -181,11 +182,36 @@ impl Bench {
     ///
     /// It waits up to a second for the firmware to switch the receiver on.
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) -> Result<(), Error> {
-        let bytes = bytes
-            .as_ref()
+        self.step([("send", list_of(bytes.as_ref()))])
+    }
+
+    /// Sends a [`Message`]: to any port, with a checksum, or from a file under flow control.
+    pub fn send_message(&mut self, message: Message) -> Result<(), Error> {
+        self.run(&message.into_step().map_err(bad_input)?)
+    }
+
+    /// Returns the value that an expectation has last captured under this name, as in
+    /// `Expect::that("serial", "{ number: any, capture: count }")`.
+    ///
+    /// `${name}` stands for it only in included files. In Rust, format it into the next step.
+    pub fn captured(&self, name: &str) -> Option<&str> {
+        self.session.captured(name)
+    }
+
+    /// Runs the steps in a file, as `include` does. There, `${name}` stands for the value that `with` has
+    /// under that name. A value that starts with `{` is read as YAML.
+    pub fn include(&mut self, path: impl AsRef<Path>, with: &[(&str, &str)]) -> Result<(), Error> {
+        let path = Node::of_text(&path.as_ref().to_string_lossy());
+        let values = with
             .iter()
-            .map(|byte| Node::of_text(&byte.to_string()));
-        self.step([("send", Node::of_list(bytes))])
+            .map(|&(name, value)| Ok((name, yaml::inline(value)?)));
+        match values
+            .collect::<Result<Vec<_>, Diagnostic>>()
+            .map_err(bad_input)?
+        {
+            values if values.is_empty() => self.step([("include", path)]),
+            values => self.step([("include", path), ("with", Node::of_entries(values))]),
+        }
     }
 
     /// Lets emulated time pass.

@@ -42,6 +42,21 @@ impl Expect {
         )
     }
 
+    /// Expects the serial port to send these bytes.
+    pub fn serial_bytes(bytes: impl AsRef<[u8]>) -> Self {
+        Self::of("serial", Ok(super::list_of(bytes.as_ref())))
+    }
+
+    /// Expects the serial port to send a line that is this text and no more.
+    ///
+    /// [`Expect::that`] takes the other forms, such as `"{ line: ['T=', { number: { min: 20 } }] }"`.
+    pub fn serial_line(text: &str) -> Self {
+        Self::of(
+            "serial",
+            Ok(Node::of_entries([("line", Node::of_text(text))])),
+        )
+    }
+
     fn of(subject: &str, value: Result<Node>) -> Self {
         Self {
             subjects: vec![(subject.to_owned(), value)],

@@ -5,6 +5,7 @@
 
 mod bench;
 mod expect;
+mod message;
 mod part;
 mod race;
 
@@ -15,11 +16,13 @@ use std::sync::Arc;
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::text::strip_ansi;
 use avrig_config::warning::Warning;
+use avrig_config::yaml::Node;
 use avrig_engine::verdict::{Failure, Status};
 use avrig_sim::Image;
 
 pub use self::bench::{Bench, Saved};
 pub use self::expect::Expect;
+pub use self::message::Message;
 pub use self::part::{Drive, Part, Pins};
 pub use self::race::Race;
 pub use crate::game::{Play, Side};
@@ -58,6 +61,11 @@ fn print_warnings(warnings: &[Warning]) {
     for warning in warnings {
         eprintln!("{}", strip_ansi(&warning.render()));
     }
+}
+
+/// Writes bytes as a scenario lists them.
+fn list_of(bytes: &[u8]) -> Node {
+    Node::of_list(bytes.iter().map(|byte| Node::of_text(&byte.to_string())))
 }
 
 fn bad_input(diagnostic: Diagnostic) -> Error {

@@ -101,7 +101,7 @@ pub(super) fn write(
 /// Returns a value in which the paths of PNG files are relative to `folder`.
 fn with_images_from(folder: &Path, node: &Node) -> Node {
     let entry = |Entry { name, value, .. }: &Entry| {
-        let is_image = ["image", "screenshot"].contains(&&**name);
+        let is_image = ["image", "screenshot", "file"].contains(&&**name);
         match value
             .path("")
             .ok()

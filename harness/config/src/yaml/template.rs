@@ -79,6 +79,11 @@ impl Parameters {
         Ok(all)
     }
 
+    /// Returns whether one of them has this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.scopes.iter().any(|scope| scope.contains_key(name))
+    }
+
     /// Lists the names, in order.
     pub fn names(&self) -> Vec<&str> {
         let names = self.scopes.iter().flat_map(|scope| scope.keys());

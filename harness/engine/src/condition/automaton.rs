@@ -7,6 +7,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use regex_automata::MatchKind;
+use regex_automata::nfa::thompson::pikevm::PikeVM;
 use regex_automata::nfa::thompson::{self, NFA, State, WhichCaptures};
 use regex_automata::util::look::Look;
 use regex_automata::util::primitives::StateID;
@@ -22,7 +24,7 @@ const CLASSES: [u8; 4] = [b'\r', b'\n', b'a', b' '];
 pub(super) struct Automaton(NFA);
 
 /// A position in the stream, with all the partial matches that end there.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Position {
     /// The NFA's active states. Assertions among them wait for the next byte.
     states: Vec<StateID>,
@@ -32,12 +34,7 @@ pub(super) struct Position {
 impl Automaton {
     /// Compiles an expression. Returns `None` if it is too large.
     pub fn new(expression: &Hir) -> Option<Self> {
-        let config = thompson::Config::new()
-            .utf8(false)
-            .which_captures(WhichCaptures::None)
-            .nfa_size_limit(Some(MAX_BYTES));
-        let nfa = NFA::compiler().configure(config).build_from_hir(expression);
-        nfa.ok().map(Self)
+        compile(expression, WhichCaptures::None).map(Self)
     }
 
     /// Returns the position at which a search begins, after the byte `previous` if there was one.
@@ -48,10 +45,24 @@ impl Automaton {
 
     /// Moves past a byte. Returns whether a match ended just before it.
     pub fn advance(&self, position: &mut Position, byte: u8) -> bool {
+        self.step(position, byte, Some(self.0.start_anchored()))
+    }
+
+    /// Does what [`Self::advance`] does, but lets no further match begin.
+    pub fn advance_anchored(&self, position: &mut Position, byte: u8) -> bool {
+        self.step(position, byte, None)
+    }
+
+    /// Returns whether further bytes could complete a match that has begun.
+    pub fn can_go_on(&self, position: &Position) -> bool {
+        position.states.iter().any(|&id| !self.has_match(&[id]))
+    }
+
+    fn step(&self, position: &mut Position, byte: u8, new_start: Option<StateID>) -> bool {
         let before = self.states_before(position, byte);
         let has_matched = self.has_match(&before);
         let moved = before.iter().filter_map(|&id| self.transition(id, byte));
-        let seeds = moved.chain([self.0.start_anchored()]).collect();
+        let seeds = moved.chain(new_start).collect();
         *position = Position {
             states: self.closure(seeds, |_| None),
             previous: Some(byte),
@@ -167,6 +178,35 @@ impl Automaton {
     }
 }
 
+fn compile(expression: &Hir, captures: WhichCaptures) -> Option<NFA> {
+    let config = thompson::Config::new()
+        .utf8(false)
+        .which_captures(captures)
+        .nfa_size_limit(Some(MAX_BYTES));
+    NFA::compiler()
+        .configure(config)
+        .build_from_hir(expression)
+        .ok()
+}
+
+/// Compiles an engine that finds an expression's groups in a finished match. Returns `None` if it is
+/// too large.
+///
+/// With `fills_span`, the groups are those of the longest match, and not of the one that the expression
+/// prefers: `on|online` then takes all of `online`.
+pub(super) fn group_finder(expression: &Hir, fills_span: bool) -> Option<PikeVM> {
+    let nfa = compile(expression, WhichCaptures::All)?;
+    // A search keeps the bounds of every group for every state.
+    let is_small =
+        nfa.states().len() * nfa.group_info().slot_len() <= MAX_BYTES / size_of::<usize>();
+    let config = PikeVM::config().match_kind(match fills_span {
+        true => MatchKind::All,
+        false => MatchKind::LeftmostFirst,
+    });
+    let engine = PikeVM::builder().configure(config).build_from_nfa(nfa);
+    engine.ok().filter(|_| is_small)
+}
+
 /// Returns the member of [`CLASSES`] that assertions take this byte for.
 fn class_of(byte: u8) -> u8 {
     match byte {
@@ -179,7 +219,6 @@ fn class_of(byte: u8) -> u8 {
 #[cfg(test)]
 mod tests {
     use regex_automata::Input;
-    use regex_automata::nfa::thompson::pikevm::PikeVM;
     use regex_automata::util::syntax;
 
     use super::*;

@@ -7,13 +7,16 @@ mod automaton;
 mod monitor;
 mod pattern;
 mod pin;
+mod sequence;
+mod serial;
 mod usb;
 mod variable;
 
 use std::collections::HashSet;
 
 use avrig_config::diagnostic::{Diagnostic, Place, Result, nearest};
-use avrig_config::text::{counted, quoted};
+use avrig_config::text::quoted;
+use avrig_config::warning::Warning;
 use avrig_config::yaml::{Entry, Node};
 use avrig_parts::drawing::ImageMismatch;
 use avrig_parts::history::Probe;
@@ -23,12 +26,15 @@ use dyn_clone::DynClone;
 
 pub use self::monitor::ConditionMonitor;
 use self::pattern::Pattern;
+pub(crate) use self::pattern::{XOFF, XON};
 pub use self::pin::KEYS as PIN_KEYS;
 pub(crate) use self::pin::read_level;
+use self::serial::{read_serial, serial_port};
 pub use self::usb::SUBJECTS as USB_SUBJECTS;
 pub use self::variable::KEYS as VARIABLE_KEYS;
 use self::variable::VariableMatcher;
 use crate::bench::{Bench, Interest, ResetKind};
+use crate::message::{self, escape_warning};
 use crate::rig::Rig;
 
 /// One or more clauses, each on a subject that the rig has and with a value that it can take.
@@ -53,6 +59,8 @@ struct Clause {
     expected: String,
     /// Whether the value is the word `off` or `dark`.
     wants_off: bool,
+    /// The warning about how its serial text is written, if that is plain text.
+    warning: Option<Warning>,
     test: Test,
 }
 
@@ -269,7 +277,8 @@ impl Condition {
 }
 
 impl Clause {
-    fn read(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Self> {
+    fn read(entry: &Entry, rig: &Rig) -> Result<Self> {
+        let Entry { name, key, value } = entry;
         let mut expected = value.summary();
         let as_text = || {
             value
@@ -313,62 +322,18 @@ impl Clause {
             let others: Vec<_> = ["serial", "reset"].into_iter().chain(of_usb).collect();
             return Err(unknown_subject(key, name, rig, &others));
         };
+        if matches!(&test, Test::SerialText(_, pattern) if pattern.sequence().is_some()) {
+            expected = message::summary(value);
+        }
         Ok(Self {
             subject: name.to_string(),
             expected,
             wants_off: value
                 .text("")
                 .is_ok_and(|word| matches!(&*word.to_lowercase(), "off" | "dark")),
+            warning: escape_warning(value).filter(|_| matches!(test, Test::SerialText(..))),
             test,
         })
-    }
-}
-
-/// Returns the port that `name` stands for, if any. `serial` and `serial1` are as in Arduino, and a
-/// `serial` part has a port of its own.
-fn serial_port(name: &str, key: &Node, rig: &Rig) -> Result<Option<usize>> {
-    match rig.serial_part(name) {
-        Some((part, port)) if part.can_receive() => return Ok(Some(port)),
-        Some(_) => {
-            return Err(key
-                .error(format!("`{name}` has no `rx`, so it receives nothing"))
-                .help("put its `rx` on the pin on which the firmware sends"));
-        }
-        None => {}
-    }
-    let port = match name
-        .strip_prefix("serial")
-        .filter(|_| rig.parts.index_of(name).is_none())
-    {
-        Some("") => Some(0),
-        Some(number @ ("1" | "2" | "3")) => number.parse().ok(),
-        _ => None,
-    };
-    let ports = rig.target.serial_ports();
-    match (port, ports.len()) {
-        (Some(port), count) if port >= count => Err(key
-            .error(format!("the {} has no serial port {port}", rig.target.name))
-            .help(format!(
-                "it has {}, and the first is `serial`",
-                counted(count, "port")
-            ))),
-        _ => Ok(port.map(|number| ports[number].into())),
-    }
-}
-
-fn read_serial(port: usize, value: &Node) -> Result<Test> {
-    if !value.is_map() {
-        return Pattern::literal(value).map(|pattern| Test::SerialText(port, pattern));
-    }
-    let fields = value.fields("`serial`", &["regex", "quiet"])?;
-    match (fields.get("regex"), fields.get("quiet")) {
-        (Some(regex), None) => Pattern::regex(regex).map(|pattern| Test::SerialText(port, pattern)),
-        (None, Some(quiet)) => quiet
-            .choice("a value of `quiet`", &[("true", ())])
-            .map(|()| Test::SerialQuiet(port)),
-        _ => Err(value
-            .error("this needs either `regex` or `quiet`")
-            .help("write `{ regex: ... }`, `{ quiet: true }` or plain text")),
     }
 }
 

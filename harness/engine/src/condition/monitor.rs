@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Result;
 use avrig_config::text::quoted;
 use avrig_config::units::show_instant;
 use avrig_parts::drawing::ImageMismatch;
@@ -12,9 +13,12 @@ use avrig_sim::{Instant, Span};
 use super::pattern::PatternSearch;
 use super::{Clause, Condition, Test, usb};
 use crate::bench::Bench;
+use crate::message;
 
 /// The number of bytes at the end of the unread serial text that a failure shows.
 const SERIAL_BYTES_SHOWN: usize = 200;
+/// The same for bytes that are shown in hexadecimal.
+const HEX_BYTES_SHOWN: usize = 64;
 
 /// A condition that is being evaluated, with its progress through the serial output.
 #[derive(Clone)]
@@ -129,6 +133,39 @@ impl ConditionMonitor {
         }
     }
 
+    /// Returns when the last of its serial clauses matched, as far as it has been probed.
+    pub(crate) fn matched_at(&self) -> Option<Instant> {
+        let mut matches = self.searches.iter().map(|(_, search)| search.found);
+        matches.try_fold(Instant::ZERO, |last, found| Some(last.max(found?.at)))
+    }
+
+    /// Returns the names and values that the condition has captured, once it has been met.
+    pub(crate) fn captured(&self) -> Result<Vec<(String, String)>> {
+        let captures = self.searches.iter().flat_map(|(_, search)| {
+            let sequence = search.pattern.sequence().into_iter();
+            sequence
+                .flat_map(|sequence| &sequence.message.captures)
+                .zip(&search.contents.values)
+        });
+        let as_text = |(capture, value): (&message::Capture, &Vec<u8>)| match str::from_utf8(value)
+        {
+            Ok(text) => Ok((capture.name.clone(), text.to_owned())),
+            Err(_) => Err(capture
+                .node
+                .error(format!("{} is not UTF-8 text", quoted(value)))
+                .help("capture such bytes with `hex` or `bytes`")),
+        };
+        captures.map(as_text).collect()
+    }
+
+    /// Describes the unread output of its serial ports, up to the bench's time.
+    pub(crate) fn describe_output(&self, bench: &Bench) -> String {
+        let ports = self.condition.ports();
+        let notes =
+            ports.map(|(subject, port)| self.describe_serial(subject, port, bench, bench.now()));
+        notes.collect::<Vec<_>>().join("\n")
+    }
+
     /// Returns the subjects of the clauses that did not hold at `at`.
     pub(crate) fn failing_subjects(&self, bench: &Bench, at: Instant) -> Vec<String> {
         self.failing(bench, at)
@@ -166,6 +203,17 @@ impl ConditionMonitor {
             .collect()
     }
 
+    /// Describes the output that its messages have matched, since they can leave much of that open.
+    pub(crate) fn matched_messages(&self) -> impl Iterator<Item = String> {
+        let searches = self.searches.iter().map(|(_, search)| search);
+        searches
+            .filter(|search| !search.contents.bytes.is_empty())
+            .map(|search| {
+                let ((shown, show), bytes) = (notation(Some(search)), &search.contents.bytes);
+                format!("it matched {}", show(&bytes[..bytes.len().min(shown)]))
+            })
+    }
+
     fn describe(&self, clause: &Clause, bench: &Bench, at: Instant) -> String {
         match &clause.test {
             Test::State(matcher) => {
@@ -185,13 +233,15 @@ impl ConditionMonitor {
         };
         let mut unread = bench.serial[port].unread_at(at);
         let ambiguity = usb::unmark(&mut unread, port, bench);
-        let mut text = match unread.len().checked_sub(SERIAL_BYTES_SHOWN) {
+        let (shown, show) = notation(self.search(port));
+        let mut text = match unread.len().checked_sub(shown) {
             _ if unread.is_empty() => format!("there was no unread {what}"),
-            Some(cut @ 1..) => {
-                format!("the unread {what} ended in {}", quoted(&unread[cut..]))
-            }
-            _ => format!("the unread {what} was {}", quoted(&unread)),
+            Some(cut @ 1..) => format!("the unread {what} ended in {}", show(&unread[cut..])),
+            _ => format!("the unread {what} was {}", show(&unread)),
         };
+        if let Some(miss) = self.search(port).and_then(PatternSearch::near_miss) {
+            text += &format!("\nin the nearest match, {miss}");
+        }
         if let Some(note) = ambiguity {
             text += &format!("\n{note}");
         }
@@ -226,5 +276,15 @@ impl ConditionMonitor {
             .iter()
             .filter_map(illustration)
             .collect()
+    }
+}
+
+/// Returns how many bytes a failure shows for this search, and how it writes them.
+fn notation(search: Option<&PatternSearch>) -> (usize, fn(&[u8]) -> String) {
+    match search.and_then(|search| search.pattern.sequence()) {
+        Some(sequence) if sequence.message.is_binary => (HEX_BYTES_SHOWN, |bytes| {
+            format!("hex {}", message::hex(bytes))
+        }),
+        _ => (SERIAL_BYTES_SHOWN, quoted),
     }
 }

@@ -73,6 +73,9 @@ impl Scenario {
         })?;
         let mut reader = StepReader::new(rig, kinds, Some(path));
         reader.names = names;
+        fields
+            .get("never")
+            .inspect(|never| reader.names.note_plain(never));
         reader.allowed = rig.read_allowed(fields.get("allow"))?;
         let list = fields.require("steps")?;
         let steps = reader.read_list(list)?;

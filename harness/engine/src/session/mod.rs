@@ -107,6 +107,8 @@ pub(crate) struct RunState {
     pub(crate) expected_reset: Option<ResetKind>,
     /// The instant at which each step with an `id` last ended.
     pub(crate) ids: HashMap<String, Instant>,
+    /// The latest value of each name that a step has captured.
+    pub(crate) captured: HashMap<String, String>,
     /// The `never` entries that are in force.
     nevers: Vec<NeverMonitor>,
 }
@@ -176,11 +178,17 @@ impl Session {
         })
     }
 
+    /// Returns the value that a step has last captured under this name.
+    pub fn captured(&self, name: &str) -> Option<&str> {
+        self.state.captured.get(name).map(String::as_str)
+    }
+
     /// Puts a `never` entry in force: from the session's instant on, it is a failure if `condition`
     /// holds.
     pub fn forbid(&mut self, condition: &Arc<Condition>) -> Result<(), Diagnostic> {
         condition.follow_subjects(&mut self.bench)?;
         self.note_check(condition.place.as_ref());
+        condition.warnings().for_each(|warning| self.warn(warning));
         self.repeat_on_idle_chip(|idle| Ok(idle.forbid(condition).is_ok()));
         // A step within a `repeat` forbids the same condition in every round.
         if self

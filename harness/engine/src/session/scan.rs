@@ -310,6 +310,7 @@ impl Session {
         let diagnostic = monitor
             .variables(&self.bench, at)
             .into_iter()
+            .chain(monitor.matched_messages())
             .fold(diagnostic, Diagnostic::note);
         let illustrations = monitor
             .illustrations(&self.bench)

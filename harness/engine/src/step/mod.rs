@@ -1,5 +1,6 @@
 //! Defines what a step is, and reads and runs lists of steps.
 
+mod deferred;
 mod kind;
 mod names;
 mod reader;

@@ -10,6 +10,8 @@ use avrig_config::text::display_path;
 use avrig_config::yaml::{Entry, Fields, Node, Value};
 use avrig_config::{keys, yaml};
 
+use super::deferred::Deferred;
+use super::names::{Examples, note_values};
 use super::{COMMON_KEYS, Names, Role, Step, StepKind, StepKinds};
 use crate::condition::Condition;
 use crate::rig::Rig;
@@ -42,6 +44,8 @@ pub struct StepReader {
     step_count: u64,
     /// Where each id so far is declared.
     ids: HashMap<String, Option<Place>>,
+    /// Whether the steps have been read once before, when the ids that they name were checked.
+    pub(super) has_checked_ids: bool,
     is_within_search: bool,
     /// The conditions so far that read a variable.
     pub conditions: Vec<Arc<Condition>>,
@@ -70,6 +74,7 @@ impl StepReader {
             multiplier: 1,
             step_count: 0,
             ids: HashMap::new(),
+            has_checked_ids: false,
             is_within_search: false,
             conditions: Vec::new(),
             allowed: Allowed::default(),
@@ -108,13 +113,13 @@ impl StepReader {
         steps
     }
 
-    /// Reads a list of steps that a search runs. Their ids mean nothing outside it, since the
-    /// search leaves the bench as it was.
+    /// Reads a list of steps that a search runs. Their ids and captures mean nothing outside it, since
+    /// the search leaves the bench as it was.
     pub fn read_within_search(&mut self, list: &Node) -> Result<Vec<Step>> {
-        let ids = self.ids.clone();
+        let (ids, captured) = (self.ids.clone(), self.names.captured.clone());
         self.is_within_search = true;
         let steps = self.read_list(list);
-        (self.ids, self.is_within_search) = (ids, false);
+        (self.ids, self.names.captured, self.is_within_search) = (ids, captured, false);
         let steps = steps?;
         super::check_last(&steps)?;
         Ok(steps)
@@ -151,10 +156,31 @@ impl StepReader {
             _ => node,
         };
         // The steps within a step are completed as each of them is read.
-        let node = &match identify(node, self.kinds) {
-            Ok((_, kind)) if matches!(kind.role, Role::Group | Role::Search) => node.clone(),
-            _ => self.names.finish(node)?,
+        let (finished, examples) = match identify(node, self.kinds) {
+            Ok((_, kind)) if matches!(kind.role, Role::Group | Role::Search) => {
+                (node.clone(), Vec::new())
+            }
+            _ => self.names.finish_with_examples(node, Examples::Likely)?,
         };
+        if examples.is_empty() {
+            return self.read_finished(&finished);
+        }
+        let step = self.read_finished(&finished).or_else(|error| {
+            // A range may be empty only with the examples.
+            let (wide, _) = self.names.finish_with_examples(node, Examples::Wide)?;
+            self.read_finished(&wide)
+                .map_err(|_| note_values(error, examples))
+        })?;
+        let (example, kinds) = (step.action, self.kinds);
+        Ok(Step {
+            action: Box::new(Deferred { example, kinds }),
+            source: node.clone(),
+            ..step
+        })
+    }
+
+    /// Reads a step that is a mapping, and in which no `${name}` stands for a value.
+    fn read_finished(&mut self, node: &Node) -> Result<Step> {
         let (Entry { name, key, value }, kind) = identify(node, self.kinds)?;
         let what = format!("the step `{name}`");
         let fields = node.fields(
@@ -224,7 +250,7 @@ impl StepReader {
     /// Checks that an earlier step has the id that `node` names.
     pub(crate) fn check_id(&self, node: &Node) -> Result<()> {
         let id = node.text("an id")?;
-        if self.ids.contains_key(id) {
+        if self.has_checked_ids || self.ids.contains_key(id) {
             return Ok(());
         }
         let mut known: Vec<&String> = self.ids.keys().collect();

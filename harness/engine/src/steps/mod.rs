@@ -20,6 +20,7 @@ mod repeat;
 mod reset;
 mod screenshot;
 mod send;
+mod send_file;
 mod set;
 mod snapshot;
 mod usb;
@@ -40,6 +41,7 @@ pub static KINDS: StepKinds = &[
     &hold::DOWN,
     &hold::UP,
     &set::KIND,
+    &send_file::KIND,
     &send::KIND,
     &usb::KIND,
     &wait::KIND,

@@ -56,13 +56,19 @@ pub(crate) fn read_nevers(entries: &Node, rig: &Rig) -> Result<Vec<Arc<Condition
         .collect()
 }
 
-/// Reads one entry of `never`, which may be any condition but `quiet`.
+/// Reads one entry of `never`, which may be any condition but `quiet` or one that captures.
 pub fn read_never(entry: &Node, rig: &Rig) -> Result<Arc<Condition>> {
     let condition = Condition::read(entry, rig)?;
     if condition.wants_quiet() {
         return Err(entry
             .error("`quiet` cannot stand under `never`")
             .help("use `expect` with `for`"));
+    }
+    if let Some((capture, _)) = condition.captures().first() {
+        return Err(capture
+            .node
+            .error("nothing can be captured under `never`")
+            .help("capture it with `expect`"));
     }
     Ok(Arc::new(condition))
 }

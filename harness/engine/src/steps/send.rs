@@ -1,6 +1,6 @@
 //! The `send` step.
 
-use avrig_config::diagnostic::{Diagnostic, Result};
+use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::text::quoted;
 use avrig_config::units;
@@ -8,6 +8,8 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::{Fields, Node, Value};
 use avrig_sim::UsbStream;
 
+use crate::bench::Bench;
+use crate::message::{Direction, Message, escape_warning};
 use crate::rig::Rig;
 use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
@@ -16,17 +18,19 @@ use crate::verdict::{Failure, FailureKind};
 pub(super) const KIND: StepKind = StepKind::new(
     Key::required(
         "send",
-        ValueType::Texts,
-        "Sends text, or a list of bytes, to a serial port",
+        ValueType::Message,
+        "Sends text, bytes or a message with a checksum to a serial port",
     ),
     Role::Input,
     read,
 )
-.with_options(&[Key::optional(
+.with_options(&[PORT]);
+
+pub(super) const PORT: Key = Key::optional(
     "port",
     ValueType::Choice(&["0", "1", "2", "3", "usb"]),
     "Which serial port of the chip, or which `serial` part sends",
-)]);
+);
 
 /// How long `send` waits for the firmware to switch its receiver on.
 const RECEIVER_TIMEOUT_MS: u64 = 1000;
@@ -34,35 +38,42 @@ const RECEIVER_TIMEOUT_MS: u64 = 1000;
 const RECEIVER_POLL_MS: u64 = 1;
 
 struct SendBytes {
-    port: usize,
+    port: Port,
+    data: Vec<u16>,
+    /// The warnings about how the data is written.
+    warnings: Vec<Warning>,
+}
+
+/// A port of the chip that bytes are sent to, or a `serial` part that sends them.
+pub(super) struct Port {
+    /// The index of its log on the bench.
+    pub index: usize,
     /// The value of `port`: a port of the chip, or the name of a part.
     name: String,
     is_part: bool,
-    data: Vec<u16>,
+    /// The greatest value that one frame holds.
+    max: u16,
 }
 
 fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
-    let first = Node {
-        place: value.place.clone(),
-        ..Node::of_text("0")
-    };
-    let node = fields.get("port").unwrap_or(&first);
-    let name = node.text("a serial port")?;
-    let part = reader.rig.serial_part(name);
-    let (port, max) = match part {
-        Some((part, port)) if part.can_send() => (port, part.format.max_data().max(0xFF)),
-        Some(_) => {
-            return Err(node
-                .error(format!("`{name}` has no `tx`, so it cannot send"))
-                .help("put its `tx` on the pin on which the firmware receives"));
-        }
-        None => (read_port_of_chip(node, &reader.rig)?.into(), 0xFF),
+    let port = Port::read(value, fields, &reader.rig)?;
+    let items = value.list("").unwrap_or(std::slice::from_ref(value));
+    let (data, warnings) = if items.iter().any(Node::is_map) {
+        let message = Message::read(value, Direction::Sent, &["file"])?;
+        (
+            message.bytes().into_iter().map(u16::from).collect(),
+            message.warnings,
+        )
+    } else {
+        (
+            read_bytes(value, port.max)?,
+            Vec::from_iter(escape_warning(value)),
+        )
     };
     Ok(Box::new(SendBytes {
         port,
-        name: name.to_owned(),
-        is_part: part.is_some(),
-        data: read_bytes(value, max)?,
+        data,
+        warnings,
     }))
 }
 
@@ -121,9 +132,76 @@ pub(super) fn list_of(bytes: &[impl ToString]) -> Node {
 }
 
 impl Action for SendBytes {
-    /// Sends the bytes back to back, at the rate of the part or else at that of the firmware.
     fn run(&self, session: &mut Session, step: &Step) -> StepResult {
-        let shown: Vec<u8> = self.data.iter().take(40).map(|&data| data as u8).collect();
+        self.warnings
+            .iter()
+            .for_each(|warning| session.warn(warning.clone()));
+        self.port.transmit(session, &self.data, &mut |_| false)?;
+        self.port.check_settings(session, step.place());
+        Ok(())
+    }
+
+    fn moves(&self) -> Vec<String> {
+        self.port.moves()
+    }
+}
+
+impl Port {
+    /// Reads the `port` of the step that sends `value`.
+    pub fn read(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<Self> {
+        let first = Node {
+            place: value.place.clone(),
+            ..Node::of_text("0")
+        };
+        let node = fields.get("port").unwrap_or(&first);
+        let name = node.text("a serial port")?;
+        let part = rig.serial_part(name);
+        let (index, max) = match part {
+            Some((part, port)) if part.can_send() => (port, part.format.max_data().max(0xFF)),
+            Some(_) => {
+                return Err(node
+                    .error(format!("`{name}` has no `tx`, so it cannot send"))
+                    .help("put its `tx` on the pin on which the firmware receives"));
+            }
+            None => (read_port_of_chip(node, rig)?.into(), 0xFF),
+        };
+        Ok(Self {
+            index,
+            name: name.to_owned(),
+            is_part: part.is_some(),
+            max,
+        })
+    }
+
+    /// Returns the subject under which `expect` finds what the firmware sends back.
+    pub fn subject(&self) -> String {
+        match self
+            .name
+            .trim()
+            .parse::<u8>()
+            .ok()
+            .filter(|_| !self.is_part)
+        {
+            Some(0) => "serial".to_owned(),
+            Some(number) => format!("serial{number}"),
+            None => self.name.clone(),
+        }
+    }
+
+    /// Names it for [`Action::moves`].
+    pub fn moves(&self) -> Vec<String> {
+        vec![format!("serial port {}", self.index)]
+    }
+
+    /// Sends frames back to back, at the rate of the part or else at that of the firmware, until
+    /// `is_paused` says to stop. Returns how many it sent.
+    pub fn transmit(
+        &self,
+        session: &mut Session,
+        data: &[u16],
+        is_paused: &mut dyn FnMut(&Bench) -> bool,
+    ) -> StepResult<usize> {
+        let shown: Vec<u8> = data.iter().take(40).map(|&data| data as u8).collect();
         let sender = if self.is_part {
             format!(" from {}", self.name)
         } else {
@@ -139,36 +217,40 @@ impl Action for SendBytes {
         let (began, mut ends) = (session.state.instant, Vec::new());
         // A device does not know who listens. It only gives firmware the time to start.
         if self.is_part && session.bench.is_just_reset() {
-            await_listener(session, self.port)?;
+            await_listener(session, self.index)?;
         }
-        for &data in &self.data {
-            if !self.is_part && !await_listener(session, self.port)? {
-                return Err(receiver_off(session, self.port));
+        for &data in data {
+            if is_paused(&session.bench) {
+                break;
             }
-            for (span, event) in session.bench.plan_frame(self.port, data) {
+            if !self.is_part && !await_listener(session, self.index)? {
+                return Err(receiver_off(session, self.index));
+            }
+            for (span, event) in session.bench.plan_frame(self.index, data) {
                 session.advance_to(session.state.instant + span)?;
                 session.bench.apply_serial(event);
             }
             ends.push(session.state.instant);
         }
-        if let Some(diagnosis) = session.bench.input_diagnosis(self.port) {
-            let diagnostic = Diagnostic::new(diagnosis)
-                .at(step.place())
-                .help("give both the same rate and format");
-            session.warn(Warning::new(WarningKind::Protocol, diagnostic));
-        }
-        let (data, port) = (self.data.clone(), Node::of_text(&self.name));
+        let sent = ends.len();
+        let (data, port) = (data[..sent].to_vec(), Node::of_text(&self.name));
         session.record_input(began, move |end| {
             let count = ends.partition_point(|&at| at <= end);
             let step =
                 Node::of_entries([("send", list_of(&data[..count])), ("port", port.clone())]);
             Some((step, *ends[..count].last()?))
         });
-        Ok(())
+        Ok(sent)
     }
 
-    fn moves(&self) -> Vec<String> {
-        vec![format!("serial port {}", self.port)]
+    /// Warns if the firmware's settings do not let it read what the step at `place` has sent.
+    pub fn check_settings(&self, session: &mut Session, place: Option<&Place>) {
+        if let Some(diagnosis) = session.bench.input_diagnosis(self.index) {
+            let diagnostic = Diagnostic::new(diagnosis)
+                .at(place)
+                .help("give both the same rate and format");
+            session.warn(Warning::new(WarningKind::Protocol, diagnostic));
+        }
     }
 }
 

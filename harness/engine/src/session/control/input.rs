@@ -115,7 +115,13 @@ impl Session {
             suspect_state: None,
         });
         give(self)?;
-        if let Some(input) = &mut self.state.input {
+        // An input can check its own effect, as a file does by its replies.
+        if let Some(input) = self
+            .state
+            .input
+            .as_mut()
+            .filter(|input| input.affected.is_empty())
+        {
             input.unchecked_from = Some(self.state.instant);
         }
         Ok(())

@@ -3,6 +3,7 @@
 mod vacuous;
 mod wait;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use avrig_config::diagnostic::{Place, Result};
@@ -16,6 +17,7 @@ use self::vacuous::{check_not_already_held, check_not_in_passing, held_at};
 use self::wait::{Window, await_interval, window};
 use crate::bench::{PendingReset, ResetKind};
 use crate::condition::{Condition, ConditionMonitor};
+use crate::message::Capture;
 use crate::rig::Rig;
 use crate::session::{Check, Claim, Session, StepResult, held_before_start};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
@@ -59,6 +61,15 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
     fields.read("since", |id| reader.check_id(id))?;
     let expectation = Expectation::read(value, fields, &reader.rig)?;
     reader.note_condition(&expectation.condition);
+    let mut names = HashSet::new();
+    for (Capture { name, node, .. }, example) in expectation.condition.captures() {
+        if !names.insert(name) {
+            return Err(node
+                .error(format!("this step captures `{name}` twice"))
+                .help("choose another name"));
+        }
+        reader.names.capture(name, node, example)?;
+    }
     Ok(Box::new(expectation))
 }
 
@@ -136,6 +147,7 @@ impl Expectation {
         came_true: Instant,
     ) -> StepResult {
         monitor.consume(&mut session.bench);
+        session.state.captured.extend(monitor.captured()?);
         session.check_that_silence_was_heard(&self.condition);
         session.state.expected_reset = None;
         session.state.instant = came_true + self.duration.unwrap_or_default();
@@ -186,6 +198,9 @@ impl Action for Expectation {
 fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place>) -> StepResult {
     let (began, window) = (session.state.instant, window(session, expectation)?);
     let condition = &expectation.condition;
+    condition
+        .warnings()
+        .for_each(|warning| session.warn(warning));
     let what = &|| format!("`{}`", condition.summary());
     let mut monitor = expectation.monitor(session, window)?;
 

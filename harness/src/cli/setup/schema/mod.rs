@@ -117,6 +117,7 @@ fn shape_of(key: &Key) -> Value {
         ValueType::List => json!({ "type": "array" }),
         ValueType::Map => json!({ "type": "object" }),
         ValueType::Keys(groups) => allow_other_keys(mapping_of(&groups.concat(), |_| false)),
+        ValueType::Message => json!({ "allOf": [{ "$ref": "#/definitions/message" }] }),
         ValueType::Condition => condition_ref(),
         ValueType::Steps => steps(),
         ValueType::StepsByName => {

@@ -3,6 +3,7 @@
 use avrig_config::allow::ALLOW;
 use avrig_engine::bench::ResetKind;
 use avrig_engine::condition::{PIN_KEYS, USB_SUBJECTS, VARIABLE_KEYS};
+use avrig_engine::message;
 use avrig_engine::profile::Budget;
 use avrig_engine::scenario::KEYS;
 use avrig_engine::step::COMMON_KEYS;
@@ -18,7 +19,7 @@ use crate::project::registry;
 pub(super) fn schema() -> Value {
     json!({
         "anyOf": [mapping(KEYS, &["steps"], top_key), included(), steps()],
-        "definitions": { "step": or_parameter(step()), "condition": condition() },
+        "definitions": { "step": or_parameter(step()), "condition": condition(), "message": message() },
     })
 }
 
@@ -76,10 +77,31 @@ fn open_mapping(keys: &[&str]) -> Value {
     allow_other_keys(mapping(keys, &[], |_| anything()))
 }
 
+/// Describes what goes over a serial port.
+fn message() -> Value {
+    let within = json!({ "$ref": "#/definitions/message" });
+    let number =
+        json!({ "anyOf": [scalar(&["any"]), mapping(message::RANGE_KEYS, &[], |_| scalar(&[]))] });
+    let names = scalar(&message::checksum_names());
+    let checksum = mapping(&["type", "as"], &["type"], |key| match key {
+        "type" => names.clone(),
+        _ => scalar(&["big-endian", "little-endian", "hex"]),
+    });
+    let keys = mapping(&message::keys(), &[], |key| match key {
+        "text" | "line" | "bytes" => within.clone(),
+        "hex" | "regex" => scalar(&[]),
+        "end" => scalar(&["lf", "cr", "crlf"]),
+        "capture" => one_or_more(&scalar(&[])),
+        "checksum" => json!({ "anyOf": [names, checksum] }),
+        _ => number.clone(),
+    });
+    json!({ "anyOf": [scalar(&[]), keys, { "type": "array", "minItems": 1, "items": within }] })
+}
+
 /// Describes a condition. Parts, pins and variables are named by the user, so any key may stand in
 /// it.
 fn condition() -> Value {
-    let serial = json!({ "anyOf": [scalar(&[]), open_mapping(&["regex", "quiet"])] });
+    let serial = json!({ "anyOf": [{ "$ref": "#/definitions/message" }, mapping(&["quiet"], &["quiet"], |_| scalar(&["true"]))] });
     let ports = ["serial", "serial1", "serial2", "serial3"];
     let mut shape = mapping(&ports, &[], |_| {
         described(serial.clone(), "What this serial port sends")

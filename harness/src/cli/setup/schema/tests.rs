@@ -118,6 +118,11 @@ fn typos_are_refused() {
         (File::Scenario, "{ step: [wait: 1s] }"),
         (File::Scenario, "{ steps: [pres: go] }"),
         (File::Scenario, "{ steps: [wait: 500] }"),
+        (
+            File::Scenario,
+            "{ steps: [expect: { serial: { lines: a } }] }",
+        ),
+        (File::Scenario, "{ cases: { a: 1 }, steps: [wait: 1s] }"),
         (File::Scenario, "{ steps: [expect: {}] }"),
         (File::Scenario, "{ steps: [{ press: go, within: 1s }] }"),
         (File::Scenario, "{ steps: [{ repeat: 2, steps: [rest] }] }"),
