@@ -97,3 +97,27 @@ fn boards_are_in_colour_on_a_terminal() {
     // ECMA-48: 31 is red and 32 green, the colours of X and O on this console.
     outcome.fails("\x1b[31mX\x1b[0m").fails("\x1b[32mO\x1b[0m");
 }
+
+#[test]
+fn common_slips_are_named() {
+    let project = Project::running("DDRB = 0; PORTB = LAMP; DDRB = RED");
+    project
+        .steps("- { expect: { lamp: on, rgb: red }, within: 30ms }")
+        .fails("its pin D13 (PB5) is an input with its pull-up on")
+        .fails("its pin D9 (PB1) is an input:");
+    for value in ["3", "{ min: 1 }"] {
+        (project.steps(&format!("- expect: {{ count: {value} }}"))).refuses("write `$count`");
+    }
+    for (target, help) in [
+        ("Arduino Uno", "did you mean `uno`?"),
+        ("nanoatmega328", "did you mean `nano`?"),
+        ("arduino:avr:mega", "did you mean `mega2560`?"),
+        ("328p", "nearest names are: atmega328p\n"),
+        ("atmega238p", "nearest names are: atmega328p,"),
+        ("esp32", "one of the boards: mega2560, uno,"),
+    ] {
+        project.write("avrig.yaml", format!("target: {target}"));
+        let outcome = project.steps("- expect: { D2: high }").refuses(help);
+        assert!(!outcome.text().contains("attiny"));
+    }
+}

@@ -1,6 +1,6 @@
 //! Boards, and the names that they give to pins.
 
-use avrig_config::diagnostic::Result;
+use avrig_config::diagnostic::{Result, nearest};
 use avrig_config::units;
 use avrig_config::yaml::Node;
 use avrig_sim::{Device, Frequency, Pin, UsbStream};
@@ -41,7 +41,7 @@ impl Target {
         let Some(device) = Device::named(&name) else {
             return Err(target
                 .error(format!("there is no target `{name}`"))
-                .suggest(&name, Self::names()));
+                .help(advise_on(&name)));
         };
         let clock = clock.ok_or_else(|| {
             target
@@ -184,6 +184,40 @@ impl Target {
                 self.analog_count - 1
             ),
         }
+    }
+}
+
+/// Says what to write in place of a name that is no target.
+fn advise_on(name: &str) -> String {
+    let boards: Vec<String> = BOARDS.iter().map(|board| board.name.to_owned()).collect();
+    let bare = name
+        .trim_start_matches("arduino")
+        .trim_start_matches([' ', '-', '_']);
+    let board = ToolNames::board_of_platformio(name)
+        .or_else(|| ToolNames::board_of_fqbn(name))
+        .or_else(|| nearest(bare, &boards));
+    if let Some(board) = board {
+        return format!("did you mean `{board}`?");
+    }
+    // A chip with a similar name can be quite another, so none is taken to be meant.
+    let mut chips: Vec<String> = Device::names().map(str::to_owned).collect();
+    let is_ending = |chip: &String| name.len() > 1 && chip.ends_with(name);
+    if chips.iter().any(is_ending) {
+        chips.retain(is_ending);
+    } else {
+        let take_nearest = || {
+            let chip = nearest(name, &chips)?.to_owned();
+            chips.retain(|other| *other != chip);
+            Some(chip)
+        };
+        chips = std::iter::from_fn(take_nearest).take(3).collect();
+    }
+    match chips.is_empty() {
+        true => format!(
+            "use a chip such as `atmega328p`, or one of the boards: {}",
+            boards.join(", ")
+        ),
+        false => format!("the chips with the nearest names are: {}", chips.join(", ")),
     }
 }
 

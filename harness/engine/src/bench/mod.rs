@@ -27,7 +27,7 @@ use avrig_parts::history::{Change, Moment, Timeline};
 use avrig_parts::nets::{Nets, Terminal};
 use avrig_parts::{Context, CopyOnWrite, Coupling, Part, PartId, Parts, Setting, View};
 use avrig_sim::{
-    Chip, Engine, FastCoreStats, Frame, Frequency, Image, Instant, InterruptedWrite, Level,
+    Chip, Drive, Engine, FastCoreStats, Frame, Frequency, Image, Instant, InterruptedWrite, Level,
     OutputFilter, Pin, PinSet, SavedChip, Span, Supply,
 };
 
@@ -317,6 +317,11 @@ impl Bench {
     /// Returns when the chip was last reset or powered on.
     pub fn last_reset(&self) -> Instant {
         self.last_reset
+    }
+
+    /// Returns what the chip does to a pin now.
+    pub(crate) fn drive(&self, pin: Pin) -> Drive {
+        self.nets.chip_drive(pin)
     }
 
     /// Returns the level of a pin that a part, a check or the waveforms follow.

@@ -4,6 +4,7 @@
 //! its answer stands, or that the bench must first run on.
 
 mod automaton;
+mod hints;
 mod monitor;
 mod pattern;
 mod pin;
@@ -320,7 +321,11 @@ impl Clause {
             let of_usb = USB_SUBJECTS.iter().map(|subject| subject.0);
             let of_usb = of_usb.filter(|name| usb::subject(name, rig).is_some());
             let others: Vec<_> = ["serial", "reset"].into_iter().chain(of_usb).collect();
-            return Err(unknown_subject(key, name, rig, &others));
+            return Err(hints::maybe_variable(
+                unknown_subject(key, name, rig, &others),
+                entry,
+                rig,
+            ));
         };
         if matches!(&test, Test::SerialText(_, pattern) if pattern.sequence().is_some()) {
             expected = message::summary(value);

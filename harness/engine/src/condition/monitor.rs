@@ -10,6 +10,7 @@ use avrig_parts::history::Probe;
 use avrig_parts::{Flicker, Illustration};
 use avrig_sim::{Instant, Span};
 
+use super::hints::undriven_led;
 use super::pattern::PatternSearch;
 use super::{Clause, Condition, Test, usb};
 use crate::bench::Bench;
@@ -217,7 +218,13 @@ impl ConditionMonitor {
     fn describe(&self, clause: &Clause, bench: &Bench, at: Instant) -> String {
         match &clause.test {
             Test::State(matcher) => {
-                format!("{} was {}", clause.subject, matcher.observed(bench, at))
+                let mut text = format!("{} was {}", clause.subject, matcher.observed(bench, at));
+                if !clause.wants_off {
+                    text.extend(
+                        undriven_led(&clause.subject, bench, at).map(|note| format!("\n{note}")),
+                    );
+                }
+                text
             }
             Test::Reset(kind) => kind.absence().to_owned(),
             Test::SerialText(port, _) | Test::SerialQuiet(port) => {

@@ -10,7 +10,7 @@ mod signal;
 
 use std::sync::Arc;
 
-use avrig_sim::{Drives, Level, Pin, PinSet, Supply};
+use avrig_sim::{Drive, Drives, Level, Pin, PinSet, Supply};
 
 pub use self::signal::{Signal, Strength};
 
@@ -299,6 +299,11 @@ impl Nets {
     /// Returns the signal that [`Nets::force`] has put on a pin.
     pub fn forced(&self, pin: Pin) -> Signal {
         self.forced[pin.index()]
+    }
+
+    /// Returns how the chip drives a pin.
+    pub fn chip_drive(&self, pin: Pin) -> Drive {
+        self.chip.of(pin)
     }
 
     /// Sets how the chip drives some of its pins, and returns those whose drive that changes.
