@@ -2,6 +2,8 @@
 
 mod case;
 mod discover;
+#[cfg(test)]
+mod fuzzed;
 mod grading;
 pub(crate) mod images;
 mod load;
