@@ -26,7 +26,7 @@ pub(super) struct Tracing {
 impl Chip {
     /// Starts to trace, in place of any earlier tracer. The tracer is part of the chip's saved state.
     pub fn start_tracing(&mut self, options: TraceOptions) {
-        let bootloader = self.bootloader.unwrap_or(u32::MAX)..u32::MAX;
+        let bootloader = self.image.bootloader().unwrap_or(u32::MAX)..u32::MAX;
         let tracer = Tracer::new(
             options,
             self.machine.core(),
