@@ -320,7 +320,7 @@ impl Bench {
     }
 
     /// Returns what the chip does to a pin now.
-    pub(crate) fn drive(&self, pin: Pin) -> Drive {
+    pub(crate) fn chip_drive(&self, pin: Pin) -> Drive {
         self.nets.chip_drive(pin)
     }
 

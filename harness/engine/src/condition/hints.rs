@@ -50,7 +50,7 @@ pub(super) fn undriven_led<'a>(
         .filter(|&id| !parts.get(id).seen().value_at(at).is_lit());
     let legs = dark.into_iter().flat_map(|id| parts.legs(id.index()));
     legs.filter_map(|&(_, pin)| {
-        let state = match bench.drive(pin) {
+        let state = match bench.chip_drive(pin) {
             Drive::None => "an input",
             Drive::PullUp => "an input with its pull-up on, which is too weak for an LED",
             Drive::Low | Drive::High => return None,
