@@ -5,7 +5,7 @@ use super::counter::ICF;
 use super::waveform::Top;
 use crate::peripherals::Io;
 use crate::raw::Core;
-use crate::time::Span;
+use crate::time::{Instant, Span};
 
 /// The bit of TCCRnB that turns on the noise canceler.
 const ICNC: u8 = 1 << 7;
@@ -18,20 +18,22 @@ impl Timer {
         core.is_set(self.spec.acic)
     }
 
-    /// Handles a change of the capture unit's input to this level.
-    pub(super) fn capture_on(&mut self, io: &mut Io<'_>, high: bool) {
+    /// Handles a change of the capture unit's input to this level at `at`, which may lie within the instruction
+    /// that has just ended.
+    pub(super) fn capture_on(&mut self, io: &mut Io<'_>, high: bool, at: Instant) {
         if io.core.get(self.spec.registers.tccrb) & ICNC == 0 {
-            self.capture_filtered(io, high);
+            self.capture_filtered(io, high, at);
         } else if self.filtering.take().is_none() {
-            self.filtering = Some((io.now + NOISE_CANCELER_DELAY, high));
+            self.filtering = Some(((at + NOISE_CANCELER_DELAY).max(io.now), high));
         }
     }
 
-    pub(super) fn capture_filtered(&mut self, io: &mut Io<'_>, high: bool) {
+    pub(super) fn capture_filtered(&mut self, io: &mut Io<'_>, high: bool, at: Instant) {
         let captures_rising = io.core.get(self.spec.registers.tccrb) & ICES != 0;
         if captures_rising == high && self.counter.waveform.top != Top::Capture {
             self.update(io);
-            self.counter.capture = self.counter.count;
+            let ticks = self.ticks_at(io.now).saturating_sub(self.ticks_at(at));
+            self.counter.capture = self.counter.count_before(ticks);
             self.set_flags(io, ICF);
             self.forget_future();
         }

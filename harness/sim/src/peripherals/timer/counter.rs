@@ -131,6 +131,17 @@ impl Counter {
         }
     }
 
+    /// Returns what the count was a few ticks ago, if the firmware has not changed it since.
+    pub fn count_before(&self, ticks: u64) -> u16 {
+        let (count, top) = (u64::from(self.count), u64::from(self.top()));
+        let top = if count > top { self.max.into() } else { top };
+        let is_dual = self.waveform.is_dual_slope();
+        let period = if is_dual { (2 * top).max(1) } else { top + 1 };
+        let phase = if self.falling { period - count } else { count };
+        let phase = (phase + period - ticks % period) % period;
+        (if phase > top { period - phase } else { phase }) as u16
+    }
+
     fn load_buffers(&mut self) {
         for channel in &mut self.all_channels {
             channel.compare = channel.buffer;

@@ -385,7 +385,8 @@ impl Peripheral for Timer {
             self.update_pins(io);
         }
         if Some(pin) == self.spec.capture_pin && !self.captures_comparator(io.core) {
-            self.capture_on(io, high);
+            let age = (io.shared.prescaler).cycles_in(io.chip_time - io.shared.level_since);
+            self.capture_on(io, high, io.now - age);
         }
     }
 
@@ -395,7 +396,7 @@ impl Peripheral for Timer {
 
     fn signal(&mut self, io: &mut Io<'_>, signal: Signal) {
         if let Signal::ComparatorOutput(high) = signal {
-            self.capture_on(io, high);
+            self.capture_on(io, high, io.now);
         }
     }
 
@@ -454,7 +455,7 @@ impl Peripheral for Timer {
             self.apply_write(io, address, value);
         }
         if let Some((_, high)) = self.filtering.take_if(|(at, _)| *at <= io.now) {
-            self.capture_filtered(io, high);
+            self.capture_filtered(io, high, io.now);
         }
         self.is_unseen = !self.connected.is_empty()
             && !matches!(self.source, Source::Pin { .. })
