@@ -28,6 +28,7 @@ mod rhythms;
 mod run;
 mod searches;
 mod serial;
+mod signals;
 mod sleep;
 mod snapshots;
 mod tasks;

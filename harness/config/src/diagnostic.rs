@@ -136,6 +136,12 @@ impl Diagnostic {
         self
     }
 
+    /// Puts where it happened before the message, as in "line 3: the time goes backwards".
+    pub fn within(mut self, context: &str) -> Self {
+        self.0.message = format!("{}: {}", printable(context), self.0.message);
+        self
+    }
+
     /// Adds a note, which may have several lines.
     pub fn note(mut self, note: impl AsRef<str>) -> Self {
         let lines: Vec<String> = note.as_ref().lines().map(printable).collect();

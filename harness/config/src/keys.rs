@@ -37,6 +37,8 @@ pub enum ValueType {
     List,
     /// A mapping whose keys the user chooses.
     Map,
+    /// A mapping whose keys the user chooses, and whose values may be mappings with these keys.
+    MapOf(&'static [Key]),
     /// A mapping with these keys.
     Keys(&'static [&'static [Key]]),
     /// A mapping from what is checked, such as a part or a pin, to its expected value.

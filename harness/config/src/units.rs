@@ -60,6 +60,11 @@ fn quantity(node: &Node, what: &str, units: &[(&str, f64)], help: &str) -> Resul
 
 /// Reads a span of time of up to 24 hours, such as `500ms`, rounded to whole cycles of `clock`.
 pub fn span(node: &Node, clock: Frequency) -> Result<Span> {
+    Ok(Span(cycles(node, clock)?.round() as u64))
+}
+
+/// Reads a span of time as [`span`] does, but keeps the fraction of a cycle, so that sums stay exact.
+pub fn cycles(node: &Node, clock: Frequency) -> Result<f64> {
     let second = f64::from(clock.hertz());
     let units = [
         ("ns", second / 1e9),
@@ -73,8 +78,8 @@ pub fn span(node: &Node, clock: Frequency) -> Result<Span> {
         ("cycle", 1.0),
     ];
     let help = "write a number and a unit, as in `500ms` or `0.5s`; the units are ns, us, ms, s, min and cycles";
-    let cycles = Span(quantity(node, "a span of time", &units, help)?.round() as u64);
-    if cycles > clock.span(MAX_SPAN) {
+    let cycles = quantity(node, "a span of time", &units, help)?;
+    if Span(cycles.round() as u64) > clock.span(MAX_SPAN) {
         return Err(node
             .error("this span is longer than 24 hours")
             .help("check the unit"));

@@ -18,6 +18,7 @@ pub mod search;
 pub mod session;
 pub mod step;
 pub mod steps;
+pub mod stimulus;
 mod symbols;
 pub mod verdict;
 pub mod write;

@@ -231,7 +231,7 @@ impl Part for CustomPart {
                         ))
                 })
         };
-        vec![Quantity::new(Quantity::OWN, read)]
+        vec![Quantity::new(Quantity::OWN, read).continuous()]
     }
 
     fn set(&mut self, _: &str, value: f64, context: &mut Context<'_>) {

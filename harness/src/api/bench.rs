@@ -171,11 +171,12 @@ impl Bench {
 
     /// Sets a part to a value (`"50%"`), or drives a pin (`"high"`, `"low"`, `"floating"`,
     /// `"2.5V"`).
+    ///
+    /// A value that starts with `{` is a signal as in a scenario, such as `"{ square: 10kHz }"`. The path
+    /// of a waveform starts from the working directory.
     pub fn set(&mut self, part_or_pin: &str, value: &str) -> Result<(), Error> {
-        self.step([(
-            "set",
-            Node::of_entries([(part_or_pin, Node::of_text(value))]),
-        )])
+        let value = yaml::inline(value).map_err(bad_input)?;
+        self.step([("set", Node::of_entries([(part_or_pin, value)]))])
     }
 
     /// Sends bytes to `serial`: the chip's first USART, at its baud rate, or a board's USB port.

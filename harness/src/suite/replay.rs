@@ -88,34 +88,28 @@ pub(super) fn write(
     session.snapshots.copy_for(&path)?;
     let keys: Vec<_> = keys
         .iter()
-        .map(|(key, value)| (*key, with_images_from(&folder, value)))
+        .map(|(key, value)| (*key, with_files_from(&folder, value)))
         .collect();
     let steps: Vec<_> = steps
         .iter()
-        .map(|step| with_images_from(&folder, step))
+        .map(|step| with_files_from(&folder, step))
         .collect();
     files::write(&path, &write::scenario(&keys, &steps))?;
     Ok(path)
 }
 
-/// Returns a value in which the paths of PNG files are relative to `folder`.
-fn with_images_from(folder: &Path, node: &Node) -> Node {
+/// Returns a value in which the paths of images, sent files and waveforms are relative to `folder`.
+fn with_files_from(folder: &Path, node: &Node) -> Node {
     let entry = |Entry { name, value, .. }: &Entry| {
-        let is_image = ["image", "screenshot", "file"].contains(&&**name);
-        match value
-            .path("")
-            .ok()
-            .filter(|path| is_image && path.is_file())
-        {
+        let is_path = ["image", "screenshot", "file", "waveform"].contains(&&**name);
+        match value.path("").ok().filter(|path| is_path && path.is_file()) {
             Some(path) => (name.clone(), write::relative_path(folder, &path)),
-            None => (name.clone(), with_images_from(folder, value)),
+            None => (name.clone(), with_files_from(folder, value)),
         }
     };
     match &node.value {
         Value::Map(entries) => Node::of_entries(entries.iter().map(entry)),
-        Value::List(items) => {
-            Node::of_list(items.iter().map(|item| with_images_from(folder, item)))
-        }
+        Value::List(items) => Node::of_list(items.iter().map(|item| with_files_from(folder, item))),
         _ => node.clone(),
     }
 }

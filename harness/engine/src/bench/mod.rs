@@ -4,6 +4,7 @@ pub mod backtrace;
 #[cfg(test)]
 mod comparison;
 mod control;
+mod generators;
 mod instruments;
 mod interest;
 mod quiet;
@@ -31,6 +32,7 @@ use avrig_sim::{
     OutputFilter, Pin, PinSet, SavedChip, Span, Supply,
 };
 
+use self::generators::Generators;
 pub use self::instruments::Instruments;
 use self::instruments::SavedInstruments;
 pub use self::interest::{Interest, StepLimits};
@@ -91,6 +93,7 @@ pub struct BoardState {
     filter: OutputFilter,
     /// The pins that a scenario has ever `set`.
     forced: PinSet,
+    generators: Generators,
     /// The pins whose history is kept.
     recorded: PinSet,
     /// The history of each pin's level. Most pins never change, so saved states share these.
@@ -155,6 +158,7 @@ impl Bench {
             keep_pins_from: (PinSet::NONE, Instant::ZERO),
             filter: OutputFilter::default(),
             forced: PinSet::NONE,
+            generators: Generators::default(),
             recorded: PinSet::NONE,
             last_reset: Instant::ZERO,
             last_output: Instant::ZERO,
@@ -272,7 +276,13 @@ impl Bench {
 
     /// Returns whether nothing more will happen without an input.
     pub fn is_at_rest(&self) -> bool {
-        self.chip.is_at_rest() && self.parts.next_wake() == Instant::NEVER
+        self.chip.is_at_rest() && self.next_wake() == Instant::NEVER
+    }
+
+    /// Returns the earliest instant at which a part or a signal acts by itself.
+    #[inline]
+    pub(crate) fn next_wake(&self) -> Instant {
+        self.parts.next_wake().min(self.generators.next_change)
     }
 
     /// Returns whether the chip produced an output at the current instant.
@@ -382,7 +392,13 @@ impl Bench {
     /// Moves the supply at the current instant, and lets the nets settle.
     pub fn set_supply(&mut self, supply: Supply) {
         let was_held = self.chip.is_held_in_reset();
-        if !was_held && supply < self.supply() {
+        self.move_supply(supply);
+        self.settle(Happened::default());
+        self.follow_reset_hold(was_held);
+    }
+
+    fn move_supply(&mut self, supply: Supply) {
+        if !self.chip.is_held_in_reset() && supply < self.supply() {
             self.pass_over_brown_outs();
         }
         self.board.nets.set_supply(supply);
@@ -390,8 +406,6 @@ impl Bench {
         settled.settle();
         self.chip
             .set_supply(supply, &|pin| settled.signal(Terminal::Pin(pin)).level);
-        self.settle(Happened::default());
-        self.follow_reset_hold(was_held);
     }
 
     /// Lets the board see at once that an input has begun or ended a hold in reset, as it sees the step

@@ -22,6 +22,10 @@ impl Bench {
             return 0;
         }
         let (named, mut count) = (self.named_pins(), 0);
+        let limits = &StepLimits {
+            limit: limits.limit.min(self.generators.next_change),
+            ..*limits
+        };
         self.chip.take_outputs_with(|queue| {
             count = queue.len()
                 - self

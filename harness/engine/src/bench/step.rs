@@ -26,7 +26,20 @@ pub(super) struct Happened {
     has_byte: bool,
     has_serial: bool,
     /// Whether there was an output that every caller must see.
-    has_other: bool,
+    pub has_other: bool,
+    /// Whether a signal changed.
+    is_generated: bool,
+}
+
+impl Happened {
+    pub const GENERATED: Self = Self {
+        pins: PinSet::NONE,
+        driven: PinSet::NONE,
+        has_byte: false,
+        has_serial: false,
+        has_other: false,
+        is_generated: true,
+    };
 }
 
 impl Bench {
@@ -51,7 +64,7 @@ impl Bench {
             if !wanted.parts && self.chip.has_several_outputs() {
                 instants += self.follow_quietly(limits);
             }
-            let (wake, next_output) = (self.parts.next_wake(), self.chip.next_output());
+            let (wake, next_output) = (self.next_wake(), self.chip.next_output());
             let mut next = limits
                 .limit
                 .min(wake)
@@ -73,6 +86,11 @@ impl Bench {
                 self.board.variables.begin(at, limits.keep_from);
             }
             let mut happened = self.take_outputs(next);
+            if self.generators.next_change <= next {
+                let generated = self.generate();
+                happened.pins = happened.pins.union(generated.pins);
+                happened.has_other |= generated.has_other;
+            }
             if wake <= next && !self.serial_links.is_empty() {
                 happened.has_serial |= self.collect_serial();
             }
@@ -130,6 +148,7 @@ impl Bench {
         {
             self.chip.set_bus_promise(self.board.parts.promise(bus));
         }
+        let wake = wake.min(self.generators.next_change);
         self.run_chip(limit.min(wake).max(self.now));
     }
 
@@ -310,9 +329,9 @@ impl Bench {
         let moment = self.moment();
         let board = &mut self.board;
         let (shared, external) = (board.nets.shared_pins(), board.filter.external);
-        // The chip's own edges reach its inputs at their instants, as does an SPI slave's answer to
-        // them. Anything else does so between two instructions.
-        let follows_chip = happened.driven.intersects(shared);
+        // The chip's own edges reach its inputs at their instants, as do a signal's, and an SPI
+        // slave's answer. Anything else does so between two instructions.
+        let is_timed = happened.driven.intersects(shared) || happened.is_generated;
         let (mut assumed, mut has_byte) = (happened.driven.intersection(shared), happened.has_byte);
         loop {
             let changed = board.nets.settle();
@@ -321,7 +340,7 @@ impl Bench {
             let told = changed.pins().union(std::mem::take(&mut assumed));
             let chip_time = self.chip.now();
             self.chip.set_levels(told.intersection(external), |pin| {
-                let is_own = follows_chip
+                let is_own = is_timed
                     || !shared.contains(pin)
                     || (happened.driven.intersects(self.coupling.answered)
                         && self.image.device().spi_miso() == Some(pin));

@@ -179,7 +179,7 @@ impl Session {
             }
             let began = self.bench.now();
             let slice_end = began + SLICE;
-            let is_last = limits.limit <= slice_end || self.bench.parts.next_wake() <= slice_end;
+            let is_last = limits.limit <= slice_end || self.bench.next_wake() <= slice_end;
             self.bench
                 .step_until(&StepLimits {
                     limit: limits.limit.min(slice_end),

@@ -53,7 +53,7 @@ fn signal_at(position: f64) -> Signal {
 
 impl Part for Potentiometer {
     fn quantities(&self) -> Vec<Quantity> {
-        vec![Quantity::new(Quantity::OWN, units::percentage)]
+        vec![Quantity::new(Quantity::OWN, units::percentage).continuous()]
     }
 
     fn set(&mut self, _: &str, position: f64, context: &mut Context<'_>) {

@@ -196,8 +196,9 @@ impl Part for Device {
 
     fn quantities(&self) -> Vec<Quantity> {
         let description = &self.machine.description;
-        let measured = (description.quantities.iter())
-            .map(|&measure| Quantity::new(measure.name, move |node| measure.value_of(node)));
+        let measured = (description.quantities.iter()).map(|&measure| {
+            Quantity::new(measure.name, move |node| measure.value_of(node)).continuous()
+        });
         let fields = description.fields.iter().filter(|field| !field.is_computed);
         let fields = (fields.cloned())
             .map(|field| Quantity::new(field.name, move |node| field.read_value(node)));

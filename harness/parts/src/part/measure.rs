@@ -189,7 +189,7 @@ impl Measured {
     /// Describes it for [`Part::quantities`](super::Part::quantities).
     pub fn quantity(&self) -> Quantity {
         let measure = self.measure;
-        Quantity::new(measure.name, move |node| measure.value_of(node))
+        Quantity::new(measure.name, move |node| measure.value_of(node)).continuous()
     }
 
     /// Takes the arguments of [`Part::set`](super::Part::set), and ignores another quantity's.

@@ -12,6 +12,7 @@ type Reader = Box<dyn Fn(&Node) -> Result<f64>>;
 pub struct Quantity {
     name: &'static str,
     read: Reader,
+    is_continuous: bool,
 }
 
 impl Quantity {
@@ -23,6 +24,15 @@ impl Quantity {
         Self {
             name,
             read: Box::new(read),
+            is_continuous: false,
+        }
+    }
+
+    /// Says that it takes every number between two that it takes, so that it can follow a ramp or a sine.
+    pub fn continuous(self) -> Self {
+        Self {
+            is_continuous: true,
+            ..self
         }
     }
 
@@ -57,9 +67,25 @@ pub struct Setting {
     pub(super) part: usize,
     pub(super) quantity: &'static str,
     pub(super) value: f64,
+    is_continuous: bool,
 }
 
 impl Setting {
+    /// Returns the number that the part is given.
+    pub fn value(self) -> f64 {
+        self.value
+    }
+
+    /// Returns a setting of the same quantity to another value, which that must accept too.
+    pub fn to(self, value: f64) -> Self {
+        Self { value, ..self }
+    }
+
+    /// Returns whether its quantity is [continuous](Quantity::continuous).
+    pub fn is_continuous(self) -> bool {
+        self.is_continuous
+    }
+
     /// Returns whether both change the same quantity of the same part.
     pub fn has_target_of(self, other: Self) -> bool {
         (self.part, self.quantity) == (other.part, other.quantity)
@@ -80,18 +106,21 @@ impl Parts {
             }
         };
         let (quantities, faults) = (self.part(part).quantities(), self.possible_faults(part));
-        let setting = |quantity, value| Setting {
+        let setting = |quantity, value, is_continuous| Setting {
             part,
             quantity,
             value,
+            is_continuous,
         };
-        let read =
-            |quantity: &Quantity| (quantity.read)(value).map(|value| setting(quantity.name, value));
+        let read = |quantity: &Quantity| {
+            (quantity.read)(value)
+                .map(|value| setting(quantity.name, value, quantity.is_continuous))
+        };
         if let Some(quantity) = quantities.iter().find(|quantity| quantity.name == wanted) {
             return Some(read(quantity));
         }
         let fault = Fault::read(value, self.name(part), faults)
-            .map(|index| setting(FAULT.name, index as f64));
+            .map(|index| setting(FAULT.name, index as f64, false));
         match (wanted, &quantities[..]) {
             _ if wanted == FAULT.name && !faults.is_empty() => return Some(fault),
             // The part's name alone stands for its fault, or for its only quantity.

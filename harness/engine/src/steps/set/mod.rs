@@ -1,23 +1,23 @@
 //! The `set` step.
 
+mod signal;
+mod value;
+
+use std::sync::Arc;
+
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
-use avrig_config::units;
 use avrig_config::yaml::{Entry, Fields, Node};
-use avrig_parts::Setting;
-use avrig_parts::nets::{Signal, Strength};
-use avrig_sim::{Pin, Supply};
 
-use crate::condition::{read_level, unknown_subject};
-use crate::rig::Rig;
 use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::stimulus::{Stimulus, Target, Value};
 
 pub(super) const KIND: StepKind = StepKind::new(
     Key::required(
         "set",
-        ValueType::Map,
-        "Moves a part or the supply, or drives a pin",
+        ValueType::MapOf(signal::KEYS),
+        "Moves a part or the supply, drives a pin, or writes a variable",
     ),
     Role::Input,
     read,
@@ -27,9 +27,8 @@ pub(super) const KIND: StepKind = StepKind::new(
 struct Set(Vec<(Change, String, String)>);
 
 enum Change {
-    Pin(Pin, Signal),
-    Supply(Supply),
-    Part(Setting),
+    Steady(Target, Value),
+    Signal(Arc<Stimulus>),
 }
 
 fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
@@ -41,7 +40,7 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
     }
     let read = |entry: &Entry| {
         Ok((
-            read_change(entry, &reader.rig)?,
+            read_change(entry, reader)?,
             entry.name.to_string(),
             entry.value.summary(),
         ))
@@ -52,31 +51,14 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
         .collect::<Result<_>>()?)))
 }
 
-fn read_change(Entry { name, key, value }: &Entry, rig: &Rig) -> Result<Change> {
-    if let Some(setting) = rig.parts.read_setting(key, value) {
-        return setting.map(Change::Part);
+fn read_change(entry: &Entry, reader: &mut StepReader) -> Result<Change> {
+    match value::read(&entry.key, &entry.value, &reader.rig) {
+        Ok((target, value)) => Ok(Change::Steady(target, value)),
+        Err(_) if entry.value.is_map() => {
+            Ok(Change::Signal(Arc::new(signal::read(entry, &reader.rig)?)))
+        }
+        Err(error) => Err(error),
     }
-    if let Some(index) = rig.parts.index_of(name) {
-        let error = key.error(format!(
-            "`{name}` is a {}, which cannot be set",
-            rig.parts.kind(index)
-        ));
-        return Err(error.help("`set` takes pins, switches, the quantities of sensors, and a module's fault, as in `NAME.fault: unplugged`; a button takes `press`, `down` and `up`"));
-    }
-    if name.eq_ignore_ascii_case("VCC") {
-        return units::supply(value).map(Change::Supply);
-    }
-    let pin = rig
-        .target
-        .find_pin(name)
-        .ok_or_else(|| unknown_subject(key, name, rig, &["VCC"]))?;
-    let help = "write `high`, `low`, `floating` or a voltage such as `2.5V`";
-    let voltage = |_| {
-        units::microvolts(value, "a level", help, rig.target.options.supply)
-            .map(|microvolts| Signal::at_voltage(Strength::Source, microvolts))
-    };
-    let level = read_level(value).map(|level| Signal::new(Strength::Source, level));
-    Ok(Change::Pin(pin, level.or_else(voltage)?))
 }
 
 impl Action for Set {
@@ -85,10 +67,9 @@ impl Action for Set {
             session
                 .bench
                 .add_recent_event(format!("set {name} to {value}"));
-            match *change {
-                Change::Pin(pin, signal) => session.bench.force_pin(pin, signal),
-                Change::Supply(supply) => session.bench.set_supply(supply),
-                Change::Part(setting) => session.bench.set_part(setting),
+            match change {
+                Change::Steady(target, value) => session.bench.hold(*target, *value),
+                Change::Signal(stimulus) => session.bench.play(stimulus),
             }
         }
         session.record_instant_input(&step.source);

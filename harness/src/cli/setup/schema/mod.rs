@@ -116,6 +116,11 @@ fn shape_of(key: &Key) -> Value {
         ValueType::Texts => one_or_more(&scalar(&[])),
         ValueType::List => json!({ "type": "array" }),
         ValueType::Map => json!({ "type": "object" }),
+        ValueType::MapOf(keys) => {
+            let value =
+                json!({ "anyOf": [scalar(&[]), allow_other_keys(mapping_of(keys, |_| false))] });
+            json!({ "type": "object", "additionalProperties": value })
+        }
         ValueType::Keys(groups) => allow_other_keys(mapping_of(&groups.concat(), |_| false)),
         ValueType::Message => json!({ "allOf": [{ "$ref": "#/definitions/message" }] }),
         ValueType::Condition => condition_ref(),
