@@ -53,10 +53,14 @@ kinds! {
     PassesWithoutFirmware = "passes-without-firmware",
     /// `never`, a budget or a search watched firmware that had stopped or took no notice of inputs.
     Unresponsive = "unresponsive",
-    /// A check was met by what a display showed in passing, while it was being written.
+    /// A check was met in passing: by a display that was being written, or by a count that went on.
     SeenInPassing = "seen-in-passing",
     /// Serial text has an escape that looks like one byte, but stands for two.
     ByteEscape = "byte-escape",
+    /// A width, a delay or a mean frequency was watched while no edge came to be measured.
+    NothingMeasured = "nothing-measured",
+    /// A variable's bytes were taken as they are, where its type suggests an element or a string.
+    RawBytes = "raw-bytes",
     /// A search stopped at its `limit`.
     SearchLimit = "search-limit",
     /// A search never reached the steps that were given for one of its outcomes.

@@ -74,7 +74,7 @@ impl Bench {
             &[],
         );
         // A later call may ask about any pin.
-        bench.record_pins(avrig_sim::PinSet::ALL);
+        bench.measure_pins(avrig_sim::PinSet::ALL);
         Self {
             rig: Arc::clone(&rig.wiring),
             session: Session::new(bench, Snapshots::default()),
@@ -173,7 +173,8 @@ impl Bench {
     /// `"2.5V"`).
     ///
     /// A value that starts with `{` is a signal as in a scenario, such as `"{ square: 10kHz }"`. The path
-    /// of a waveform starts from the working directory.
+    /// of a waveform starts from the working directory. A name that starts with `$` is a variable, which is
+    /// written once `main` has begun.
     pub fn set(&mut self, part_or_pin: &str, value: &str) -> Result<(), Error> {
         let value = yaml::inline(value).map_err(bad_input)?;
         self.step([("set", Node::of_entries([(part_or_pin, value)]))])

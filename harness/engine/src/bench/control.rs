@@ -29,6 +29,7 @@ impl Bench {
         let mut twin = Self::new(Arc::clone(&self.rig), image, self.seed, &[]);
         twin.set_engine(self.engine);
         twin.record_pins(self.recorded);
+        twin.measure_pins(self.gauges.pins);
         twin
     }
 

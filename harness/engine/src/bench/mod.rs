@@ -4,6 +4,7 @@ pub mod backtrace;
 #[cfg(test)]
 mod comparison;
 mod control;
+mod gauges;
 mod generators;
 mod instruments;
 mod interest;
@@ -32,6 +33,8 @@ use avrig_sim::{
     OutputFilter, Pin, PinSet, SavedChip, Span, Supply,
 };
 
+use self::gauges::Gauges;
+pub(crate) use self::gauges::{DelayGauge, Edges, PeriodGauge, Pulses, Reading};
 use self::generators::Generators;
 pub use self::instruments::Instruments;
 use self::instruments::SavedInstruments;
@@ -44,6 +47,7 @@ pub use self::serial::SerialLog;
 pub use self::serial_lines::SerialEvent;
 use self::serial_lines::SerialLink;
 use self::step::Happened;
+pub(crate) use self::variables::MAX_TEXT_BYTES;
 pub use self::variables::{Variable, Variables};
 pub use self::waveforms::Waveforms;
 use crate::profile::BudgetMonitor;
@@ -98,6 +102,8 @@ pub struct BoardState {
     recorded: PinSet,
     /// The history of each pin's level. Most pins never change, so saved states share these.
     pins: Vec<CopyOnWrite<Timeline<Level>>>,
+    /// What is measured on pins.
+    pub(crate) gauges: Gauges,
     /// The parts in their current state.
     pub parts: Parts,
     /// The global variables that conditions read.
@@ -164,6 +170,7 @@ impl Bench {
             last_output: Instant::ZERO,
             nets: rig.nets.clone(),
             pins: vec![CopyOnWrite::new(Box::new(Timeline::new(Level::Floating))); Pin::COUNT],
+            gauges: Gauges::default(),
             parts: rig.parts.clone(),
             variables: Variables::default(),
             serial: vec![SerialLog::default(); image.device().text_ports() + serial_links.len()],
@@ -420,6 +427,7 @@ impl Bench {
     /// then floats goes on reading that level.
     fn restart(&mut self, how: impl FnOnce(&mut Chip)) {
         self.take_outputs(Instant::NEVER);
+        self.restart_gauges();
         how(&mut self.chip);
         self.take_outputs(Instant::NEVER);
     }

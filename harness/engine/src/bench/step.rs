@@ -283,9 +283,7 @@ impl Bench {
                 happened.has_serial = true;
                 return;
             }
-            Output::Data { address, value } => {
-                board.variables.store(address, value, now, board.keep_from)
-            }
+            Output::Data { address, value } => self.note_store(address, value, true),
             Output::Reset(cause) => self.after_reset(cause),
             Output::Restart => self.after_restart(),
             Output::Started => board.last_reset = now,
@@ -383,6 +381,16 @@ impl BoardState {
             self.pins[pin.index()]
                 .to_mut()
                 .record(moment.now, level, keep_from);
+            if self.gauges.pins.contains(pin) {
+                let (moment, is_driven) = (
+                    Moment {
+                        keep_from,
+                        ..moment
+                    },
+                    self.forced.contains(pin),
+                );
+                self.gauges.follow(pin, level, is_driven, moment);
+            }
         }
     }
 

@@ -5,6 +5,7 @@
 
 mod automaton;
 mod hints;
+mod measure;
 mod monitor;
 mod pattern;
 mod pin;
@@ -25,6 +26,7 @@ use avrig_parts::{Flicker, Illustration, Matcher, Parts};
 use avrig_sim::Instant;
 use dyn_clone::DynClone;
 
+use self::measure::Measure;
 pub use self::monitor::ConditionMonitor;
 use self::pattern::Pattern;
 pub(crate) use self::pattern::{XOFF, XON};
@@ -101,6 +103,11 @@ trait StateMatcher: DynClone + Send + Sync {
         false
     }
 
+    /// Lists what it has the bench measure on pins.
+    fn measures(&self) -> &[Measure] {
+        &[]
+    }
+
     /// Names the part to draw when the test fails.
     fn illustration(&self, _parts: &Parts) -> Option<Illustration> {
         None
@@ -166,9 +173,11 @@ impl Condition {
             .filter(|name| rig.serial_part(name).is_none())
             .filter_map(|name| rig.parts.index_of(name))
             .collect();
+        let measures = clauses.iter().flat_map(|clause| clause.test.measures());
         let interest = Interest {
             pins: subjects()
                 .filter_map(|name| rig.target.find_pin(name))
+                .chain(measures.filter_map(Measure::other_pin))
                 .collect(),
             parts: !parts.is_empty(),
             serial: clauses
@@ -191,6 +200,7 @@ impl Condition {
     /// so [`Self::read`] cannot check them.
     pub fn follow_subjects(&self, bench: &mut Bench) -> Result<()> {
         bench.record_pins(self.interest.pins);
+        self.measures().for_each(|(_, own)| own.follow(bench));
         if let Some(kind) = self.wanted_reset() {
             bench.watch_for_reset(kind);
         }
@@ -316,7 +326,7 @@ impl Clause {
             }
             Test::State(Box::new(matcher))
         } else if let Some(pin) = rig.target.find_pin(name) {
-            Test::State(pin::read(pin, value, rig.target.clock)?)
+            Test::State(pin::read(pin, value, rig)?)
         } else {
             let of_usb = USB_SUBJECTS.iter().map(|subject| subject.0);
             let of_usb = of_usb.filter(|name| usb::subject(name, rig).is_some());
@@ -357,8 +367,6 @@ pub(crate) fn unknown_subject(key: &Node, name: &str, rig: &Rig, others: &[&str]
         error.help(format!(
             "`{name}` is a key of the step: put it on its own line, in line with the step's name"
         ))
-    } else if name.starts_with('$') {
-        error.help("a variable can be read, but not set")
     } else if prefix.len() < name.len() && prefix.len() <= 2 && nearest(name, &known).is_none() {
         error.help(rig.target.describe_pins())
     } else {

@@ -26,7 +26,8 @@ const HEX_BYTES_SHOWN: usize = 64;
 pub struct ConditionMonitor {
     /// The condition that is evaluated.
     pub condition: Arc<Condition>,
-    began: Instant,
+    /// The instant from which it is evaluated.
+    pub(crate) began: Instant,
     /// If what a display shows only in passing is left out, whether that goes for flicker too.
     settled: Option<Flicker>,
     /// The search of each clause on serial text, with the number of its port.

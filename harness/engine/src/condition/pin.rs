@@ -5,13 +5,29 @@ use avrig_config::units;
 
 use avrig_config::yaml::Node;
 use avrig_parts::history::{PeriodMatcher, Phase, Probe, SquareWave};
-use avrig_sim::{Frequency, Instant, Level, Pin, Supply};
+use avrig_sim::{Instant, Level, Pin, Supply};
 
-use super::StateMatcher;
+use super::{StateMatcher, measure};
 use crate::bench::Bench;
+use crate::rig::Rig;
 
-/// The keys of a pin's square wave.
-pub const KEYS: &[&str] = &["frequency", "duty", "tolerance"];
+/// The keys of what is expected of a pin.
+pub const KEYS: &[&str] = &[
+    "frequency",
+    "duty",
+    "tolerance",
+    "pulses",
+    "width",
+    "level",
+    "mean-frequency",
+    "over",
+    "delay",
+    "from",
+    "from-edge",
+    "edge",
+];
+/// Those of them that describe a square wave.
+const WAVE_KEYS: &[&str] = KEYS.split_at(3).0;
 const LEVELS: [(&str, Level); 3] = [
     ("high", Level::HIGH),
     ("low", Level::LOW),
@@ -27,11 +43,15 @@ struct LevelMatcher(Pin, Level);
 struct WaveMatcher(Pin, PeriodMatcher);
 
 /// Reads the state that is expected of a pin.
-pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn StateMatcher>> {
+pub(super) fn read(pin: Pin, value: &Node, rig: &Rig) -> Result<Box<dyn StateMatcher>> {
     if !value.is_map() {
         return Ok(Box::new(LevelMatcher(pin, read_level(value)?)));
     }
-    let fields = value.fields("a pin's state", KEYS)?;
+    value.fields("a pin's state", KEYS)?;
+    if let Some(measures) = measure::read(pin, value, rig)? {
+        return Ok(Box::new(measures));
+    }
+    let fields = value.fields("a check of `frequency` or `duty`", WAVE_KEYS)?;
     let (hertz, duty) = (
         fields.read("frequency", units::hertz)?,
         fields.read("duty", units::percentage)?,
@@ -43,7 +63,7 @@ pub(super) fn read(pin: Pin, value: &Node, clock: Frequency) -> Result<Box<dyn S
     }
     Ok(Box::new(WaveMatcher(
         pin,
-        PeriodMatcher::new(hertz, duty, &fields, clock)?,
+        PeriodMatcher::new(hertz, duty, &fields, rig.target.clock)?,
     )))
 }
 

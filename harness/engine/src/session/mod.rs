@@ -21,6 +21,7 @@ mod snapshots;
 mod start;
 mod step_log;
 mod threads;
+mod variables;
 
 use crate::bench::ResetKind;
 use std::collections::HashMap;
@@ -187,6 +188,7 @@ impl Session {
     /// holds.
     pub fn forbid(&mut self, condition: &Arc<Condition>) -> Result<(), Diagnostic> {
         condition.follow_subjects(&mut self.bench)?;
+        self.warn_of_variables(condition, condition.place.as_ref());
         self.note_check(condition.place.as_ref());
         condition.warnings().for_each(|warning| self.warn(warning));
         self.repeat_on_idle_chip(|idle| Ok(idle.forbid(condition).is_ok()));

@@ -123,6 +123,7 @@ impl Step {
             Role::Input => session.give_input(&self.source, self.action.moves(), action),
             Role::Exchange => {
                 session.forget_input();
+                session.bench.restart_gauges();
                 session.note_firmware_seen();
                 action(session)?;
                 session.state.answered_at = session.instant();

@@ -61,7 +61,7 @@ impl Symbols<'_> {
         let named = in_ram.filter_map(|symbol| {
             let address = (symbol.address() - DATA_SPACE.start) as u32;
             Some(Symbol {
-                name: short_name(symbol.name().ok()?),
+                name: variable_name(symbol.name().ok()?),
                 address,
                 size: u32::try_from(symbol.size()).ok()?,
             })
@@ -94,6 +94,19 @@ pub(crate) fn short_name(symbol: &str) -> String {
         Some(end @ 1..) => name[..end].to_owned(),
         _ => name,
     }
+}
+
+/// Returns the short name of a variable. That of a static in a C++ function is `function::name`.
+fn variable_name(symbol: &str) -> String {
+    if !symbol.starts_with("_ZZ") {
+        return short_name(symbol);
+    }
+    let whole = demangle(symbol.split('.').next().unwrap_or(symbol));
+    format!(
+        "{}::{}",
+        short_name(symbol),
+        whole.rsplit("::").next().unwrap_or_default()
+    )
 }
 
 /// Returns whether `wanted` is the whole of a short name, or the last segments of its path.

@@ -3,6 +3,8 @@
 
 mod extents;
 mod lookup;
+mod members;
+mod path;
 mod stabs;
 mod types;
 
@@ -13,11 +15,13 @@ use addr2line::{Context, Location};
 use avrig_config::text::display_path;
 use avrig_sim::Image;
 use object::read::elf::ElfFile32;
-use object::{Object, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
+use object::{Object as _, ObjectSection, ObjectSymbol, SectionKind, SymbolKind};
 
 use self::lookup::demangle;
 pub(crate) use self::lookup::{Symbol, is_named, short_name};
-pub use self::types::Encoding;
+pub use self::path::{Kind, Object};
+pub(crate) use self::path::{NEEDS_DWARF, too_wide};
+pub use self::types::{Encoding, Names};
 
 /// The symbols and debug information of an image. Whatever is missing or damaged is ignored.
 #[derive(Default)]

@@ -6,8 +6,8 @@ mod redraws;
 mod shared;
 mod timeline;
 
-pub use self::period::{PeriodMatcher, Phase, SquareWave};
+pub use self::period::{PeriodMatcher, Phase, SquareWave, read_tolerance};
 pub use self::probe::Probe;
 pub(crate) use self::redraws::Redraws;
-pub(crate) use self::shared::SharedTimeline;
+pub use self::shared::SharedTimeline;
 pub use self::timeline::{Change, Moment, Timeline};

@@ -118,6 +118,17 @@ impl<T: Copy + PartialEq, F: Fn(T) -> Phase> SquareWave<'_, T, F> {
     }
 }
 
+/// Reads the relative `tolerance` of a measured value, or returns the usual one.
+pub fn read_tolerance(fields: &Fields<'_>) -> Result<f64> {
+    let tolerance = fields.read("tolerance", |node| match units::percentage(node)? {
+        1.0 => Err(node
+            .error("a tolerance of 100% accepts nearly anything")
+            .help("give a smaller one")),
+        tolerance => Ok(tolerance),
+    })?;
+    Ok(tolerance.unwrap_or(DEFAULT_TOLERANCE))
+}
+
 /// A yes or a no, or as `Err` the instant by which there will be one.
 type Decision = std::result::Result<bool, Instant>;
 
@@ -141,13 +152,7 @@ impl PeriodMatcher {
         fields: &Fields<'_>,
         clock: Frequency,
     ) -> Result<Self> {
-        let tolerance = fields.read("tolerance", |node| match units::percentage(node)? {
-            1.0 => Err(node
-                .error("a tolerance of 100% accepts nearly anything")
-                .help("give a smaller one")),
-            tolerance => Ok(tolerance),
-        })?;
-        let tolerance = tolerance.unwrap_or(DEFAULT_TOLERANCE);
+        let tolerance = read_tolerance(fields)?;
         let steady = units::millis(STEADY_MS, clock);
         let max_period = match (hertz, duty) {
             (Some(_), Some(0.0)) => {

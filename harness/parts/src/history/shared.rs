@@ -18,10 +18,12 @@ impl<T> Clone for SharedTimeline<T> {
 }
 
 impl<T: PartialEq> SharedTimeline<T> {
+    /// Starts a timeline that has this value from instant zero.
     pub fn new(initial: T) -> Self {
         Self(VecDeque::from([(Instant::ZERO, Arc::new(initial))]))
     }
 
+    /// Returns the most recently recorded value.
     pub fn latest(&self) -> &T {
         &self.0[self.0.len() - 1].1
     }
@@ -49,6 +51,7 @@ impl<T: PartialEq> SharedTimeline<T> {
             .saturating_sub(1)
     }
 
+    /// Returns the value at `at`, or the oldest value if `at` lies before the record.
     pub fn value_at(&self, at: Instant) -> &T {
         &self.0[self.index_at(at)].1
     }

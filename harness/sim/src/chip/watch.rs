@@ -69,6 +69,15 @@ impl Chip {
         true
     }
 
+    /// Stores a byte as [`Chip::set_data`] does, and gives no [`Output::Data`] for that.
+    pub fn set_data_unreported(&mut self, address: u16, value: u8) {
+        self.set_data(address, value);
+        let watched = &mut self.state.watched;
+        if let Ok(index) = watched.binary_search_by_key(&address, |watched| watched.0) {
+            watched[index].1 = value;
+        }
+    }
+
     /// Reports the watched bytes that have changed, but for those of a write that is under way.
     /// Returns whether there is such a write.
     pub(super) fn report_watched(&mut self) -> bool {

@@ -81,6 +81,8 @@ impl Session {
     ) -> StepResult {
         self.begin_input()?;
         self.note_where_main_is();
+        // This comes before the state is saved, so that a control run counts from the same instant.
+        self.bench.restart_gauges();
         let take = |input: &mut LatestInput| {
             (
                 std::mem::take(&mut input.moved),

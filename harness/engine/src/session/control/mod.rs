@@ -5,6 +5,7 @@ mod check;
 mod idle;
 mod input;
 mod liveness;
+mod measures;
 mod picture;
 mod twin;
 mod unaddressed;

@@ -204,10 +204,11 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
     let what = &|| format!("`{}`", condition.summary());
     let mut monitor = expectation.monitor(session, window)?;
 
+    session.warn_of_variables(condition, place);
     check_not_already_held(session, expectation, &mut monitor, window)?;
     let held_before = match session.before_uncontrolled_input() {
-        Some(before) => held_at(session, &mut monitor, before)?,
-        None => false,
+        Some(before) if !condition.counts_from_input() => held_at(session, &mut monitor, before)?,
+        _ => false,
     };
     let came_true = await_interval(session, &mut monitor, window, expectation.duration)?;
     if expectation.is_met_by_any_moment()
@@ -219,11 +220,16 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
     }
     if expectation.duration.is_none() {
         check_not_in_passing(session, &monitor, came_true, place);
+    } else {
+        session.check_that_edges_came(&monitor, place);
     }
     if let Some(kind) = condition.wanted_reset() {
         record_reset(session, kind);
     }
     expectation.conclude(session, &monitor, came_true)?;
+    if expectation.is_met_by_any_moment() {
+        session.check_that_counts_stay(condition, place);
+    }
     session.record_latency(
         place,
         || condition.summary(),

@@ -33,6 +33,7 @@ pub(super) fn check_not_already_held(
     let is_at_bound = window.earliest == now && window.earliest > window.origin;
     let follows_press = session.follows_press()
         && expectation.is_met_by_any_moment()
+        && !expectation.condition.counts_from_input()
         && !session.bench.is_just_reset();
     if !(is_at_bound || follows_press) || !held_at(session, monitor, now - Span::CYCLE)? {
         return Ok(());

@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
-use avrig_config::yaml::{Entry, Fields, Node};
+use avrig_config::yaml::{self, Entry, Fields, Node};
 
+use crate::condition::Condition;
 use crate::session::{Session, StepResult};
 use crate::step::{Action, Role, Step, StepKind, StepReader};
 use crate::stimulus::{Stimulus, Target, Value};
@@ -29,6 +30,8 @@ struct Set(Vec<(Change, String, String)>);
 enum Change {
     Steady(Target, Value),
     Signal(Arc<Stimulus>),
+    /// The condition that is to be made true.
+    Variable(Arc<Condition>),
 }
 
 fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
@@ -52,6 +55,15 @@ fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn
 }
 
 fn read_change(entry: &Entry, reader: &mut StepReader) -> Result<Change> {
+    if entry.name.starts_with('$') {
+        let node = Node {
+            value: yaml::Value::Map([entry.clone()].into()),
+            ..entry.key.clone()
+        };
+        let condition = Arc::new(Condition::read(&node, &reader.rig)?);
+        reader.note_condition(&condition);
+        return Ok(Change::Variable(condition));
+    }
     match value::read(&entry.key, &entry.value, &reader.rig) {
         Ok((target, value)) => Ok(Change::Steady(target, value)),
         Err(_) if entry.value.is_map() => {
@@ -70,6 +82,7 @@ impl Action for Set {
             match change {
                 Change::Steady(target, value) => session.bench.hold(*target, *value),
                 Change::Signal(stimulus) => session.bench.play(stimulus),
+                Change::Variable(value) => session.set_variables(value, step.place())?,
             }
         }
         session.record_instant_input(&step.source);
