@@ -76,6 +76,15 @@ fn a_pulse_is_the_same_in_every_layout() {
             "level",
         ),
         (",t,in\n0,0,FALSE\n1,5e-4,TRUE\n2,1.5E-3,FALSE\n".into(), ""),
+        (
+            "Time [s],A\n2024-01-31T23:59:59.9995+01:00,0\n2024-02-01T00:00:00+01:00,1\n2024-01-31T23:00:00.001Z,0".into(),
+            "",
+        ),
+        (
+            "logged;A\n2024-01-31 9:00:00;0\n2024-01-31 9:00:00.0005;1\n2024-01-31 9:00:00.0015;0".into(),
+            "",
+        ),
+        ("12:59:59.9995,0\n13:00:00,1\n13:00:00.001,0".into(), ""),
         ("0,0\r0.0005,1\r0.0015,0".into(), ""),
     ] {
         let expected = [(0, Low), (500, High), (1500, Low)];
@@ -104,6 +113,11 @@ fn voltages_are_the_same_from_every_oscilloscope() {
             "X,CH1,Start,Increment,\nSequence,Volt,-1e-3,1e-3,\n0,0,\n1,2.5,\n",
             "",
         ),
+        (
+            "CH1,CH2,Start,Increment,\nVolt,Volt,-1,1e-3\n1,0,\n1,2.5,\n",
+            "CH2",
+        ),
+        ("CH1,Start,Increment,\nVolt,-1,1e-3\n0,\n2.5,\n", ""),
         ("Source,CH1\nSecond,Volt\n0,0\n0.001,2.5\n", "CH1"),
         ("time (ms),cell [mV]\n0,0\n1,2500\n", "cell"),
         ("t,cell\n0 ms,0 V\n1 ms,\"2,5 V\"\n", ""),
@@ -167,7 +181,9 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("t,a,b\n0,0,0\n", "it has 2 channels"),
         ("index,a\n0,0\n1,1\n", "no column of times"),
         ("t [days],a\n0,0\n1,1\n", "no column of times"),
-        ("t,a\n12:00:01,0\n", "no row of numbers"),
+        ("t,a\n12:01,0\n", "no row of numbers"),
+        ("t,a\n01/02/2024 12:00:01,0\n", "no row of numbers"),
+        ("t,a\n12:00:01,0\n2,1\n", "line 3: `2` is not a time"),
         ("", "no row of numbers"),
         ("PK\u{3}\u{4}", "ZIP archive"),
         (

@@ -1,6 +1,7 @@
 //! Reads the numbers, levels and units in the cells of a CSV file.
 
 use avrig_config::diagnostic::{Diagnostic, Result};
+use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, NaiveTime};
 
 use crate::stimulus::Value;
 
@@ -46,6 +47,17 @@ fn split(text: &str) -> (&str, &str) {
     (number, text[number.len()..].trim_start_matches('.').trim())
 }
 
+/// Reads a date with its time as ISO 8601 has them, or a time of day with its seconds.
+pub(super) fn timestamp(text: &str) -> Option<NaiveDateTime> {
+    let text = Some(text.trim()).filter(|text| text.contains(':'))?;
+    let zoned = text.parse::<DateTime<FixedOffset>>();
+    let of_day = || NaiveTime::parse_from_str(text, "%T%.f");
+    (zoned.map(|zoned| zoned.naive_utc()))
+        .or_else(|_| text.replacen(' ', "T", 1).parse())
+        .or_else(|_| of_day().map(|time| NaiveDate::default().and_time(time)))
+        .ok()
+}
+
 /// Returns whether a cell could be a sample or a time.
 pub(super) fn is_value(text: &str) -> bool {
     let (number, unit) = split(text.trim());
@@ -57,6 +69,14 @@ pub(super) fn is_value(text: &str) -> bool {
     // A header can be `X` or `H`, so a level counts only if it is a whole word.
     (is_unit && number.parse::<f64>().is_ok())
         || (text.trim().len() > 1 && level(text.trim()).is_some())
+        || timestamp(text).is_some()
+}
+
+/// Reads a [`timestamp`] as the seconds since `origin`. Counted from 1970, they would lose their nanoseconds.
+pub(super) fn seconds_since(origin: NaiveDateTime, text: &str) -> Result<f64> {
+    let help = "write every time as the first is written";
+    let time = timestamp(text).ok_or_else(|| refuse(text, "is not a time", help))?;
+    Ok((time - origin).as_seconds_f64())
 }
 
 /// Reads the cells of one file, which must all mark decimals in the same way.

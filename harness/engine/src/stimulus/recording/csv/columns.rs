@@ -3,10 +3,11 @@
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::units;
 use avrig_config::yaml::Node;
+use chrono::NaiveDateTime;
 use csv::StringRecord;
 
 use super::Head;
-use super::cell::{is_value, time_unit, voltage_unit};
+use super::cell::{is_value, time_unit, timestamp, voltage_unit};
 
 /// The names of a column of times that gives no unit, and so is in seconds.
 const TIME_NAMES: [&str; 5] = ["time", "times", "timestamp", "t", "x-axis"];
@@ -24,6 +25,8 @@ pub(super) struct Columns {
 pub(super) enum Times {
     /// The column with this index counts in so many seconds.
     Column(usize, f64),
+    /// The column with this index has dates or times of day, of which this is the first.
+    Timestamps(usize, NaiveDateTime),
     /// There are so many rows a second.
     Rate(f64),
 }
@@ -148,7 +151,8 @@ fn headings(above: &[StringRecord]) -> Vec<Column> {
     let is_units = match &last[..] {
         [first, second, ..] => {
             let is_unit = |column: &Column| column.name.is_empty() || column.name == column.unit;
-            first.is_named(&["sequence"]) || (is_unit(first) && is_unit(second))
+            first.is_named(&["sequence"])
+                || (is_unit(first) && (is_unit(second) || is_value(&second.name)))
         }
         _ => false,
     };
@@ -189,7 +193,7 @@ impl Columns {
             let numbered = (head.first_column..width(samples)).map(|index| Column::new(index, ""));
             columns = numbered.collect();
         }
-        // Rigol numbers the samples, and gives their spacing in the row of units.
+        // Rigol gives the spacing of the samples in the row of units.
         let increment = columns.iter().position(|column| column.name == "Increment");
         let increment = increment.and_then(|at| Some((at, columns[at].unit.parse::<f64>().ok()?)));
         if let Some((at, _)) = increment {
@@ -201,18 +205,21 @@ impl Columns {
 
         let find = |test: &dyn Fn(&Column) -> bool| columns.iter().find(|column| test(column));
         let counter = find(&|column| column.is_named(&COUNT_NAMES));
+        let origin = |column: &Column| timestamp(samples.get(column.index)?);
         let time = find(&|column| time_unit(&column.unit).is_some())
+            .or_else(|| find(&|column| origin(column).is_some()))
             .or_else(|| find(&|column| column.is_named(&TIME_NAMES) && column.unit.is_empty()))
             .or(columns
                 .first()
                 .filter(|_| !has_header && rate.is_none() && columns.len() > 1));
-        let times = match (counter.zip(spacing), rate, time) {
-            (Some((counter, spacing)), ..) => Times::Column(counter.index, spacing),
-            (None, Some(rate), _) => Times::Rate(rate),
-            (None, None, Some(time)) => {
-                Times::Column(time.index, time_unit(&time.unit).unwrap_or(1.0))
-            }
-            (None, None, None) => {
+        let times = match (spacing, counter, time) {
+            (Some(spacing), Some(counter), _) => Times::Column(counter.index, spacing),
+            (Some(spacing), None, _) => Times::Rate(spacing.recip()),
+            (None, _, Some(time)) => match origin(time) {
+                Some(origin) => Times::Timestamps(time.index, origin),
+                None => Times::Column(time.index, time_unit(&time.unit).unwrap_or(1.0)),
+            },
+            (None, _, None) => {
                 return Err(Diagnostic::new("it has no column of times").help(
                     "head that column `time [s]` or `time [ms]`, or add `rate`, as in `rate: 1kHz`",
                 ));
@@ -220,7 +227,8 @@ impl Columns {
         };
         let others = [counter, time].map(|column| column.map(|column| column.index));
         columns.retain(|column| {
-            !others.contains(&Some(column.index)) && !(has_header && column.name.is_empty())
+            let is_unnamed = has_header && column.name.is_empty();
+            !(is_unnamed || others.contains(&Some(column.index)))
         });
         if !has_header {
             for (column, number) in columns.iter_mut().zip(1..) {

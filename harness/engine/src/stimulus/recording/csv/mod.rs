@@ -73,7 +73,7 @@ pub(super) fn read(text: &str, selection: &Selection, samples: &mut Samples) -> 
     let Some(head) = head.or_else(|| Head::find(text, b',', 1)) else {
         return Err(
             Diagnostic::new("it is no VCD, and has no row of numbers near its start").help(
-                "a CSV file needs rows such as `0.25,1`: a time as a plain number, and then values",
+                "a CSV file needs rows such as `0.25,1`: a time, as a number or as in `2024-01-31 12:00:00.25`, and then values",
             ),
         );
     };
@@ -96,6 +96,7 @@ pub(super) fn read(text: &str, selection: &Selection, samples: &mut Samples) -> 
             let cell = |index| row.get(index).unwrap_or_default().trim();
             samples.advance(match times {
                 Times::Column(index, unit) => cells.seconds(cell(index), unit)?,
+                Times::Timestamps(index, origin) => cell::seconds_since(origin, cell(index))?,
                 Times::Rate(rate) => count / rate,
             })?;
             // An oscilloscope leaves the cell empty where a channel has no sample.
