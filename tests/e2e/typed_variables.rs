@@ -27,7 +27,7 @@ const C: &str = "
         DDRB = LAMP;
         if (count == 9) PORTB = LAMP;
         _delay_ms(1);
-        local = 4; limit[0] = 300; limit[1] = 7; state = RUN; tick();
+        local += 4; limit[0] = 300; limit[1] = 7; state = RUN; tick();
         config.axes[1][0].x = -5; config.axes[1][1].gain = 2.5;
         config.low = 5; config.across = -33; config.top = 63; config.word = 0x1234; config.unit = 'C';
         strcpy(name, \"1234\"); strcpy(line, \"G1 X5\"); message = line;
@@ -50,7 +50,8 @@ const CPP: &str = "
         } motor;
         void Motor::run() { static volatile int runs; runs++; trim = -2; ticks = 70000; mode = Mode::Run; shared = 6; }
     }
-    int main() { __builtin_avr_delay_cycles(1600); app::motor.run(); for (;;) {} }";
+    extern \"C\" void loop() { static volatile int rounds; rounds += 2; }
+    int main() { __builtin_avr_delay_cycles(1600); app::motor.run(); loop(); for (;;) {} }";
 
 fn built(flags: &[&str]) -> Project {
     let project = Project::with_source("\n  lamp: { type: led, anode: D13 }", C);
@@ -162,7 +163,7 @@ fn classes_have_the_members_of_their_bases() {
             "app.elf",
         ];
         project.tool("avr-g++", &[&flags[..], &[options, "app.cpp"]].concat());
-        let values = "$motor.trim: -2, $app::motor.ticks: 70000, $motor.mode: Mode::Run, $Base::shared: 6, $Motor::run::runs: 1";
+        let values = "$motor.trim: -2, $app::motor.ticks: 70000, $motor.mode: Mode::Run, $Base::shared: 6, $Motor::run::runs: 1, $loop::rounds: { min: 2 }";
         project
             .steps(&format!("- expect: {{ {values} }}"))
             .warns(&[]);

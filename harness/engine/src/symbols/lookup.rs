@@ -84,7 +84,11 @@ pub(super) fn demangle(symbol: &str) -> String {
 /// Demangles a symbol, and drops its parameters and any suffix that a compiler adds to a copy of a
 /// function.
 pub(crate) fn short_name(symbol: &str) -> String {
-    let name = demangle(symbol).replace("(anonymous namespace)::", "");
+    without_parameters(&demangle(symbol))
+}
+
+fn without_parameters(demangled: &str) -> String {
+    let name = demangled.replace("(anonymous namespace)::", "");
     let mut depth = 0;
     let is_end = |letter| {
         depth += i32::from(letter == '<') - i32::from(letter == '>');
@@ -102,11 +106,10 @@ fn variable_name(symbol: &str) -> String {
         return short_name(symbol);
     }
     let whole = demangle(symbol.split('.').next().unwrap_or(symbol));
-    format!(
-        "{}::{}",
-        short_name(symbol),
-        whole.rsplit("::").next().unwrap_or_default()
-    )
+    match whole.rsplit_once("::") {
+        Some((function, name)) => format!("{}::{name}", without_parameters(function)),
+        None => whole,
+    }
 }
 
 /// Returns whether `wanted` is the whole of a short name, or the last segments of its path.

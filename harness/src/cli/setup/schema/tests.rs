@@ -124,6 +124,8 @@ fn typos_are_refused() {
         ),
         (File::Scenario, "{ cases: { a: 1 }, steps: [wait: 1s] }"),
         (File::Scenario, "{ steps: [expect: {}] }"),
+        (File::Scenario, "{ steps: [set: { A0: { ramp: 5V } }] }"),
+        (File::Scenario, "{ steps: [set: { A0: { over: 2 } }] }"),
         (File::Scenario, "{ steps: [{ press: go, within: 1s }] }"),
         (File::Scenario, "{ steps: [{ repeat: 2, steps: [rest] }] }"),
     ] {
@@ -132,5 +134,21 @@ fn typos_are_refused() {
             !accepts(&schema, &schema, &yaml::inline(text).unwrap()),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn signals_measures_and_variables_are_valid() {
+    let schema = File::Scenario.schema();
+    for step in [
+        "set: { D4: { square: 10kHz, duty: 25%, repeat: forever, delay: 1ms } }",
+        "set: { A0: { ramp: [0V, 5V], over: 2s }, A1: { sine: 1Hz, between: [1V, 2V] } }",
+        "set: { D2: { waveform: [high: 9ms, low] }, D3: { waveform: a.csv, channel: 1 } }",
+        "set: { $config.mode: RUN, $name: { text: 12 } }",
+        "expect: { D8: { pulses: 200, width: { min: 2us } }, $limit.1: 7 }",
+        "expect: { D8: { delay: 5us, from: D3, mean-frequency: 1kHz, over: 1s } }",
+    ] {
+        let steps = yaml::inline(&format!("{{ steps: [{step}] }}")).unwrap();
+        assert!(accepts(&schema, &schema, &steps), "{step}");
     }
 }
