@@ -47,6 +47,14 @@ pub fn track(work: impl FnOnce()) -> Fingerprints {
     tracked().take().unwrap_or_default()
 }
 
+/// Returns the first dependency that is no longer as it was noted.
+pub fn first_changed(states: &Fingerprints) -> Option<&Dependency> {
+    let changed = states
+        .iter()
+        .find(|&(input, &state)| input.fingerprint() != state);
+    changed.map(|(input, _)| input)
+}
+
 impl Dependency {
     /// Returns the path of the file or folder.
     pub fn path(&self) -> &Path {

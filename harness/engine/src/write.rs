@@ -13,7 +13,7 @@ pub fn step<const N: usize>(keys: [(&str, &str); N]) -> Node {
 }
 
 /// Copies a step without its `id`, so that it can be run again.
-pub(crate) fn without_id(step: &Node) -> Node {
+pub fn without_id(step: &Node) -> Node {
     let entries = step.entries("").unwrap_or_default().iter();
     let kept = entries.filter(|entry| &*entry.name != "id");
     Node::of_entries(kept.map(|entry| (&entry.name, entry.value.clone())))
@@ -88,7 +88,7 @@ pub fn scenario(keys: &[(&str, Node)], steps: &[Node]) -> String {
 }
 
 /// Formats a step on one line for a person, without the braces around it.
-pub(crate) fn one_line(step: &Node) -> String {
+pub fn one_line(step: &Node) -> String {
     let summary = step.summary();
     let text = summary
         .strip_prefix("{ ")

@@ -144,6 +144,19 @@ impl Target {
         found.map(|&(_, pin)| pin)
     }
 
+    /// Lists the pins of the ports that a board brings out, in the order of their names.
+    pub fn header_pins(&self) -> Vec<Pin> {
+        let is_on_board =
+            |(name, pin): &&(String, Pin)| self.digital_count == 0 || *name != pin.to_string();
+        let mut pins: Vec<Pin> = Vec::new();
+        for (name, pin) in self.pins.iter().filter(is_on_board) {
+            if self.is_port_pin(name) && !pins.contains(pin) {
+                pins.push(*pin);
+            }
+        }
+        pins
+    }
+
     /// Returns whether a name is that of a port's pin. A part may be named like AREF or RESET, and then
     /// hides that pin.
     pub fn is_port_pin(&self, name: &str) -> bool {

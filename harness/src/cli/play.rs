@@ -2,15 +2,13 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use avrig_config::diagnostic::{Diagnostic, Result};
-use avrig_engine::bench::Bench;
 use clap::Args;
 
 use super::Shared;
 use crate::host::{EepromFile, PortOptions};
-use crate::play::{self, AccessControl, Runner};
+use crate::play::{self, AccessControl, Loader, Runner};
 use crate::report::terminal;
 
 #[derive(Args)]
@@ -43,10 +41,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
         &arguments.allow_host,
         arguments.token.as_deref(),
     )?;
-    let project = arguments.shared.project()?;
-    let image = Arc::new(project.flash(options.firmware.as_deref(), &terminal::print_warning)?);
-    let mut bench = Bench::new(project.rig, image, options.seed.unwrap_or(0), &[]);
-    bench.set_engine(options.engine);
+    let read_project = || arguments.shared.project();
+    let mut loader = Loader::new(&read_project, &options);
+    let mut bench = loader.load()?;
     let eeprom = arguments
         .eeprom
         .as_ref()
@@ -74,5 +71,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     });
     terminal::check_output()?;
     std::thread::spawn(move || play::serve(listener, access, handle));
-    runner.run()
+    let (news, reloads) = crossbeam_channel::unbounded();
+    std::thread::scope(|scope| {
+        scope.spawn(move || loader.watch(&news));
+        runner.run(&reloads)
+    })
 }

@@ -7,7 +7,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use avrig_config::dependencies::{self, Dependency, Fingerprints};
+use avrig_config::dependencies;
 use avrig_config::diagnostic::Result;
 use avrig_config::text::display_path;
 use clap::Args;
@@ -48,7 +48,7 @@ impl Arguments {
                 if suite::scenario_files(paths) != scenarios {
                     break "The scenarios".to_owned();
                 }
-                if let Some(input) = first_changed(&states) {
+                if let Some(input) = dependencies::first_changed(&states) {
                     break display_path(input.path());
                 }
             };
@@ -59,11 +59,4 @@ impl Arguments {
             terminal::print(&format!("{change} changed\n\n"));
         }
     }
-}
-
-fn first_changed(states: &Fingerprints) -> Option<&Dependency> {
-    let changed = states
-        .iter()
-        .find(|&(input, &state)| input.fingerprint() != state);
-    changed.map(|(input, _)| input)
 }

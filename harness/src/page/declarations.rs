@@ -4,7 +4,10 @@ use avrig_parts::drawing::{BitmapStyle, KeyCap, PadCell, PadSymbol, TextStyle, W
 use avrig_parts::stage::{DrawnPart, Stage};
 use ts_rs::{Config, TS};
 
-use super::live::{Command, Update};
+use super::live::{
+    Command, Module, Notice, Piece, PinName, PinState, PortName, PortText, Recording, Speaker,
+    Status, Update,
+};
 use super::report::{Histogram, ReportData, ScenarioData, SearchData, TimelineData};
 
 const HEADER: &str = "// Generated from the Rust types by `UPDATE_EXPECT=1 cargo test --lib declarations`. Do not edit.";
@@ -23,6 +26,16 @@ fn the_stored_declarations_match_the_rust_types() {
         DrawnPart::decl,
         Command::decl,
         Update::decl,
+        Status::decl,
+        Notice::decl,
+        PortName::decl,
+        PortText::decl,
+        Piece::decl,
+        Speaker::decl,
+        PinName::decl,
+        PinState::decl,
+        Module::decl,
+        Recording::decl,
         ReportData::decl,
         ScenarioData::decl,
         SearchData::decl,

@@ -17,8 +17,13 @@ pub(crate) enum Command {
         value: String,
     },
     Send {
+        /// The port's place in the first message.
+        #[serde(default)]
+        port: usize,
         text: String,
     },
+    /// Asks for the pins' states in the frames to come.
+    WatchPins,
     Pause {
         paused: bool,
     },
@@ -30,6 +35,8 @@ pub(crate) enum Command {
     CutPower,
     StartOver,
     Record,
+    /// Puts the notice away.
+    Dismiss,
     /// The browser has gone.
     #[serde(skip)]
     Leave,
@@ -40,29 +47,30 @@ pub(crate) enum Command {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub(crate) enum Update<'a> {
-    /// The first message, which describes the rig.
+    /// The description of the rig, which comes first and after each reload.
     Hello {
-        title: &'a str,
+        title: String,
+        help: Option<&'a str>,
         stage: &'a Stage,
+        ports: Vec<PortName<'a>>,
+        pins: Vec<PinName<'a>>,
+        /// The supply.
+        volts: f64,
+        modules: Vec<Module<'a>>,
         can_rewind: bool,
     },
-    /// The bench at one moment, less what the page already shows.
+    /// The bench at one moment, less what the page already shows. Its lists follow those of `hello`.
     Frame {
-        seconds: f64,
-        latency: Option<f64>,
-        paused: bool,
-        speed: f64,
-        fault: Option<&'a str>,
+        status: &'a Status,
         changes: FrameDiff<'a>,
-        serial: &'a str,
-        clears_serial: bool,
+        ports: Vec<PortText<'a>>,
+        pins: Option<&'a Vec<PinState>>,
+        faults: Option<&'a Vec<&'a str>>,
     },
+    /// A sign of life, which comes each second.
+    Alive,
     /// The answer to [`Command::Record`].
-    Recorded {
-        yaml: Option<String>,
-        eeprom: Option<String>,
-        advice: String,
-    },
+    Recorded { recording: Recording },
 }
 
 impl Update<'_> {
@@ -70,4 +78,99 @@ impl Update<'_> {
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("it holds only strings, numbers and lists")
     }
+}
+
+/// How the run stands.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Status {
+    pub seconds: f64,
+    /// The time from the last input to its answer.
+    pub latency: Option<f64>,
+    pub paused: bool,
+    pub speed: f64,
+    /// The explanation of the crash, if the chip has crashed.
+    pub crash: Option<String>,
+    pub notice: Option<Notice>,
+}
+
+/// News of a build or of the EEPROM's file.
+#[derive(Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Notice {
+    pub text: String,
+    pub is_error: bool,
+}
+
+/// A stream of text, under its name in scenarios.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct PortName<'a> {
+    pub name: &'a str,
+    pub takes_text: bool,
+}
+
+/// What is new on one port.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct PortText<'a> {
+    /// Whether it is worth showing.
+    pub is_used: bool,
+    /// Whether the pieces replace the text so far.
+    pub clears: bool,
+    pub pieces: Vec<&'a Piece>,
+}
+
+/// Some text on a port.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Piece {
+    pub speaker: Speaker,
+    pub text: String,
+}
+
+/// Where text on a port came from.
+#[derive(Clone, Copy, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Speaker {
+    Firmware,
+    Person,
+    Avrig,
+}
+
+/// A pin, with the parts that are wired to it.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct PinName<'a> {
+    pub name: String,
+    /// Its name on the chip, as in `PB5`.
+    pub port: String,
+    pub parts: Vec<&'a str>,
+}
+
+/// What a pin carries, and what it has been set to.
+#[derive(PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct PinState {
+    pub reading: String,
+    pub driven: Option<String>,
+}
+
+/// A part, with the faults that it can be given.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Module<'a> {
+    pub name: &'a str,
+    pub faults: Vec<&'a str>,
+}
+
+/// The files of a recorded scenario, and advice for the person who saves them.
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(crate) struct Recording {
+    pub yaml: Option<String>,
+    /// The EEPROM's contents at power-on as Intel HEX, unless it was blank.
+    pub eeprom: Option<String>,
+    pub advice: String,
 }

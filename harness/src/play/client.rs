@@ -5,7 +5,6 @@ use std::net::TcpStream;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-use avrig_parts::stage;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Error, Message, WebSocket};
 
@@ -13,7 +12,7 @@ use super::{LiveFrame, Request, RunnerHandle};
 use crate::page::live::{Command, Update};
 
 const MAX_MESSAGE_BYTES: usize = 4096;
-const FRAME_INTERVAL: Duration = Duration::from_millis(10);
+const FRAME_INTERVAL: Duration = Duration::from_millis(16);
 const PING_INTERVAL: Duration = Duration::from_secs(1);
 /// The time after which a browser that has not answered a ping counts as gone.
 const PONG_TIMEOUT: Duration = Duration::from_secs(5);
@@ -42,7 +41,6 @@ pub(super) fn serve(stream: TcpStream, client: u64, handle: &RunnerHandle) -> io
     };
 
     let mut exchange_messages = || {
-        socket.send(Message::text(&handle.hello))?;
         let (mut shown, mut last_pong, mut last_ping): (Option<Arc<LiveFrame>>, _, _) =
             (None, Instant::now(), Instant::now());
         while last_pong.elapsed() < PONG_TIMEOUT {
@@ -51,7 +49,9 @@ pub(super) fn serve(stream: TcpStream, client: u64, handle: &RunnerHandle) -> io
                 .as_ref()
                 .is_none_or(|shown| !Arc::ptr_eq(shown, &latest))
             {
-                socket.send(Message::text(encode_frame(shown.as_deref(), &latest)))?;
+                latest
+                    .messages(shown.as_deref())
+                    .try_for_each(|text| socket.send(Message::text(text)))?;
                 shown = Some(latest);
             }
             replies
@@ -59,6 +59,8 @@ pub(super) fn serve(stream: TcpStream, client: u64, handle: &RunnerHandle) -> io
                 .try_for_each(|text: String| socket.send(Message::text(text)))?;
             if last_ping.elapsed() >= PING_INTERVAL {
                 socket.send(Message::Ping(Default::default()))?;
+                // A script is not told of pings.
+                socket.send(Message::text(Update::Alive.to_json()))?;
                 last_ping = Instant::now();
             }
             socket.get_mut().deadline = Instant::now() + FRAME_INTERVAL;
@@ -79,25 +81,6 @@ pub(super) fn serve(stream: TcpStream, client: u64, handle: &RunnerHandle) -> io
     let result = exchange_messages();
     send_request(Command::Leave);
     result.map_err(io::Error::other)
-}
-
-/// Encodes `frame` as JSON, less what the browser already has from `shown`.
-fn encode_frame(shown: Option<&LiveFrame>, frame: &LiveFrame) -> String {
-    let added = shown.and_then(|shown| frame.serial.strip_prefix(&*shown.serial));
-    Update::Frame {
-        seconds: frame.seconds,
-        latency: frame.latency,
-        paused: frame.paused,
-        speed: frame.speed,
-        fault: frame.fault.as_deref(),
-        changes: stage::changes(
-            shown.map_or(&[], |shown| &shown.render_states),
-            &frame.render_states,
-        ),
-        serial: added.unwrap_or(&frame.serial),
-        clears_serial: added.is_none(),
-    }
-    .to_json()
 }
 
 /// A stream whose reads give up at a deadline, however slowly the bytes trickle in.

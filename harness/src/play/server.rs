@@ -17,6 +17,18 @@ const MAX_BROWSERS: usize = 16;
 const MAX_REQUEST_BYTES: usize = 16 * 1024;
 const IO_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// The page's own modules, each after those that it imports.
+const SCRIPT: &str = concat!(
+    include_str!("../../web/src/live/sound.js"),
+    include_str!("../../web/src/live/serial.js"),
+    include_str!("../../web/src/live/pins.js"),
+    include_str!("../../web/src/live/faults.js"),
+    include_str!("../../web/src/live/keyboard.js"),
+    include_str!("../../web/src/live/connection.js"),
+    include_str!("../../web/src/live/recording.js"),
+    include_str!("../../web/src/live/main.js"),
+);
+
 struct Server {
     access: AccessControl,
     handle: RunnerHandle,
@@ -46,7 +58,7 @@ pub(crate) fn serve(listener: TcpListener, access: AccessControl, handle: Runner
     let page = page::assemble(
         include_str!("../../web/src/live.html"),
         include_str!("../../web/src/live.css"),
-        include_str!("../../web/src/live.js"),
+        SCRIPT,
     );
     let server = Arc::new(Server {
         access,

@@ -40,6 +40,15 @@ export function byId(id, type) {
 }
 
 /**
+ * Changes an element's text only if it differs, which keeps a selection in it.
+ * @param {Node} node
+ * @param {string} text
+ */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/**
  * @param {number} seconds
  * @returns {string}
  */

@@ -192,9 +192,61 @@ label: string | null,
  */
 member: boolean, };
 
-type Command = { "type": "button", name: string, down: boolean, } | { "type": "set", name: string, value: string, } | { "type": "send", text: string, } | { "type": "pause", paused: boolean, } | { "type": "speed", factor: number, } | { "type": "back" } | { "type": "reset" } | { "type": "cut-power" } | { "type": "start-over" } | { "type": "record" };
+type Command = { "type": "button", name: string, down: boolean, } | { "type": "set", name: string, value: string, } | { "type": "send", 
+/**
+ * The port's place in the first message.
+ */
+port: number, text: string, } | { "type": "watch-pins" } | { "type": "pause", paused: boolean, } | { "type": "speed", factor: number, } | { "type": "back" } | { "type": "reset" } | { "type": "cut-power" } | { "type": "start-over" } | { "type": "record" } | { "type": "dismiss" };
 
-type Update = { "type": "hello", title: string, stage: Stage, can_rewind: boolean, } | { "type": "frame", seconds: number, latency: number | null, paused: boolean, speed: number, fault: string | null, changes: Array<[number, Array<Widget>]>, serial: string, clears_serial: boolean, } | { "type": "recorded", yaml: string | null, eeprom: string | null, advice: string, };
+type Update = { "type": "hello", title: string, help: string | null, stage: Stage, ports: Array<PortName>, pins: Array<PinName>, 
+/**
+ * The supply.
+ */
+volts: number, modules: Array<Module>, can_rewind: boolean, } | { "type": "frame", status: Status, changes: Array<[number, Array<Widget>]>, ports: Array<PortText>, pins: Array<PinState> | null, faults: Array<string> | null, } | { "type": "alive" } | { "type": "recorded", recording: Recording, };
+
+type Status = { seconds: number, 
+/**
+ * The time from the last input to its answer.
+ */
+latency: number | null, paused: boolean, speed: number, 
+/**
+ * The explanation of the crash, if the chip has crashed.
+ */
+crash: string | null, notice: Notice | null, };
+
+type Notice = { text: string, is_error: boolean, };
+
+type PortName = { name: string, takes_text: boolean, };
+
+type PortText = { 
+/**
+ * Whether it is worth showing.
+ */
+is_used: boolean, 
+/**
+ * Whether the pieces replace the text so far.
+ */
+clears: boolean, pieces: Array<Piece>, };
+
+type Piece = { speaker: Speaker, text: string, };
+
+type Speaker = "firmware" | "person" | "avrig";
+
+type PinName = { name: string, 
+/**
+ * Its name on the chip, as in `PB5`.
+ */
+port: string, parts: Array<string>, };
+
+type PinState = { reading: string, driven: string | null, };
+
+type Module = { name: string, faults: Array<string>, };
+
+type Recording = { yaml: string | null, 
+/**
+ * The EEPROM's contents at power-on as Intel HEX, unless it was blank.
+ */
+eeprom: string | null, advice: string, };
 
 type ReportData = { summary: string, scenarios: Array<ScenarioData>, };
 

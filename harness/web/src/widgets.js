@@ -210,7 +210,7 @@ export function text(first) {
 /** @type {(name: string, first: WidgetOf<"segments">) => View<"segments">} */
 export function segments(name, first) {
   const digits = first.digits.map(() => [...SEGMENTS, "M42 64h.1"].map((d) => shape("path", { d })));
-  const nodes = digits.map((paths) => shape("svg", { viewBox: "0 0 47 70" }, ...paths));
+  const nodes = digits.map((paths) => shape("svg", { viewBox: "0 0 47 70", "aria-hidden": "true" }, ...paths));
   const colon = shape("path", { d: "M43 22h.1M43 48h.1" });
   if (first.colon !== null) nodes[(nodes.length >> 1) - 1].append(colon);
   const node = picture(make("div", "segments", ...nodes), name);
@@ -227,7 +227,7 @@ export function segments(name, first) {
 /** @returns {View<"gauge">} */
 export function gauge() {
   const needle = shape("path", { d: "M40 40H8" });
-  const dial = shape("svg", { viewBox: "0 0 80 80" }, shape("circle", { cx: 40, cy: 40, r: 39, class: "dial" }), shape("circle", { cx: 40, cy: 40, r: 9 }), needle);
+  const dial = shape("svg", { viewBox: "0 0 80 80", "aria-hidden": "true" }, shape("circle", { cx: 40, cy: 40, r: 39, class: "dial" }), shape("circle", { cx: 40, cy: 40, r: 9 }), needle);
   const output = make("span", "mono");
   return {
     node: make("div", "gauge", dial, output),

@@ -2,23 +2,11 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
-import { avrig, folder, launch, marks, open, pass, play, press, seconds, shows, test } from "./support.mjs";
+import { avrig, folder, launch, marks, open, pass, play, press, prints, record, seconds, shows, test } from "./support.mjs";
 
 let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
-
-const prints = (page, text) => page.locator("#serial", { hasText: text }).waitFor();
-
-async function record(page, into) {
-  await page.click("#record");
-  await page.locator("#yaml").waitFor();
-  for (const link of await page.locator("dialog a:visible").all()) {
-    const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
-    await download.saveAs(join(into, download.suggestedFilename()));
-  }
-  return join(into, "recording.yaml");
-}
 
 test("a whole game is played by clicking, and its recording passes", async (t) => {
   const [scratch, eeprom] = [folder(t), join(folder(t), "records.hex")];
@@ -38,7 +26,7 @@ test("a whole game is played by clicking, and its recording passes", async (t) =
 
   const recording = await record(page, scratch);
   const yaml = readFileSync(recording, "utf8");
-  for (const words of ["press: cell4", "board: X../.O./...", "game: O wins", "serial: result O wins"]) assert.ok(yaml.includes(words), yaml);
+  for (const words of ["press: cell4", "board: X../.O./...", "game: O wins", "line: result O wins"]) assert.ok(yaml.includes(words), yaml);
   assert.doesNotMatch(yaml, /cycles/);
   const rerun = () => avrig("test", "--deny-warnings", recording, "--rig", "scenarios/avrig.yaml");
   assert.equal(rerun().status, 0, rerun().text);
@@ -98,7 +86,7 @@ test("time stops, goes back and goes on another way", async (t) => {
 });
 
 test("every kind of part is drawn, and a recording of any rig passes", async (t) => {
-  const drawn = { hd44780: "pre.lcd", keypad: ".keypad .key", "seven-segment": ".segments .lit", servo: "div.gauge", ssd1306: "canvas", ili9341: "canvas[width='320']", max7219: "canvas", tm1637: ".segments", switch: "button.switch", ws2812: ".pixel", "74hc595": ".bits" };
+  const drawn = { hd44780: "pre.lcd", keypad: ".keypad .key", "seven-segment": ".segments .lit", servo: "div.gauge", ssd1306: "canvas", ili9341: "canvas[width='320']", max7219: "canvas", tm1637: ".segments", switch: "button.switch", ws2812: ".grid .led", "74hc595": ".bits" };
   for (const [part, selector] of Object.entries(drawn)) {
     const rig = `examples/parts/${part}/avrig.yaml`;
     const server = await play(t, "--rig", rig);

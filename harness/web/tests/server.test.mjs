@@ -13,7 +13,10 @@ async function connect(test, url, options = {}) {
   const messages = on(socket, "message");
   await once(socket, "open");
   test.after(() => socket.terminate());
-  const next = async () => JSON.parse((await messages.next()).value[0]);
+  async function next() {
+    const message = JSON.parse((await messages.next()).value[0]);
+    return message.type === "alive" ? next() : message;
+  }
   const { stage } = await next();
   return {
     socket,
@@ -66,9 +69,9 @@ test("a browser that leaves or vanishes lets go of its button, and the board run
     const holder = await connect(t, url);
     holder.send({ type: "button", name: "cell5", down: true });
     await watcher.seesButton("cell5", true);
-    const pressed = (await watcher.next()).seconds;
+    const pressed = (await watcher.next()).status.seconds;
     vanish(holder.socket);
     await watcher.seesButton("cell5", false);
-    assert.ok((await watcher.next()).seconds > pressed);
+    assert.ok((await watcher.next()).status.seconds > pressed);
   }
 });

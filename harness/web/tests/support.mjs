@@ -30,10 +30,10 @@ export function folder(test) {
 export async function play(test, ...args) {
   const server = spawn(AVRIG, ["play", "--port", "0", ...args], { cwd: ROOT, stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(server, "exit");
-  const stop = () => (server.kill(), ended);
+  const stop = () => (server.kill("SIGKILL"), ended);
   test.after(stop);
   const [line] = await Promise.race([once(createInterface(server.stdout), "line"), ended]);
-  return { url: new URL(String(line).replace("Play at ", "")), stop };
+  return { url: new URL(String(line).replace("Play at ", "")), stop, server };
 }
 
 export function launch() {
@@ -79,4 +79,18 @@ export async function press(page, ...names) {
     await page.click(`[data-button="${name}"]`);
     await pass(page, 0.35);
   }
+}
+
+/** Waits for text in the serial panel. */
+export const prints = (page, text) => page.locator("#serial", { hasText: text }).waitFor();
+
+/** Saves a recording into a folder, and returns the scenario's path. */
+export async function record(page, into) {
+  await page.click("#record");
+  await page.locator("#yaml").waitFor();
+  for (const link of await page.locator("dialog a:visible").all()) {
+    const [download] = await Promise.all([page.waitForEvent("download"), link.click()]);
+    await download.saveAs(join(into, download.suggestedFilename()));
+  }
+  return join(into, "recording.yaml");
 }

@@ -51,8 +51,10 @@ struct HalfPeriod {
 /// One measured period.
 #[derive(Clone, Copy)]
 pub struct Period {
-    hertz: f64,
-    duty: f64,
+    /// The frequency.
+    pub hertz: f64,
+    /// The share of it that is high.
+    pub duty: f64,
     low: Span,
 }
 

@@ -219,7 +219,7 @@ impl Led {
     }
 
     /// Returns how bright each channel looks at `at`.
-    pub(super) fn light_at(&self, at: Instant) -> Light {
+    pub fn light_at(&self, at: Instant) -> Light {
         if let Some(lights) = self.lights() {
             return lights.value_at(at);
         }
@@ -243,6 +243,11 @@ impl Led {
     /// A dark gap is undecided until it has either ended or lasted long enough to be seen.
     pub fn undecided_from(&self) -> Instant {
         self.persistence.undecided_from().unwrap_or(Instant::NEVER)
+    }
+
+    /// Returns whether it is a pixel of a strip.
+    pub fn is_pixel(&self) -> bool {
+        self.lights().is_some()
     }
 
     pub(crate) fn is_rgb(&self) -> bool {
