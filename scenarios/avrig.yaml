@@ -5,6 +5,9 @@ bootloader: none
 firmware: ../firmware/mega/Cargo.toml
 # The console seeds its chance with the noise on this pin.
 allow: { floating-input: A0 }
+help: |
+  Press start to play as X. Until then, the cells work the menu.
+  To meet the expert, which cannot be beaten, press cell 8 once and then start.
 parts:
   led1: { type: rgb-led, red: D22, green: D23, blue: D24 }
   led2: { type: rgb-led, red: D25, green: D26, blue: D27 }
@@ -19,15 +22,15 @@ parts:
   buzzer: { type: buzzer, pin: D5 }
   screen: { type: ssd1306 }
 
-  cell1: { type: button, pin: A1, pull: up }
-  cell2: { type: button, pin: A2, pull: up }
-  cell3: { type: button, pin: A3, pull: up }
-  cell4: { type: button, pin: A4, pull: up }
-  cell5: { type: button, pin: A5, pull: up }
-  cell6: { type: button, pin: A6, pull: up }
-  cell7: { type: button, pin: A7, pull: up }
-  cell8: { type: button, pin: A8, pull: up }
-  cell9: { type: button, pin: A9, pull: up }
+  cell1: { type: button, pin: A1, pull: up, label: who starts }
+  cell2: { type: button, pin: A2, pull: up, label: previous choice }
+  cell3: { type: button, pin: A3, pull: up, label: move clock }
+  cell4: { type: button, pin: A4, pull: up, label: previous level }
+  cell5: { type: button, pin: A5, pull: up, label: X's level in a duel }
+  cell6: { type: button, pin: A6, pull: up, label: next level }
+  cell7: { type: button, pin: A7, pull: up, label: sound }
+  cell8: { type: button, pin: A8, pull: up, label: next choice }
+  cell9: { type: button, pin: A9, pull: up, label: "hold: clear records" }
   start: { type: button, pin: A10, pull: up }
 
   board:

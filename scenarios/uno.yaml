@@ -5,6 +5,9 @@ bootloader: none
 firmware: ../firmware/uno/Cargo.toml
 # The console seeds its chance with the noise on this pin.
 allow: { floating-input: A0 }
+help: |
+  Press start to play as X. Until then, the cells work the menu.
+  To meet the expert, which cannot be beaten, press cell 8 once and then start.
 parts:
   strip: { type: ws2812, pin: A1, pixels: 10 }
   led1: { type: pixel, strip: strip, number: 1 }
@@ -20,15 +23,15 @@ parts:
   buzzer: { type: buzzer, pin: D11 }
   screen: { type: ssd1306 }
 
-  cell1: { type: button, pin: D2 }
-  cell2: { type: button, pin: D3 }
-  cell3: { type: button, pin: D4 }
-  cell4: { type: button, pin: D5 }
-  cell5: { type: button, pin: D6 }
-  cell6: { type: button, pin: D7 }
-  cell7: { type: button, pin: D8 }
-  cell8: { type: button, pin: D9 }
-  cell9: { type: button, pin: D10 }
+  cell1: { type: button, pin: D2, label: who starts }
+  cell2: { type: button, pin: D3, label: previous choice }
+  cell3: { type: button, pin: D4, label: move clock }
+  cell4: { type: button, pin: D5, label: previous level }
+  cell5: { type: button, pin: D6, label: X's level in a duel }
+  cell6: { type: button, pin: D7, label: next level }
+  cell7: { type: button, pin: D8, label: sound }
+  cell8: { type: button, pin: D9, label: next choice }
+  cell9: { type: button, pin: D10, label: "hold: clear records" }
   start: { type: button, pin: D12 }
 
   board:
