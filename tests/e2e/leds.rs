@@ -93,6 +93,18 @@ fn either_end_may_be_a_pin_and_the_common_may_be_the_anode() {
 }
 
 #[test]
+fn an_led_with_two_legs_shows_the_colour_of_the_high_one() {
+    let parts = "
+  one: { type: rgb-led, red: D8, green: D9, common: none }
+  other: { type: rgb-led, red: D9, green: D10, common: none }
+  both: { type: rgb-led, red: D9, green: D13, common: none }";
+    let steps = "- { expect: { one: green, other: red, both: off }, within: 1ms, for: 50ms }";
+    (Project::wired(parts, "PORTB = GREEN | LAMP").steps(steps)).passes();
+    let one_leg = "\n  one: { type: rgb-led, red: D8, common: none }";
+    (Project::wired(one_leg, "").steps(steps)).refuses("has two colours");
+}
+
+#[test]
 fn a_pull_up_does_not_light_an_led() {
     let project = Project::with_source(PARTS, "int main(void) { PORTB = LAMP; for (;;) {} }");
     project

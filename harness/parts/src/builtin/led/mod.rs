@@ -51,7 +51,7 @@ pub(super) const RGB: Kind = Kind::new(
         Key::optional(
             "common",
             ValueType::Terminal,
-            "Its common leg; GND by default",
+            "Its common leg; GND by default, and `none` if it has only two legs",
         ),
         COMMON_IS,
     ],
@@ -129,30 +129,40 @@ fn read_plain(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Pa
 }
 
 fn read_rgb(fields: &Fields<'_>, wiring: &mut Wiring<'_>) -> Result<Box<dyn Part>> {
-    let common = fields
-        .read("common", |node| wiring.terminal(node))?
-        .unwrap_or(Terminal::Ground);
-    let common_anode = has_common_anode(fields, common)?;
-    let mut channels = Vec::new();
+    let mut legs = Vec::new();
     for colour in Colour::CHANNELS {
-        if let Some(own) = fields.read(colour.name(), |node| wiring.terminal(node))? {
-            let (anode, cathode) = if common_anode {
-                (common, own)
-            } else {
-                (own, common)
-            };
-            channels.push(Channel {
-                colour,
-                anode,
-                cathode,
-            });
-        }
+        let leg = fields.read(colour.name(), |node| wiring.terminal(node))?;
+        legs.extend(leg.map(|leg| (colour, leg)));
     }
-    if channels.is_empty() {
+    if legs.is_empty() {
         return Err(fields
             .error("this LED has no channel")
             .help("give a pin for `red`, `green` or `blue`"));
     }
+    let channel = |colour, anode, cathode| Channel {
+        colour,
+        anode,
+        cathode,
+    };
+    let channels = match fields.get("common") {
+        Some(node) if node.text("a terminal").is_ok_and(|name| name == "none") => {
+            let (&[(first, a), (second, b)], None) = (&legs[..], fields.get(COMMON_IS.name)) else {
+                return Err(node
+                    .error("an LED with no common leg has two colours, and no `common-is`")
+                    .help("give each colour the leg that is high for it, as in `{ red: D2, green: D3, common: none }`"));
+            };
+            vec![channel(first, a, b), channel(second, b, a)]
+        }
+        node => {
+            let common = node.map_or(Ok(Terminal::Ground), |node| wiring.terminal(node))?;
+            let common_anode = has_common_anode(fields, common)?;
+            let wire = |(colour, own)| match common_anode {
+                true => channel(colour, common, own),
+                false => channel(colour, own, common),
+            };
+            legs.into_iter().map(wire).collect()
+        }
+    };
     Led::wired(channels, true, fields, wiring)
 }
 
