@@ -47,6 +47,8 @@ fn the_cores_agree_on_every_scenario() {
         "examples/wokwi",
         "tests/uno-console",
         "tests/sketch-console",
+        "--exclude",
+        "every-start",
     ]);
 }
 
@@ -57,6 +59,8 @@ fn the_consoles_scenarios_pass_on_the_uno_build() {
         "scenarios/uno.yaml",
         "--exclude",
         "mega-pins",
+        "--exclude",
+        "every-start",
     ]))
     .passes();
 }

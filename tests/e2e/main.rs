@@ -28,6 +28,7 @@ mod referee;
 mod rhythms;
 mod run;
 mod searches;
+mod seeds;
 mod serial;
 mod signals;
 mod sleep;

@@ -67,6 +67,8 @@ kinds! {
     UnusedSteps = "unused-steps",
     /// A `race` could make no interrupt come next to shared data.
     NothingRaced = "nothing-raced",
+    /// All `seeds` of a scenario gave one and the same run.
+    UnusedSeed = "unused-seed",
     /// A function with a budget is inlined in places, where it is not timed.
     InlinedFunction = "inlined-function",
     /// An imported file holds something that avrig passes over.
@@ -150,6 +152,12 @@ impl Warning {
         let name = self.kind.name();
         let note = format!("`allow: [{name}]` accepts this warning");
         self.diagnostic.clone().note(note)
+    }
+
+    /// Returns the message of the failure that it causes when warnings are denied.
+    pub fn denied(&self) -> Diagnostic {
+        self.named()
+            .note("this is a warning, and warnings are denied")
     }
 
     /// Renders the message in colour.

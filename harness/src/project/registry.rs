@@ -27,6 +27,9 @@ pub(crate) static STEPS: LazyLock<Vec<&StepKind>> = LazyLock::new(|| {
     kinds
 });
 
+/// The name of the counter that `seeds` reports: the runs that differ in more than their times.
+pub(crate) const SEED_RESULTS: &str = "results";
+
 /// Inserts `new` before the first element that `is_next` accepts, which must exist.
 fn insert_before<T>(list: &mut Vec<T>, is_next: impl Fn(&T) -> bool, new: T) {
     let index = list.iter().position(is_next);

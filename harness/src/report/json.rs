@@ -70,6 +70,7 @@ impl Serialize for Counters<'_> {
         let keys = registry::STEPS
             .iter()
             .flat_map(|kind| kind.counters)
+            .chain([&registry::SEED_RESULTS])
             .filter(|&key| seen.insert(key));
         serializer.collect_map(keys.map(|key| (key, self.0.count(key))))
     }

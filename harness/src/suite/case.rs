@@ -17,7 +17,7 @@ use avrig_engine::session::{Session, Snapshots, StepRange};
 use avrig_engine::verdict::{FailureKind, Run, Verdict};
 use avrig_sim::{Image, Instant};
 
-use super::{Options, replay};
+use super::{Options, replay, seeds};
 use crate::gdb::GdbServer;
 use crate::project::Project;
 
@@ -81,29 +81,61 @@ impl Case {
         self.loaded.as_ref().err()
     }
 
-    /// Runs the scenario. Bad input, and even a panic, become part of the verdict.
+    /// Runs the scenario, with all its seeds. Bad input, and even a panic, become part of the verdict.
     pub fn run(&self, options: &Options) -> Verdict {
-        let mut verdict = Verdict {
-            path: self.path.clone(),
-            name: self.name.clone(),
-            run: None,
-            warnings: self.warnings.clone(),
-            failure: None,
+        let run = || match &self.loaded {
+            Ok((setup, scenario))
+                if let Some(count) = scenario.seeds
+                    && options.seed.is_none()
+                    && options.gdb.is_none()
+                    && setup.image().is_ok() =>
+            {
+                seeds::run(self, scenario, count, options)
+            }
+            _ => self.run_once(options),
         };
         // A bug of ours in one scenario must not take the others with it.
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.run_into(&mut verdict, options)));
-        let bug = |_| {
-            Err(Diagnostic::new("avrig itself failed on this scenario")
-                .help("please report it, with the files"))
-        };
-        if let Err(error) = outcome.unwrap_or_else(bug) {
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+            let bug = Diagnostic::new("avrig itself failed on this scenario")
+                .help("please report it, with the files");
+            Verdict {
+                failure: Some(bug.into()),
+                ..self.blank_verdict()
+            }
+        })
+    }
+
+    /// Runs the scenario with one seed.
+    pub(super) fn run_once(&self, options: &Options) -> Verdict {
+        let mut verdict = self.blank_verdict();
+        if let Err(error) = self.run_into(&mut verdict, options) {
             verdict.failure = Some(error.into());
         }
         verdict
     }
 
+    fn blank_verdict(&self) -> Verdict {
+        Verdict {
+            path: self.path.clone(),
+            name: self.name.clone(),
+            run: None,
+            warnings: self.warnings.clone(),
+            failure: None,
+        }
+    }
+
+    /// Returns those of `warnings` that neither the rig nor the scenario allows.
+    pub(super) fn not_allowed(&self, warnings: Vec<Warning>) -> Vec<Warning> {
+        match &self.loaded {
+            Ok((setup, scenario)) => scenario
+                .allowed
+                .filter(setup.project.rig.allowed.filter(warnings)),
+            Err(_) => warnings,
+        }
+    }
+
     /// Makes a session for the scenario, at power-on.
-    fn session(&self, options: &Options) -> Result<(Session, &Scenario)> {
+    pub(super) fn session(&self, options: &Options) -> Result<(Session, &Scenario)> {
         let (setup, scenario) = self.loaded.as_ref().map_err(Clone::clone)?;
         let seed = options.seed.unwrap_or(scenario.seed);
         let mutant = options
@@ -136,7 +168,7 @@ impl Case {
         session.thread_budget = options.thread_budget.clone();
         session.meter = options.meter(&self.path);
         session.makes_control_runs = options.trial.is_none() || options.denies_warnings;
-        if scenario.has_search {
+        if scenario.has_search || scenario.seeds.is_some() {
             session.start_step_log();
         }
         Ok((session, scenario))
@@ -232,6 +264,13 @@ impl Case {
                     Some(&scenario.output_path()),
                 )
             });
+        if let Some(failure) = &verdict.failure
+            && scenario.seeds.is_some()
+            && replay::can_repeat(failure, &session)
+        {
+            // The way to a seed's failure is the steps that ran.
+            session.replay.get_or_insert_default();
+        }
         let written = session
             .replay
             .take()

@@ -57,15 +57,8 @@ pub(crate) fn load(paths: &[PathBuf], options: &Options) -> Result<Vec<Case>> {
     let skipped = skipped::warning(found.skipped);
     for case in &mut cases {
         case.warnings.extend(skipped.clone());
-        case.warnings = options.allowed.filter(std::mem::take(&mut case.warnings));
-        if let Ok((setup, scenario)) = &case.loaded {
-            let warnings = setup
-                .project
-                .rig
-                .allowed
-                .filter(std::mem::take(&mut case.warnings));
-            case.warnings = scenario.allowed.filter(warnings);
-        }
+        let warnings = options.allowed.filter(std::mem::take(&mut case.warnings));
+        case.warnings = case.not_allowed(warnings);
     }
     if cases.is_empty() {
         let default = paths.is_empty().then(discover::default_path);

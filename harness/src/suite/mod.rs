@@ -8,6 +8,7 @@ mod grading;
 pub(crate) mod images;
 mod load;
 mod replay;
+mod seeds;
 mod skipped;
 
 use std::collections::BTreeMap;

@@ -10,6 +10,7 @@ use avrig_config::yaml::{Entry, Node, Value};
 use avrig_engine::scenario::Scenario;
 use avrig_engine::session::Session;
 use avrig_engine::step::StepReader;
+use avrig_engine::verdict::{Failure, FailureKind};
 use avrig_engine::write;
 
 use super::Options;
@@ -36,6 +37,18 @@ pub(super) fn file_stem(scenario: &Path) -> String {
         hasher.finish() as u32,
         &name[name.ceil_char_boundary(name.len() - MAX_NAME_BYTES)..]
     )
+}
+
+/// Returns whether the steps that a session has logged would fail again in this way.
+pub(super) fn can_repeat(failure: &Failure, session: &Session) -> bool {
+    let is_of_steps = !matches!(
+        failure.kind,
+        FailureKind::BadInput
+            | FailureKind::Search
+            | FailureKind::TimeLimit
+            | FailureKind::Snapshot
+    );
+    is_of_steps && !session.meter.is_verdict_only()
 }
 
 /// Writes a scenario of the steps before the search and those that it `found`, and returns its

@@ -4,6 +4,7 @@ pub mod backtrace;
 #[cfg(test)]
 mod comparison;
 mod control;
+mod digest;
 mod gauges;
 mod generators;
 mod instruments;

@@ -1,6 +1,7 @@
 //! Buffers the firmware's serial output until a check reads it.
 
 use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hasher};
 
 use avrig_sim::Instant;
 
@@ -23,6 +24,8 @@ pub struct SerialLog {
     discards: u64,
     overflowed: bool,
     last_arrival: Option<Instant>,
+    /// A hash of all bytes so far, whether read or not.
+    hasher: DefaultHasher,
 }
 
 impl SerialLog {
@@ -35,6 +38,12 @@ impl SerialLog {
         self.bytes.push_back(byte);
         self.arrivals.push_back(at);
         self.last_arrival = Some(at);
+        self.hasher.write_u8(byte);
+    }
+
+    /// Returns a hash of all bytes that have arrived.
+    pub(super) fn digest(&self) -> u64 {
+        self.hasher.finish()
     }
 
     /// Returns the offset of the first unread byte.

@@ -23,8 +23,11 @@ use crate::verdict::FailureKind;
 
 /// The keys at the top level of a scenario file.
 pub const KEYS: &[&str] = &[
-    "name", "rig", "seed", "eeprom", "allow", "never", "budget", "cases", "steps",
+    "name", "rig", "seed", "seeds", "eeprom", "allow", "never", "budget", "cases", "steps",
 ];
+
+/// The most seeds of one scenario.
+const MAX_SEEDS: u64 = 1_000_000;
 
 /// A scenario that names only what its rig has, and that checks something.
 pub struct Scenario {
@@ -36,6 +39,8 @@ pub struct Scenario {
     pub source: Node,
     /// The seed of all that is random in a run, such as bounce and noise.
     pub seed: u64,
+    /// The number of seeds to run it with, from `seed` on, if that is more than one.
+    pub seeds: Option<u64>,
     /// The contents of the EEPROM at power-on. It is empty if the scenario gives none.
     pub eeprom: Vec<u8>,
     /// The warnings that it or its steps accept.
@@ -63,6 +68,9 @@ impl Scenario {
         let fields = root.fields("a scenario", KEYS)?;
         fields.read("name", |name| name.text("a name"))?;
         let seed = fields.read("seed", |seed| seed.whole_number("a seed", 0..=u64::MAX))?;
+        let seeds = fields.read("seeds", |count| {
+            count.whole_number("a number of seeds", 1..=MAX_SEEDS)
+        })?;
         let eeprom = fields.read("eeprom", |file| read_eeprom(file, rig))?;
         let never = fields
             .read("never", |entries| read_nevers(entries, rig))?
@@ -93,6 +101,7 @@ impl Scenario {
             row,
             source: root.clone(),
             seed: seed.unwrap_or(0),
+            seeds: seeds.filter(|&count| count > 1),
             eeprom: eeprom.unwrap_or_default(),
             allowed: reader.allowed,
             never,

@@ -76,9 +76,9 @@ impl Meter {
         }))
     }
 
-    /// Makes the meter of a control run. That has the same deadline on the host, but its cycles are
-    /// not the scenario's.
-    pub(super) fn of_control_run(&self) -> Self {
+    /// Makes the meter of a further run, such as a control run, of which only the verdict is wanted.
+    /// It has the same deadline on the host, but its cycles are not the scenario's.
+    pub fn for_verdict_only(&self) -> Self {
         Self::of(Arc::new(Account {
             limits: Limits {
                 cycles: None,

@@ -32,11 +32,7 @@ impl Notes {
             .entry(new.place.clone())
             .or_insert(self.latencies.len());
         match self.latencies.get_mut(*index) {
-            Some(known) => {
-                known.count += new.count;
-                known.fastest = known.fastest.min(new.fastest);
-                known.slowest = known.slowest.max(new.slowest);
-            }
+            Some(known) => known.add(&new),
             None => self.latencies.push(new),
         }
     }
@@ -72,10 +68,7 @@ impl Session {
     /// Fails with the first warning, if there is one.
     pub fn deny_warnings(&self) -> StepResult {
         self.warnings().first().map_or(Ok(()), |warning| {
-            let diagnostic = warning
-                .named()
-                .note("this is a warning, and warnings are denied");
-            Err(self.failure_now(FailureKind::DeniedWarning, diagnostic))
+            Err(self.failure_now(FailureKind::DeniedWarning, warning.denied()))
         })
     }
 

@@ -2,6 +2,7 @@
 
 mod failure;
 mod search;
+mod totals;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use avrig_sim::{FastCoreStats, Frequency, Span};
 
 pub use self::failure::{Comparison, Drawing, Failure, FailureContext, FailureKind, Status};
 pub use self::search::{Counter, Replies, SearchReport};
+pub use self::totals::Totals;
 use crate::bench::Recording;
 use crate::profile::{BudgetUsage, Profile};
 
@@ -80,4 +82,13 @@ pub struct Latency {
     pub fastest: Span,
     /// The longest wait.
     pub slowest: Span,
+}
+
+impl Latency {
+    /// Counts the waits of `other` too.
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.count += other.count;
+        self.fastest = self.fastest.min(other.fastest);
+        self.slowest = self.slowest.max(other.slowest);
+    }
 }

@@ -50,6 +50,12 @@ impl BudgetUsage {
         }
     }
 
+    /// Counts the usage of the same limit in another run too.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.add_calls(other.calls().unwrap_or(0));
+        self.record(other.peak, &other.after);
+    }
+
     pub(super) fn add_calls(&mut self, more: u64) {
         if let Unit::Cycles { calls } = &mut self.unit {
             *calls += more;

@@ -61,7 +61,7 @@ impl Session {
     pub(super) fn for_control(&self, bench: Bench) -> Box<Self> {
         Box::new(Self {
             makes_control_runs: false,
-            meter: self.meter.of_control_run(),
+            meter: self.meter.for_verdict_only(),
             ..Self::new(bench, Snapshots::default())
         })
     }

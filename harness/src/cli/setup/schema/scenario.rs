@@ -35,6 +35,10 @@ fn top_key(key: &str) -> Value {
             scalar(&[]),
             "Decides bounce, noise and what RAM holds at power-on",
         ),
+        "seeds" => (
+            scalar(&[]),
+            "Runs it with this many seeds, and names the one that fails",
+        ),
         "rig" => (scalar(&[]), "Its rig, in place of the nearest"),
         "eeprom" => (scalar(&[]), "An Intel HEX file that the EEPROM starts with"),
         "allow" => (warnings(), ALLOW.about),

@@ -1,0 +1,12 @@
+name: Easy is perfect from its third move, whatever the noise at power-on
+seeds: 16
+budget:
+  functions: { choose_move: 50ms }
+  stack: 1100
+steps:
+  - set: { screen: unplugged }
+  - wait: 100ms
+  - press: [start]
+  - wait: 200ms
+  - { play: [2], firmware-plays: O, look-ahead: 9, random-moves: 2, reply-within: 500ms, hold: 54ms, gap: 14ms }
+  - explore: { merge: true, firmware-plays: O, look-ahead: 9, random-moves: 2, reply-within: 500ms, hold: 54ms, gap: 14ms }
