@@ -41,4 +41,5 @@ parts:
     type: tic-tac-toe
     grid: board
     start: start
+    dark-while-thinking: false
     buttons: [cell1, cell2, cell3, cell4, cell5, cell6, cell7, cell8, cell9]

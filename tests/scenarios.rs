@@ -5,7 +5,12 @@ use std::process::ExitCode;
 use avrig::Scenario;
 use libtest_mimic::{Arguments, Trial};
 
-const FOLDERS: [&str; 3] = ["scenarios", "tests/uno-console", "tests/sketch-console"];
+const FOLDERS: [&str; 4] = [
+    "scenarios",
+    "tests/cursor-console",
+    "tests/uno-console",
+    "tests/sketch-console",
+];
 
 fn main() -> Result<ExitCode, avrig::Error> {
     let mut trials = Vec::new();

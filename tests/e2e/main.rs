@@ -5,6 +5,7 @@ mod bad_input;
 mod board;
 mod cases;
 mod commands;
+mod consoles;
 mod control_runs;
 mod cores;
 mod discovery;

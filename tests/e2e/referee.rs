@@ -110,9 +110,13 @@ fn it_begins_afresh_at_a_play_that_follows_a_finished_game() {
 #[test]
 fn play_fails_on_an_illegal_answer() {
     let answer = "mark(&o, ~(x | o) & ((x | o) + 1),";
-    for wrong in ["mark(&o, cell,", "mark(&x, 0100,", "mark(&o, 0300,"] {
+    for (wrong, words) in [
+        ("mark(&o, cell,", "O moved onto cell 1, which X had taken"),
+        ("mark(&x, 0100,", "legal move"),
+        ("mark(&o, 0300,", "legal move"),
+    ] {
         let steps = "- { play: [1], firmware-plays: O, reply-within: 100ms }\n- { expect: { game: playing }, for: 100ms }";
-        console_with(answer, wrong).steps(steps).fails("legal move");
+        console_with(answer, wrong).steps(steps).fails(words);
     }
 }
 
@@ -164,6 +168,54 @@ fn play_fails_on_a_second_mark_just_after_a_legal_answer() {
     console_with("mark(&o, ~(x | o) & ((x | o) + 1),", "mark(&o, 0110,")
         .steps("- { play: [1], firmware-plays: O }")
         .fails("O appeared on cell 7, which is no legal move");
+}
+
+#[test]
+fn a_game_is_followed_through_the_dark_with_no_play_step() {
+    // The scan stops before each answer, and then lights the top row, with the answer, first.
+    console_with(
+        "if (!over) {",
+        "if (!over) { scan(); DDRD = 0; _delay_ms(30);",
+    )
+    .steps("- { press: [key9, key8, key7], gap: 100ms }\n- expect: { game: X wins }")
+    .passes();
+}
+
+#[test]
+fn a_scan_that_stops_for_any_time_and_on_any_row_is_no_glitch() {
+    // The last row stays lit, and the pauses lie on both sides of the 20 ms that a person sees.
+    console_with(
+        "if (!over) {",
+        "if (!over) { scan(); TIMES(150 + (x * 7 + o) % 23) _delay_us(100);",
+    )
+    .steps("- { play: [9], firmware-plays: O }\n- explore: { firmware-plays: O }")
+    .ends_with(0, "replies after a dark board");
+}
+
+#[test]
+fn a_blinking_cursor_is_not_the_mark_that_its_cell_had_before() {
+    let (dark, blink, moved) = (".../.../...", "X../.../...", ".X./.../...");
+    let won = [&WIN[..], &[WIN[4]]].concat();
+    for before in [&[blink, blink][..], &won] {
+        let project = showing(&[before, &[dark, blink, dark, moved]].concat());
+        let rig = project.read("avrig.yaml");
+        project.write("avrig.yaml", rig + "\n    cursor: { blink: 150ms }\n");
+        // The step begins while the cursor is lit.
+        let wait = 120 * before.len() + 180;
+        project
+            .steps(&format!("- wait: {wait}ms\n- play: [2]"))
+            .passes();
+    }
+}
+
+#[test]
+fn two_people_may_let_either_side_open() {
+    let project = showing(&[".../.../...", "O../.../..."]);
+    let play = |first| format!("- {{ play: [1], first: {first} }}");
+    project.steps(&play("either")).passes();
+    project
+        .steps(&play("X"))
+        .fails("the next move was not X on cell 1");
 }
 
 #[test]

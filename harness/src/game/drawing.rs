@@ -4,7 +4,7 @@ use avrig_parts::builtin::Button;
 use avrig_parts::drawing::{PadCell, PadSymbol, Widget};
 use avrig_parts::{PartId, Parts};
 
-use super::referee::Referee;
+use super::setup::{Inputs, Setup};
 
 /// The SVG path of an X.
 const X_PATH: &str = "M28 28l44 44m0-44l-44 44";
@@ -13,11 +13,13 @@ const O_PATH: &str = "M25 50a25 25 0 1 0 50 0a25 25 0 1 0-50 0";
 /// The key of the keyboard that presses the start button.
 const START_SHORTCUT: &str = "s";
 
-/// Draws the referee's grid and buttons as one pad. The keys 1 to 9 press its cells.
-pub(super) fn board(referee: &Referee, parts: &Parts) -> Widget {
+/// Draws the grid and its buttons as one pad, if each cell has a button. The keys 1 to 9 press them.
+pub(super) fn board(setup: &Setup, parts: &Parts) -> Option<Widget> {
+    let Inputs::Buttons(buttons) = setup.inputs else {
+        return None;
+    };
     let name = |button: PartId<Button>| parts.name(button.index()).to_owned();
-    let cells = referee
-        .buttons
+    let cells = buttons
         .iter()
         .zip(1..)
         .map(|(&button, number): (_, u8)| PadCell {
@@ -25,7 +27,7 @@ pub(super) fn board(referee: &Referee, parts: &Parts) -> Widget {
             shortcut: number.to_string(),
         });
     let symbols = parts
-        .get(referee.grid)
+        .get(setup.grid)
         .legend()
         .iter()
         .map(|&(letter, colour)| PadSymbol {
@@ -37,13 +39,13 @@ pub(super) fn board(referee: &Referee, parts: &Parts) -> Widget {
                 _ => "",
             },
         });
-    let start = referee
+    let start = setup
         .start
         .map(|start| (name(start), START_SHORTCUT.to_owned()));
-    Widget::Pad {
-        grid: parts.name(referee.grid.index()).to_owned(),
+    Some(Widget::Pad {
+        grid: parts.name(setup.grid.index()).to_owned(),
         cells: cells.collect(),
         symbols: symbols.collect(),
         shortcuts: start.into_iter().collect(),
-    }
+    })
 }

@@ -4,14 +4,24 @@
 //! registry, and the public API through [`Play`] and [`Side`].
 
 mod api;
+mod board;
+mod controls;
 mod drawing;
 mod explore;
+mod explorer;
 mod glitch;
+mod judgement;
 mod look_ahead;
+mod opening;
 mod play;
 mod referee;
+mod refusal;
+mod route;
 mod rules;
+mod setup;
+mod tracker;
 mod turns;
+mod watch;
 
 pub use self::api::{Play, Side};
 pub(crate) use self::explore::KIND as EXPLORE;

@@ -1,5 +1,7 @@
 //! The `play` step.
 
+use std::sync::Arc;
+
 use avrig_config::diagnostic::Result;
 use avrig_config::keys::{Key, ValueType};
 use avrig_config::units;
@@ -11,8 +13,10 @@ use avrig_engine::steps::{GAP, HOLD};
 use avrig_parts::PartId;
 use avrig_sim::Span;
 
+use super::controls::Controls;
 use super::referee::Referee;
 use super::rules::{Mark, Outcome, Position};
+use super::setup::Setup;
 use super::turns;
 
 /// The `play` step's entry in the registry.
@@ -30,6 +34,7 @@ pub(crate) const KIND: StepKind = StepKind::new(
     LOOK_AHEAD,
     RANDOM_MOVES,
     STRICT,
+    REFUSES,
     GAME,
     HOLD,
     GAP,
@@ -37,7 +42,11 @@ pub(crate) const KIND: StepKind = StepKind::new(
 
 const SIDE: ValueType = ValueType::Choice(&["X", "O"]);
 pub(super) const FIRMWARE_PLAYS: Key = Key::optional("firmware-plays", SIDE, "The firmware's side");
-pub(super) const FIRST: Key = Key::optional("first", SIDE, "The side that starts");
+pub(super) const FIRST: Key = Key::optional(
+    "first",
+    ValueType::Choice(&["X", "O", "either"]),
+    "The side that starts",
+);
 pub(super) const REPLY_WITHIN: Key = Key::optional(
     "reply-within",
     ValueType::Span,
@@ -65,6 +74,11 @@ const STRICT: Key = Key::optional(
     ValueType::Text,
     "Whether a mark that vanishes or only flashes fails the step",
 );
+const REFUSES: Key = Key::optional(
+    "refuses",
+    ValueType::Number,
+    "A cell to try last, which is taken or comes after the end, and must change nothing",
+);
 pub(super) const GAME: Key = Key::optional(
     "game",
     ValueType::Text,
@@ -72,14 +86,33 @@ pub(super) const GAME: Key = Key::optional(
 );
 const DEFAULT_REPLY_MS: u64 = 10_000;
 
+/// The side that starts a game.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum First {
+    Side(Mark),
+    Either,
+}
+
+impl First {
+    const NAMED: [(&'static str, Self); 3] = [
+        ("X", Self::Side(Mark::X)),
+        ("O", Self::Side(Mark::O)),
+        ("either", Self::Either),
+    ];
+}
+
 /// A `play` step, as read from a scenario.
 pub(super) struct Play {
     pub referee: PartId<Referee>,
+    pub setup: Arc<Setup>,
+    pub controls: Controls,
     /// The cells to press, counted from 0. Each occurs at most once.
     pub cells: Vec<usize>,
+    /// The cell to try after those, which the console must refuse.
+    pub refuses: Option<usize>,
     pub firmware_plays: Option<Mark>,
     /// The side that starts, X by default. If it is given, a game in progress must have begun so.
-    pub first: Option<Mark>,
+    pub first: Option<First>,
     pub reply_within: Span,
     pub press: PressTiming,
     /// The outcomes that fail the step.
@@ -97,7 +130,7 @@ pub(super) struct Play {
 fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
     let mut cells = Vec::new();
     for node in value.list("cells").or_else(|_| value.one_or_more("cell"))? {
-        let cell = node.whole_number("a cell", 1..=9)? as usize - 1;
+        let cell = read_cell(node)?;
         if cells.contains(&cell) {
             return Err(node
                 .error("this cell is played twice")
@@ -109,8 +142,13 @@ fn read(value: &Node, fields: &Fields<'_>, reader: &mut StepReader) -> Result<Bo
     Ok(Box::new(Play {
         cells,
         strict,
-        ..Play::read_shared_keys(value, fields, &reader.rig)?
+        refuses: fields.read("refuses", read_cell)?,
+        ..Play::read_shared_keys(value, fields, reader)?
     }))
+}
+
+fn read_cell(node: &Node) -> Result<usize> {
+    Ok(node.whole_number("a cell", 1..=9)? as usize - 1)
 }
 
 impl Action for Play {
@@ -119,15 +157,21 @@ impl Action for Play {
     }
 
     fn checks_something(&self) -> bool {
-        !self.cells.is_empty()
+        !self.cells.is_empty() || self.refuses.is_some()
     }
 }
 
 impl Play {
     /// Reads the keys that `play` shares with `explore`. The result has no cells and is not strict.
-    pub(super) fn read_shared_keys(value: &Node, fields: &Fields<'_>, rig: &Rig) -> Result<Self> {
-        let side = |key| fields.read(key, |node| node.choice("a side", &Mark::NAMED));
-        let (firmware_plays, clock) = (side("firmware-plays")?, rig.target.clock);
+    pub(super) fn read_shared_keys(
+        value: &Node,
+        fields: &Fields<'_>,
+        reader: &mut StepReader,
+    ) -> Result<Self> {
+        let rig = &Arc::clone(&reader.rig);
+        let firmware_plays =
+            fields.read("firmware-plays", |node| node.choice("a side", &Mark::NAMED))?;
+        let clock = rig.target.clock;
         let reply_within = fields.read("reply-within", |node| units::positive_span(node, clock))?;
         let optimal = fields.read("optimal", |node| match node.boolean()? {
             true if firmware_plays.is_none() => Err(node
@@ -156,11 +200,24 @@ impl Play {
                 .map(|node| node.choice("an outcome", &Outcome::NAMED))
                 .collect()
         })?;
+        let referee = find_referee(value, fields, rig)?;
+        let setup = Arc::clone(&rig.parts.get(referee).setup);
+        let controls = Controls::read(&setup.inputs, reader)?;
+        if let Some(timing) = fields.get("hold").or(fields.get("gap"))
+            && controls.has_steps()
+        {
+            return Err(timing
+                .error("this game's moves are made by the steps in its rig")
+                .help("give `hold` and `gap` to those steps"));
+        }
         Ok(Self {
-            referee: find_referee(value, fields, rig)?,
+            referee,
+            setup,
+            controls,
+            refuses: None,
             cells: Vec::new(),
             firmware_plays,
-            first: side("first")?,
+            first: fields.read("first", |node| node.choice("a side", &First::NAMED))?,
             reply_within: reply_within.unwrap_or(units::millis(DEFAULT_REPLY_MS, clock)),
             press: PressTiming::read(fields, clock)?,
             never: never.unwrap_or_default(),
@@ -171,9 +228,14 @@ impl Play {
         })
     }
 
-    /// Returns the side that is to move in `position`.
+    /// Returns the side that is to move in `position`. Where either may open, that is the person.
     pub fn side_in(&self, position: Position) -> Mark {
-        position.to_move().or(self.first).unwrap_or(Mark::X)
+        let first = match self.first {
+            Some(First::Side(side)) => Some(side),
+            Some(First::Either) => self.firmware_plays.map(Mark::other),
+            None => None,
+        };
+        position.to_move().or(first).unwrap_or(Mark::X)
     }
 }
 

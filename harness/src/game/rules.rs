@@ -215,6 +215,15 @@ impl Position {
     }
 }
 
+/// A person's move with the firmware's answer, or the start of a game with the firmware's opening.
+#[derive(Clone, Copy)]
+pub(crate) struct Turn {
+    /// The position before the firmware's move.
+    pub before_reply: Position,
+    /// The position at the end of the turn.
+    pub position: Position,
+}
+
 /// The outcome under best play of every legal position that has a side to move.
 static SOLVED: LazyLock<HashMap<Position, Outcome>> = LazyLock::new(|| {
     let mut solved = HashMap::new();

@@ -154,6 +154,18 @@ pub fn run_all(session: &mut Session, steps: &[Step]) -> StepResult {
     steps.iter().try_for_each(|step| step.run(session))
 }
 
+/// Runs steps from [`StepReader::read_inputs`] as a part of the step in progress. They are not
+/// logged, and get no control run.
+pub fn run_inputs(session: &mut Session, steps: &[Step]) -> StepResult {
+    steps.iter().try_for_each(|step| {
+        if step.role == Role::Input {
+            session.begin_input()?;
+        }
+        let outcome = step.action.run(session, step);
+        outcome.map_err(|failure| failure.amend(|diagnostic| diagnostic.at(step.place())))
+    })
+}
+
 /// Refuses steps that end a run if the last of them would check nothing there.
 pub(crate) fn check_last(steps: &[Step]) -> Result<()> {
     steps

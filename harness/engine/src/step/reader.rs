@@ -125,6 +125,29 @@ impl StepReader {
         Ok(steps)
     }
 
+    /// Reads a list of inputs and waits, for [`run_inputs`](super::run_inputs).
+    pub fn read_inputs(&mut self, list: &Node) -> Result<Vec<Step>> {
+        let refuse = |node: &Node| {
+            let error = node.error("only inputs and `wait` can stand here");
+            Err(error.help("use `press`, `down`, `up`, `set`, `send` or `wait`"))
+        };
+        let is_allowed = |node: &Node, role| role == Role::Input || node.get("wait").is_some();
+        // A step that itself reads this list must be refused before it is read.
+        for node in list.list("steps")? {
+            if identify(node, self.kinds).is_ok_and(|(_, kind)| !is_allowed(node, kind.role)) {
+                return refuse(node);
+            }
+        }
+        let steps = self.read_list(list)?;
+        match steps
+            .iter()
+            .find(|step| !is_allowed(&step.source, step.role))
+        {
+            Some(step) => refuse(&step.source),
+            None => Ok(steps),
+        }
+    }
+
     /// Reads one step, of whichever kind its keys name.
     pub fn read(&mut self, node: &Node) -> Result<Step> {
         let spelt_out;

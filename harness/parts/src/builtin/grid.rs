@@ -235,7 +235,7 @@ impl Grid {
 
     /// Reads an expected picture as one glyph for each LED. Refuses one that can never match, or
     /// that always does.
-    pub(super) fn read_picture(&self, node: &Node, parts: &Parts) -> Result<Arc<[Glyph]>> {
+    pub fn read_picture(&self, node: &Node, parts: &Parts) -> Result<Arc<[Glyph]>> {
         let rows: Vec<Vec<char>> = node
             .text("a picture, such as `X../.O./...`")?
             .split(['\n', ROW_END])
