@@ -49,6 +49,10 @@ fn a_pulse_is_the_same_in_every_layout() {
             ),
             "n.A",
         ),
+        (
+            format!("{header}$upscope $end $enddefinitions $end #0 0! #50 1! #150 0!"),
+            "m.A",
+        ),
         (sigrok("logic,logic\n1,0\n1,1\n0,1\n0,0\n"), "IR"),
         (
             sigrok("microseconds,logic,logic\n500,1,0\n1000,1,1\n2000,0,0\n"),

@@ -134,7 +134,8 @@ fn read_header(
         .collect::<HashSet<_>>()
         .len()
         == 1;
-    let name = |(scope, name)| match has_one_scope {
+    let names_scope = (selection.channel.as_ref()).is_some_and(|name| name.contains('.'));
+    let name = |(scope, name)| match has_one_scope && !names_scope {
         true => name,
         false => format!("{scope}.{name}"),
     };
