@@ -212,6 +212,33 @@ fn a_captured_value_is_used_by_later_steps() {
 }
 
 #[test]
+fn a_captured_word_can_name_an_enums_value() {
+    let source = r#"
+        volatile enum { IDLE, RUN } state;
+        int main(void) {
+            serial_begin();
+            while (!(UCSR0A & _BV(RXC0))) {}
+            state = RUN;
+            print("RUN IDLE WALK ");
+            for (;;) {}
+        }"#;
+    let project = Project::with_source(PARTS, source);
+    let flags = ["-gdwarf-4", "-include", "prelude.h", "-o", "app.elf"];
+    project.compile_with(&flags, "atmega328p", source);
+    let check = |before: &str, name: &str| {
+        project.steps(&format!(
+            "- send: a
+- expect: {{ serial: {{ regex: '{before}([A-Z]+) ', capture: word }} }}
+- {{ expect: {{ ${name}: '${{word}}' }}, within: 5ms }}"
+        ))
+    };
+    check("", "state").warns(&[]);
+    check("RUN ", "state").fails("$state was RUN");
+    check("IDLE ", "state").refuses("no value `WALK`");
+    check("", "stat").refuses("did you mean");
+}
+
+#[test]
 fn a_group_holds_all_that_it_matched() {
     let rig = Rig::load(terminal().path("avrig.yaml")).unwrap();
     #[rustfmt::skip]

@@ -155,6 +155,10 @@ impl Case {
         for condition in &scenario.conditions {
             condition.follow_subjects(&mut bench)?;
         }
+        // An example need not suit a variable's type. The step checks the captured value as it runs.
+        for condition in &scenario.example_conditions {
+            _ = condition.follow_subjects(&mut bench);
+        }
         let mut session = Session::new(
             bench,
             Snapshots::new(&scenario.path, options.update_snapshots)

@@ -51,6 +51,8 @@ pub struct Scenario {
     pub budget: Option<Budget>,
     /// The conditions in its steps that read variables or pins, whose history must be kept from power-on.
     pub conditions: Vec<Arc<Condition>>,
+    /// The same for the steps that use captured values, with an example for each value.
+    pub example_conditions: Vec<Arc<Condition>>,
     /// The steps, of which there is at least one.
     pub steps: Vec<Step>,
     /// Whether any of its steps is a search.
@@ -108,6 +110,7 @@ impl Scenario {
             budget,
             has_search: reader.has_search,
             conditions: reader.conditions,
+            example_conditions: reader.example_conditions,
             steps,
         })
     }

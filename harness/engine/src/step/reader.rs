@@ -49,6 +49,8 @@ pub struct StepReader {
     is_within_search: bool,
     /// The conditions so far that read a variable.
     pub conditions: Vec<Arc<Condition>>,
+    /// The same for the steps that use captured values, with an example for each value.
+    pub example_conditions: Vec<Arc<Condition>>,
     /// The warnings that the steps so far accept, each at its own place.
     pub(crate) allowed: Allowed,
     /// The warnings that the steps being read accept, also for the steps within them.
@@ -77,6 +79,7 @@ impl StepReader {
             has_checked_ids: false,
             is_within_search: false,
             conditions: Vec::new(),
+            example_conditions: Vec::new(),
             allowed: Allowed::default(),
             inherited: Allowed::default(),
             names: Names::default(),
@@ -188,12 +191,15 @@ impl StepReader {
         if examples.is_empty() {
             return self.read_finished(&finished);
         }
+        let known = self.conditions.len();
         let step = self.read_finished(&finished).or_else(|error| {
             // A range may be empty only with the examples.
             let (wide, _) = self.names.finish_with_examples(node, Examples::Wide)?;
             self.read_finished(&wide)
                 .map_err(|_| note_values(error, examples))
         })?;
+        self.example_conditions
+            .extend(self.conditions.drain(known..));
         let (example, kinds) = (step.action, self.kinds);
         Ok(Step {
             action: Box::new(Deferred { example, kinds }),
