@@ -47,6 +47,11 @@ impl Stage {
         }
     }
 
+    /// Returns the index in the rig of each part on the stage.
+    pub fn indices(&self) -> impl Iterator<Item = usize> {
+        self.parts.iter().map(|drawn| drawn.index)
+    }
+
     /// Draws each part as it was at `at`.
     pub fn draw(&self, parts: &Parts, at: Instant) -> Vec<RenderState> {
         let draw = |drawn: &DrawnPart| parts.part(drawn.index).draw(parts, at);

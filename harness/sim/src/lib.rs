@@ -46,7 +46,7 @@ pub use races::{
     AccessLog, DataMap, HandlerRun, Link, Race, RaceKind, Restart, Site, Touch, Visit,
 };
 pub use register::DATA_SPACE;
-pub use serial::{Character, FrameFormat, Parity, SerialSettings};
+pub use serial::{Character, FrameFormat, Parity, SerialSettings, SpiMode};
 pub use setup::{BoardSetup, Boot};
 pub use supply::Supply;
 pub use symbols::StackArea;

@@ -59,6 +59,11 @@ impl UsbStream {
 
     /// Tells the name of a key from typed characters, which are all ASCII.
     pub const NAME_BIT: u8 = 0x80;
+
+    /// Returns its name in a scenario.
+    pub const fn name(self) -> &'static str {
+        ["usb", "keyboard", "keys", "mouse"][self as usize]
+    }
 }
 
 /// Names what reset the chip.

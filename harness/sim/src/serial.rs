@@ -44,6 +44,17 @@ pub struct SerialSettings {
     pub format: FrameFormat,
 }
 
+/// Tells how the firmware has set up the SPI. The default is mode 0, with the highest bit first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SpiMode {
+    /// Holds CPOL.
+    pub idles_high: bool,
+    /// Holds CPHA.
+    pub samples_on_trailing_edge: bool,
+    /// Holds DORD.
+    pub is_lowest_bit_first: bool,
+}
+
 impl SerialSettings {
     /// Returns the length of one frame.
     pub fn frame_time(self) -> Span {

@@ -12,7 +12,7 @@ use clap::Args;
 
 use super::selection::Selection;
 use super::{FAILED, read_duration};
-use crate::report::{grade, terminal};
+use crate::report::{grade, html, terminal};
 use crate::suite::{self, Plan};
 
 #[derive(Args)]
@@ -43,6 +43,9 @@ pub(super) struct Arguments {
     /// Write a JSON report
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Write the source with its coverage and the mutants that were not caught, as one HTML file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<u8> {
@@ -60,6 +63,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     terminal::print(&grade::render(&graded));
     if let Some(path) = &arguments.json {
         files::write(path, &grade::to_json(&graded))?;
+    }
+    if let Some(path) = &arguments.html {
+        files::write(path, &html::render_grade(&graded))?;
     }
     // The margin is for rounding: a score that is exactly the minimum passes.
     match arguments.min_score {

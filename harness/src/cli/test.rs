@@ -56,7 +56,7 @@ pub(super) struct Arguments {
     /// Write each scenario's pins as a VCD file into this folder
     #[arg(long, value_name = "DIR")]
     vcd: Option<PathBuf>,
-    /// Write the firmware's line coverage as LCOV
+    /// Write the firmware's line coverage as LCOV, and put the source into the HTML report
     #[arg(long, value_name = "FILE")]
     coverage: Option<PathBuf>,
     /// Wait for avr-gdb on this port of the loopback interface; for one scenario
@@ -130,15 +130,15 @@ fn run_once(arguments: &Arguments) -> Result<u8> {
         .json
         .as_ref()
         .map(|path| files::write(path, &json::render(&verdicts, warnings)));
-    let html = arguments
-        .html
-        .as_ref()
-        .map(|path| files::write(path, &html::render(&verdicts, warnings)));
-    let coverage = options
-        .coverage
+    let covered = options.coverage.map(|coverage| coverage.by_file());
+    let html = arguments.html.as_ref().map(|path| {
+        let covered = covered.as_ref().and_then(|files| files.as_ref().ok());
+        files::write(path, &html::render(&verdicts, warnings, covered))
+    });
+    let coverage = covered
         .zip(arguments.coverage.as_ref())
-        .map(|(coverage, path)| {
-            let files = coverage.by_file()?;
+        .map(|(covered, path)| {
+            let files = covered?;
             terminal::print(&lcov::summary(&files));
             files::write(path, &lcov::render(&files))
         });

@@ -6,7 +6,9 @@ use avrig_config::diagnostic::Result;
 use avrig_config::yaml::{Fields, Node};
 use avrig_parts::drawing::{Picture, Widget};
 use avrig_parts::history::Probe;
-use avrig_parts::{Context, Illustration, Kind, Matcher, Part, PartId, Parts, Reply, View, Wiring};
+use avrig_parts::{
+    Context, Illustration, Kind, Matcher, Part, PartId, Parts, Redraw, Reply, View, Wiring,
+};
 use avrig_sim::{Instant, ResetCause, Span};
 
 use super::drawing;
@@ -124,6 +126,10 @@ impl Part for Referee {
 
     fn draw(&self, parts: &Parts, _: Instant) -> Vec<Widget> {
         drawing::board(&self.setup, parts).into_iter().collect()
+    }
+
+    fn redraw(&self, _: View<'_>, _: Instant) -> Redraw {
+        Redraw::Needless
     }
 
     /// Takes the second move after the press for the answer, or the first while there is no second.

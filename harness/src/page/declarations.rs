@@ -1,5 +1,6 @@
 //! Generates the TypeScript declarations against which the pages' scripts are checked.
 
+use avrig_engine::bench::recording::{RecordedStep, Subject, TrackKind};
 use avrig_parts::drawing::{BitmapStyle, KeyCap, PadCell, PadSymbol, TextStyle, Widget};
 use avrig_parts::stage::{DrawnPart, Stage};
 use ts_rs::{Config, TS};
@@ -8,7 +9,10 @@ use super::live::{
     Command, Module, Notice, Piece, PinName, PinState, PortName, PortText, Recording, Speaker,
     Status, Update,
 };
-use super::report::{Histogram, ReportData, ScenarioData, SearchData, TimelineData};
+use super::report::{
+    FlameData, GradeData, Histogram, MutantData, ReportData, RigData, ScenarioData, SearchData,
+    SourceData, TimelineData,
+};
 
 const HEADER: &str = "// Generated from the Rust types by `UPDATE_EXPECT=1 cargo test --lib declarations`. Do not edit.";
 
@@ -41,6 +45,14 @@ fn the_stored_declarations_match_the_rust_types() {
         SearchData::decl,
         Histogram::decl,
         TimelineData::decl,
+        RigData::decl,
+        Subject::decl,
+        TrackKind::decl,
+        RecordedStep::decl,
+        FlameData::decl,
+        SourceData::decl,
+        MutantData::decl,
+        GradeData::decl,
     ];
     let text = declarations.map(|declare| declare(&config)).join("\n\n");
     let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/harness/web/src/types.d.ts");

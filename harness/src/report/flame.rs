@@ -1,5 +1,5 @@
-//! Renders a flame graph, as one SVG file with no script. Sleep is left out, since it would crowd
-//! out the rest.
+//! Lays out a flame graph, and renders it as one SVG file with no script. Sleep gets no bar, since it
+//! would crowd out the rest, but shares are of the whole time, as in the terminal.
 
 use std::fmt::Write;
 
@@ -21,25 +21,25 @@ const MIN_BAR_WIDTH: f64 = 0.5;
 const MAX_DEPTH: usize = 200;
 
 /// One function's box in the graph. `start` and `length` are in cycles.
-struct Bar<'a> {
-    name: &'a str,
-    depth: usize,
-    start: u64,
-    length: u64,
+pub(super) struct Bar<'a> {
+    pub name: &'a str,
+    pub depth: usize,
+    pub start: u64,
+    pub length: u64,
+}
+
+/// Returns the bars of at least `min_cycles`. Each comes after the bar of its caller.
+pub(super) fn bars(profile: &Profile, min_cycles: f64) -> Vec<Bar<'_>> {
+    let (stacks, mut bars) = (Vec::from_iter(&profile.stacks), Vec::new());
+    lay_out(&stacks, 0, 0, min_cycles, &mut bars);
+    bars
 }
 
 /// Renders the profile's call stacks as an SVG document.
 pub(crate) fn render(profile: &Profile, title: &str) -> String {
     let awake: u64 = profile.stacks.values().sum();
     let scale = (WIDTH - 2.0 * MARGIN) / awake.max(1) as f64;
-    let mut bars = Vec::new();
-    lay_out(
-        &profile.stacks.iter().collect::<Vec<_>>(),
-        0,
-        0,
-        MIN_BAR_WIDTH / scale,
-        &mut bars,
-    );
+    let bars = bars(profile, MIN_BAR_WIDTH / scale);
     let height = HEADER_HEIGHT
         + MARGIN
         + ROW_HEIGHT * bars.iter().map(|bar| bar.depth + 1).max().unwrap_or(0) as f64;
@@ -75,7 +75,7 @@ pub(crate) fn render(profile: &Profile, title: &str) -> String {
             "<g><title>{}: {}, {:.2}%</title><rect x=\"{x:.1}\" y=\"{y}\" width=\"{width:.1}\" height=\"{}\" rx=\"2\" fill=\"{}\"/><text x=\"{:.1}\" y=\"{}\">{}</text></g>",
             escape(name),
             time(length),
-            100.0 * length as f64 / awake as f64,
+            100.0 * length as f64 / profile.cycles.max(1) as f64,
             ROW_HEIGHT - 1.0,
             colour(name),
             x + 3.0,
@@ -128,7 +128,7 @@ fn colour(name: &str) -> String {
 }
 
 /// Strips the generic arguments from the end of a name.
-fn without_generics(name: &str) -> &str {
+pub(super) fn without_generics(name: &str) -> &str {
     let mut depth = 0;
     let opening = name.rfind(|letter| {
         depth += i32::from(letter == '>') - i32::from(letter == '<');

@@ -18,6 +18,11 @@ const MAX_SOURCE_WIDTH: usize = 110;
 
 /// Renders the mutants that were not caught, and then the score.
 pub(crate) fn render(grade: &Grade) -> String {
+    uncaught(grade) + &summary(grade)
+}
+
+/// Renders the mutants that were not caught.
+pub(super) fn uncaught(grade: &Grade) -> String {
     let mut text = String::new();
     for image in &grade.images {
         let of_rig = match grade.images.len() {
@@ -41,7 +46,7 @@ pub(crate) fn render(grade: &Grade) -> String {
             }
         }
     }
-    text + &summary(grade)
+    text
 }
 
 /// Renders each mutant in words, below its place and the text of its source line.
@@ -78,7 +83,7 @@ fn by_line(mutants: &[&(Mutant, Outcome)]) -> String {
 }
 
 /// Returns the text of a source file, or nothing if it is not on this machine.
-fn read_source(file: &str) -> String {
+pub(super) fn read_source(file: &str) -> String {
     let bytes = Some(Path::new(file))
         .filter(|path| path.is_file())
         .and_then(|path| files::read(path, "the source", 16 * files::MEBIBYTE).ok());
@@ -120,7 +125,7 @@ fn score(grade: &Grade) -> String {
 }
 
 /// Renders the counts, and last the score.
-fn summary(grade: &Grade) -> String {
+pub(super) fn summary(grade: &Grade) -> String {
     let effort = decimal(grade.effort.as_secs_f64(), 6);
     let out_of_effort =
         grade.count(|outcome| matches!(outcome, Outcome::Undecided { error: None }));

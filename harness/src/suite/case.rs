@@ -8,21 +8,18 @@ use std::sync::{Arc, OnceLock};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::display_path;
-use avrig_config::units;
 use avrig_config::warning::Warning;
-use avrig_engine::bench::{Bench, Recording, Waveforms};
+use avrig_engine::bench::recording::Recording;
+use avrig_engine::bench::{Bench, Waveforms};
 use avrig_engine::profile::{BudgetMonitor, Profiler, RunCounts};
 use avrig_engine::scenario::Scenario;
 use avrig_engine::session::{Session, Snapshots, StepRange};
-use avrig_engine::verdict::{FailureKind, Run, Verdict};
+use avrig_engine::verdict::{Failure, FailureKind, Run, Verdict};
 use avrig_sim::{Image, Instant};
 
 use super::{Options, replay, seeds};
 use crate::gdb::GdbServer;
 use crate::project::Project;
-
-/// The time between two frames of a recording.
-const FRAME_INTERVAL_MS: u64 = 20;
 
 /// One scenario file, or one row of its `cases`, with its rig, or the reason why it could not be loaded.
 pub(crate) struct Case {
@@ -232,13 +229,9 @@ impl Case {
                     bench.level(pin)
                 })?));
         }
-        bench.recorders.recording = options.recording_bytes.map(|bytes| {
-            Box::new(Recording::new(
-                &bench.parts,
-                units::millis(FRAME_INTERVAL_MS, clock),
-                bytes,
-            ))
-        });
+        if let Some(bytes) = options.recording_bytes {
+            bench.start_recording(bytes);
+        }
         bench.recorders.debugger = options
             .gdb
             .map(|(port, announce)| GdbServer::listen(port, announce))
@@ -308,6 +301,8 @@ impl Case {
             .as_ref()
             .and_then(|failure| Some(failure.context.as_ref()?.at));
         let length = failed_at.unwrap_or(session.instant()) - Instant::ZERO;
+        let blame = verdict.failure.as_deref().map(Failure::blame);
+        let recording = session.bench.finish_recording(blame).map(Box::new);
         let (instruments, recorders) = (
             std::mem::take(&mut session.bench.instruments),
             std::mem::take(&mut session.bench.recorders),
@@ -319,23 +314,13 @@ impl Case {
             debugger.finish(verdict.status() as u8);
         }
         let replay = written.and_then(Result::ok);
-        let recording = recorders.recording.map(|mut recording| {
-            recording.sample(&session.bench.parts, session.bench.now());
-            if let Some((at, Some(render_states))) = verdict
-                .failure
-                .as_ref()
-                .and_then(|failure| failure.context.as_ref())
-                .map(|context| (context.at, context.render_states.clone()))
-            {
-                recording.insert(at, render_states);
-            }
-            replay
-                .as_ref()
-                .and_then(|path| recording_of_replay(path, options))
-                .unwrap_or(recording)
-        });
+        let of_replay = replay
+            .as_ref()
+            .filter(|_| recording.is_some())
+            .and_then(|path| recording_of_replay(path, options));
         verdict.run = Some(Run {
-            recording,
+            is_recording_of_replay: of_replay.is_some(),
+            recording: of_replay.or(recording),
             seed: session.bench.seed,
             fast_core: session.bench.fast_core_stats(),
             clock,

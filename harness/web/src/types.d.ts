@@ -248,40 +248,116 @@ type Recording = { yaml: string | null,
  */
 eeprom: string | null, advice: string, };
 
-type ReportData = { summary: string, scenarios: Array<ScenarioData>, };
+type ReportData = { summary: string, scenarios: Array<ScenarioData>, 
+/**
+ * What the timelines of one rig have in common.
+ */
+rigs: Array<RigData>, sources: Array<SourceData>, grade: GradeData | null, };
 
 type ScenarioData = { name: string, file: string, status: "passed" | "failed" | "error", failure: string | null, 
 /**
  * The latencies and the budget's figures.
  */
-measured: string, warnings: Array<string>, searches: Array<SearchData>, 
-/**
- * The flame graph, as SVG.
- */
-flame: string | null, timeline: TimelineData | null, };
+measured: string, warnings: Array<string>, searches: Array<SearchData>, flame: FlameData | null, timeline: TimelineData | null, };
 
 type SearchData = { lines: Array<string>, replies: Histogram | null, };
 
 type Histogram = { from: number, to: number, counts: Array<number>, };
 
-type TimelineData = { stage: Stage, 
+type TimelineData = { 
 /**
- * Each frame's time, and how it differs from the one before.
+ * The index of its rig in the report.
  */
-frames: Array<[number, Array<[number, Array<Widget>]>]>, 
+rig: number, 
 /**
- * Each step's start, its end if it came to one, and its text.
+ * The blocks that were kept, for each subject to which anything happened, after the subject's index.
  */
-steps: Array<[number, number | null, string]>, 
+tracks: Array<[number, Array<[number, number, string]>]>, end: number, failed_at: number | null, failed_step: RecordedStep | null, 
 /**
- * How many earlier steps were left out.
+ * The file of the replay that is shown in place of a search's own runs.
  */
-steps_dropped: number, 
+replay: string | null, };
+
+type RigData = { hertz: number, stage: Stage, first_frame: Array<Array<Widget>>, subjects: Array<Subject>, };
+
+type Subject = { 
 /**
- * Each line of serial text, with the time of its last byte.
+ * What its entries stand for.
  */
-serial: Array<[number, string]>, 
+kind: TrackKind, 
 /**
- * Whether frames were left out to save room.
+ * Its name, as a scenario would write it.
  */
-thinned: boolean, end: number, failed_at: number | null, };
+name: string, 
+/**
+ * What a pin is wired to, or the pins of a bus. It may be empty.
+ */
+detail: string, };
+
+type TrackKind = "steps" | "events" | "part" | "pin" | "serial-out" | "serial-in" | "i2c" | "spi";
+
+type RecordedStep = { 
+/**
+ * Its place among the steps that ran, from 1. A `never` entry that held has none.
+ */
+number: number | null, 
+/**
+ * When it began.
+ */
+began: number, 
+/**
+ * When it ended or failed.
+ */
+ended: number, 
+/**
+ * The step on one line, cut short if it is long.
+ */
+text: string, 
+/**
+ * Its file and line, if it has any.
+ */
+place: string | null, };
+
+type FlameData = { hertz: number, 
+/**
+ * The whole time, of which shares are given.
+ */
+cycles: number, 
+/**
+ * The part of that time that the bars cover.
+ */
+awake: number, 
+/**
+ * Each function's name, that name without generic arguments, and its cycles over all chains.
+ */
+functions: Array<[string, string, number]>, 
+/**
+ * Each bar's function, depth, start and length.
+ */
+bars: Array<[number, number, number, number]>, };
+
+type SourceData = { file: string, 
+/**
+ * Its text, unless that could not be read or the report had no room for it.
+ */
+text: string | null, 
+/**
+ * The number of each line that has code, and how often it ran.
+ */
+counts: Array<[number, number]>, 
+/**
+ * The mutants in it that were not caught.
+ */
+mutants: Array<MutantData>, };
+
+type MutantData = { line: number, address: number, change: string, status: "survived" | "undecided" | "uncovered", };
+
+type GradeData = { 
+/**
+ * The counts and the score.
+ */
+score: string, 
+/**
+ * The mutants that were not caught.
+ */
+mutants: string, };

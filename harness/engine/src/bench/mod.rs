@@ -12,7 +12,7 @@ mod interest;
 mod quiet;
 mod races;
 mod recorders;
-mod recording;
+pub mod recording;
 mod resets;
 mod serial;
 mod serial_lines;
@@ -42,7 +42,6 @@ use self::instruments::SavedInstruments;
 pub use self::interest::{Interest, StepLimits};
 pub(crate) use self::races::data_map;
 pub use self::recorders::{Debugger, Recorders};
-pub use self::recording::Recording;
 pub use self::resets::{PendingReset, ResetKind};
 pub use self::serial::SerialLog;
 pub use self::serial_lines::SerialEvent;
@@ -359,6 +358,9 @@ impl Bench {
 
     /// Logs an input, in the words that a failure will show among its last events.
     pub(crate) fn add_recent_event(&mut self, what: String) {
+        if let Some(recorder) = &mut self.recorders.recording {
+            recorder.record_event(self.board.now, &what);
+        }
         if self.inputs.len() == MAX_LOGGED_INPUTS {
             self.inputs.pop_front();
         }

@@ -17,7 +17,7 @@ impl Bench {
     /// Takes as many outputs as it can, and returns how many.
     #[inline(never)]
     pub(super) fn follow_quietly(&mut self, limits: &StepLimits) -> u32 {
-        let is_recorded = self.recorders.waveforms.is_some() || self.recorders.recording.is_some();
+        let is_recorded = self.recorders.follow_pins();
         if is_recorded || self.instruments.reached_at.is_some() || self.chip.fault().is_some() {
             return 0;
         }

@@ -2,7 +2,8 @@
 
 use avrig_sim::{Chip, Instant, Observer};
 
-use super::{Recording, Waveforms};
+use super::Waveforms;
+use super::recording::Recorder;
 
 /// The attachments that follow only the main bench of a scenario, and not the runs of a search.
 #[derive(Default)]
@@ -10,9 +11,17 @@ pub struct Recorders {
     /// The writer of the VCD file.
     pub waveforms: Option<Box<Waveforms>>,
     /// The recording for the HTML report.
-    pub recording: Option<Box<Recording>>,
+    pub recording: Option<Box<Recorder>>,
     /// The debugger, which then runs the chip.
     pub debugger: Option<Box<dyn Debugger>>,
+}
+
+impl Recorders {
+    /// Returns whether any of them needs every edge of every pin.
+    #[inline]
+    pub(super) fn follow_pins(&self) -> bool {
+        self.waveforms.is_some() || self.recording.is_some()
+    }
 }
 
 /// A debugger, which runs the chip on the bench's behalf and single-steps it where it must.

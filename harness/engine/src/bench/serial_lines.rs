@@ -8,7 +8,7 @@ use avrig_config::warning::{Warning, WarningKind};
 use avrig_parts::PartId;
 use avrig_parts::builtin::SerialDevice;
 use avrig_parts::nets::{Signal, Strength};
-use avrig_sim::{Level, Pin, Span};
+use avrig_sim::{Level, Pin, SerialSettings, Span};
 
 use super::Bench;
 use crate::rig::Rig;
@@ -238,10 +238,19 @@ impl Bench {
     pub(super) fn log_serial(&mut self, port: usize, byte: u8) {
         let now = self.now;
         self.board.serial[port].push(now, byte);
-        if let Some(recording) = &mut self.recorders.recording
-            && port == usize::from(self.rig.target.console())
-        {
-            recording.record_serial(now, byte);
+        self.record_output(port, byte);
+    }
+
+    /// Returns how long before its arrival in a port's log a byte's frame began. Over USB that is no time.
+    pub(super) fn output_frame_time(&self, port: usize) -> Span {
+        match self.listener_to(port) {
+            Some(link) => {
+                let part = self.parts.get(link.id);
+                part.time_of(part.format.length())
+            }
+            None if port >= self.image.device().serial_ports() => Span::ZERO,
+            None => (self.chip.serial_settings(port as u8))
+                .map_or(Span::ZERO, SerialSettings::frame_time),
         }
     }
 

@@ -78,10 +78,10 @@ impl Bench {
                 }
                 (is_over, next) = (fault.at <= next, next.min(fault.at));
             }
-            self.board.now = next;
-            if let Some(recording) = &mut self.recorders.recording {
-                recording.catch_up(&self.board.parts, next);
+            if self.recorders.recording.is_some() && next > self.now {
+                self.record_instant(next);
             }
+            self.board.now = next;
             if let Some(at) = self.instruments.reached_at.take_if(|at| *at <= next) {
                 self.board.variables.begin(at, limits.keep_from);
             }
@@ -162,7 +162,7 @@ impl Bench {
     /// Tells the chip what the board now needs of it, and that it must stop for these events.
     #[inline]
     fn update_filter(&mut self, holds: Interest) {
-        let traced = if self.recorders.waveforms.is_some() {
+        let traced = if self.recorders.follow_pins() {
             PinSet::ALL
         } else {
             PinSet::NONE
@@ -189,7 +189,8 @@ impl Bench {
                 } else {
                     holds.pins.intersection(named)
                 })
-                .union(coupling.answered),
+                .union(coupling.answered)
+                .union(self.pins_that_recording_awaits()),
                 urgent_serial: holds.serial || holds.parts,
                 urgent_i2c: holds.parts,
                 byte_wise: coupling.byte_wise.without(needs_edges),
@@ -352,6 +353,9 @@ impl Bench {
                 changed
                     .pins()
                     .for_each(|pin| waveforms.record(moment.now, pin, level(pin)));
+            }
+            if let Some(recorder) = &mut self.recorders.recording {
+                recorder.note_changes(changed.pins(), &self.chip);
             }
             if changed.pins().intersects(board.recorded) {
                 board.record_levels(changed.pins(), moment);

@@ -93,7 +93,7 @@ impl Waveforms {
 
 /// Names each pin's signal after the part that it is wired to, and after the leg if the part has
 /// several. Any other pin keeps its own name, also one that has only a resistor or a wire on it.
-fn signal_names(rig: &Rig) -> Vec<(Pin, String)> {
+pub(super) fn signal_names(rig: &Rig) -> Vec<(Pin, String)> {
     let mut names: Vec<(Pin, String)> = Vec::new();
     let is_connection = |index| ["resistor", "wire"].contains(&rig.parts.kind(index));
     for index in (0..rig.parts.len()).filter(|&index| !is_connection(index)) {

@@ -13,19 +13,23 @@ use crate::rig::Rig;
 
 /// The subjects, each with its stream and what it is. A part of the same name hides one.
 pub const SUBJECTS: [(&str, UsbStream, &str); 4] = [
-    ("usb", UsbStream::Serial, "What the USB serial port sends"),
     (
-        "keyboard",
+        UsbStream::Serial.name(),
+        UsbStream::Serial,
+        "What the USB serial port sends",
+    ),
+    (
+        UsbStream::Keyboard.name(),
         UsbStream::Keyboard,
         "What the USB keyboard types",
     ),
     (
-        "keys",
+        UsbStream::Keys.name(),
         UsbStream::Keys,
         "A move of a key of the USB keyboard, as in `press shift`",
     ),
     (
-        "mouse",
+        UsbStream::Mouse.name(),
         UsbStream::Mouse,
         "What the USB mouse does, as in `move 5 -3`",
     ),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Mutant;
+use crate::profile::Coverage;
 
 /// What became of one mutant.
 #[derive(Clone)]
@@ -49,6 +50,8 @@ pub struct Grade {
     pub in_libraries: usize,
     /// The emulated time that each mutant was given.
     pub effort: Duration,
+    /// What the scenarios run of the unmutated images.
+    pub coverage: Coverage,
 }
 
 impl Grade {

@@ -147,6 +147,7 @@ impl Profile {
         }
         Ok(Self {
             clock_hz: self.clock_hz,
+            cycles: self.cycles,
             stacks,
             ..Self::default()
         })

@@ -74,12 +74,6 @@ impl Session {
                 clock,
                 comparisons,
                 images: Vec::new(),
-                render_states: self
-                    .bench
-                    .recorders
-                    .recording
-                    .as_ref()
-                    .map(|recording| recording.stage.draw(&self.bench.parts, at).into()),
                 recent,
             }),
         })

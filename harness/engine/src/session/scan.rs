@@ -285,6 +285,7 @@ impl Session {
         let grace = ((deadline - origin) * GRACE_FACTOR)
             .clamp(millis(GRACE_MS.start()), millis(GRACE_MS.end()));
         self.state.nevers.clear();
+        self.bench.record_failure(deadline);
         let note = match self.scan(deadline, deadline + grace, true, probe) {
             Ok(Some(at)) => format!(
                 "it came after {}, which is {} too late",

@@ -134,6 +134,7 @@ impl Step {
     }
 
     fn begin_in_recording(&self, session: &mut Session) {
+        let now = session.bench.now();
         let Some(recording) = &mut session.bench.recorders.recording else {
             return;
         };
@@ -142,10 +143,10 @@ impl Step {
             Role::Group => return,
             Role::Check | Role::Passive => state.instant,
             Role::Input | Role::Restart | Role::Exchange | Role::Search => {
-                state.instant.max(state.next_input_at)
+                now.max(state.next_input_at)
             }
         };
-        recording.begin_step(began, write::one_line(&self.source));
+        recording.begin_step(began, &self.source, write::one_line(&self.source));
     }
 }
 

@@ -226,10 +226,12 @@ impl Port {
             if !self.is_part && !await_listener(session, self.index)? {
                 return Err(receiver_off(session, self.index));
             }
+            let frame_began = session.state.instant;
             for (span, event) in session.bench.plan_frame(self.index, data) {
                 session.advance_to(session.state.instant + span)?;
                 session.bench.apply_serial(event);
             }
+            session.bench.record_input(self.index, frame_began, data);
             ends.push(session.state.instant);
         }
         let sent = ends.len();

@@ -183,7 +183,10 @@ fn snapshot(
     }
     let diagnostic = diagnostic.at(place).help("if the actual picture is right, accept it with `avrig test --update` or `cargo insta review`");
     let failure = snapshot_failure(session, diagnostic, name, stored.as_deref(), &actual);
-    session.snapshots.mismatch.get_or_insert(failure);
+    if session.snapshots.mismatch.is_none() {
+        session.bench.record_failure(session.state.instant);
+        session.snapshots.mismatch = Some(failure);
+    }
     Ok(())
 }
 

@@ -1,11 +1,10 @@
 //! Describes why a scenario did not pass.
 
-use std::sync::Arc;
-
 use avrig_config::diagnostic::Diagnostic;
 use avrig_parts::drawing::{Glyph, ImageMismatch};
-use avrig_parts::stage::RenderState;
 use avrig_sim::{FaultKind, Frequency, Instant};
+
+use crate::bench::recording::Blame;
 
 /// A check that failed, or bad input.
 pub struct Failure {
@@ -84,6 +83,17 @@ impl Failure {
         self.kind == other.kind && self.diagnostic.place() == other.diagnostic.place()
     }
 
+    /// Describes it for a recording.
+    pub fn blame(&self) -> Blame<'_> {
+        match (&self.context, self.kind) {
+            (None, _) => Blame::Error,
+            (Some(context), FailureKind::Never) => {
+                Blame::Never(context.at, self.diagnostic.place())
+            }
+            (Some(context), _) => Blame::Step(context.at),
+        }
+    }
+
     /// Changes the message.
     pub fn amend(mut self: Box<Self>, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Box<Self> {
         self.diagnostic = change(self.diagnostic);
@@ -112,8 +122,6 @@ pub struct FailureContext {
     pub comparisons: Vec<Comparison>,
     /// What displays showed in place of the images that were expected.
     pub images: Vec<ImageMismatch>,
-    /// The appearance of the whole stage, if the run is being recorded.
-    pub render_states: Option<Arc<[RenderState]>>,
     /// The last inputs and LED changes, oldest first.
     pub recent: Vec<(Instant, String)>,
 }

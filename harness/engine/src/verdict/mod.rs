@@ -13,7 +13,7 @@ use avrig_sim::{FastCoreStats, Frequency, Span};
 pub use self::failure::{Comparison, Drawing, Failure, FailureContext, FailureKind, Status};
 pub use self::search::{Counter, Replies, SearchReport};
 pub use self::totals::Totals;
-use crate::bench::Recording;
+use crate::bench::recording::Recording;
 use crate::profile::{BudgetUsage, Profile};
 
 /// The result of one scenario. Nothing in it depends on the host's speed, or on how many scenarios
@@ -60,6 +60,8 @@ pub struct Run {
     pub profile: Option<Box<Profile>>,
     /// The recording for the HTML report. If a search failed, it shows the replay of that failure.
     pub recording: Option<Box<Recording>>,
+    /// Whether the recording is of that replay.
+    pub is_recording_of_replay: bool,
     /// The scenario that was written to replay a search's failure.
     pub replay: Option<PathBuf>,
 

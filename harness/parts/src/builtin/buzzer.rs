@@ -13,7 +13,7 @@ use avrig_sim::{Frequency, Instant, Span};
 use crate::drawing::Widget;
 use crate::history::{PeriodMatcher, Phase, Probe, SquareWave, Timeline};
 use crate::nets::Terminal;
-use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Redraw, View, Wiring};
 use crate::timing::micros;
 use crate::wokwi::{Builder, DiagramPart, Model};
 
@@ -165,6 +165,23 @@ impl Buzzer {
         (at - edges[0] <= period.min(self.silence)).then(|| f64::from(self.clock.hertz()) / length)
     }
 
+    /// Returns the pitch at `at`. As for a check, a tone lasts from its first edge to its last.
+    fn pitch_heard_at(&self, at: Instant) -> Option<f64> {
+        let unknown_from = match self.silent_at {
+            Instant::NEVER => Instant::NEVER,
+            _ => at + Span::CYCLE,
+        };
+        let period_ends = self.driven.after(at).nth(1).map(|edge| edge.0);
+        match self.sound_at(at, unknown_from) {
+            Ok((Sound::Sounding, _)) => period_ends
+                .filter(|&end| end - at < self.silence * 2)
+                .and_then(|end| self.hertz_at(end))
+                .or_else(|| self.hertz_at(at)),
+            Ok(_) => None,
+            Err(_) => self.hertz_at(at),
+        }
+    }
+
     fn read_expected(&self, value: &Node) -> Result<Expected> {
         if !value.is_map() {
             let sounds = [("silent", Sound::Silent), ("sounding", Sound::Sounding)];
@@ -233,11 +250,20 @@ impl Part for Buzzer {
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
         let hertz = match self.is_active {
             true => self.driven.value_at(at).then_some(ACTIVE_HERTZ),
-            false => self.hertz_at(at).map(f64::round),
+            false => self.pitch_heard_at(at).map(f64::round),
         };
         vec![Widget::Speaker {
             hertz: hertz.filter(|hertz| AUDIBLE_HERTZ.contains(hertz)),
         }]
+    }
+
+    /// Waits for a whole period after an edge, or for silence.
+    fn redraw(&self, view: View<'_>, at: Instant) -> Redraw {
+        let is_known = self.is_active
+            || self.silent_at == Instant::NEVER
+            || self.driven.after(at).nth(1).is_some()
+            || view.now >= at + self.silence * 2;
+        Redraw::once_known(at, if is_known { Instant::NEVER } else { at })
     }
 }
 

@@ -14,8 +14,8 @@ use crate::i2c::{self, Event, Slave};
 use crate::memory::Memory;
 use crate::nets::{Strength, Terminal};
 use crate::part::{
-    Bits, Contact, Context, Fault, Kind, Matcher, Part, PartId, Parts, SerialInput, View, Wiring,
-    Writes,
+    Bits, Contact, Context, Fault, Kind, Matcher, Part, PartId, Parts, Redraw, SerialInput, View,
+    Wiring, Writes,
 };
 use crate::stored_bytes::{self, StoredBytes};
 
@@ -327,6 +327,10 @@ impl Part for Eeprom {
             lines.splice(LINES_DRAWN.., ["…".to_owned()]);
         }
         vec![Widget::label(lines.join("\n"))]
+    }
+
+    fn redraw(&self, _: View<'_>, at: Instant) -> Redraw {
+        Redraw::only_if(self.contents.changes_at(at), at)
     }
 }
 

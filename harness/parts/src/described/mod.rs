@@ -24,8 +24,8 @@ use crate::drawing::Widget;
 use crate::history::SharedTimeline;
 use crate::nets::{DriverId, Signal, Strength, Terminal};
 use crate::part::{
-    Bits, Contact, Context, Kind, LABEL, Matcher, Part, PartId, Parts, Quantity, SerialInput, View,
-    Wiring,
+    Bits, Contact, Context, Kind, LABEL, Matcher, Part, PartId, Parts, Quantity, Redraw,
+    SerialInput, View, Wiring,
 };
 use crate::{i2c, spi};
 
@@ -265,5 +265,9 @@ impl Part for Device {
             .filter_map(|field| Some(field.measure()?.slider(field.place().get(slots))));
         let written = Widget::label(self.written(slots).join("\n"));
         quantities.chain(fields).chain([written]).collect()
+    }
+
+    fn redraw(&self, _: View<'_>, at: Instant) -> Redraw {
+        Redraw::only_if(self.history.changes_at(at), at)
     }
 }

@@ -56,6 +56,11 @@ impl<T: PartialEq> SharedTimeline<T> {
         &self.0[self.index_at(at)].1
     }
 
+    /// Returns whether the value changed at exactly `at`.
+    pub fn changes_at(&self, at: Instant) -> bool {
+        self.0[self.index_at(at)].0 == at
+    }
+
     /// Tests the value at `at`.
     pub fn probe(
         &self,

@@ -113,6 +113,11 @@ impl<T: Copy + PartialEq> Timeline<T> {
         )
     }
 
+    /// Returns whether the value changed at exactly `at`.
+    pub fn changes_at(&self, at: Instant) -> bool {
+        self.0[self.index_at(at)].0 == at
+    }
+
     /// Returns the changes up to and at `at`, latest first. The last is where the record begins.
     pub fn back_from(&self, at: Instant) -> impl Iterator<Item = Change<T>> {
         self.0[..=self.index_at(at)].iter().rev().copied()

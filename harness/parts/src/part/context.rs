@@ -23,7 +23,7 @@ pub struct Context<'a> {
     /// The parts before it, which have already reacted.
     pub(super) earlier: &'a [CopyOnWrite<dyn Part>],
     /// Whether the parts that follow this one react next. A part clears it when an event means
-    /// nothing to them.
+    /// nothing to them, nor to its own drawing.
     pub notifies_followers: bool,
     /// The answers about pictures of LEDs. An LED clears them when it reacts.
     pub(crate) probe_cache: &'a mut ProbeCache,

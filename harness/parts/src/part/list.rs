@@ -43,6 +43,8 @@ pub struct Parts {
     last_rescheduled: (usize, Option<Instant>),
     /// The parts that have yet to react to the present event.
     due: IndexSet,
+    /// The parts that have reacted and not been [taken](Self::pop_reacted), while a recording follows them.
+    reacted: Option<IndexSet>,
     /// The instant of the latest event, and how many further rounds of reactions it has had.
     rounds: (Instant, u32),
     pub(super) faults: Faults,
@@ -82,6 +84,7 @@ impl Default for Parts {
             next_wake_is_stale: false,
             last_rescheduled: (0, None),
             due: IndexSet::default(),
+            reacted: None,
             rounds: (Instant::ZERO, 0),
             faults: Faults::default(),
             warnings: Arc::default(),
@@ -186,6 +189,17 @@ impl Parts {
         self.lagging.extend(lagging);
     }
 
+    /// Starts to note which parts react, for [`Self::pop_reacted`].
+    pub fn note_reactions(&mut self) {
+        let count = self.len();
+        self.reacted.insert(IndexSet::default()).grow_to(count);
+    }
+
+    /// Takes the index of a part that has reacted since it was last taken.
+    pub fn pop_reacted(&mut self) -> Option<usize> {
+        self.reacted.as_mut()?.pop_lowest()
+    }
+
     /// Returns the parts that react to a node of the nets, once for each of their legs on it.
     pub(super) fn watchers(&self, node: usize) -> &[usize] {
         self.layout.watchers_of(node)
@@ -278,6 +292,9 @@ impl Parts {
         };
         action(part, &mut context);
         let (notifies_followers, wake) = (context.notifies_followers, part.next_wake());
+        if let (Some(reacted), true) = (&mut self.reacted, notifies_followers) {
+            reacted.set(index, true);
+        }
         let sleeps = self.faults.is_unplugged(index);
         self.set_wake(index, if sleeps { Instant::NEVER } else { wake });
         notifies_followers

@@ -16,6 +16,7 @@ mod names;
 mod probe_cache;
 mod quantity;
 mod read;
+mod redraw;
 mod serial;
 mod wiring;
 mod writes;
@@ -43,6 +44,7 @@ pub(crate) use self::quantity::read_code;
 pub use self::quantity::{Quantity, Setting};
 pub(crate) use self::read::check_name;
 pub use self::read::is_description;
+pub use self::redraw::Redraw;
 pub use self::serial::{Bits, SerialBus, SerialInput};
 pub use self::wiring::Wiring;
 pub(crate) use self::wiring::{PULL, PULL_UP};
@@ -171,6 +173,13 @@ pub trait Part: Any + DynClone + Send + Sync {
     /// It must return the same kinds of widget at every instant.
     fn draw(&self, _parts: &Parts, _at: Instant) -> Vec<Widget> {
         Vec::new()
+    }
+
+    /// Says how a recording finds the part's drawing for `at`, an instant at which it reacted.
+    ///
+    /// A part overrides it to spare a costly drawing at each edge of its bus, or to look further ahead.
+    fn redraw(&self, view: View<'_>, at: Instant) -> Redraw {
+        Redraw::once_known(at, self.unknown_from(view))
     }
 
     /// Says when the firmware answered the press at `contact`, if the part knows what an answer is.

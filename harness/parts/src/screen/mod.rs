@@ -23,7 +23,7 @@ pub(crate) use self::module::{CS, Controller, DC, Module, Port, RESET};
 pub(crate) use self::render::half_blocks;
 use crate::drawing::{BitmapStyle, Image, Widget};
 use crate::history::{Redraws, SharedTimeline};
-use crate::part::{Context, Fault};
+use crate::part::{Context, Fault, Redraw};
 
 pub(crate) const ROTATION: Key = Key::optional(
     "rotation",
@@ -59,6 +59,8 @@ pub(crate) struct Screen {
     frames: SharedTimeline<CachedFrame>,
     redraws: Redraws,
     is_unplugged: bool,
+    /// When it was last unplugged or plugged in.
+    plugged_at: Instant,
 }
 
 /// A frame with what has been worked out from it. A check asks again at every byte on the bus.
@@ -118,6 +120,7 @@ impl Screen {
             frames: SharedTimeline::new(CachedFrame::new(frame)),
             redraws: Redraws::new(pause),
             is_unplugged: false,
+            plugged_at: Instant::ZERO,
         })
     }
 
@@ -131,7 +134,9 @@ impl Screen {
         }
         let frame = Frame { output, ..*latest };
         self.frames.record(CachedFrame::new(frame), context.moment);
-        self.is_unplugged = context.fault() == Fault::UNPLUGGED;
+        if self.is_unplugged != (context.fault() == Fault::UNPLUGGED) {
+            (self.is_unplugged, self.plugged_at) = (!self.is_unplugged, context.moment.now);
+        }
     }
 
     fn frame_at(&self, at: Instant) -> &Frame {
@@ -150,6 +155,10 @@ impl Screen {
     pub fn image(&self, at: Instant) -> Image {
         let image = render::image(self.frame_at(at), self.panel.style);
         image.enlarged(render::scale(self.panel.style))
+    }
+
+    pub fn redraw(&self, at: Instant) -> Redraw {
+        Redraw::only_if(self.frames.changes_at(at) || self.plugged_at == at, at)
     }
 
     pub fn draw(&self, at: Instant) -> Vec<Widget> {

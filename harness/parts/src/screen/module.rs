@@ -13,7 +13,9 @@ use avrig_sim::{Instant, ResetCause, Span};
 use super::{HasScreen, Output, Panel, Screen, read_matcher};
 use crate::drawing::{Image, Widget};
 use crate::nets::{Strength, Terminal};
-use crate::part::{Bits, Contact, Context, Matcher, Part, Parts, SerialInput, View, Wiring};
+use crate::part::{
+    Bits, Contact, Context, Matcher, Part, Parts, Redraw, SerialInput, View, Wiring,
+};
 use crate::timing::micros;
 use crate::{i2c, spi};
 
@@ -300,6 +302,10 @@ impl<C: Controller> Part for Module<C> {
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
         self.screen.draw(at)
+    }
+
+    fn redraw(&self, _: View<'_>, at: Instant) -> Redraw {
+        self.screen.redraw(at)
     }
 
     /// Leaves the screen out of recordings, as it is too large for a line of a scenario.

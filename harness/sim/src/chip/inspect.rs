@@ -4,9 +4,10 @@ use super::Chip;
 use super::run::Activity;
 use crate::fault::{Fault, FaultKind};
 use crate::isa::{Access, SPIN, data_access};
-use crate::peripherals::Peripherals;
+use crate::peripherals::{Peripherals, spi_mode};
 use crate::pin::PinSet;
 use crate::register::SREG;
+use crate::serial::SpiMode;
 use crate::time::Instant;
 
 impl Chip {
@@ -84,6 +85,12 @@ impl Chip {
         if address == SREG {
             core.set_status(value, true);
         }
+    }
+
+    /// Returns the mode of the first SPI, or `None` while that is off.
+    pub fn spi_mode(&self) -> Option<SpiMode> {
+        let spec = self.device.peripherals?.spis.first()?;
+        spi_mode(self.machine.core().get(spec.spcr))
     }
 
     /// Returns a byte of flash, or `None` beyond its end.

@@ -72,7 +72,7 @@ pub use eeprom::InterruptedWrite;
 
 pub(crate) use peripheral::Signal;
 pub(crate) use port_log::PortLog;
-pub(crate) use spi::SpiLog;
+pub(crate) use spi::{SpiLog, spi_mode};
 pub use usb::{UsbAction, UsbStatus, is_key_name, spell_chord};
 
 /// Holds all peripherals of one chip. A chip on simavr's own peripherals has no units.

@@ -13,6 +13,7 @@ use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::counted;
 use avrig_config::warning::WarningSink;
 use avrig_engine::mutation::{Grade, GradedImage, Mutant, Outcome};
+use avrig_engine::profile::Coverage;
 use avrig_engine::progress::Progress;
 use avrig_engine::session::ThreadBudget;
 
@@ -109,8 +110,15 @@ pub(crate) fn grade(
     for image in &mut images {
         (image.mutants).sort_by_key(|(mutant, _)| mutant.mutation.address);
     }
+    let coverage = Coverage::default();
+    for original in originals {
+        for baseline in original.baselines {
+            coverage.add(&original.image, baseline.counts);
+        }
+    }
     Ok(Grade {
         images,
+        coverage,
         scenarios: cases.len(),
         reached: population,
         in_libraries,

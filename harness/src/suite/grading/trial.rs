@@ -24,7 +24,7 @@ pub(super) struct Baseline {
     /// Its cycles, with those of its searches.
     pub cost: Span,
     /// How often the instruction at each word ran.
-    counts: Vec<u64>,
+    pub counts: Vec<u64>,
     /// Its warnings, such as that of a stale image.
     pub warnings: Vec<Warning>,
 }

@@ -21,7 +21,7 @@ use crate::drawing::{Image, TextStyle, Widget};
 use crate::history::{Redraws, SharedTimeline};
 use crate::i2c;
 use crate::part::{
-    Bits, Contact, Context, Kind, Matcher, Part, PartId, Parts, SerialInput, View, Wiring,
+    Bits, Contact, Context, Kind, Matcher, Part, PartId, Parts, Redraw, SerialInput, View, Wiring,
 };
 use crate::screen::{Pixel, half_blocks};
 
@@ -292,5 +292,9 @@ impl Part for Lcd {
                 TextStyle::Unlit
             },
         }]
+    }
+
+    fn redraw(&self, _: View<'_>, at: Instant) -> Redraw {
+        Redraw::only_if(self.history.changes_at(at), at)
     }
 }

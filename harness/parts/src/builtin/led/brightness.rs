@@ -6,60 +6,127 @@ use avrig_sim::{Instant, Span};
 use crate::drawing::Colour;
 use crate::history::Timeline;
 
-/// Returns a channel's brightness at `at`, from 0 to 255.
+/// The most pulses in one period, as bit-angle modulation of twelve bits has.
+const MAX_PULSES: usize = 6;
+/// The most changes that are looked at on either side of an instant.
+const MAX_CHANGES: usize = 120;
+
+/// Returns the brightness of a channel that is seen to be lit at `at`, from 1 to 255.
 ///
-/// It averages as many whole periods as lie within two visible gaps before `at`, so that steady PWM
-/// gives a steady figure.
+/// Like a check, it measures the period that `at` lies in. While that is not over, it takes the one before.
 pub(super) fn of_channel(
     emitted: &Timeline<Colour>,
     channel: Colour,
     at: Instant,
     visible_gap: Span,
 ) -> u8 {
-    let is_lit = emitted.value_at(at).includes(channel);
-    let steady = if is_lit { u8::MAX } else { 0 };
-    // Find the starts of the lit and dark intervals, latest first.
-    let (mut starts, mut phase) = (vec![at], is_lit);
-    for (changed, colour) in emitted
-        .back_from(at)
-        .take_while(|change| at - change.0 <= visible_gap * 2)
-    {
-        if colour.includes(channel) != phase {
-            phase = !phase;
-            starts.push(changed);
+    let Some(pulses) = Pulses::around(emitted, channel, at, visible_gap) else {
+        return u8::MAX;
+    };
+    let (edges, present) = (&pulses.edges, pulses.present);
+    let (count, rise) = ((edges.len() - 1) / 2, |pulse: usize| edges[2 * pulse]);
+    // Bit-angle modulation has several pulses in a period, so find the fewest that take as long as
+    // their neighbours.
+    let repeats = |first: usize, length: usize| {
+        first + 2 * length <= count && {
+            let [start, middle, end] = [0, 1, 2].map(|period| rise(first + period * length));
+            (middle - start).0.abs_diff((end - middle).0) <= (middle - start).0 / 100
         }
-        let last = starts.len() - 1;
-        starts[last] = changed;
-    }
-    let lengths = std::iter::once(&at)
-        .chain(&starts)
-        .zip(&starts)
-        .map(|(&end, &start)| end - start);
-    let lengths: Vec<u64> = lengths
-        .take_while(|&length| length < visible_gap)
-        .map(|length| length.0)
-        .collect();
-    // The latest interval is not over, and the oldest may have begun before the record.
-    let whole = lengths
-        .get(1..lengths.len().min(starts.len() - 1))
-        .unwrap_or_default();
-    if whole.len() < 2 {
-        return steady;
-    }
-    // Bit-angle modulation has several pulses in a period, which ends where the first two intervals
-    // recur.
-    let is_alike = |a: u64, b: u64| a.abs_diff(b) <= a / 16;
-    let recurs =
-        |&count: &usize| is_alike(whole[0], whole[count]) && is_alike(whole[1], whole[count + 1]);
-    let count = (2..whole.len() - 1)
-        .step_by(2)
-        .rfind(recurs)
-        .unwrap_or(whole.len() / 2 * 2);
-    let lit: u64 = whole[..count]
-        .iter()
-        .skip(usize::from(is_lit))
-        .step_by(2)
+    };
+    let period = (1..=MAX_PULSES).find_map(|length| match (present + 1).checked_sub(2 * length) {
+        _ if repeats(present, length) => Some(present..present + length),
+        Some(first) if repeats(first, length) => Some(first + length..present + 1),
+        _ => None,
+    });
+    let period = period.unwrap_or(0..count);
+    let whole = rise(period.end) - rise(period.start);
+    let lit: u64 = period
+        .map(|pulse| (edges[2 * pulse + 1] - rise(pulse)).0)
         .sum();
-    let share = lit as f64 / whole[..count].iter().sum::<u64>() as f64;
-    ((share * 255.0).round() as u8).max(1)
+    ((255.0 * lit as f64 / whole.0 as f64).round() as u8).max(1)
+}
+
+/// A train of at least one whole pulse, in which no lit or dark interval is long enough to be seen.
+struct Pulses {
+    /// The edges in order of time, from a rise on.
+    edges: Vec<Instant>,
+    /// The index of the whole pulse that is nearest to the instant in question.
+    present: usize,
+}
+
+impl Pulses {
+    /// Returns the train that `at` lies in, or `None` if the channel is steady then.
+    fn around(emitted: &Timeline<Colour>, channel: Colour, at: Instant, gap: Span) -> Option<Self> {
+        let is_lit = emitted.value_at(at).includes(channel);
+        let (mut edges, mut phase, mut later) = (Vec::new(), is_lit, at);
+        for (changed, colour) in emitted.back_from(at).take(MAX_CHANGES) {
+            let last = edges.last().copied().unwrap_or(at);
+            if last - later >= gap || edges.len() > 4 * MAX_PULSES + 1 {
+                break;
+            }
+            if colour.includes(channel) != phase {
+                edges.push(later);
+                phase = !phase;
+            }
+            later = changed;
+        }
+        let mut last = *edges.first()?;
+        // `phase` is now the level before the oldest edge.
+        edges.truncate(edges.len() - usize::from(phase));
+        edges.reverse();
+        let past = edges.len();
+
+        phase = is_lit;
+        for (changed, colour) in emitted.after(at).take(MAX_CHANGES) {
+            if changed - last >= gap || edges.len() > past + 4 * MAX_PULSES {
+                break;
+            }
+            if colour.includes(channel) != phase {
+                (phase, last) = (!phase, changed);
+                edges.extend((phase || !edges.is_empty()).then_some(changed));
+            }
+        }
+        let stays_lit = is_lit && edges.len() == past && emitted.after(last + gap).next().is_some();
+        let count = edges.len().saturating_sub(1) / 2;
+        (count > 0 && !stays_lit).then(|| Self {
+            present: (past.saturating_sub(1) / 2).min(count - 1),
+            edges,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the brightness at each instant, of a light with these lit and dark intervals from cycle 5000 on.
+    fn brightness<const N: usize>(intervals: &[u64], instants: [u64; N]) -> [u8; N] {
+        let (mut emitted, mut at) = (Timeline::new(Colour::DARK), Instant(5000));
+        for (index, &length) in intervals.iter().chain(&[0]).enumerate() {
+            emitted.record(at, [Colour::WHITE, Colour::DARK][index % 2], Instant::ZERO);
+            at += Span(length);
+        }
+        instants.map(|at| of_channel(&emitted, Colour::CHANNELS[0], Instant(at), Span(2000)))
+    }
+
+    #[test]
+    fn a_duty_shows_from_its_first_period_to_its_last() {
+        let intervals = [[20, 80].repeat(5), [80, 20].repeat(5), vec![3000]].concat();
+        assert_eq!(
+            brightness(&intervals, [5000, 5050, 5499, 5500, 5999, 6000]),
+            [51, 51, 51, 204, 204, 255]
+        );
+    }
+
+    #[test]
+    fn a_light_whose_first_period_is_not_over_is_lit() {
+        assert_eq!(brightness(&[20], [5010, 5050]), [255, 255]);
+    }
+
+    #[test]
+    fn bit_angle_modulation_is_steady() {
+        // The bits of 0b0100_0101 last 1, 2, 4 and so on.
+        let intervals = [1, 2, 4, 56, 64, 128].repeat(6);
+        assert_eq!(brightness(&intervals, [5000, 5300, 5700, 6500]), [69; 4]);
+    }
 }

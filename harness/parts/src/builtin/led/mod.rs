@@ -22,7 +22,7 @@ use super::ws2812::Strip;
 use crate::drawing::{Colour, Image, LED_SIZE, Light, Widget};
 use crate::history::Timeline;
 use crate::nets::Terminal;
-use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Redraw, View, Wiring};
 
 pub(super) const PLAIN: Kind = Kind::new(
     "led",
@@ -242,6 +242,18 @@ impl Led {
         })
     }
 
+    /// Returns whether the two edges after the one at `at` repeat the two before it.
+    fn is_steady_wave_at(&self, at: Instant) -> bool {
+        let (mut back, mut on) = (self.emitted.back_from(at).skip(1), self.emitted.after(at));
+        let (Some(one), Some(zero), Some(three), Some(four)) =
+            (back.next(), back.next(), on.next(), on.next())
+        else {
+            return false;
+        };
+        let period = at - zero.0;
+        three == (one.0 + period, one.1) && four == (at + period, zero.1)
+    }
+
     /// Returns the history of what a person sees. It is complete only before
     /// [`Led::undecided_from`].
     pub fn seen(&self) -> &Timeline<Colour> {
@@ -335,9 +347,9 @@ impl Part for Led {
             }
         }
         if colour != before {
-            // Brightness is measured from earlier pulses, so keep two visible gaps more.
+            // Brightness is measured from earlier pulses, and a recording asks for it a visible gap late.
             let keep_from =
-                context.keep_details_from().min(moment.now) - self.persistence.visible_gap * 2;
+                context.keep_details_from().min(moment.now) - self.persistence.visible_gap * 3;
             self.emitted.record(moment.now, colour, keep_from);
         }
         self.persistence.decide(moment);
@@ -360,6 +372,27 @@ impl Part for Led {
             light: self.light_at(at),
             plain: !self.is_rgb,
         }]
+    }
+
+    /// Waits for a visible gap, since the brightness at an edge is that of the period which it begins.
+    fn redraw(&self, view: View<'_>, at: Instant) -> Redraw {
+        if let Some(lights) = self.lights() {
+            return Redraw::only_if(lights.changes_at(at), at);
+        }
+        let known = at + self.persistence.visible_gap;
+        if !self.emitted.changes_at(at) {
+            Redraw::Needless
+        } else if view.now < known || self.undecided_from() <= at {
+            Redraw::Pending
+        } else if self.emitted.after(at).next().is_none() {
+            // Only the time that has passed since shows that this is no pulse.
+            Redraw::As(known)
+        } else {
+            Redraw::only_if(
+                self.seen().changes_at(at) || !self.is_steady_wave_at(at),
+                at,
+            )
+        }
     }
 
     fn matcher(

@@ -9,7 +9,9 @@ use avrig_sim::{Instant, ResetCause};
 use super::chain::Chain;
 use super::{CHAIN, CLK, CS, DIN, MAX_INTENSITY, REDRAW_PAUSE_MS};
 use crate::drawing::{BitmapStyle, Image, Widget};
-use crate::part::{Bits, Contact, Context, Kind, Matcher, Part, Parts, SerialInput, View, Wiring};
+use crate::part::{
+    Bits, Contact, Context, Kind, Matcher, Part, Parts, Redraw, SerialInput, View, Wiring,
+};
 use crate::screen::{self, Canvas, HasScreen, MIRROR, Output, Panel, Pixel, ROTATION, Screen};
 use crate::wokwi::{self, Builder, DiagramPart, Model, Outputs};
 
@@ -139,6 +141,10 @@ impl Part for Matrix {
 
     fn draw(&self, _: &Parts, at: Instant) -> Vec<Widget> {
         self.screen.draw(at)
+    }
+
+    fn redraw(&self, _: View<'_>, at: Instant) -> Redraw {
+        self.screen.redraw(at)
     }
 
     /// Leaves the matrix out of recordings, as it is too large for a line of a scenario.

@@ -18,7 +18,7 @@ use super::{Grid, Led};
 use crate::drawing::{Glyph, Image, Widget};
 use crate::history::{Probe, Timeline};
 use crate::nets::Terminal;
-use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, View, Wiring};
+use crate::part::{Context, Kind, Matcher, Part, PartId, Parts, Redraw, View, Wiring};
 
 pub(super) const STRIP: Kind = Kind::new(
     "ws2812",
@@ -246,6 +246,11 @@ impl Part for Strip {
         vec![Widget::Lamps {
             lights: lights.collect(),
         }]
+    }
+
+    /// Asks for a drawing at once, since a pixel's levels need no looking ahead.
+    fn redraw(&self, _: View<'_>, at: Instant) -> Redraw {
+        Redraw::As(at)
     }
 
     /// Leaves the strip out of a recording if the rig names any LED, since the recording checks

@@ -16,6 +16,7 @@ use crate::device::spec::SpiSpec;
 use crate::pin::{Level, Pin, PinSet};
 use crate::raw::Core;
 use crate::register::Bit;
+use crate::serial::SpiMode;
 use crate::time::{Instant, Span};
 
 // These are bits of SPCR.
@@ -31,6 +32,15 @@ const WCOL: u8 = 1 << 6;
 const SPI2X: u8 = 1 << 0;
 
 const EDGES_PER_BYTE: u8 = 16;
+
+/// Returns the mode that a value of SPCR selects, or `None` if it switches the SPI off.
+pub(crate) fn spi_mode(control: u8) -> Option<SpiMode> {
+    (control & SPE != 0).then_some(SpiMode {
+        idles_high: control & CPOL != 0,
+        samples_on_trailing_edge: control & CPHA != 0,
+        is_lowest_bit_first: control & DORD != 0,
+    })
+}
 
 #[derive(Clone)]
 pub(super) struct Spi {
