@@ -89,6 +89,7 @@ fn a_pulse_is_the_same_in_every_layout() {
             "",
         ),
         ("12:59:59.9995,0\n13:00:00,1\n13:00:00.001,0".into(), ""),
+        ("t [ms],A [-]\n0,0\n0.5,1\n1.5,0".into(), ""),
         ("0,0\r0.0005,1\r0.0015,0".into(), ""),
     ] {
         let expected = [(0, Low), (500, High), (1500, Low)];
@@ -184,6 +185,7 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("t,a\n0,low\n1,2.5\n", "neither logic levels nor"),
         ("t,a,b\n0,0,0\n", "it has 2 channels"),
         ("index,a\n0,0\n1,1\n", "no column of times"),
+        ("t,a\nnan,0\n1,1\n", "of times in the header on line 2"),
         ("t [days],a\n0,0\n1,1\n", "no column of times"),
         ("t,a\n12:01,0\n", "no row of numbers"),
         ("t,a\n01/02/2024 12:00:01,0\n", "no row of numbers"),

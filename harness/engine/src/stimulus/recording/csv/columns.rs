@@ -6,8 +6,8 @@ use avrig_config::yaml::Node;
 use chrono::NaiveDateTime;
 use csv::StringRecord;
 
-use super::Head;
 use super::cell::{is_value, time_unit, timestamp, voltage_unit};
+use super::{Head, line_of};
 
 /// The names of a column of times that gives no unit, and so is in seconds.
 const TIME_NAMES: [&str; 5] = ["time", "times", "timestamp", "t", "x-axis"];
@@ -193,6 +193,9 @@ impl Columns {
             let numbered = (head.first_column..width(samples)).map(|index| Column::new(index, ""));
             columns = numbered.collect();
         }
+        for column in columns.iter_mut().filter(|column| column.unit == "-") {
+            column.unit.clear();
+        }
         // Rigol gives the spacing of the samples in the row of units.
         let increment = columns.iter().position(|column| column.name == "Increment");
         let increment = increment.and_then(|at| Some((at, columns[at].unit.parse::<f64>().ok()?)));
@@ -220,7 +223,12 @@ impl Columns {
                 None => Times::Column(time.index, time_unit(&time.unit).unwrap_or(1.0)),
             },
             (None, _, None) => {
-                return Err(Diagnostic::new("it has no column of times").help(
+                let header = above.iter().rfind(|row| has_header && width(row) > 0);
+                let place = header.map_or(String::new(), |row| {
+                    format!(" in the header on line {}", line_of(row, text))
+                });
+                let error = Diagnostic::new(format!("it has no column of times{place}"));
+                return Err(error.help(
                     "head that column `time [s]` or `time [ms]`, or add `rate`, as in `rate: 1kHz`",
                 ));
             }
