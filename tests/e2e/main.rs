@@ -11,6 +11,7 @@ mod cores;
 mod discovery;
 mod failures;
 mod faults;
+mod fuzz;
 mod host;
 mod layers;
 mod leds;

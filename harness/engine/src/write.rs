@@ -30,6 +30,11 @@ pub fn bare_step(name: &str) -> Node {
     )])
 }
 
+/// Builds a `wait` step.
+pub fn wait_step(length: Span, clock: Frequency) -> Node {
+    step([("wait", &span(length, clock))])
+}
+
 /// Formats a span exactly, in the largest unit that allows that.
 pub fn span(span: Span, clock: Frequency) -> String {
     let units = [(1, "s"), (1_000, "ms"), (1_000_000, "us")];
@@ -96,6 +101,15 @@ pub fn one_line(step: &Node) -> String {
     text.unwrap_or(&summary)
         .trim_end_matches([':', ' '])
         .to_owned()
+}
+
+/// Formats a step on one line as a scenario has it, without the braces around it.
+pub(crate) fn one_line_of_yaml(step: &Node) -> String {
+    let text = flow(step);
+    let inner = text
+        .strip_prefix("{ ")
+        .and_then(|text| text.strip_suffix(" }"));
+    inner.unwrap_or(&text).to_owned()
 }
 
 /// Formats a node on one line, in YAML's flow style.
@@ -177,6 +191,11 @@ impl Options {
     pub fn set(&mut self, key: &'static str, value: Node) {
         self.0.retain(|(known, _)| *known != key);
         self.0.push((key, value));
+    }
+
+    /// Builds a mapping of these options.
+    pub fn into_mapping(self) -> Node {
+        Node::of_entries(self.0)
     }
 
     /// Builds the step from its name, its value and these options.

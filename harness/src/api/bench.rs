@@ -15,7 +15,7 @@ use avrig_engine::steps::{read_never, shown_parts};
 use avrig_engine::write;
 use avrig_sim::{Instant, Span};
 
-use super::{Error, Expect, Message, Play, Race, Rig, bad_input, list_of, print_warnings};
+use super::{Error, Expect, Fuzz, Message, Play, Race, Rig, bad_input, list_of, print_warnings};
 use crate::project::registry;
 
 /// An emulated chip that runs a rig's firmware, with the rig's parts wired to it.
@@ -265,6 +265,17 @@ impl Bench {
     /// It fails at a torn read, a torn write or a lost update, and at any check that fails in one of its runs.
     pub fn race(&mut self, race: Race) -> Result<(), Error> {
         self.run(&race.into_step().map_err(bad_input)?)
+    }
+
+    /// Searches from here for inputs that crash or hang the firmware, or that break a `never`. The bench
+    /// stays as it was. The error shows the shortest input that was found.
+    pub fn fuzz(&mut self, fuzz: Fuzz) -> Result<(), Error> {
+        self.run(&fuzz.into_step())
+    }
+
+    /// From now on, fails at an access that runs out of a global variable. It makes the chip much slower.
+    pub fn check_bounds(&mut self) -> Result<(), Error> {
+        self.run(&write::bare_step("check-bounds"))
     }
 
     /// Gives the instant of the last step a name, from which [`Expect::since`] can count.

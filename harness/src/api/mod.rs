@@ -5,6 +5,7 @@
 
 mod bench;
 mod expect;
+mod fuzz;
 mod message;
 mod part;
 mod race;
@@ -22,6 +23,7 @@ use avrig_sim::Image;
 
 pub use self::bench::{Bench, Saved};
 pub use self::expect::Expect;
+pub use self::fuzz::Fuzz;
 pub use self::message::Message;
 pub use self::part::{Drive, Part, Pins};
 pub use self::race::Race;

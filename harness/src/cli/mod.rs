@@ -1,5 +1,6 @@
 //! The command line, with a module for each command.
 
+mod fuzz;
 mod mutate;
 mod play;
 mod profile;
@@ -57,6 +58,11 @@ enum Command {
         after_help = "Exit status: 0; 1 the score is below --min-score; 2 bad input, a scenario that fails unmutated, or no mutant to run."
     )]
     Mutate(mutate::Arguments),
+    /// Searches for crashes, hangs, overruns and races, with no scenario
+    #[command(
+        after_help = "Exit status: 0 nothing was found; 1 a finding; 2 bad input, a failed build, or nothing to try."
+    )]
+    Fuzz(fuzz::Arguments),
     /// Runs the rig in real time, and serves it to a browser
     Play(play::Arguments),
     #[command(flatten)]
@@ -157,6 +163,7 @@ fn run_command(command: Command) -> Result<u8> {
         Command::Run(arguments) => run::run(&arguments),
         Command::Profile(arguments) => profile::run(&arguments),
         Command::Mutate(arguments) => mutate::run(&arguments),
+        Command::Fuzz(arguments) => fuzz::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),
         Command::Setup(command) => setup::run(&command),
     }

@@ -59,6 +59,7 @@ struct Search<'a> {
     #[serde(flatten)]
     counters: Counters<'a>,
     replies: Option<Replies<'a>>,
+    notes: &'a [String],
     not_covered: &'a [&'a str],
 }
 
@@ -210,6 +211,7 @@ fn search(report: &verdict::SearchReport) -> Search<'_> {
             slowest_cycles: replies.quantile(1.0).0,
             slowest_moves: &replies.slowest_path,
         }),
+        notes: &report.notes,
         not_covered: &report.not_covered,
     }
 }

@@ -43,6 +43,7 @@ pub(crate) fn lines(search: &SearchReport, clock: Frequency) -> Vec<String> {
             replies.event_noun, replies.slowest_path
         ));
     }
+    lines.extend(search.notes.iter().cloned());
     lines.push(format!("not covered: {}", search.not_covered.join("; ")));
     lines
 }

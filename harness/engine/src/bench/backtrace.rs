@@ -37,6 +37,14 @@ pub fn explain_fault(bench: &Bench, fault: &Fault) -> Diagnostic {
     {
         return diagnostic.note(backtrace(bench, &fault.backtrace));
     }
+    if let FaultKind::Overrun {
+        variable,
+        address,
+        is_store,
+    } = fault.kind
+    {
+        return explain_overrun(bench, fault, variable.0, address, is_store);
+    }
     let diagnostic = Diagnostic::new(format!(
         "the firmware crashed at {}: {}",
         show_instant(fault.at, bench.clock()),
@@ -73,6 +81,31 @@ FaultKind::StackOverflow { .. } => diagnostic
             .help("look for a null function pointer, or an overrun that hit a return address; if it is meant as a restart, write `expect: { reset: software }`"),
         _ => diagnostic,
     }
+}
+
+/// Describes an access to `address` through a pointer into the variable that begins at `start`.
+fn explain_overrun(
+    bench: &Bench,
+    fault: &Fault,
+    start: u16,
+    address: u16,
+    is_store: bool,
+) -> Diagnostic {
+    let symbols = Symbols::of(&bench.image);
+    let (name, size) =
+        (symbols.variable_at(start)).map_or((String::new(), 0), |own| (own.name, own.size));
+    let victim = symbols.variable_at(address);
+    Diagnostic::new(format!(
+        "the firmware overran `{name}` at {}: it {} byte {} of {size}{}",
+        show_instant(fault.at, bench.clock()),
+        if is_store { "wrote" } else { "read" },
+        address.wrapping_sub(start).cast_signed(),
+        victim.map_or(String::new(), |victim| format!(
+            ", which is in `{}`",
+            victim.name
+        ))
+    ))
+    .note(backtrace(bench, &fault.backtrace))
 }
 
 /// Describes a reset that no step expected.
@@ -125,7 +158,8 @@ pub(super) fn describe(
     }
 }
 
-fn backtrace(bench: &Bench, frames: &[Frame]) -> String {
+/// Formats a backtrace.
+pub(crate) fn backtrace(bench: &Bench, frames: &[Frame]) -> String {
     // The image's names say nothing about a program that was uploaded over it.
     let nameless = bench
         .chip

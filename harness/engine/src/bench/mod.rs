@@ -17,6 +17,7 @@ mod resets;
 mod serial;
 mod serial_lines;
 mod step;
+mod tracing;
 mod usb;
 mod variables;
 mod warnings;

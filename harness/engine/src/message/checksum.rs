@@ -132,6 +132,11 @@ impl Checksum {
         Self::named(node)
     }
 
+    /// Returns the checksum of this name.
+    pub fn find(name: &str) -> Option<Self> {
+        CHECKSUMS.iter().find(|it| it.name == name).copied()
+    }
+
     /// Looks up a name. A near one is not suggested, since it would be another algorithm.
     fn named(node: &Node) -> Result<Self> {
         let choices: Vec<_> = CHECKSUMS.iter().map(|it| (it.name, *it)).collect();

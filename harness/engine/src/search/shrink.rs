@@ -5,7 +5,7 @@ use super::Finding;
 /// The number of candidates that are tried. Each costs a whole run.
 const MAX_ATTEMPTS: usize = 600;
 
-/// Shrinks `items`, on which `run` fails with `finding`. Returns how many items are left, and their
+/// Shrinks `items`, on which `run` fails with `finding`. Returns the items that are left, and their
 /// failure.
 ///
 /// Each of `simplifiers` gives a form of an item to try instead.
@@ -14,7 +14,7 @@ pub(crate) fn shrink<T: Clone + PartialEq>(
     finding: Finding,
     simplifiers: &[&dyn Fn(&T) -> T],
     run: impl FnMut(&[T]) -> Result<(), Finding>,
-) -> (usize, Finding) {
+) -> (Vec<T>, Finding) {
     let mut shrinker = Shrinker {
         items,
         finding,
@@ -32,7 +32,7 @@ pub(crate) fn shrink<T: Clone + PartialEq>(
             }
         }
         if shrinker.items == before {
-            return (shrinker.items.len(), shrinker.finding);
+            return (shrinker.items, shrinker.finding);
         }
     }
 }

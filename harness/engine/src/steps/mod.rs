@@ -3,9 +3,11 @@
 //! A file has the step's `KIND` and constants, its type, the function that reads it, and then its
 //! [`Action`](crate::step::Action).
 
+mod check_bounds;
 mod cut_power;
 mod expect;
 mod explore;
+mod fuzz;
 mod generated;
 mod hold;
 mod i2c;
@@ -60,4 +62,7 @@ pub static KINDS: StepKinds = &[
     &race::KIND,
     &watch_races::KIND,
     &pause::KIND,
+    &fuzz::KIND,
+    &check_bounds::KIND,
+    &fuzz::hang::KIND,
 ];

@@ -135,10 +135,10 @@ fn search(monkey: &Monkey, pool: &mut Pool<'_>, root: &SavedSession) -> SearchRe
             &simplifiers,
             |presses| play(pool.worker(), presses),
         );
-        let presses = if left == 1 {
+        let presses = if left.len() == 1 {
             "one press".to_owned()
         } else {
-            format!("{left} presses")
+            format!("{} presses", left.len())
         };
         return Err(finding.note(format!(
             "found in run {} of {}, and shrunk to {presses}",

@@ -28,6 +28,8 @@ pub enum FailureKind {
     WatchdogReset,
     /// The firmware exited with a status other than 0.
     Exit,
+    /// The firmware stayed in one loop, whatever input it got.
+    Hang,
     /// The firmware overran a budget.
     Budget,
     /// A `never` entry held.

@@ -11,7 +11,7 @@ use avrig_config::warning::Warning;
 use avrig_sim::{FastCoreStats, Frequency, Span};
 
 pub use self::failure::{Comparison, Drawing, Failure, FailureContext, FailureKind, Status};
-pub use self::search::{Counter, Replies, SearchReport};
+pub use self::search::{Counter, Replies, Sample, SearchReport};
 pub use self::totals::Totals;
 use crate::bench::recording::Recording;
 use crate::profile::{BudgetUsage, Profile};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use avrig_config::diagnostic::Place;
+use avrig_config::yaml::Node;
 use avrig_sim::Span;
 
 /// What a search that found no failure has covered.
@@ -25,8 +26,20 @@ pub struct SearchReport {
     pub presses: u64,
     /// How long the firmware took to answer, if the search timed that.
     pub replies: Option<Replies>,
+    /// Further lines about what it covered.
+    pub notes: Vec<String>,
     /// What it did not try.
     pub not_covered: Vec<&'static str>,
+    /// One short run that uses much of what it covered, for another search to work on.
+    pub sample: Option<Sample>,
+}
+
+/// The steps of a run that passes.
+pub struct Sample {
+    /// The steps that let the firmware start.
+    pub start: Vec<Node>,
+    /// The inputs, with waits between them.
+    pub inputs: Vec<Node>,
 }
 
 /// A number that a search reports under a name of its own.
@@ -58,7 +71,9 @@ impl SearchReport {
             counters: Vec::new(),
             presses: 0,
             replies: None,
+            notes: Vec::new(),
             not_covered: not_covered.to_vec(),
+            sample: None,
         }
     }
 

@@ -8,6 +8,8 @@ mod schema;
 use avrig_config::diagnostic::Result;
 use clap::Subcommand;
 
+pub(super) use self::init::guess_rig;
+
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Builds the rig's firmware, also as Intel HEX, and prints the ELF's path last

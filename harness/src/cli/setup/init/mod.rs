@@ -90,6 +90,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<u8> {
     write_scenario(&candidates)
 }
 
+/// Returns the text of a rig with no parts, for the working directory. What is not given is detected.
+pub(in crate::cli) fn guess_rig(
+    firmware: Option<PathBuf>,
+    target: Option<String>,
+) -> Result<String> {
+    let text = rig_without_parts(&Arguments { firmware, target })?;
+    let lines = text.split_inclusive('\n');
+    Ok(lines
+        .filter(|line| !line.starts_with(SCHEMA_LINE))
+        .collect())
+}
+
 /// Returns the rig's text up to its parts. It may build the firmware, to learn which chip that is
 /// for.
 fn rig_without_parts(arguments: &Arguments) -> Result<String> {
