@@ -95,7 +95,7 @@ export function slider(name, { quantity, range: [min, max], unit }, set) {
   return {
     node: make("label", "slider", make("span", "faint", quantity), reading, input),
     show(widget) {
-      input.ariaValueText = reading.textContent = `${Math.round(widget.value * steps) / steps}${unit}`;
+      input.ariaValueText = reading.textContent = `${Number(widget.value.toFixed(2))}${unit}`;
       if (!input.matches(":active")) input.valueAsNumber = widget.value;
     },
   };

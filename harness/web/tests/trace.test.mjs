@@ -135,6 +135,19 @@ test("the console's board is the terminal's, though an LED's PWM has only just b
   assert.equal(await marks(await openReport(t, browser, file)), rows.join(""));
 });
 
+test("a step shows the board that it saw, before an input in the same cycle and while a duty changes", async (t) => {
+  const steps = "[expect: { lamp: { brightness: 20% } }, wait: 1us, set: { knob: 75% }, expect: { lamp: { brightness: 75% } }, wait: 5ms, set: { knob: 12.5% }, wait: 1us]";
+  const page = await openReport(t, browser, report(t, "examples/parts/potentiometer/avrig.yaml", { dim: `steps: ${steps}` }).file);
+  const seen = async (step) => {
+    await page.locator(".steps button").nth(step).click();
+    const lamp = await page.locator("figure .led").evaluate((node) => node.style.getPropertyValue("--strength") ** 2.2);
+    return { at: await cycle(page), knob: await page.textContent(".slider .mono"), lamp: lamp.toFixed(2) };
+  };
+  assert.deepEqual([(await seen(0)).lamp, (await seen(3)).lamp], ["0.20", "0.75"]);
+  const [before, after] = [await seen(4), await seen(5)];
+  assert.deepEqual([before.at, before.knob, after.knob], [after.at, "75%", "12.5%"]);
+});
+
 test("scanned digits show only segments that were driven together", async (t) => {
   const file = join(folder(t), "report.html");
   assert.equal(avrig("test", "examples/parts/seven-segment", "--html", file).status, 0);

@@ -134,19 +134,18 @@ impl Step {
     }
 
     fn begin_in_recording(&self, session: &mut Session) {
-        let now = session.bench.now();
-        let Some(recording) = &mut session.bench.recorders.recording else {
+        let (bench, state) = (&mut session.bench, &session.state);
+        if bench.recorders.recording.is_none() {
             return;
-        };
-        let state = &session.state;
+        }
         let began = match self.role {
             Role::Group => return,
             Role::Check | Role::Passive => state.instant,
             Role::Input | Role::Restart | Role::Exchange | Role::Search => {
-                now.max(state.next_input_at)
+                bench.now().max(state.next_input_at)
             }
         };
-        recording.begin_step(began, &self.source, write::one_line(&self.source));
+        bench.record_step(began, &self.source, write::one_line(&self.source));
     }
 }
 

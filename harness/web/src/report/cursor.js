@@ -5,6 +5,8 @@ const MIN_VISIBLE = 12;
 
 export class Cursor {
   at = 0;
+  /** The number of the step whose end the instant is, if a step led here. @type {number | null} */
+  step = null;
   from = 0;
   /** @type {{ seek: (() => void)[], view: (() => void)[] }} */
   #listeners = { seek: [], view: [] };
@@ -27,8 +29,10 @@ export class Cursor {
   /**
    * Moves to an instant, and brings it into view.
    * @param {number} cycle
+   * @param {number | null} [step]
    */
-  seek(cycle) {
+  seek(cycle, step = null) {
+    this.step = step;
     this.at = Math.min(Math.max(Math.round(cycle), 0), this.end);
     const half = (this.to - this.from) / 2;
     if (this.at < this.from || this.at > this.to) this.view(this.at - half, this.at + half);

@@ -7,7 +7,7 @@ import { countUpTo } from "./track.js";
  * @import { Cursor } from "./cursor.js"
  * @import { Trace } from "./trace.js"
  * @import { Track } from "./track.js"
- * @typedef {{ began: number, at: number, classes: string, title?: string, content(): (Node | string)[] }} LogRow
+ * @typedef {{ began: number, at: number, classes: string, title?: string, step?: number | null, content(): (Node | string)[] }} LogRow
  *   `at` is its end, to which a click leads. The content may depend on the cursor.
  */
 
@@ -49,7 +49,7 @@ class Log {
    */
   visit(index) {
     if (!this.#rows[index]) return;
-    this.#cursor.seek(this.#rows[index].at);
+    this.#cursor.seek(this.#rows[index].at, this.#rows[index].step);
     this.#show(index);
   }
 
@@ -114,7 +114,7 @@ export function stepLog({ steps, stepGaps, rig }, cursor) {
   const rows = steps.map((step) => {
     const line = step.place?.match(/\d+$/)?.[0];
     const content = () => [step.text, ...(line ? [make("small", "", `line ${line}`)] : [])];
-    return { began: step.began, at: step.ended, classes: step.hasFailed ? "failed" : "", title: step.place ?? "", content };
+    return { began: step.began, at: step.ended, classes: step.hasFailed ? "failed" : "", title: step.place ?? "", step: step.number, content };
   });
   return new Log(rows, stepGaps, cursor, rig.hertz);
 }

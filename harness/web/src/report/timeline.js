@@ -26,13 +26,16 @@ export function panel(title, classes, ...children) {
  * @param {Cursor} cursor
  * @returns {HTMLElement}
  */
-function boardPanel({ rig, parts }, cursor) {
+function boardPanel({ rig, run, parts }, cursor) {
   const [root, notice] = [make("div", "board"), make("p", "notice")];
   const board = new Board(root, rig.stage, [...rig.first_frame.entries()], null);
   const shown = parts.map(() => -1);
   cursor.on("seek", () => {
+    const step = cursor.step ?? (cursor.at === run.failed_at ? run.failed_step?.number : null) ?? Infinity;
     for (const [place, part] of parts.entries()) {
-      const index = part.covers(cursor.at) ? part.indexAt(cursor.at) : -1;
+      let index = part.covers(cursor.at) ? part.indexAt(cursor.at) : -1;
+      // A step did not see the inputs of later steps, though they may come in the same cycle.
+      while (part.times[index] === cursor.at && part.values[index] > step) index--;
       if (index !== shown[place]) board.show([[place, index < 0 ? rig.first_frame[place] : part.parsed(index)]]);
       shown[place] = index;
     }

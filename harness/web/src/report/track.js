@@ -26,7 +26,7 @@ async function inflate(base64) {
 export class Track {
   /** The instant of each entry. @type {number[]} */
   times = [];
-  /** Its level or its byte. @type {number[]} */
+  /** Its level or its byte, or for a part the step that began in its cycle before it. @type {number[]} */
   values = [];
   /** How long its byte took. @type {number[]} */
   lengths = [];
@@ -71,6 +71,7 @@ export class Track {
     while (offset < bytes.length) {
       this.times.push((time += number()));
       if (hasText) {
+        if (kind === "part") this.values.push(number());
         const length = number();
         this.#texts.push(bytes.subarray(offset, (offset += length)));
       } else {

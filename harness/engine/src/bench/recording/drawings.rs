@@ -22,13 +22,17 @@ pub(super) struct Drawings {
     followers: Vec<Option<Follower>>,
     review_interval: Span,
     next_review: Instant,
+    /// The bench's instant when the latest step began, and the number of that step.
+    pub latest_step: (Instant, u64),
 }
 
 struct Follower {
     track: TrackId,
     shown: RenderState,
-    /// The instants at which the part reacted, and for which it is not drawn yet.
-    waiting: VecDeque<Instant>,
+    shown_since: Instant,
+    /// The instants at which the part reacted, and for which it is not drawn yet. Each has the number of
+    /// the step that began in that cycle, or 0.
+    waiting: VecDeque<(Instant, u64)>,
 }
 
 impl Drawings {
@@ -39,6 +43,7 @@ impl Drawings {
             followers[index] = Some(Follower {
                 track: tracks.add(TrackKind::Part, view.parts.name(index), ""),
                 shown: shown.clone(),
+                shown_since: Instant::NEVER,
                 waiting: VecDeque::new(),
             });
         }
@@ -46,6 +51,7 @@ impl Drawings {
             followers,
             review_interval: millis(REVIEW_MS, view.clock),
             next_review: Instant::ZERO,
+            latest_step: (Instant::ZERO, 0),
         }
     }
 
@@ -57,9 +63,11 @@ impl Drawings {
         clock: Frequency,
         tracks: &mut Tracks,
     ) {
+        let (began, number) = self.latest_step;
+        let step = if began == at { number } else { 0 };
         while let Some(index) = parts.pop_reacted() {
             if let Some(follower) = &mut self.followers[index] {
-                follower.waiting.push_back(at);
+                follower.waiting.push_back((at, step));
                 follower.draw_decided(index, View { parts, now, clock }, false, tracks);
             }
         }
@@ -82,17 +90,18 @@ impl Drawings {
 impl Follower {
     fn draw_decided(&mut self, index: usize, view: View<'_>, is_last: bool, tracks: &mut Tracks) {
         let part = view.parts.part(index);
-        while let Some(&at) = self.waiting.front() {
+        while let Some(&(at, step)) = self.waiting.front() {
             let drawn = match part.redraw(view, at) {
                 Redraw::Pending if !is_last => return,
                 Redraw::Pending => Some(part.draw(view.parts, at)),
                 Redraw::As(instant) => Some(part.draw(view.parts, instant)),
-                Redraw::Needless => None,
+                // A change that is undone within its cycle leaves nothing in the part's history.
+                Redraw::Needless => (self.shown_since == at).then(|| part.draw(view.parts, at)),
             };
             self.waiting.pop_front();
             if let Some(drawn) = drawn.filter(|drawn| !looks_alike(drawn, &self.shown)) {
-                tracks.push_json(self.track, at, &drawn);
-                self.shown = drawn;
+                tracks.push_json(self.track, at, &[step], &drawn);
+                (self.shown, self.shown_since) = (drawn, at);
             }
         }
     }

@@ -73,11 +73,6 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Notes that the step which is written as `source`, and shown as `text`, begins at `at`.
-    pub(crate) fn begin_step(&mut self, at: Instant, source: &Node, text: String) {
-        self.steps.begin(at, source, text);
-    }
-
     pub(crate) fn end_step(&mut self, at: Instant) {
         self.steps.end(at, &mut self.tracks);
     }
@@ -92,7 +87,7 @@ impl Recorder {
     }
 
     pub(super) fn record_event(&mut self, at: Instant, what: &str) {
-        self.tracks.push_json(self.events, at, &what);
+        self.tracks.push_json(self.events, at, &[], &what);
     }
 }
 
@@ -143,6 +138,18 @@ impl Bench {
         }
         let known = (at, next - Span::CYCLE);
         (recorder.drawings).catch_up(&mut board.parts, known, clock, tracks);
+    }
+
+    /// Notes that the step which is written as `source`, and shown as `text`, begins at `at`.
+    ///
+    /// The parts are drawn first, since an input can come in the very cycle in which a check saw them.
+    pub(crate) fn record_step(&mut self, at: Instant, source: &Node, text: String) {
+        let (now, clock) = (self.now, self.clock());
+        if let Some(recorder) = self.recorders.recording.as_deref_mut() {
+            let (drawings, tracks) = (&mut recorder.drawings, &mut recorder.tracks);
+            drawings.catch_up(&mut self.board.parts, (now, now), clock, tracks);
+            drawings.latest_step = (now, recorder.steps.begin(at, source, text));
+        }
     }
 
     /// Records a byte from the firmware, which has arrived now.

@@ -67,18 +67,20 @@ impl Steps {
         }
     }
 
-    pub fn begin(&mut self, at: Instant, source: &Node, text: String) {
-        let number = self.latest.as_ref().and_then(|step| step.number);
-        let number = Some(number.unwrap_or(0) + 1);
-        self.latest = Some(RecordedStep::new(number, at, text, source.place.as_ref()));
+    /// Begins a step, and returns its number.
+    pub fn begin(&mut self, at: Instant, source: &Node, text: String) -> u64 {
+        let before = self.latest.as_ref().and_then(|step| step.number);
+        let (number, place) = (before.unwrap_or(0) + 1, source.place.as_ref());
+        self.latest = Some(RecordedStep::new(Some(number), at, text, place));
         self.is_running = true;
+        number
     }
 
     /// Ends the step that is running, if there is one.
     pub fn end(&mut self, at: Instant, tracks: &mut Tracks) {
         if let (true, Some(step)) = (std::mem::take(&mut self.is_running), &mut self.latest) {
             (step.began, step.ended) = (step.began.min(at.0), at.0);
-            tracks.push_json(self.track, at, step);
+            tracks.push_json(self.track, at, &[], step);
         }
     }
 }

@@ -32,7 +32,8 @@ pub enum TrackKind {
     Steps,
     /// A text: an input or a reset, in words.
     Events,
-    /// A text: the widgets of a part. The tracks of this kind are in the order of the stage.
+    /// A number and a text: the step that began in this cycle before the change, or 0, and the widgets of
+    /// a part. The tracks of this kind are in the order of the stage.
     Part,
     /// A number: 0 for low, 1 for high, 2 for floating or 3 for neither. Between the rails, four times one
     /// more than the percentage of the supply is added.
@@ -168,10 +169,16 @@ impl Tracks {
         (numbers.iter()).for_each(|&number| track.write_number(number));
     }
 
-    /// Adds an entry of one text.
-    pub(super) fn push_json(&mut self, id: TrackId, at: Instant, value: &impl Serialize) {
+    /// Adds an entry of numbers and then one text.
+    pub(super) fn push_json(
+        &mut self,
+        id: TrackId,
+        at: Instant,
+        numbers: &[u64],
+        value: &impl Serialize,
+    ) {
         let text = serde_json::to_vec(value).expect("it holds only strings, numbers and lists");
-        self.push(id, at, &[text.len() as u64]);
+        self.push(id, at, &[numbers, &[text.len() as u64]].concat());
         self.tracks[id.0].open.extend(text);
     }
 

@@ -8,6 +8,8 @@ use crate::history::Timeline;
 
 /// The most pulses in one period, as bit-angle modulation of twelve bits has.
 const MAX_PULSES: usize = 6;
+/// The most by which the periods of plain PWM differ while its duty changes, as a factor.
+const MAX_STRETCH: u64 = 3;
 /// The most changes that are looked at on either side of an instant.
 const MAX_CHANGES: usize = 120;
 
@@ -23,8 +25,9 @@ pub(super) fn of_channel(
     let Some(pulses) = Pulses::around(emitted, channel, at, visible_gap) else {
         return u8::MAX;
     };
-    let (edges, present) = (&pulses.edges, pulses.present);
+    let edges = &pulses.edges;
     let (count, rise) = ((edges.len() - 1) / 2, |pulse: usize| edges[2 * pulse]);
+    let present = (pulses.latest / 2).min(count - 1);
     // Bit-angle modulation has several pulses in a period, so find the fewest that take as long as
     // their neighbours.
     let repeats = |first: usize, length: usize| {
@@ -38,10 +41,20 @@ pub(super) fn of_channel(
         Some(first) if repeats(first, length) => Some(first + length..present + 1),
         _ => None,
     });
-    let period = period.unwrap_or(0..count);
-    let whole = rise(period.end) - rise(period.start);
-    let lit: u64 = period
-        .map(|pulse| (edges[2 * pulse + 1] - rise(pulse)).0)
+    // A change of duty can move the rises, but far less than the bits of such a modulation do.
+    let lengths = || (0..count).map(|pulse| (rise(pulse + 1) - rise(pulse)).0);
+    let is_plain = lengths().max() <= lengths().min().map(|least| least * MAX_STRETCH);
+    let halves = match period {
+        Some(period) => 2 * period.start..2 * period.end,
+        None if is_plain => {
+            let first = pulses.latest.min(edges.len() - 3);
+            first..first + 2
+        }
+        None => 0..2 * count,
+    };
+    let whole = edges[halves.end] - edges[halves.start];
+    let lit: u64 = (halves.filter(|half| half.is_multiple_of(2)))
+        .map(|half| (edges[half + 1] - edges[half]).0)
         .sum();
     ((255.0 * lit as f64 / whole.0 as f64).round() as u8).max(1)
 }
@@ -50,8 +63,8 @@ pub(super) fn of_channel(
 struct Pulses {
     /// The edges in order of time, from a rise on.
     edges: Vec<Instant>,
-    /// The index of the whole pulse that is nearest to the instant in question.
-    present: usize,
+    /// The index of the latest edge up to the instant in question.
+    latest: usize,
 }
 
 impl Pulses {
@@ -87,9 +100,8 @@ impl Pulses {
             }
         }
         let stays_lit = is_lit && edges.len() == past && emitted.after(last + gap).next().is_some();
-        let count = edges.len().saturating_sub(1) / 2;
-        (count > 0 && !stays_lit).then(|| Self {
-            present: (past.saturating_sub(1) / 2).min(count - 1),
+        (edges.len() > 2 && !stays_lit).then(|| Self {
+            latest: past.saturating_sub(1),
             edges,
         })
     }
@@ -116,6 +128,12 @@ mod tests {
             brightness(&intervals, [5000, 5050, 5499, 5500, 5999, 6000]),
             [51, 51, 51, 204, 204, 255]
         );
+    }
+
+    #[test]
+    fn phase_correct_pwm_shows_each_period_though_its_rises_move() {
+        let intervals = [20, 80, 20, 52, 76, 24, 76];
+        assert_eq!(brightness(&intervals, [5000, 5172, 5248]), [51, 194, 194]);
     }
 
     #[test]
