@@ -24,6 +24,8 @@ const BITMAP_STYLES = {
 };
 /** The colour of a lamp whose colour is not known. @type {Light} */
 const AMBER = [255, 150, 20];
+/** The least strength of a lamp that is lit at all. A dot of a scanned matrix may be on for 1% of the time. */
+const MIN_STRENGTH = 0.35;
 /** The names of colours, by which channels are lit: red is 1, green 2 and blue 4. */
 const COLOURS = ["off", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 /** Segments a to g, in a digit of 40 by 70. */
@@ -41,7 +43,7 @@ export function illuminate(node, light, plain) {
   // A screen's pure blue is far darker to the eye than an LED's.
   const hue = [Math.max(red, 0.2 * green, 0.22 * blue), Math.max(green, 0.2 * red, 0.55 * (blue - red)), Math.max(blue, 0.2 * red, 0.4 * (green - red))];
   node.style.setProperty("--hue", hue.map(Math.round).join(" "));
-  node.style.setProperty("--strength", ((most / 255) ** (1 / 2.2)).toFixed(3));
+  node.style.setProperty("--strength", Math.max((most / 255) ** (1 / 2.2), most > 0 ? MIN_STRENGTH : 0).toFixed(3));
 }
 
 /**

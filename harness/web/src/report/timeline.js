@@ -58,14 +58,17 @@ export function timelineView(trace) {
   const [waves, steps] = [new Waves(trace, cursor), stepLog(trace, cursor)];
   const { bar, zoom, keys } = timelineControls(trace, cursor, waves, steps);
   const ports = trace.tracks.filter((track) => track.subject.kind === "serial-out");
-  const logs = make("div", "logs", panel("Steps", "steps", steps.node), ...ports.map((port) => {
+  const texts = ports.map((port) => {
     const title = make("h2", "", "Text from ", make("code", "", port.subject.name));
     return panel(title, "serial", serialLog(port, cursor, rig.hertz).node);
-  }));
+  });
+  // Several texts get a row of their own, since a tall column would push the signals out of sight.
+  const [beside, below] = texts.length > 1 ? [[], [make("div", "moment", make("div", "logs", ...texts))]] : [texts, []];
+  const logs = make("div", "logs", panel("Steps", "steps", steps.node), ...beside);
   const moment = make("div", "moment", ...(trace.parts.length > 0 ? [boardPanel(trace, cursor)] : []), logs);
   const heading = make("div", "row heading", make("h2", "", "Signals"), waves.measurement, ...zoom);
   return {
-    node: make("div", "timeline", bar, moment, panel(heading, "signals", waves.node)),
+    node: make("div", "timeline", bar, moment, ...below, panel(heading, "signals", waves.node)),
     keys,
     cursor,
     open(at) {
