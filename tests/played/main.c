@@ -6,13 +6,13 @@
 #include <avr/wdt.h>
 #include <stdlib.h>
 
-enum { ORIGINAL, WRONG_REPLY, DEAF_KNOB, STUCK_BLINK, SLOW_BLINK, NO_CRASH, DEAF_PIN };
+enum { ORIGINAL, WRONG_REPLY, DEAF_KNOB, STUCK_BLINK, SLOW_BLINK, NO_CRASH, DEAF_PIN, SLOW_FADE };
 #ifndef TWIN
 #define TWIN ORIGINAL
 #endif
 
 static volatile char command;
-static uint8_t streams;
+static uint8_t streams, fades;
 
 ISR(USART_RX_vect) {
   char letter = UDR0;
@@ -44,6 +44,7 @@ static void obey(char letter) {
   if (letter == 'a') print("alpha\r\n");
   if (letter == 'b') print(TWIN == WRONG_REPLY ? "beta 2\r\n" : "beta\r\n");
   if (letter == 'c') print("gamma\r\n");
+  if (letter == 'f') fades = 1;
   if (letter == 'k') streams = 1;
   if (letter == 'r') print("\xFE\x01");
   if (letter == 'w') wdt_enable(WDTO_60MS);
@@ -91,10 +92,11 @@ int main(void) {
   print("ready\r\n");
   for (uint16_t ms = 0;; ms++) {
     await_tick();
-    // D13 blinks at 5 Hz, D6 is as bright as A0 says, and D9 follows D8.
+    // D13 blinks at 5 Hz, D6 is as bright as A0 says unless it fades, and D9 follows D8.
     if (ms % (TWIN == SLOW_BLINK ? 125 : 100) == 0 && (TWIN != STUCK_BLINK || ms == 0)) PINB = _BV(PB5);
     int knob = TWIN == DEAF_KNOB ? 204 : ADC;
-    OCR0A = knob / 4;
+    if (!fades) OCR0A = knob / 4;
+    else if (ms % (TWIN == SLOW_FADE ? 8 : 4) == 0) OCR0A++;
     if (PINB & _BV(PB0) || TWIN == DEAF_PIN) PORTB |= _BV(PB1);
     else PORTB &= ~_BV(PB1);
     if (streams && ms % 20 == 0) print_number(knob);

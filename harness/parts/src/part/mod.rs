@@ -184,7 +184,7 @@ pub trait Part: Any + DynClone + Send + Sync {
 
     /// Says when the firmware answered the press at `contact`, if the part knows what an answer is.
     ///
-    /// Where no part does, the live page times the first change of any output.
+    /// Where no part does, the live page times the first change of an LED, or the first byte.
     fn reply_to(&self, _contact: Instant) -> Option<Reply> {
         None
     }

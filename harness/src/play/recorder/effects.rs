@@ -18,6 +18,9 @@ const BRIEF_MS: u64 = 20;
 const NOTE_MS: u64 = 50;
 /// How many of a subject's first states are expected after one input. Its last one is too.
 const FIRST_STATES: usize = 2;
+/// How many changes of an LED's brightness make a fade, and how many of them are expected.
+const MIN_FADE_LEVELS: usize = 10;
+const FADE_CHECKS: usize = 4;
 /// How many of a port's first lines are expected after one input. Its last one is too.
 const FIRST_LINES: usize = 4;
 
@@ -52,51 +55,64 @@ impl Comparison<'_> {
         effects
     }
 
-    /// Proposes checks on the states that last for `shortest`: from each probe's first that the control
-    /// run lacks, since what follows that is its effect too.
+    /// Proposes checks on each probe's first and last states that last for `shortest`. An LED that has
+    /// none because it fades is checked at a few instants of that.
     fn states(&self, shortest: Span) -> Vec<Effect> {
-        let mut effects = Vec::new();
-        for (index, probe) in self.probes.iter().enumerate() {
-            let (mut own, stretches) = (Vec::new(), &self.real.stretches[index]);
-            for (place, stretch) in stretches.iter().enumerate() {
-                let is_last = place + 1 == stretches.len();
-                // A note is short, and so may the last state be. A brightness that is may be part of a fade.
-                let shortest = match stretch.reading {
-                    Some(Reading::Pitch(_)) => shortest.min(millis(NOTE_MS, self.clock)),
-                    Some(Reading::Value(_) | Reading::Pixels(_)) if is_last => {
-                        millis(BRIEF_MS, self.clock)
-                    }
-                    _ => shortest,
-                };
-                let Some((reading, to)) = self.checkable(probe, stretch, shortest) else {
-                    continue;
-                };
-                let differing = self.longest_difference(index, stretch, to);
-                let follows_on = (!own.is_empty()).then_some((stretch.from, to, None));
-                let Some((from, until, other)) = differing.or(follows_on) else {
-                    continue;
-                };
-                // The end of the last state leaves most room for firmware to become slower.
-                let at = match is_last && until == to {
-                    true => until,
-                    false => self.round(from + Span((until - from).0 / 2)),
-                };
-                let is_wanted = is_last || !matches!(reading, Reading::Pixels(_));
-                own.extend(
-                    reading
-                        .as_expected(other)
-                        .filter(|_| is_wanted)
-                        .map(|value| Effect {
-                            at,
-                            subject: probe.subject.clone(),
-                            values: vec![value],
-                            is_text: false,
-                        }),
-                );
+        let of_probe = |index| {
+            let lasting = first_and_last(self.states_of(index, shortest), FIRST_STATES);
+            let is_dimmed =
+                |stretch: &&Stretch| matches!(stretch.reading, Some(Reading::Brightness(..1.0)));
+            let levels = self.real.stretches[index].iter().filter(is_dimmed).count();
+            match lasting.is_empty() && levels >= MIN_FADE_LEVELS {
+                true => spread(self.states_of(index, Span::ZERO), FADE_CHECKS),
+                false => lasting,
             }
-            effects.extend(first_and_last(own, FIRST_STATES));
+        };
+        (0..self.probes.len()).flat_map(of_probe).collect()
+    }
+
+    /// Proposes checks on a probe's states that last for `shortest`: from the first that the control
+    /// run lacks, since what follows that is its effect too.
+    fn states_of(&self, index: usize, shortest: Span) -> Vec<Effect> {
+        let probe = &self.probes[index];
+        let (mut own, stretches) = (Vec::new(), &self.real.stretches[index]);
+        for (place, stretch) in stretches.iter().enumerate() {
+            let is_last = place + 1 == stretches.len();
+            // A note is short, and so may the last state be. A brightness that is may be part of a fade.
+            let shortest = match stretch.reading {
+                Some(Reading::Pitch(_)) => shortest.min(millis(NOTE_MS, self.clock)),
+                Some(Reading::Value(_) | Reading::Pixels(_)) if is_last => {
+                    millis(BRIEF_MS, self.clock)
+                }
+                _ => shortest,
+            };
+            let Some((reading, to)) = self.checkable(probe, stretch, shortest) else {
+                continue;
+            };
+            let differing = self.longest_difference(index, stretch, to);
+            let follows_on = (!own.is_empty()).then_some((stretch.from, to, None));
+            let Some((from, until, other)) = differing.or(follows_on) else {
+                continue;
+            };
+            // The end of the last state leaves most room for firmware to become slower.
+            let at = match is_last && until == to {
+                true => until,
+                false => self.round(from + Span((until - from).0 / 2)),
+            };
+            let is_wanted = is_last || !matches!(reading, Reading::Pixels(_));
+            own.extend(
+                reading
+                    .as_expected(other)
+                    .filter(|_| is_wanted)
+                    .map(|value| Effect {
+                        at,
+                        subject: probe.subject.clone(),
+                        values: vec![value],
+                        is_text: false,
+                    }),
+            );
         }
-        effects
+        own
     }
 
     /// Returns a stretch's reading, and the latest instant at which it can be checked.
@@ -220,4 +236,10 @@ fn first_and_last<T>(mut items: Vec<T>, count: usize) -> Vec<T> {
         items.drain(count..items.len() - 1);
     }
     items
+}
+
+/// Keeps up to so many items, which are evenly spread and end with the last.
+fn spread<T>(items: Vec<T>, count: usize) -> Vec<T> {
+    let stride = items.len().div_ceil(count).max(1);
+    items.into_iter().rev().step_by(stride).rev().collect()
 }

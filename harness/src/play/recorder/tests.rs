@@ -196,6 +196,17 @@ fn a_blink_is_recorded_as_one_and_is_no_answer_to_a_press() {
 }
 
 #[test]
+fn a_fade_is_checked_on_its_way() {
+    let mut player = Player::after(50);
+    player.send("f").wait(400);
+    assert_tells_apart(
+        &player.record().0,
+        &["send", "brightness", "brightness"],
+        &["SLOW_FADE"],
+    );
+}
+
+#[test]
 fn a_pin_with_no_part_is_driven_and_checked() {
     let mut player = Player::after(200);
     player
