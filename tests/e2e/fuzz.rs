@@ -299,3 +299,16 @@ fn the_command_does_not_pass_when_there_is_nothing_to_try() {
         .avrig(&["fuzz", "missing.elf"])
         .refuses("missing.elf");
 }
+
+#[test]
+fn the_console_passes_on_both_boards() {
+    let project = Project::empty();
+    let steps = "steps: [expect: { status: green }, fuzz: { runs: 40, length: 12 }]";
+    project.write("s.yaml", steps);
+    for rig in ["avrig", "uno"] {
+        let rig = format!("{}/scenarios/{rig}.yaml", env!("CARGO_MANIFEST_DIR"));
+        (project.avrig(&["test", "--rig", &rig, "--deny-warnings"]))
+            .passes()
+            .ends_with(0, "cell9, start");
+    }
+}

@@ -48,6 +48,7 @@ fn add_search(total: &mut SearchReport, more: SearchReport) {
     total
         .not_covered
         .retain(|what| more.not_covered.contains(what));
+    total.notes.retain(|note| more.notes.contains(note));
     match (&mut total.replies, more.replies) {
         (Some(total), Some(more)) => {
             if more.quantile(1.0) > total.quantile(1.0) {
