@@ -72,10 +72,9 @@ impl ExecContext<'_, '_> {
         let value = match self.io_map.reading(address) {
             ReadKind::Pins => self.read_pins(address, site),
             ReadKind::Counter => self.read_counter(address, site),
+            ReadKind::Status => Some(self.read_status(address, site)),
             // SBIC and SBIS cannot tell how long they take before they have read.
-            ReadKind::Status | ReadKind::Handled if site.ends() > site.begins => {
-                self.read_model(address, site)
-            }
+            ReadKind::Handled if site.ends() > site.begins => self.read_model(address, site),
             _ => None,
         }?;
         memory[usize::from(address)].set(value);
@@ -111,17 +110,20 @@ impl ExecContext<'_, '_> {
     }
 
     #[inline(never)]
+    fn read_status(&mut self, address: u16, site: Site) -> u8 {
+        self.begin_access(site);
+        let (value, until) = self
+            .machine
+            .with(|peripherals, core| peripherals.poll_status(core, address));
+        self.forecasts
+            .set(Forecast::constant(address, value, until));
+        self.stable_for = self.stable_for.min(until - site.begins);
+        value
+    }
+
+    #[inline(never)]
     fn read_model(&mut self, address: u16, site: Site) -> Option<u8> {
         self.begin_access(site);
-        if self.io_map.reading(address) == ReadKind::Status {
-            let (value, until) = self
-                .machine
-                .with(|peripherals, core| peripherals.poll_status(core, address));
-            self.forecasts
-                .set(Forecast::constant(address, value, until));
-            self.stable_for = self.stable_for.min(until - site.begins);
-            return Some(value);
-        }
         if self.probe.anchor != 0 {
             return None;
         }

@@ -140,11 +140,9 @@ impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {
                 .ok_or(EarlyExit::Access);
         }
         let io_map = self.context.io_map;
-        let old = self.memory[usize::from(address)].get();
         let value = match (io_map.has_single_bits(address), is_set) {
-            (false, _) if !io_map.is_plain_read(address) => return Err(SLOW),
-            (false, true) => old | mask,
-            (false, false) => old & !mask,
+            (false, true) => self.load_register::<CALLS>(address, 0)? | mask,
+            (false, false) => self.load_register::<CALLS>(address, 0)? & !mask,
             (true, true)
                 if matches!(
                     io_map.writing(address),

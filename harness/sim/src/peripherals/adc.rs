@@ -4,6 +4,7 @@
 //! simavr keeps its conversion time in a byte, which overflows at Arduino's prescaler. It also
 //! scales by 1023 for 1024, and has only one of the eight triggers.
 
+use super::forecast::Ramp;
 use super::pads::Pads;
 use super::sleep::ClockDomain;
 use super::{Io, Peripheral, Signal, Subscriptions};
@@ -20,6 +21,7 @@ pub(super) const ADEN: u8 = 1 << 7;
 const ADSC: u8 = 1 << 6;
 const ADATE: u8 = 1 << 5;
 const ADIF: u8 = 1 << 4;
+const ADIE: u8 = 1 << 3;
 
 /// The voltage of the ATmega328P's temperature sensor at 25 °C, which stands for that of every chip.
 const TEMPERATURE_MICROVOLTS: i64 = 314_000;
@@ -62,6 +64,8 @@ pub(super) struct Adc {
     result: u16,
     /// True after ADCL has been read and before ADCH is. New results are then lost.
     locked: bool,
+    /// Gives how long after its last read ADCSRA stays the same, unless it is written or the core stops for a trigger.
+    steady_for: Span,
     noise: fastrand::Rng,
 }
 
@@ -75,6 +79,7 @@ impl Adc {
             conversion: None,
             result: 0,
             locked: false,
+            steady_for: Span::ZERO,
             noise,
         }
     }
@@ -221,7 +226,7 @@ impl Peripheral for Adc {
         subscriptions.counter(self.spec.adcl + 1);
         subscriptions.frequent(self.spec.adcl);
         subscriptions.frequent(self.spec.adcl + 1);
-        subscriptions.write(self.spec.adcsra);
+        subscriptions.counter(self.spec.adcsra);
         subscriptions.write_on_change(self.spec.adcsrb);
         subscriptions.write_on_change(self.spec.admux);
         // Its schedule depends on which of these float.
@@ -245,6 +250,12 @@ impl Peripheral for Adc {
     }
 
     fn read(&mut self, io: &mut Io<'_>, address: u16) -> u8 {
+        if address == self.spec.adcsra {
+            self.steady_for = self
+                .conversion
+                .map_or(Span::FOREVER, |conversion| conversion.ends - io.now);
+            return io.core.get(address);
+        }
         self.locked = address == self.spec.adcl;
         let shift = if io.core.is_set(self.spec.adlar) {
             6
@@ -252,6 +263,19 @@ impl Peripheral for Adc {
             0
         };
         (self.result << shift).to_le_bytes()[usize::from(address - self.spec.adcl)]
+    }
+
+    fn ramp(&self, address: u16) -> Option<Ramp> {
+        let ticks = self
+            .steady_for
+            .0
+            .checked_sub(1)?
+            .try_into()
+            .unwrap_or(u16::MAX);
+        (address == self.spec.adcsra).then_some(Ramp {
+            ticks,
+            ..Ramp::default()
+        })
     }
 
     fn sensed_pins(&self, core: &Core, _: &Pads) -> PinSet {
@@ -282,28 +306,30 @@ impl Peripheral for Adc {
         }
     }
 
-    fn schedule(&mut self, _: &Core, shared: &SharedState) -> Schedule {
-        match self.conversion {
-            None => Schedule::at(Instant::NEVER),
-            Some(Conversion {
-                result: Some(_),
-                ends,
-                ..
-            }) => Schedule::at(ends),
-            // Only a warning would tell where the core is as the input is sampled.
-            Some(Conversion {
-                selection,
-                sample_at,
-                ends,
-                ..
-            }) => Schedule {
-                deadline: if shared.may_defer_events() && !self.may_warn(shared, selection) {
-                    ends
-                } else {
-                    sample_at
-                },
-                ..Schedule::at(sample_at)
-            },
+    fn schedule(&mut self, core: &Core, shared: &SharedState) -> Schedule {
+        let Some(conversion) = self.conversion else {
+            return Schedule::at(Instant::NEVER);
+        };
+        let is_sampled = conversion.result.is_some();
+        let event = if is_sampled {
+            conversion.ends
+        } else {
+            conversion.sample_at
+        };
+        // Only a warning would tell where the core is as the input is sampled, and only an interrupt or
+        // a new trigger where it is at the end. A read of the result runs both events first.
+        let deadline = if !shared.may_defer_events()
+            || !is_sampled && self.may_warn(shared, conversion.selection)
+        {
+            event
+        } else if core.any_set(self.spec.adcsra, ADIE | ADATE) {
+            conversion.ends
+        } else {
+            Instant::NEVER
+        };
+        Schedule {
+            deadline,
+            ..Schedule::at(event)
         }
     }
 

@@ -23,9 +23,9 @@ const TIMERS: [[u16; 4]; 3] = [
     [0x80, 0x88, 0x8A, 0x6F],
     [0xB0, 0xB3, 0xB4, 0x70],
 ];
-/// TIFR0 to TIFR2, PCIFR, EIFR, TCNT0, SPSR, SPDR, ACSR, ADCL, ADCH, ICR1L, TWSR, TWDR, TWCR and UCSR0A.
-const TELLING: [u16; 16] = [
-    0x35, 0x36, 0x37, 0x3B, 0x3C, 0x46, SPSR, SPDR, 0x50, 0x78, 0x79, 0x86, TWSR, TWDR, TWCR,
+/// TIFR0 to TIFR2, PCIFR, EIFR, TCNT0, SPSR, SPDR, ACSR, ADCL, ADCH, ADCSRA, ICR1L, TWSR, TWDR, TWCR and UCSR0A.
+const TELLING: [u16; 17] = [
+    0x35, 0x36, 0x37, 0x3B, 0x3C, 0x46, SPSR, SPDR, 0x50, 0x78, 0x79, 0x7A, 0x86, TWSR, TWDR, TWCR,
     UCSR0A,
 ];
 /// EIMSK, ACSR, PRR, EICRA, PCMSK0 to PCMSK2, ADCSRA, ADCSRB and ADMUX, with the bits to set at random.
