@@ -1,4 +1,4 @@
-//! The repository's scenarios on simavr's core, and the console's on the Uno build.
+//! The repository's scenarios on each core, and the console's on the Uno build.
 
 use std::fs;
 use std::process::Command;
@@ -12,10 +12,10 @@ fn in_repository(arguments: &[&str]) -> Command {
     command
 }
 
-/// The scenarios pass on both cores alike. The JSON report has the cycle of every expectation, and
+/// The scenarios pass alike on simavr's core, interpreted and compiled. The JSON report has the cycle of every expectation, and
 /// the waveforms that of every edge.
 pub fn pass_alike(arguments: &[&str]) -> Outcome {
-    let [(fast, outcome), (reference, _)] = ["fast", "simavr"].map(|core| {
+    let [(reference, outcome), others @ ..] = ["simavr", "interpreter", "native"].map(|core| {
         let (out, mut command) = (Project::empty(), in_repository(arguments));
         command
             .args(["--core", core, "--json"])
@@ -25,15 +25,17 @@ pub fn pass_alike(arguments: &[&str]) -> Outcome {
         let outcome = Outcome::of(&mut command).passes();
         (out, outcome)
     });
-    let report = fast.read("report.json");
-    assert_eq!(report, reference.read("report.json"));
-    let waves: Vec<_> = fs::read_dir(fast.path("waves"))
+    let report = reference.read("report.json");
+    let waves: Vec<_> = fs::read_dir(reference.path("waves"))
         .unwrap()
         .map(|entry| entry.unwrap().file_name())
         .collect();
     assert_eq!(waves.len(), report.matches("\"clock_hz\"").count());
-    for name in waves.iter().map(|name| format!("waves/{}", name.display())) {
-        assert!(fast.read(&name) == reference.read(&name), "{name} differs");
+    for (other, _) in &others {
+        assert_eq!(other.read("report.json"), report);
+        for name in waves.iter().map(|name| format!("waves/{}", name.display())) {
+            assert!(other.read(&name) == reference.read(&name), "{name} differs");
+        }
     }
     outcome
 }
@@ -83,21 +85,21 @@ fn the_cores_read_the_same_counts_and_flags() {
         }
         return 0",
     );
-    let [fast, reference] = ["fast", "simavr"].map(|core| {
+    let [fast, native, reference] = ["interpreter", "native", "simavr"].map(|core| {
         project
             .avrig(&["run", "--core", core])
             .ends_with(0, "")
             .text()
     });
     assert_eq!(fast.trim().len(), 32);
-    assert_eq!(fast, reference);
+    assert_eq!([&fast, &native], [&reference; 2]);
 }
 
 /// Runs a scenario on each core, asserts that their reports and their coverage are the same, and returns
 /// the fast core's outcome.
 fn run_alike(project: &Project, steps: &str) -> Outcome {
     project.write("s.yaml", format!("steps: [{steps}]"));
-    let [fast, reference] = ["fast", "simavr"].map(|core| {
+    let [fast, native, reference] = ["interpreter", "native", "simavr"].map(|core| {
         let files = ["--json", "report.json", "--coverage", "lcov.info"];
         let outcome = project.avrig(&[&["test", "s.yaml", "--core", core], &files[..]].concat());
         (
@@ -105,7 +107,7 @@ fn run_alike(project: &Project, steps: &str) -> Outcome {
             [project.read("report.json"), project.read("lcov.info")],
         )
     });
-    assert_eq!(fast.1, reference.1, "{steps}");
+    assert_eq!([&fast.1, &native.1], [&reference.1; 2], "{steps}");
     fast.0
 }
 

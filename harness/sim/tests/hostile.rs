@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 use std::{env, thread};
 
 use avrig_sim::{
-    Chip, Device, Drives, Frequency, Image, Instant, InterruptedWrite, Level, Output, Span,
+    Chip, Device, Drives, Engine, Frequency, Image, Instant, InterruptedWrite, Level, Output, Span,
 };
 use fastrand::Rng;
 
@@ -45,6 +45,7 @@ struct Tally {
     refused: u64,
     ran: u64,
     cycles: u64,
+    compiled_cycles: u64,
     outputs: u64,
     faults: u64,
 }
@@ -70,7 +71,7 @@ fn run_cases(case: impl Fn(&mut Rng, usize, &mut Tally), reached: impl Fn(&Tally
         );
     }
     assert!(
-        cases < DEFAULT_CASES || reached(&tally),
+        cases < DEFAULT_CASES || reached(&tally) && (tally.compiled_cycles > 0) == cfg!(native),
         "too shallow: {tally:?}"
     );
     eprintln!("survived {cases}: {tally:?}");
@@ -112,6 +113,10 @@ fn exercise(
     tally: &mut Tally,
 ) -> Vec<(Instant, Output)> {
     let mut chip = Chip::new(image, Frequency::MHZ_16, random.u64(..));
+    // Only a run without the pauses is long enough between them for compiled code.
+    if step == MAX_SLICE_CYCLES {
+        chip.set_engine(Engine::Native);
+    }
     let mut drives = Drives::default();
     let mut outputs = Vec::new();
     for _ in 0..SLICES {
@@ -147,6 +152,7 @@ fn exercise(
     assert!(outputs.is_sorted_by_key(|output| output.0));
     tally.ran += 1;
     tally.cycles += chip.now().0;
+    tally.compiled_cycles += chip.fast_core_stats().native.0;
     tally.outputs += outputs.len() as u64;
     outputs
 }

@@ -83,15 +83,21 @@ struct Shared {
     /// Use this seed instead of each scenario's own
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// What executes the instructions. Both give the same results
+    /// What executes the instructions. All give the same results
     #[arg(long, value_enum, default_value_t)]
     core: Core,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Core {
+    /// Interprets the firmware, and compiles its hot code
     #[default]
     Fast,
+    /// Compiles nothing
+    Interpreter,
+    /// Compiles all code that runs, which serves to test the compiler
+    Native,
+    /// Runs simavr's own core, the reference
     Simavr,
 }
 
@@ -115,6 +121,8 @@ impl Shared {
             seed: self.seed,
             engine: match self.core {
                 Core::Fast => Engine::Fast,
+                Core::Interpreter => Engine::Interpreter,
+                Core::Native => Engine::Native,
                 Core::Simavr => Engine::Simavr,
             },
             ..Options::default()
@@ -184,18 +192,23 @@ mod tests {
     /// The tests that compare the cores' reports would also pass if both options chose one core.
     #[test]
     fn each_value_of_core_runs_the_core_that_it_names() {
-        let [default, fast, simavr] =
-            [&[][..], &["--core=fast"], &["--core=simavr"]].map(|flags| {
-                let options = Arguments::parse_from([&["avrig"], flags].concat())
-                    .shared
-                    .options();
+        let options = |flags: &[&str]| {
+            Arguments::parse_from([&["avrig"], flags].concat())
+                .shared
+                .options()
+        };
+        assert_eq!(options(&[]).engine, Engine::Fast);
+        let [fast, interpreter, native, simavr] =
+            ["fast", "interpreter", "native", "simavr"].map(|core| {
+                let options = options(&["--core", core]);
                 let cases = suite::load(&["scenarios/expert/corner.yaml".into()], &options);
                 let verdict = cases.unwrap()[0].run(&options);
                 assert_eq!(verdict.status(), Status::Passed);
                 verdict.run.unwrap().fast_core
             });
-        assert!(fast.threaded.0 > 0);
-        assert_eq!(default, fast);
+        assert!(fast.threaded.0 > 0 && interpreter.threaded.0 > 0);
+        assert_eq!(interpreter.native.0, 0);
+        assert_eq!(native.native.0 > 0, cfg!(feature = "native"));
         assert_eq!(simavr, FastCoreStats::default());
     }
 }

@@ -23,7 +23,7 @@ use self::run::Activity;
 use self::traced::Tracing;
 use self::watch::WideVariable;
 use crate::device::Device;
-use crate::fast::{FastCore, FastCoreStats, Program};
+use crate::fast::{Compilation, FastCore, FastCoreStats};
 use crate::fault::{Fault, Frame};
 use crate::image::Image;
 use crate::observer::{Breakpoints, FaultMonitor, RunCounts};
@@ -36,12 +36,16 @@ use crate::setup::BoardSetup;
 use crate::time::{Frequency, Instant, Prescaler, Span};
 use crate::warning::Warning;
 
-/// Selects the core that executes a chip's instructions. Both give the same results.
+/// Selects the core that executes a chip's instructions. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    /// avrig's own interpreter.
+    /// avrig's own core, which compiles hot code where it can and interprets the rest.
     #[default]
     Fast,
+    /// The same core, which compiles nothing.
+    Interpreter,
+    /// The same core, which waits for all code to be compiled that it comes to. It serves to test the compiler.
+    Native,
     /// simavr's core, which serves as the reference.
     Simavr,
 }
@@ -109,21 +113,7 @@ impl Chip {
         machine.core().set_fuses(setup.fuses.bytes);
         machine.core().set_lock_bits(setup.fuses.lock);
         Peripherals::install(&machine);
-        let breakpoints = image.symbols.code.keys().copied().collect();
-        let decode = || {
-            Arc::new(Program::new(
-                device,
-                &image.flash,
-                &breakpoints,
-                machine.core().address_bytes(),
-                false,
-            ))
-        };
-        let fast = FastCore::new(
-            &machine,
-            device,
-            Arc::clone(image.program.get_or_init(decode)),
-        );
+        let fast = FastCore::new(&machine, device, &image.flash, &image.programs);
         let state = State {
             activity: Activity::Running,
             power: Power::Good,
@@ -147,7 +137,7 @@ impl Chip {
             device,
             setup,
             image: image.clone(),
-            breakpoints,
+            breakpoints: image.symbols.code.keys().copied().collect(),
             engine: Engine::default(),
             fast,
             run_counts: RunCounts::default(),
@@ -161,6 +151,11 @@ impl Chip {
     /// Selects the core that executes instructions. It may be changed in mid-run.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine;
+        self.fast.set_compilation(match engine {
+            Engine::Fast => Compilation::WhenHot,
+            Engine::Native => Compilation::AtOnce,
+            Engine::Interpreter | Engine::Simavr => Compilation::Never,
+        });
     }
 
     /// Exchanges the counts to which the chip adds each instruction that it runs. They are not saved.

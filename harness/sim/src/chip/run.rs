@@ -202,7 +202,7 @@ impl Chip {
     ) -> Result<(), Crash> {
         let (prescaler, is_flash_locked) = (self.prescaler(), self.check_locked_flash()?);
         let is_fast =
-            self.engine == Engine::Fast && prescaler == Prescaler::UNDIVIDED && !is_flash_locked;
+            self.engine != Engine::Simavr && prescaler == Prescaler::UNDIVIDED && !is_flash_locked;
         let State {
             monitor,
             flash,
@@ -212,12 +212,8 @@ impl Chip {
         let core = self.machine.core();
         if is_fast {
             let observers = Observers::new(monitor, &mut self.run_counts, observer.as_deref_mut());
-            self.fast.prepare(
-                flash,
-                &self.breakpoints,
-                core.address_bytes(),
-                observers.needs_trace(),
-            );
+            self.fast
+                .prepare(flash, &self.breakpoints, core.address_bytes(), &observers);
             if !self.fast.run(&self.machine, horizon, watched, observers)? {
                 return Ok(());
             }

@@ -49,16 +49,10 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
     /// Returns whether a stack pointer lies above both `sp_min` and the heap.
     #[inline(always)]
     fn is_clear_of_data(&self, stack: u16) -> bool {
-        let heap_end = |variable: u16| {
-            u16::from_le_bytes(
-                [variable, variable.wrapping_add(1)].map(|at| self.memory[usize::from(at)].get()),
-            )
-        };
-        stack >= self.context.sp_min
-            && self
-                .context
-                .brkval_address
-                .is_none_or(|variable| stack >= heap_end(variable))
+        let variable = self.context.brkval_address;
+        let heap_end =
+            [variable, variable.wrapping_add(1)].map(|at| self.memory[usize::from(at)].get());
+        stack >= self.context.sp_min && stack >= u16::from_le_bytes(heap_end)
     }
 
     #[inline(always)]

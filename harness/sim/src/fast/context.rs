@@ -1,12 +1,11 @@
 //! Holds the interpreter's seldom-used state, which is kept out of the host's registers.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::cursor::Cursor;
 use super::flags::{Flags, UpperFlags};
-use super::poll_loop::Jumps;
-use super::program::Ops;
+use super::program::{Ops, Program};
 use super::stats::FastCoreStats;
 use super::trace::Trace;
 use crate::fault::Crash;
@@ -16,6 +15,9 @@ use crate::peripherals::forecast::Forecasts;
 use crate::peripherals::{PortLog, SpiLog};
 use crate::raw::{Core, IoMap, Machine};
 use crate::time::{Instant, Span};
+
+/// Stands for the address of the heap's end where there is no heap. It lies beyond RAM, which reads as zero.
+pub(super) const NO_HEAP: u16 = 0xFFFE;
 
 /// Tells why the interpreter returned.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +65,9 @@ pub(super) struct ExecContext<'a, 'o> {
     pub core: &'a Core,
     pub ops: Ops<'a>,
     pub flash: &'a [u8],
-    pub poll_jumps: &'a BTreeMap<usize, Jumps>,
+    pub program: &'a Arc<Program>,
+    #[cfg(native)]
+    pub native: super::native::Links<'a>,
     pub io_map: &'a IoMap,
     pub observers: Observers<'a, 'o>,
     pub probe: &'a mut LoopProbe,
@@ -106,7 +110,8 @@ pub(super) struct ExecContext<'a, 'o> {
     pub sp_min: u16,
     /// The highest such stack pointer.
     pub sp_max: u16,
-    pub brkval_address: Option<u16>,
+    /// Gives where the heap's end is kept, or [`NO_HEAP`].
+    pub brkval_address: u16,
     /// Gives the highest stack pointer that needs no check, whichever calls are in progress.
     pub unwatched_sp_max: u16,
     /// Whether the handlers count their jumps.

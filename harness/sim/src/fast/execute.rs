@@ -47,10 +47,7 @@ impl<'a, const MODE: u8> Cpu<'_, 'a, '_, MODE> {
                 let skipped = i64::from(iterations) * i64::from(delay.1);
                 self.cycles_left -= skipped;
                 self.trace_delay(delay.0.into(), iterations, delay.1);
-                #[cfg(test)]
-                {
-                    self.context.coverage.delay_cycles += skipped;
-                }
+                self.context.stats.delay_skipped.0 += skipped.cast_unsigned();
             }
             Mov => result = Some(rr),
             Movw => self.set_pair(d, self.pair(r)),

@@ -13,7 +13,7 @@ use crate::time::{Instant, Span};
 /// The shortest wait before a probe. It is long enough for a short interrupt handler to
 /// return.
 const MIN_BACKOFF: Span = Span(96);
-const MAX_BACKOFF: Span = Span(1 << 19);
+const MAX_BACKOFF: Span = Span(1 << 23);
 const MAX_PROBE_TIME: Span = Span(6000);
 /// No probe starts with less time than this to the next event, since running is then as quick.
 const MIN_PROBE_HORIZON: Span = Span(256);

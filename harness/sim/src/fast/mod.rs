@@ -20,8 +20,11 @@ mod flags;
 mod idle_loop;
 mod io;
 mod memory;
+#[cfg(native)]
+mod native;
 mod poll_loop;
 mod program;
+mod program_cache;
 #[allow(unsafe_code)]
 mod single_step;
 mod stats;
@@ -34,12 +37,13 @@ use std::sync::Arc;
 
 #[cfg(test)]
 pub(crate) use self::cpu::{NORMAL, SINGLE_STEP, TRACING};
-pub(crate) use self::program::Program;
+pub(crate) use self::program_cache::ProgramCache;
 pub use self::stats::FastCoreStats;
 
 use self::context::{ExecContext, Exit, LoopProbe};
 use self::cursor::Cursor;
 use self::idle_loop::IdleLoopDetector;
+use self::program::{Instrumentation, Program};
 use self::trace::Trace;
 use crate::device::Device;
 use crate::fault::Crash;
@@ -49,11 +53,26 @@ use crate::peripherals::{PortLog, SpiLog};
 use crate::raw::{IoMap, Machine};
 use crate::time::{Instant, Span};
 
+/// Tells when the fast core compiles code to the host's, if it has a native tier.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Compilation {
+    Never,
+    /// Another thread compiles what has run for long enough.
+    #[default]
+    WhenHot,
+    /// The core compiles all code that it comes to, and waits for that.
+    AtOnce,
+}
+
 /// Holds one chip's decoded program and the interpreter's scratch space. Nothing in it is state of
 /// the chip, so it is neither saved nor restored.
 pub(crate) struct FastCore {
     device: &'static Device,
+    /// Holds the image's flash, and the programs that all chips share while they have not changed it.
+    shared: (Arc<[u8]>, Arc<ProgramCache>),
     program: Option<Arc<Program>>,
+    #[cfg(native)]
+    native: native::Runtime,
     io_map: IoMap,
     ram: (u16, u16),
     idle_loops: IdleLoopDetector,
@@ -71,11 +90,15 @@ impl FastCore {
     pub fn new(
         machine: &Machine<Peripherals>,
         device: &'static Device,
-        program: Arc<Program>,
+        flash: &Arc<[u8]>,
+        programs: &Arc<ProgramCache>,
     ) -> Self {
         Self {
             device,
-            program: Some(program),
+            shared: (Arc::clone(flash), Arc::clone(programs)),
+            program: None,
+            #[cfg(native)]
+            native: native::Runtime::default(),
             io_map: machine.io_map(device.as2()),
             ram: (device.ram_start, device.ram_end - device.ram_start + 1),
             idle_loops: IdleLoopDetector::default(),
@@ -95,6 +118,12 @@ impl FastCore {
         &self.io_map
     }
 
+    #[cfg_attr(not(native), expect(unused_variables))]
+    pub fn set_compilation(&mut self, compilation: Compilation) {
+        #[cfg(native)]
+        self.native.set_compilation(compilation);
+    }
+
     /// Drops the decoded program. Call it when the breakpoints have changed.
     pub fn invalidate_program(&mut self) {
         self.program = None;
@@ -108,18 +137,28 @@ impl FastCore {
         flash: &Arc<[u8]>,
         breakpoints: &Breakpoints,
         address_bytes: u8,
-        is_tracing: bool,
+        observers: &Observers<'_, '_>,
     ) {
+        let instrumentation = Instrumentation {
+            counts: !observers.run_counts.is_empty(),
+            records: observers.trace_level > TraceLevel::Sparse,
+        };
         if self.program.as_ref().is_none_or(|program| {
-            !Arc::ptr_eq(&program.flash, flash) || program.is_tracing != is_tracing
+            !Arc::ptr_eq(&program.flash, flash) || program.instrumentation != instrumentation
         }) {
-            self.program = Some(Arc::new(Program::new(
-                self.device,
-                flash,
-                breakpoints,
-                address_bytes,
-                is_tracing,
-            )));
+            let decode = || {
+                Program::new(
+                    self.device,
+                    flash,
+                    breakpoints,
+                    address_bytes,
+                    instrumentation,
+                )
+            };
+            self.program = Some(match Arc::ptr_eq(&self.shared.0, flash) {
+                true => self.shared.1.get(breakpoints, instrumentation, decode),
+                false => Arc::new(decode()),
+            });
         }
     }
 
@@ -139,14 +178,14 @@ impl FastCore {
             (core.has_pending_vector(), core.is_in_interrupt_shadow());
         let Some(program) = self
             .program
-            .as_deref()
+            .as_ref()
             .filter(|_| !(interrupt_pending && in_shadow))
         else {
             return Ok(true);
         };
         let unwatched = watched.last().map_or(0, |last| last.0 + 1 - self.ram.0);
-        let (ops, is_tracing) = (program.ops(), program.is_tracing);
-        let is_recording = observers.trace_level > TraceLevel::Sparse;
+        let (ops, is_tracing) = (program.ops(), program.instrumentation.traces());
+        let is_recording = program.instrumentation.records;
         if is_recording {
             self.trace.allocate();
         }
@@ -157,7 +196,9 @@ impl FastCore {
             core,
             ops,
             flash: &program.flash,
-            poll_jumps: &program.poll_jumps,
+            program,
+            #[cfg(native)]
+            native: self.native.links(),
             io_map: &self.io_map,
             observers,
             probe: &mut self.probe,
@@ -185,7 +226,7 @@ impl FastCore {
             upper,
             sp_min: 0,
             sp_max: 0,
-            brkval_address: None,
+            brkval_address: 0,
             unwatched_sp_max: 0,
             is_tracing,
             is_recording,

@@ -55,6 +55,18 @@ fn effects(mnemonic: Mnemonic, Operands { d, r, .. }: Operands) -> Option<(u64, 
 /// Lists the jumps of a way through a loop, each as the word address after it and that of its target.
 pub(super) type Jumps = Vec<(usize, usize)>;
 
+/// Returns whether a word address lies on the way round any of these loops, which are listed by their heads.
+#[cfg(native)]
+pub(super) fn is_polled(loops: &std::collections::BTreeMap<usize, Jumps>, pc: usize) -> bool {
+    loops.iter().any(|(&head, jumps)| {
+        let starts = [head].into_iter().chain(jumps.iter().map(|jump| jump.1));
+        let ends = jumps.iter().map(|jump| jump.0).chain([head]);
+        starts
+            .zip(ends)
+            .any(|(start, end)| (start..end).contains(&pc))
+    })
+}
+
 /// Describes one way from the head of a loop.
 #[derive(Clone)]
 struct Path {
@@ -81,7 +93,7 @@ pub(super) fn loop_heads(ops: &[Op]) -> Vec<usize> {
 /// The result is that of the quickest way back to the head, and no other way can take as long. So
 /// the time between two visits proves that the core went this way.
 pub(super) fn poll_loop(ops: &[Op], head: usize, address_bytes: u8) -> Option<(u8, Jumps)> {
-    use Mnemonic::{Call, Icall, Ijmp, Jmp, Ret, Reti, Slow};
+    use Mnemonic::{Icall, Ijmp, Ret, Reti, Slow};
     let mut paths = vec![Path {
         at: head,
         cycles: 0,
@@ -109,9 +121,10 @@ pub(super) fn poll_loop(ops: &[Op], head: usize, address_bytes: u8) -> Option<(u
             }
             continue;
         }
+        let op = ops.get(path.at)?;
         let Op {
             mnemonic, operands, ..
-        } = *ops.get(path.at)?;
+        } = *op;
         let cycles = path.cycles + mnemonic.cycles(address_bytes);
         let effects = path
             .effects
@@ -131,15 +144,11 @@ pub(super) fn poll_loop(ops: &[Op], head: usize, address_bytes: u8) -> Option<(u
         match mnemonic {
             // The core leaves the interpreter for a slow operation, and so forgets its last visit.
             Slow => {}
-            Jmp | Call => go(usize::from(operands.r) << 16 | usize::from(operands.k), 0),
+
             Ijmp | Icall | Ret | Reti => other = other.min(cycles),
             _ => {
-                if mnemonic.is_relative() {
-                    let words = operands.k.cast_signed();
-                    go(
-                        path.at.wrapping_add_signed(words.into()),
-                        extra_cycles(mnemonic, words),
-                    );
+                if let Some(target) = op.target(path.at) {
+                    go(target, op.extra_cycles());
                 }
                 if mnemonic.falls_through() {
                     go(next, 0);
@@ -148,16 +157,6 @@ pub(super) fn poll_loop(ops: &[Op], head: usize, address_bytes: u8) -> Option<(u
         }
     }
     (paths.is_empty() && period < other).then_some((period, jumps))
-}
-
-/// Returns the cycles that a branch, skip or jump over so many words adds when it is taken.
-fn extra_cycles(mnemonic: Mnemonic, words: i16) -> u8 {
-    use Mnemonic::{Cpse, Rcall, Rjmp, Sbrc, Sbrs, SkipOnIo};
-    match mnemonic {
-        Rjmp | Rcall => 0,
-        Cpse | Sbrc | Sbrs | SkipOnIo => words as u8 - 1,
-        _ => 1,
-    }
 }
 
 impl<const MODE: u8> Cpu<'_, '_, '_, MODE> {

@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::delay_loop::delay_loop;
 use super::poll_loop::{Jumps, loop_heads, poll_loop};
-use super::threaded::{HANDLERS, Handler, Superinstruction};
+use super::threaded::{AtomicHandler, HANDLERS, Handler, Superinstruction};
 use crate::device::Device;
 use crate::isa::decode::{Instruction, Mnemonic, Operands, decode};
 use crate::observer::Breakpoints;
@@ -20,16 +20,74 @@ const MAX_SUPERBLOCK_CYCLES: u16 = 2000;
 const ERASED: u16 = 0xFFFF;
 
 /// Holds one decoded instruction.
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Op {
-    /// Runs the longest superinstruction that begins here.
-    pub handler: Handler,
+    /// Runs the longest superinstruction that begins here, or compiled code. Chips on other threads may be running
+    /// the program when it is replaced.
+    pub handler: AtomicHandler,
     pub mnemonic: Mnemonic,
     pub operands: Operands,
     /// Counts the cycles from the start of this instruction to the end of its superblock.
     pub cycles_to_end: u16,
     /// Gives the cycles of an iteration if a polling loop begins here, and else 0.
     pub poll_period: u8,
+}
+
+impl Op {
+    fn slow() -> Self {
+        Self {
+            handler: AtomicHandler::new(HANDLERS[Mnemonic::Slow as usize].1[0]),
+            mnemonic: Mnemonic::Slow,
+            operands: Operands::default(),
+            cycles_to_end: 0,
+            poll_period: 0,
+        }
+    }
+
+    /// Returns the word address that it names, if it stands at `pc`.
+    pub fn target(&self, pc: usize) -> Option<usize> {
+        let Operands { r, k, .. } = self.operands;
+        match self.mnemonic {
+            Mnemonic::Jmp | Mnemonic::Call => Some(usize::from(r) << 16 | usize::from(k)),
+            mnemonic => mnemonic
+                .is_relative()
+                .then(|| pc.wrapping_add_signed(k.cast_signed().into())),
+        }
+    }
+
+    /// Returns the cycles that it adds when it jumps: one for a branch, and one for each word that is skipped.
+    pub fn extra_cycles(&self) -> u8 {
+        use Mnemonic::{Cpse, Sbrc, Sbrs, SkipOnIo};
+        match self.mnemonic {
+            Cpse | Sbrc | Sbrs | SkipOnIo => self.operands.k as u8 - 1,
+            mnemonic => mnemonic.falls_through().into(),
+        }
+    }
+
+    /// Returns the address in data space that it reads, if its opcode gives one.
+    #[cfg(native)]
+    pub fn read_address(&self) -> Option<u16> {
+        match self.mnemonic {
+            Mnemonic::Lds | Mnemonic::In => Some(self.operands.k),
+            Mnemonic::SkipOnIo => Some((self.operands.d & 0x7F).into()),
+            _ => None,
+        }
+    }
+}
+
+/// Tells what a program notes besides running.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Instrumentation {
+    /// Whether it counts the runs of each instruction.
+    pub counts: bool,
+    /// Whether it records its jumps for an observer.
+    pub records: bool,
+}
+
+impl Instrumentation {
+    #[inline(always)]
+    pub fn traces(self) -> bool {
+        self.counts || self.records
+    }
 }
 
 /// Lists the superinstructions by their first instruction, longest first.
@@ -49,19 +107,24 @@ static BY_FIRST: LazyLock<Vec<Vec<Superinstruction>>> = LazyLock::new(|| {
 /// Holds the decoded flash.
 ///
 /// No operation but a slow one leads to address 0, to erased flash or to a breakpoint, so faults
-/// and breakpoints are found in one place for both cores. None leads out of the program either,
+/// and breakpoints are found in one place for all cores; a return or a computed jump checks its own target. None leads out of the program either,
 /// which [`Cursor`](super::cursor::Cursor) relies on.
-#[derive(Debug)]
 pub(crate) struct Program {
     pub flash: Arc<[u8]>,
+    pub(super) instrumentation: Instrumentation,
+    #[cfg(native)]
+    pub(super) device: &'static Device,
+    #[cfg(native)]
+    pub(super) address_bytes: u8,
+    #[cfg(native)]
+    pub(super) native: super::native::NativeCode,
     ops: Box<[Op]>,
     /// Holds the jumps of each polling loop, by the word address of its head.
     pub(super) poll_jumps: BTreeMap<usize, Jumps>,
-    pub(super) is_tracing: bool,
 }
 
 /// Borrows all operations of a [`Program`]. Holding one proves that they are as `Program::new`
-/// made them: none leads out of the program, and each has a handler that matches it.
+/// made them: none leads out of the program, and each has a handler that matches it or enters compiled code.
 #[derive(Clone, Copy)]
 pub(super) struct Ops<'a>(&'a [Op]);
 
@@ -78,11 +141,11 @@ impl Program {
     }
 
     pub fn new(
-        device: &Device,
+        device: &'static Device,
         flash: &Arc<[u8]>,
         breakpoints: &Breakpoints,
         address_bytes: u8,
-        is_tracing: bool,
+        instrumentation: Instrumentation,
     ) -> Self {
         let words = flash.as_chunks().0;
         let length = words
@@ -104,14 +167,10 @@ impl Program {
                 || breakpoints.contains(2 * index as u32)
         };
 
-        let slow = Op {
-            handler: HANDLERS[Mnemonic::Slow as usize].1[0],
-            mnemonic: Mnemonic::Slow,
-            operands: Operands::default(),
-            cycles_to_end: 0,
-            poll_period: 0,
+        let handler_at = |ops: &[Op]| {
+            AtomicHandler::new(handlers_at(ops)[usize::from(instrumentation.traces())])
         };
-        let mut ops = vec![slow; length + 1];
+        let mut ops: Vec<Op> = iter::repeat_with(Op::slow).take(length + 1).collect();
         for index in (0..length).rev().filter(|&index| !needs_simavr(index)) {
             if device.lacks(word(index)) {
                 continue;
@@ -136,9 +195,9 @@ impl Program {
                     mnemonic,
                     operands,
                     cycles_to_end,
-                    ..slow
+                    ..Op::slow()
                 };
-                ops[index].handler = handlers_at(&ops[index..])[usize::from(is_tracing)];
+                ops[index].handler = handler_at(&ops[index..]);
             }
         }
         let mut poll_jumps = BTreeMap::new();
@@ -150,22 +209,33 @@ impl Program {
             {
                 poll_jumps.insert(head, jumps);
                 ops[head].poll_period = period;
-                ops[head].handler = handlers_at(&ops[head..])[usize::from(is_tracing)];
+                ops[head].handler = handler_at(&ops[head..]);
             }
         }
         Self {
             flash: Arc::clone(flash),
+            instrumentation,
+            #[cfg(native)]
+            device,
+            #[cfg(native)]
+            address_bytes,
+            #[cfg(native)]
+            native: super::native::NativeCode::new(ops.len()),
             ops: ops.into(),
             poll_jumps,
-            is_tracing,
         }
     }
 }
 
+/// Returns the pseudo-instruction that runs before the first of `ops`, if any.
+pub(super) fn pseudo_instruction(ops: &[Op]) -> Option<Mnemonic> {
+    let polls = (ops[0].poll_period > 0).then_some(Mnemonic::Poll);
+    polls.or_else(|| delay_loop(ops).map(|_| Mnemonic::CountDown))
+}
+
 /// Returns the handlers of the longest superinstruction that matches the start of `ops`.
 fn handlers_at(ops: &[Op]) -> [Handler; 2] {
-    let polls = (ops[0].poll_period > 0).then_some(Mnemonic::Poll);
-    let pseudo = polls.or_else(|| delay_loop(ops).map(|_| Mnemonic::CountDown));
+    let pseudo = pseudo_instruction(ops);
     let run = || {
         let next = |&index: &usize| {
             Some(index + ops[index].mnemonic.words()).filter(|&next| next < ops.len())

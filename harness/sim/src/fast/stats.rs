@@ -11,10 +11,22 @@ use crate::time::Span;
 /// Tells how much of a chip's time its fast core has covered. Restoring the chip keeps the counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FastCoreStats {
-    /// The time that was run by the threaded interpreter, skipped delay loops included.
+    /// The time that was run by the threaded interpreter or as compiled code, with the loops that those skipped.
     pub threaded: Span,
     /// The time that was skipped in polling loops.
     pub idle_skipped: Span,
+    /// The time that was skipped in delay loops.
+    pub delay_skipped: Span,
+    /// The part of `threaded` that was run as compiled code.
+    pub native: Span,
+}
+
+impl FastCoreStats {
+    /// Returns the time that was skipped in loops of any kind.
+    #[inline(always)]
+    pub fn skipped(&self) -> Span {
+        Span(self.idle_skipped.0.wrapping_add(self.delay_skipped.0))
+    }
 }
 
 /// Records the paths that the interpreter has taken. It would slow every instruction, so only this
@@ -26,8 +38,7 @@ pub(crate) struct Coverage {
     pub instructions: HashSet<(Mnemonic, u8)>,
     /// Holds each superinstruction that got as far as its last part, with the mode.
     pub superinstructions: HashSet<(&'static [Mnemonic], u8)>,
-    /// Counts the cycles that were skipped in delay loops.
-    pub delay_cycles: i64,
+
     /// Counts the reads of timer registers that a forecast answered.
     pub forecast_reads: u64,
 }

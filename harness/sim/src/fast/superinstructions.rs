@@ -67,11 +67,6 @@ macro_rules! with_superinstructions {
             // These serve code that times its edges by counting cycles.
             [Nop Nop] [Nop Nop Nop] [Nop Nop2] [Nop2 Nop] [Nop2 Nop2] [Nop2 Nop Nop] [Nop2 Nop2 Nop2]
             [Out Nop] [Out Nop Nop] [Out Nop2] [Out Nop2 Nop] [Out Nop2 Nop2] [Out Out] [Sbrs Out] [Sbrc Out]
-
-            // These serve Arduino's `micros`, `millis` and `delay`, in which most sketches spend
-            // their time.
-            [InSreg Cli Lds Lds Lds Lds] [In SkipOnIo Rjmp] [OutSreg Ret] [OutSreg Mov Mov Mov Eor]
-            [Add Adc Adc Adc Movw Movw Ldi] [Movw Movw Sub Sbc Sbc Sbc] [Cpi Sbci Cpc Cpc Brcs]
         }
     };
 }

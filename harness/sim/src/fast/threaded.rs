@@ -5,6 +5,8 @@
 //! Rust does not promise that, so execution is cut into slices, far too short to fill a stack. In
 //! an unoptimised build, each handler returns to the loop here instead.
 
+use std::sync::atomic::{AtomicPtr, Ordering};
+
 use super::context::{ExecContext, Exit};
 use super::cpu::{Cpu, EarlyExit, Flow, NORMAL, TRACING};
 use super::cursor::Cursor;
@@ -26,6 +28,30 @@ pub(super) const MAX_SLICE_CYCLES: u64 = 4096;
 pub(super) type Handler =
     for<'a> unsafe fn(Cursor<'a>, &'a Memory, i64, &mut ExecContext<'a, '_>, u32, u32) -> Exit;
 
+/// Holds a [`Handler`] that one thread may replace while others call it.
+pub(super) struct AtomicHandler(AtomicPtr<()>);
+
+impl AtomicHandler {
+    pub fn new(handler: Handler) -> Self {
+        Self(AtomicPtr::new(handler as *mut ()))
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Handler {
+        // SAFETY: nothing but a `Handler` is ever stored.
+        unsafe { std::mem::transmute::<*mut (), Handler>(self.0.load(Ordering::Relaxed)) }
+    }
+
+    /// Replaces the handler.
+    ///
+    /// # Safety
+    /// The new one must be safe to call wherever the old one was.
+    #[cfg(native)]
+    pub unsafe fn set(&self, handler: Handler) {
+        self.0.store(handler as *mut (), Ordering::Release);
+    }
+}
+
 /// Pairs a sequence of instructions with its handlers, without and with tracing.
 pub(super) type Superinstruction = (&'static [Mnemonic], [Handler; 2]);
 
@@ -39,9 +65,10 @@ fn call_handler<'a>(
     flags: Flags,
 ) -> Exit {
     // SAFETY: a cursor points into a `Program`, whose constructor gives each operation the handler
-    // of a superinstruction that matches the operations from there on.
+    // of a superinstruction that matches the operations from there on. The native tier replaces
+    // one only by a handler that is as safe.
     unsafe {
-        (cursor.op().handler)(
+        cursor.op().handler.get()(
             cursor,
             memory,
             cycles_left,
@@ -96,6 +123,10 @@ unsafe fn access<'a, const MODE: u8, const MNEMONIC: u8>(
         context,
         flags,
     };
+    #[cfg(native)]
+    if const { super::superinstructions::MNEMONICS[MNEMONIC as usize].can_access_ram() } {
+        cpu.context.program.native.note_access(cpu.pc());
+    }
     // SAFETY: the caller guarantees that this is the mnemonic of the operation at the cursor.
     let flow = unsafe { cpu.execute::<MNEMONIC, true>() };
     dispatch(cpu, flow)
@@ -185,6 +216,8 @@ fn run_slice(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
         context,
     } = cpu;
     let began = context.begin_slice();
+    #[cfg(native)]
+    let skipped = context.stats.skipped();
     loop {
         let exit = call_handler(cursor, memory, cycles_left, context, flags);
         (cursor, cycles_left, flags) = context.spilled;
@@ -197,6 +230,13 @@ fn run_slice(cpu: Cpu<'_, '_, '_, NORMAL>) -> Exit {
                 context,
             }
             .write_back();
+            #[cfg(native)]
+            context.note_slice(
+                began.start as usize / 2,
+                (context.core.now() - began.began)
+                    .0
+                    .wrapping_sub(context.stats.skipped().0.wrapping_sub(skipped.0)),
+            );
             return context.end_slice(began).unwrap_or(exit);
         }
     }

@@ -1,6 +1,6 @@
 //! Traces execution, for the counts of runs and for an observer that wants every event.
 
-use super::context::{ExecContext, Exit};
+use super::context::{ExecContext, Exit, NO_HEAP};
 use super::cpu::{Cpu, EarlyExit, Flow, SINGLE_STEP, TRACING};
 use super::cursor::Cursor;
 
@@ -11,15 +11,15 @@ use crate::time::{Instant, Span};
 
 /// Gives the most entries that a slice can record. No instruction records more
 /// entries than it takes cycles.
-const CAPACITY: usize = 2 * MAX_SLICE_CYCLES as usize;
+pub(super) const CAPACITY: usize = 2 * MAX_SLICE_CYCLES as usize;
 
 /// Holds the entries of the current slice.
 #[derive(Default)]
 pub(super) struct Trace {
-    entries: Vec<TraceEntry>,
-    count: usize,
+    pub entries: Vec<TraceEntry>,
+    pub count: usize,
     /// The highest stack pointer after a push that is recorded.
-    interesting_sp: u16,
+    pub interesting_sp: u16,
 }
 
 impl Trace {
@@ -156,8 +156,10 @@ impl ExecContext<'_, '_> {
         let monitor = &*self.observers.monitor;
         let (unchecked, brkval_address) = monitor.unchecked_sp_range();
         let unwatched = self.observers.unwatched_sp_range();
-        (self.brkval_address, self.unwatched_sp_max) =
-            (brkval_address, unwatched.1.min(unchecked.1));
+        (self.brkval_address, self.unwatched_sp_max) = (
+            brkval_address.unwrap_or(NO_HEAP),
+            unwatched.1.min(unchecked.1),
+        );
         self.sp_min = unwatched.0.max(unchecked.0).max(self.storable.0);
         self.sp_max = self.unwatched_sp_max.min(monitor.innermost());
         if self.is_recording {
@@ -211,7 +213,7 @@ impl ExecContext<'_, '_> {
     /// Counts more iterations of the polling loop at `head`.
     #[inline(never)]
     fn count_polls(&mut self, head: usize, iterations: u16) {
-        for &(from, to) in self.poll_jumps.get(&head).into_iter().flatten() {
+        for &(from, to) in self.program.poll_jumps.get(&head).into_iter().flatten() {
             self.observers.run_counts.leap(from, to, iterations.into());
         }
     }

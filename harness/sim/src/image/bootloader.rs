@@ -1,6 +1,6 @@
 //! Finds a bootloader in an image, and adds one to it.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use super::memory::{ERASED, Memory};
 use super::{Image, ImageError, load};
@@ -59,7 +59,7 @@ impl Image {
             flash: flash.bytes.into(),
             bootloader: Some(start as u32),
             has_lost_bootloader: false,
-            program: OnceLock::new(),
+            programs: Arc::default(),
             ..self.clone()
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use super::Image;
 use crate::isa::decode::decode;
@@ -39,7 +39,7 @@ impl Image {
             .for_each(|(old, new)| *old = new);
         Self {
             flash: flash.into(),
-            program: OnceLock::new(),
+            programs: Arc::default(),
             ..self.clone()
         }
     }

@@ -9,7 +9,7 @@ mod error;
 mod hex;
 mod memory;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use self::bootloader::MAX_OVERHANG;
 pub use self::code::Mutation;
@@ -17,7 +17,7 @@ pub use self::edges::EdgeMap;
 pub use self::error::ImageError;
 use self::memory::{ERASED, Memory};
 use crate::device::Device;
-use crate::fast::Program;
+use crate::fast::ProgramCache;
 use crate::isa::decode::measure;
 use crate::symbols::{KnownSymbols, Startup};
 
@@ -27,8 +27,8 @@ pub struct Image {
     device: &'static Device,
     pub(crate) flash: Arc<[u8]>,
     pub(crate) symbols: Arc<KnownSymbols>,
-    /// Caches the program that was decoded for the first chip, so that all share it.
-    pub(crate) program: OnceLock<Arc<Program>>,
+    /// Holds what chips have decoded and compiled of `flash`.
+    pub(crate) programs: Arc<ProgramCache>,
     elf: Option<Arc<[u8]>>,
     /// Gives the byte address of a bootloader in `flash`.
     bootloader: Option<u32>,
@@ -82,7 +82,7 @@ impl Image {
             elf: None,
             bootloader: None,
             has_lost_bootloader: false,
-            program: OnceLock::new(),
+            programs: Arc::default(),
         })
     }
 

@@ -132,14 +132,18 @@ impl Mnemonic {
         )
     }
 
+    /// Returns whether it can read or write RAM by its address.
+    #[inline(always)]
+    pub const fn can_access_ram(self) -> bool {
+        use Mnemonic::*;
+        matches!(self, Ldd | LdInc | LdDec | Lds | Std | StInc | StDec | Sts)
+    }
+
     /// Returns whether it can read or write an I/O register by its address.
     #[inline(always)]
     pub const fn can_access_io(self) -> bool {
         use Mnemonic::*;
-        matches!(
-            self,
-            Ldd | LdInc | LdDec | Lds | In | SkipOnIo | Std | StInc | StDec | Sts | Out | SetBit
-        )
+        self.can_access_ram() || matches!(self, In | SkipOnIo | Out | SetBit)
     }
 
     /// Returns whether the instruction after it can be the next to run.

@@ -1,7 +1,7 @@
 //! Holds the addresses at which observers get a breakpoint event.
 
 /// Holds a set of addresses in flash. It is a bitmap, since it is asked once for each instruction.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Breakpoints(Vec<u64>);
 
 impl FromIterator<u32> for Breakpoints {

@@ -33,11 +33,6 @@ impl<'a, 'o> Observers<'a, 'o> {
         }
     }
 
-    /// Returns whether the core must say where it goes, for the counts or for an observer.
-    pub fn needs_trace(&self) -> bool {
-        self.trace_level > TraceLevel::Sparse || !self.run_counts.is_empty()
-    }
-
     pub fn replay(&mut self, replay: Replay<'_>) -> Result<(), Crash> {
         self.external
             .as_mut()

@@ -135,16 +135,22 @@ impl FaultMonitor {
     pub fn try_push_call(&mut self, site: u32, stack: u16) -> bool {
         let has_room = self.calls.len() < self.calls.capacity();
         if has_room {
-            self.calls.push((
-                Frame {
-                    address: site,
-                    interrupted_by: None,
-                },
-                stack,
-            ));
-            self.innermost = stack;
+            self.push_call(site, stack);
         }
         has_room
+    }
+
+    /// Records a call that stays within the unchecked range.
+    #[inline(always)]
+    pub fn push_call(&mut self, site: u32, stack: u16) {
+        self.calls.push((
+            Frame {
+                address: site,
+                interrupted_by: None,
+            },
+            stack,
+        ));
+        self.innermost = stack;
     }
 
     #[cfg(test)]

@@ -55,6 +55,13 @@ impl RunCounts {
         }
     }
 
+    /// Lends the differences, by word address, to compiled code.
+    #[cfg(native)]
+    #[inline(always)]
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [i64] {
+        &mut self.0
+    }
+
     /// Adds the counts of a fork.
     pub fn merge(&mut self, other: &Self) {
         self.0

@@ -28,8 +28,9 @@ pub(crate) enum Step {
     Delay,
 }
 
-/// Records one step of a trace.
+/// Records one step of a trace. Compiled code writes neighbouring fields at once.
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(crate) struct TraceEntry {
     /// The word address after the instruction, or after a delay loop.
     pub end: u32,

@@ -20,13 +20,13 @@ pub(crate) struct Ramp {
 /// Predicts the value of one register until an instant. The default predicts nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Forecast {
-    address: u16,
-    value: u8,
-    step: u8,
-    power: u32,
+    pub address: u16,
+    pub value: u8,
+    pub step: u8,
+    pub power: u32,
     /// Gives when the tick that gave `value` began. It may have wrapped below zero.
-    origin: u64,
-    until: Instant,
+    pub origin: u64,
+    pub until: Instant,
 }
 
 impl Forecast {
@@ -76,6 +76,12 @@ impl Forecast {
 pub(crate) struct Forecasts([Forecast; 2]);
 
 impl Forecasts {
+    /// Returns where the forecast for an address lies within the struct, for compiled code.
+    #[cfg(native)]
+    pub fn offset_of(address: u16) -> usize {
+        std::mem::offset_of!(Self, 0) + usize::from(address % 2) * size_of::<Forecast>()
+    }
+
     #[inline(always)]
     pub fn set(&mut self, forecast: Forecast) {
         self.0[usize::from(forecast.address % 2)] = forecast;

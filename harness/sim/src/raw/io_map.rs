@@ -39,6 +39,7 @@ pub(crate) enum WriteKind {
 pub(super) const ADDRESSES: usize = 0x200;
 
 /// Tells what reading and writing each I/O register does.
+#[derive(Clone)]
 pub(crate) struct IoMap {
     pub(super) registers: [(ReadKind, WriteKind); ADDRESSES],
     /// Holds a bit for each of the first registers, which is set if SBI writes only its own bit.

@@ -61,7 +61,9 @@ fn edges_are_counted_alike_on_both_cores_in_skipped_loops_and_under_the_tracer()
             (Some(BOUNDS), 20),
             (Some(QUICK_BOUNDS), 20),
         ] {
-            assert!(edges(&image, Engine::Fast, options, slice * MILLISECOND) == expected);
+            for engine in [Engine::Interpreter, Engine::Native] {
+                assert!(edges(&image, engine, options, slice * MILLISECOND) == expected);
+            }
         }
     }
 }

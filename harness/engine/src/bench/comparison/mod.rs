@@ -188,7 +188,12 @@ fn compare(seed: u64) -> u64 {
     let rig = Arc::new(random_rig(is_mega, random));
     let flash = traffic::program(is_mega, random.usize(2..30), random);
     let image = Arc::new(Image::from_flash(&flash, rig.target.device).unwrap());
-    let mut benches = [Engine::Fast, Engine::Simavr].map(|engine| {
+    let quick = if seed % 5 == 4 {
+        Engine::Native
+    } else {
+        Engine::Interpreter
+    };
+    let mut benches = [quick, Engine::Simavr].map(|engine| {
         let mut bench = Bench::new(Arc::clone(&rig), Arc::clone(&image), seed, &[]);
         bench.set_engine(engine);
         bench.instruments.coverage = seed

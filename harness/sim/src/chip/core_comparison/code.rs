@@ -75,7 +75,71 @@ pub(super) fn random_instance(
     code
 }
 
-/// Generates superinstructions with random operands, and loops that count down or wait.
+/// Generates so many instructions that only compute, in the registers below the pointers.
+fn arithmetic(instructions: usize, random: &mut Rng) -> Vec<u16> {
+    let instruction = |_| {
+        let (d, r) = (random.u16(3..26) << 4, random.u16(..32));
+        match random.u8(..3) {
+            // CPC, SBC, ADD, CP, SUB, ADC, AND, EOR, OR and MOV.
+            0 => {
+                random.choice([1, 2, 3, 5, 6, 7, 8, 9, 10, 11]).unwrap() << 10
+                    | (r & 16) << 5
+                    | d
+                    | r & 15
+            }
+            // CPI, SBCI, SUBI, ORI and ANDI.
+            1 => random.u16(0x3000..0x8000) & 0xFF7F,
+            // COM, NEG, SWAP, INC, ASR, LSR, ROR and DEC.
+            _ => 0x9400 | d | random.choice([0, 1, 2, 3, 5, 6, 7, 10]).unwrap(),
+        }
+    };
+    (0..instructions).map(instruction).collect()
+}
+
+pub(super) fn rjmp(words: isize) -> u16 {
+    0xC000 | words as u16 & 0xFFF
+}
+
+/// Generates code in the shapes that compilers give it, nested so deep: choices, loops, and calls of functions that
+/// save registers.
+pub(super) fn structured(depth: u16, random: &mut Rng) -> Vec<u16> {
+    if depth == 0 {
+        return arithmetic(random.usize(1..5), random);
+    }
+    let [first, second] = [(); 2].map(|()| structured(random.u16(..depth), random));
+    let (length, other) = (first.len() as isize, second.len() as isize);
+    let branch_over =
+        |words: isize, random: &mut Rng| 0xF000 | random.u16(..) & 0x407 | (words as u16) << 3;
+    match random.u8(..5) {
+        0 if length < 60 => [vec![branch_over(length, random)], first, second].concat(),
+        1 if length < 60 => [
+            vec![branch_over(length + 1, random)],
+            first,
+            vec![rjmp(other)],
+            second,
+        ]
+        .concat(),
+        // The loop counts in r26, which it keeps on the stack, and leaves by a BREQ over its jump back.
+        2 => [
+            vec![ldi(26, random.u16(1..4)), 0x93AF],
+            first,
+            vec![0x91AF, 0x95AA, 0xF009, rjmp(-length - 5)],
+            second,
+        ]
+        .concat(),
+        // An RCALL over a jump over the function, which saves r16 and r17.
+        3 => [
+            vec![0xD001, rjmp(length + 5), 0x930F, 0x931F],
+            first,
+            vec![0x911F, 0x910F, RET],
+            second,
+        ]
+        .concat(),
+        _ => [first, second].concat(),
+    }
+}
+
+/// Generates superinstructions with random operands, structured code, and loops that count down or wait.
 pub(super) fn random_program(device: &Device, opcodes: &[Vec<u16>], random: &mut Rng) -> Vec<u16> {
     const WORDS: usize = 3000;
     let mut code = Vec::new();
@@ -109,6 +173,7 @@ pub(super) fn random_program(device: &Device, opcodes: &[Vec<u16>], random: &mut
             4 => code.extend([SEI, 0x9B4A, 0xCFFE]),
             5 => code.extend([0xB506, 0x3C00, 0xF3E8]),
             6 => code.extend([0xB70F, 0x94F8, 0xB905 | counter << 4 & 0xF0, 0xBF0F]),
+            7 => code.extend(structured(3, random)),
             _ => {
                 let parts = random.choice(superinstructions()).unwrap();
                 code.extend(random_instance(parts, device, opcodes, WORDS, random));

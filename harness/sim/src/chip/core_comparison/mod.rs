@@ -2,6 +2,8 @@
 //! core's own paths were taken.
 
 mod code;
+#[cfg(native)]
+mod compiled;
 mod pair;
 
 use std::collections::HashSet;
@@ -10,7 +12,7 @@ use fastrand::Rng;
 
 use self::code::*;
 use self::pair::{CorePair, FIRST_FREE_WORD};
-use super::Chip;
+use super::{Chip, Engine};
 use crate::device::Device;
 use crate::fast::{NORMAL, SINGLE_STEP, TRACING, superinstructions};
 use crate::isa::decode::Mnemonic;
@@ -38,7 +40,7 @@ fn every_opcode_does_the_same() {
                 ]
             };
             let code: Vec<u16> = opcodes.iter().flat_map(slot).collect();
-            let mut pair = CorePair::new(device, &[], &code);
+            let mut pair = CorePair::new(Engine::Interpreter, device, &[], &code);
             for (slot, &opcode) in opcodes.iter().enumerate() {
                 // These are each one opcode, and are fast only if their random target is in the program.
                 let rounds = if [JMP, CALL, IJMP, ICALL, RET, RETI].contains(&opcode) {
@@ -97,7 +99,7 @@ fn every_superinstruction_does_the_same() {
                 // BST is in no superinstruction, so it cannot make this one a longer one.
                 code.extend([0xFA00, 0xFA00, SPIN]);
             }
-            let mut pair = CorePair::new(device, &[], &code);
+            let mut pair = CorePair::new(Engine::Interpreter, device, &[], &code);
             for (mode, trace_level) in [(NORMAL, None), (TRACING, Some(TraceLevel::Flow))] {
                 let case = || format!("{parts:?} in mode {mode} on the {}", device.name);
                 for &start in &starts {
@@ -111,9 +113,22 @@ fn every_superinstruction_does_the_same() {
     }
 }
 
+/// Returns each chip on the interpreter, and on compiled code.
+fn cores() -> impl Iterator<Item = (Engine, &'static Device)> {
+    [Engine::Interpreter, Engine::Native]
+        .into_iter()
+        .flat_map(|engine| devices().map(|device| (engine, device)))
+}
+
 /// Runs `code` on both cores for `span` cycles after `set_up`, and returns the fast core's chip.
-fn run_loop(device: &'static Device, set_up: &[u16], code: &[u16], span: u64) -> Chip {
-    let mut pair = CorePair::new(device, set_up, code);
+fn run_loop(
+    engine: Engine,
+    device: &'static Device,
+    set_up: &[u16],
+    code: &[u16],
+    span: u64,
+) -> Chip {
+    let mut pair = CorePair::new(engine, device, set_up, code);
     for chip in &mut pair.chips {
         chip.restore(&pair.start);
         chip.set_pc(2 * FIRST_FREE_WORD as u32);
@@ -129,17 +144,17 @@ fn each_form_of_delay_loop_is_skipped_and_does_the_same() {
     const SPAN: u64 = 1_000_000;
     // These count r24, or r25:r24, down: with DEC, with SBIW, and with SUBI and SBCI.
     let bodies: [&[u16]; 3] = [&[0x958A], &[0x9701], &[0x5081, 0x4090]];
-    for device in devices() {
+    for (engine, device) in cores() {
         for body in bodies {
             // Reading TCNT0 between two delays keeps the outer loop from being skipped as idle.
             let again = [0xB506, 0xCFFD - body.len() as u16];
             let code = [body, &[brne_back(body.len())], &again].concat();
-            let skipped = run_loop(device, &[], &code, SPAN)
-                .fast
-                .coverage
-                .delay_cycles;
+            let skipped = run_loop(engine, device, &[], &code, SPAN)
+                .fast_core_stats()
+                .delay_skipped
+                .0;
             assert!(
-                skipped > SPAN as i64 / 2,
+                skipped > SPAN / 2,
                 "{skipped} cycles of {body:x?} were skipped"
             );
         }
@@ -151,8 +166,9 @@ fn a_polling_loop_is_skipped_between_interrupts_and_does_the_same() {
     const SPAN: u64 = 1_000_000;
     // Timer 0 overflows every 256 * 256 cycles, while the loop waits for PD2 to go high.
     let set_up = [store(0x45, 4), store(0x6E, 1)];
-    for device in devices() {
+    for (engine, device) in cores() {
         let chip = run_loop(
+            engine,
             device,
             set_up.as_flattened(),
             &[SEI, 0x9B4A, 0xCFFE, SPIN],
@@ -176,9 +192,9 @@ fn a_loop_that_resets_the_watchdog_is_skipped_and_does_the_same() {
         store(0x6E, 1),
     ];
     let code = [SEI, WDR, NOP, 0x9BB0, 0xCFFC, SPIN];
-    for device in devices() {
+    for (engine, device) in cores() {
         for span in [500_000, 900_000] {
-            let chip = run_loop(device, set_up.as_flattened(), &code, span);
+            let chip = run_loop(engine, device, set_up.as_flattened(), &code, span);
             let skipped = chip.fast_core_stats().idle_skipped.0;
             assert!(skipped > 400_000, "{skipped} cycles were skipped");
         }
@@ -202,11 +218,9 @@ fn skipped_loops_show_observers_every_iteration() {
         // A delay of `dec r24`, between reads of TCNT0.
         &[0x958A, brne_back(1), 0xB506, 0xCFFC],
     ];
-    for (device, code) in devices()
-        .into_iter()
-        .flat_map(|device| loops.map(|code| (device, code)))
-    {
+    for ((engine, device), code) in cores().flat_map(|core| loops.map(|code| (core, code))) {
         let mut pair = CorePair::new(
+            engine,
             device,
             set_up.as_flattened(),
             &[&[SEI], code, &[NOP, SPIN]].concat(),
@@ -218,8 +232,7 @@ fn skipped_loops_show_observers_every_iteration() {
         pair.run_and_compare(SPAN, Some(TraceLevel::Instructions), &|| {
             format!("{code:x?} on the {}", device.name)
         });
-        let fast = &pair.chips[0].fast;
-        let skipped = fast.stats.idle_skipped.0 + fast.coverage.delay_cycles.cast_unsigned();
+        let skipped = pair.chips[0].fast_core_stats().skipped().0;
         assert!(
             skipped > SPAN / 2,
             "{skipped} cycles of {code:x?} were skipped"
@@ -231,21 +244,27 @@ fn skipped_loops_show_observers_every_iteration() {
 fn a_loop_that_reads_a_counter_is_forecast_but_never_skipped() {
     const SPAN: u64 = 100_000;
     // With timer 0 at a 64th of the clock: `in r16, TCNT0`, `cpi r16, 0`, and back to the IN.
-    for device in devices() {
-        let chip = run_loop(device, &store(0x45, 3), &[0xB506, 0x3000, 0xCFFD], SPAN);
+    for (engine, device) in cores() {
+        let chip = run_loop(
+            engine,
+            device,
+            &store(0x45, 3),
+            &[0xB506, 0x3000, 0xCFFD, NOP, NOP, SPIN],
+            SPAN,
+        );
         assert_eq!(chip.fast_core_stats().idle_skipped, Span::ZERO);
         // An iteration takes four cycles.
-        let reads = chip.fast.coverage.forecast_reads;
+        let reads = chip.fast.coverage.forecast_reads + chip.fast_core_stats().native.0 / 4;
         assert!(reads > SPAN / 4 / 2, "{reads} reads were forecast");
     }
 }
 
-#[test]
-fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
+/// Compares a core with simavr's on so many random programs, and returns the share of their cycles that was compiled.
+fn compare_random_programs(engine: Engine, programs: u64) -> f64 {
     let opcodes = opcodes_by_mnemonic();
     let (mut threaded, mut idle_skipped, mut delay_cycles, mut forecast_reads) = (0, 0, 0, 0);
-    let mut cycles = 0;
-    for (seed, device) in (0..40).zip(devices().into_iter().cycle()) {
+    let (mut cycles, mut native) = (0, 0);
+    for (seed, device) in (0..programs).zip(devices().into_iter().cycle()) {
         let mut random = Rng::with_seed(seed);
         // Port B is an output, and timers 0 and 2 interrupt.
         let set_up = [
@@ -256,12 +275,16 @@ fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
             store(0x70, 1),
         ];
         let mut pair = CorePair::new(
+            engine,
             device,
             set_up.as_flattened(),
             &random_program(device, &opcodes, &mut random),
         );
         for case in 0..600 {
             pair.randomize(FIRST_FREE_WORD + random.usize(..3000), &mut random);
+            if case == 150 {
+                pair.take_run_counts();
+            }
             let trace_level = [
                 None,
                 None,
@@ -282,14 +305,20 @@ fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
                     .for_each(|chip| chip.set_level(Pin::new(b'D', 2), level));
             }
         }
+        let [counted, reference] = pair.take_run_counts();
+        assert!(
+            counted == reference && counted.iter().any(|&runs| runs > 0),
+            "the counts of seed {seed}"
+        );
         let fast = &pair.chips[0].fast;
+        native += fast.stats.native.0;
         threaded += fast.stats.threaded.0;
         idle_skipped += fast.stats.idle_skipped.0;
-        delay_cycles += fast.coverage.delay_cycles;
+        delay_cycles += fast.stats.delay_skipped.0;
         forecast_reads += fast.coverage.forecast_reads;
     }
     assert!(
-        cycles > 10_000_000,
+        cycles > 250_000 * programs,
         "the programs crashed too soon, after {cycles} cycles in all"
     );
     assert!(
@@ -299,4 +328,10 @@ fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
     assert!(idle_skipped > 0, "no polling loop was skipped");
     assert!(delay_cycles > 0, "no delay loop was skipped");
     assert!(forecast_reads > 0, "no counter was forecast");
+    native as f64 / threaded as f64
+}
+
+#[test]
+fn random_programs_under_interrupts_do_the_same_and_show_observers_the_same() {
+    assert_eq!(compare_random_programs(Engine::Interpreter, 40), 0.0);
 }

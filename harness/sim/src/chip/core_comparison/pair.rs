@@ -10,7 +10,7 @@ use crate::device::Device;
 use crate::fast::FastCoreStats;
 use crate::fault::FaultKind;
 use crate::image::Image;
-use crate::observer::{CoreView, Event, Observer, TraceLevel};
+use crate::observer::{CoreView, Event, Observer, RunCounts, TraceLevel};
 use crate::output::Output;
 use crate::raw::{IO_REGISTERS, ReadKind};
 use crate::time::{Frequency, Instant, Span};
@@ -91,7 +91,7 @@ pub(super) struct CorePair {
 impl CorePair {
     /// Builds an image around `code`. `set_up` runs first. Every interrupt counts in r2 and in RAM,
     /// and toggles PB0.
-    pub fn new(device: &'static Device, set_up: &[u16], code: &[u16]) -> Self {
+    pub fn new(engine: Engine, device: &'static Device, set_up: &[u16], code: &[u16]) -> Self {
         let handler = [0x9423, 0x9220, device.ram_start, 0x9A18, RETI];
         let mut words = [0x940C, 0x80].repeat(0x40);
         words[1] = 0x80 + handler.len() as u16;
@@ -103,7 +103,7 @@ impl CorePair {
             .flat_map(|word| word.to_le_bytes())
             .collect();
         let image = Image::from_flash(&bytes, device).unwrap();
-        let mut chips = [Engine::Fast, Engine::Simavr].map(|engine| {
+        let mut chips = [engine, Engine::Simavr].map(|engine| {
             let mut chip = Chip::new(&image, Frequency::MHZ_16, 1);
             chip.set_engine(engine);
             chip
@@ -114,6 +114,15 @@ impl CorePair {
             chips,
             device,
         }
+    }
+
+    /// Has both chips count the runs of each instruction, and returns their counts so far.
+    pub fn take_run_counts(&mut self) -> [Vec<u64>; 2] {
+        self.chips.each_mut().map(|chip| {
+            let mut counts = RunCounts::new(&chip.state.flash);
+            chip.swap_run_counts(&mut counts);
+            counts.counts(&chip.state.flash)
+        })
     }
 
     /// Puts both chips into the same random state, at this word address. The registers mostly point
