@@ -4,6 +4,7 @@ mod console;
 mod memory;
 mod mutate;
 mod peers;
+mod qemu;
 mod race;
 mod tools;
 mod workloads;

@@ -4,30 +4,32 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::qemu;
 use crate::tools::{run, scratch, source, try_run};
 
 const AVR8JS: &str = "avr8js@0.21";
 
-/// Another emulator, as a command that runs an image and prints how long that took.
+/// Runs raw flash for so many cycles on a chip, and returns the time of the run alone, without any start-up.
+type Timer = Box<dyn Fn(&Path, u64, &str) -> f64>;
+
+/// Another emulator.
 pub struct Peer {
     pub name: &'static str,
-    command: Vec<PathBuf>,
+    pub seconds: Timer,
 }
 
 impl Peer {
-    pub fn is_simavr(&self) -> bool {
-        self.name.contains("simavr")
-    }
-
-    /// Runs `flash` for so many cycles, and returns the time of the run alone, without the peer's
-    /// start-up.
-    pub fn seconds(&self, flash: &Path, cycles: u64, chip: &str) -> f64 {
-        run(Command::new(&self.command[0])
-            .args(&self.command[1..])
-            .arg(flash)
-            .args([&cycles.to_string(), chip]))
-        .parse()
-        .unwrap()
+    /// Makes the peer whose command takes a [`Timer`]'s arguments and prints its result.
+    fn from_command(name: &'static str, command: Vec<PathBuf>) -> Self {
+        let seconds = move |flash: &Path, cycles: u64, chip: &str| {
+            let mut host = Command::new(&command[0]);
+            host.args(&command[1..]).arg(flash);
+            run(host.args([&cycles.to_string(), chip])).parse().unwrap()
+        };
+        Self {
+            name,
+            seconds: Box::new(seconds),
+        }
     }
 }
 
@@ -40,10 +42,7 @@ fn simavr(name: &'static str, headers: &Path, library: &Path) -> Option<Peer> {
         .arg(source("harness/benches/speed/peers/simavr.c"))
         .arg(library);
     try_run(cc.args(["-lelf", "-lm", "-o"]).arg(&host))?;
-    Some(Peer {
-        name,
-        command: vec![host],
-    })
+    Some(Peer::from_command(name, vec![host]))
 }
 
 fn find(folder: &Path, name: &str) -> Option<PathBuf> {
@@ -93,9 +92,14 @@ fn avr8js() -> Option<Peer> {
             .args(["install", "--no-save", "--prefix", ".", AVR8JS])
             .current_dir(script.parent()?),
     )?;
+    Some(Peer::from_command("avr8js", vec!["node".into(), script]))
+}
+
+fn qemu() -> Option<Peer> {
+    try_run(Command::new(qemu::PROGRAM).arg("--version"))?;
     Some(Peer {
-        name: "avr8js",
-        command: vec!["node".into(), script],
+        name: "QEMU",
+        seconds: Box::new(|flash, cycles, _| qemu::seconds(flash, cycles)),
     })
 }
 
@@ -105,8 +109,11 @@ pub fn simavrs() -> Vec<Peer> {
     [bundled].into_iter().chain(debian()).collect()
 }
 
-/// Returns the peers that can be built or installed here. avr8js runs only an ATmega328P's core and
-/// timers.
+/// Returns the peers that can be built or installed here. avr8js and QEMU run only computing code.
 pub fn all() -> Vec<Peer> {
-    simavrs().into_iter().chain(avr8js()).collect()
+    simavrs()
+        .into_iter()
+        .chain(avr8js())
+        .chain(qemu())
+        .collect()
 }

@@ -6,7 +6,9 @@ use crate::workloads::{BUSY, COMPUTING, SATURATED, WAITING, Workload};
 
 const ROUNDS: usize = 5;
 /// The time for which each emulator runs in a round, roughly.
-const ROUND_SECONDS: f64 = 0.2;
+const ROUND_SECONDS: f64 = 0.15;
+/// The same for those of avrig's runs that are compared with each other. They include the time to start and to compile.
+const OWN_ROUND_SECONDS: f64 = 0.4;
 /// The runs of avrig itself: plain, with coverage, with the profiler, and with every observer.
 const OWN_RUNS: usize = 4;
 
@@ -39,9 +41,14 @@ fn rates(workload: Workload, peers: &[Peer]) -> Vec<f64> {
     let mut rates = vec![0.0; OWN_RUNS + peers.len()];
     for _ in 0..ROUNDS {
         for (column, rate) in rates.iter_mut().enumerate() {
-            let cycles = (CLOCK_HZ / 8.0).max(*rate * ROUND_SECONDS) as u64;
+            let length = if column < OWN_RUNS - 1 {
+                OWN_ROUND_SECONDS
+            } else {
+                ROUND_SECONDS
+            };
+            let cycles = (CLOCK_HZ / 8.0).max(*rate * length) as u64;
             let time = match column.checked_sub(OWN_RUNS) {
-                Some(peer) => peers[peer].seconds(&built.flash, cycles, workload.board.1),
+                Some(peer) => (peers[peer].seconds)(&built.flash, cycles, workload.board.1),
                 None => own(column, cycles),
             };
             *rate = rate.max(cycles as f64 / time);
@@ -50,16 +57,19 @@ fn rates(workload: Workload, peers: &[Peer]) -> Vec<f64> {
     rates
 }
 
-/// Prints the table of some workloads: speeds in millions of cycles a second, the ratio to the
-/// quicker simavr, and the time with observers over that of a plain run.
+/// Prints the table of some workloads: speeds in millions of cycles a second, the ratios to the
+/// quicker simavr and to QEMU, and the time with observers over that of a plain run.
 fn table(workloads: &[Workload], peers: &[Peer], has_mean: bool) {
     let names: Vec<&str> = peers.iter().map(|peer| peer.name).collect();
+    let is_peer = |rival: &&str| names.iter().any(|name| name.contains(rival));
+    let rivals: Vec<&str> = ["simavr", "QEMU"].into_iter().filter(is_peer).collect();
     println!(
-        "\n| workload | avrig | {} | avrig / simavr | coverage | profiler | every observer |",
-        names.join(" | ")
+        "\n| workload | avrig | {} | avrig / {} | coverage | profiler | every observer |",
+        names.join(" | "),
+        rivals.join(" | avrig / ")
     );
-    println!("{}|", "|---".repeat(6 + peers.len()));
-    let row = |title: &str, rates: &[f64], ratio: f64| {
+    println!("{}|", "|---".repeat(5 + peers.len() + rivals.len()));
+    let row = |title: &str, rates: &[f64], ratios: &[f64]| {
         let speeds = rates[..1]
             .iter()
             .chain(&rates[OWN_RUNS..])
@@ -68,29 +78,34 @@ fn table(workloads: &[Workload], peers: &[Peer], has_mean: bool) {
             .iter()
             .map(|rate| format!("{:.1}", rates[0] / rate));
         let cells: Vec<String> = speeds
-            .chain([format!("{ratio:.1}x")])
+            .chain(ratios.iter().map(|ratio| format!("{ratio:.1}x")))
             .chain(costs)
             .collect();
         println!("| {title} | {} |", cells.join(" | "));
     };
     let root = |value: f64| value.powf(1.0 / workloads.len() as f64);
-    let (mut means, mut mean_ratio) = (vec![1.0; OWN_RUNS + peers.len()], 1.0);
+    let (mut means, mut mean_ratios) = (vec![1.0; OWN_RUNS + peers.len()], vec![1.0; rivals.len()]);
+    let add = |means: &mut [f64], values: &[f64]| {
+        for (mean, &value) in means.iter_mut().zip(values) {
+            *mean *= root(value);
+        }
+    };
     for &workload in workloads {
         let rates = rates(workload, peers);
-        let of_simavr = rates[OWN_RUNS..]
-            .iter()
-            .zip(peers)
-            .filter(|(_, peer)| peer.is_simavr());
-        let ratio = rates[0] / of_simavr.map(|(rate, _)| *rate).fold(0.0, f64::max);
-        row(workload.title, &rates, ratio);
-        mean_ratio *= root(ratio);
-        means
-            .iter_mut()
-            .zip(rates)
-            .for_each(|(mean, rate)| *mean *= root(rate));
+        let ratio = |rival: &&str| {
+            let builds = names
+                .iter()
+                .zip(&rates[OWN_RUNS..])
+                .filter(|(name, _)| name.contains(rival));
+            rates[0] / builds.map(|(_, rate)| *rate).fold(0.0, f64::max)
+        };
+        let ratios: Vec<f64> = rivals.iter().map(ratio).collect();
+        row(workload.title, &rates, &ratios);
+        add(&mut mean_ratios, &ratios);
+        add(&mut means, &rates);
     }
     if has_mean {
-        row("geometric mean", &means, mean_ratio);
+        row("geometric mean", &means, &mean_ratios);
     }
 }
 

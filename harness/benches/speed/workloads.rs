@@ -1,6 +1,6 @@
 //! Lists the firmware that is measured, each with its board, its parts and what is checked of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::tools::{avrig, run, scratch, source, write};
@@ -20,6 +20,9 @@ pub struct Workload {
 }
 
 const UNO: (&str, &str) = ("uno", "atmega328p");
+/// The firmware that a second compiler builds, with the part of Arduino's core that it needs.
+const FOR_CLANG: &str = "delay.c";
+const ARDUINO: &str = "/usr/share/arduino/hardware/arduino/avr";
 const MEGA: (&str, &str) = ("mega2560", "atmega2560");
 
 const fn bare(title: &'static str, firmware: &'static str) -> Workload {
@@ -41,10 +44,13 @@ pub const COMPUTING: &[Workload] = &[
     bare("sorting", "sorting.c"),
     bare("crc", "crc.c"),
     bare("float", "float.c"),
+    bare("format", "format.c"),
+    bare("bytecode", "bytecode.c"),
 ];
 
 pub const WAITING: &[Workload] = &[
     bare("a sketch in `delay`", "waits"),
+    bare("`delay` from clang", FOR_CLANG),
     wired(
         "a sketch that polls `digitalRead` and `millis`",
         "polls",
@@ -143,6 +149,39 @@ fn matrix() -> String {
         .join(", ")
 }
 
+/// Compiles a program for the Uno, and Arduino's `delay`. Returns the object files.
+fn compile_with_clang(program: PathBuf) -> Vec<PathBuf> {
+    let core = Path::new(ARDUINO).join("cores/arduino");
+    let compile = |file: PathBuf| {
+        let object = scratch(&format!("{}.o", file.file_name().unwrap().display()));
+        run(Command::new("clang")
+            .args([
+                "--target=avr",
+                "-mmcu=atmega328p",
+                "-Os",
+                "-w",
+                "-gdwarf-4",
+                "-c",
+            ])
+            .args([
+                "-DF_CPU=16000000L",
+                "-D__AVR_ARCH__=5",
+                "-isystem/usr/lib/avr/include",
+            ])
+            .args(
+                ["cores/arduino", "variants/standard"]
+                    .map(|folder| format!("-I{ARDUINO}/{folder}")),
+            )
+            .arg(file)
+            .arg("-o")
+            .arg(&object));
+        object
+    };
+    [program, core.join("wiring.c"), core.join("hooks.c")]
+        .map(compile)
+        .into()
+}
+
 /// A workload whose firmware is built, and whose rig is the one in the scratch folder.
 pub struct Built {
     workload: Workload,
@@ -171,10 +210,14 @@ impl Workload {
                 .arg(program));
             elf = source(built.lines().last().unwrap());
         } else {
+            let inputs = match self.firmware {
+                FOR_CLANG => compile_with_clang(program),
+                _ => vec![program],
+            };
             run(Command::new("avr-gcc")
                 .arg(format!("-mmcu={}", self.board.1))
                 .args(["-DF_CPU=16000000", "-Os", "-std=gnu11", "-gdwarf-4"])
-                .arg(program)
+                .args(inputs)
                 .args(["-lm", "-o"])
                 .arg(&elf));
         }

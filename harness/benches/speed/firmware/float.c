@@ -1,6 +1,7 @@
 /* Soft floating point: sums of sines and square roots. */
-#include <avr/io.h>
 #include <math.h>
+
+#include "round.h"
 
 int main(void)
 {
@@ -8,6 +9,6 @@ int main(void)
         for (float x = 0.1f; x < 50; x += 0.37f) {
             sum += sin(x) * sqrt(x) / (1 + x * x);
         }
-        GPIOR0 = (int)(sum * 100);
+        end_round((int)(sum * 100));
     }
 }

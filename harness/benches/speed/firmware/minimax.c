@@ -1,6 +1,5 @@
-/* Tic-tac-toe by plain minimax, from the empty board, over and over. */
-#include <avr/io.h>
-#include <stdint.h>
+/* Tic-tac-toe by plain minimax, from a board with one mark, over and over. */
+#include "round.h"
 
 static int board[3][3];
 
@@ -39,7 +38,7 @@ static int search(int side)
 
 int main(void)
 {
-    for (;;) {
-        GPIOR0 = search(1);
+    for (board[1][1] = -1;;) {
+        end_round(search(1));
     }
 }

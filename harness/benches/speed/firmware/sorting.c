@@ -1,7 +1,7 @@
 /* Sorts 300 pseudo-random numbers with the C library's qsort, over and over. */
-#include <avr/io.h>
-#include <stdint.h>
 #include <stdlib.h>
+
+#include "round.h"
 
 enum { COUNT = 300 };
 
@@ -19,6 +19,6 @@ int main(void)
             numbers[index] = state = state * 25173 + 13849;
         }
         qsort(numbers, COUNT, sizeof *numbers, compare);
-        GPIOR0 = numbers[COUNT / 2];
+        end_round(numbers[COUNT / 2]);
     }
 }
