@@ -81,6 +81,9 @@ struct Frame<'a> {
     call: Option<calls::Call<'a>>,
 }
 
+/// Tells a frame's exit, the cycles that are left, and the values to store on the way there.
+type ExitKey = (Block, Value, Vec<(Slot, Value)>);
+
 /// Holds the progress of one pass over a region.
 struct Translator<'a> {
     ir: &'a Ir,
@@ -93,8 +96,8 @@ struct Translator<'a> {
     /// Lists the instructions that are yet to be translated, each with its frame, and the block and the state that it
     /// begins in.
     open: Vec<(usize, usize, Block, State<'a>)>,
-    /// Holds the blocks that store these values and go on to an exit, so that guards can share them.
-    exits: HashMap<(Block, Value, Vec<(Slot, Value)>), Block>,
+    /// Holds the blocks that save the state and go on to an exit, so that guards can share them.
+    exits: HashMap<ExitKey, Block>,
     /// The index of the current frame.
     frame: usize,
     /// The word address of the current instruction, and its number.
