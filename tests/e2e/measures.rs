@@ -156,6 +156,19 @@ fn a_delay_needs_both_edges_and_fails_on_a_missing_answer() {
 }
 
 #[test]
+fn never_sees_measures_of_one_pin_that_are_read_at_different_edges() {
+    let project = project();
+    let never = |width: &str| {
+        project.scenario(&format!(
+            "never: [D10: {{ delay: {{ max: 60us }}, from: D3, width: {width} }}]\n\
+             steps: [send: x, wait: 1ms, set: {{ D3: {{ square: 1kHz }} }}, wait: 5ms]"
+        ))
+    };
+    never("{ max: 1us }").fails("must never hold");
+    never("{ min: 2us, max: 3us }").passes();
+}
+
+#[test]
 fn the_rust_api_measures_edges_from_before_its_first_question() -> Result<(), avrig::Error> {
     let project = project();
     let mut bench = Bench::new(&Rig::load(project.path("avrig.yaml"))?);

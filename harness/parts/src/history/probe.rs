@@ -113,7 +113,7 @@ impl Probe {
     }
 
     /// Combines two answers of which one must hold.
-    pub(crate) fn or(self, other: Self) -> Self {
+    pub fn or(self, other: Self) -> Self {
         self.negated().and(other.negated()).negated()
     }
 

@@ -319,9 +319,16 @@ impl StateMatcher for MeasureMatcher {
     }
 
     /// Only `never` lets flicker count, and for it a reading counts at the one instant when it is made.
+    /// Several measures are seldom read at one instant, so the others are then judged by their latest reading.
     fn probe_settled(&self, bench: &Bench, at: Instant, flicker: Flicker) -> Probe {
         let is_never = matches!(flicker, Flicker::Counts);
-        Probe::all(self.0.iter().map(|own| own.probe(bench, at, is_never)))
+        let each = self.0.iter().map(|own| own.probe(bench, at, is_never));
+        if !is_never || self.0.len() < 2 {
+            return Probe::all(each);
+        }
+        let standing = |own: &Measure| own.probe(bench, at, true).or(own.probe(bench, at, false));
+        let all_stand = Probe::all(self.0.iter().map(standing));
+        Probe::all(each.reduce(Probe::or).into_iter()).and(all_stand)
     }
 
     fn observed(&self, bench: &Bench, at: Instant) -> String {
