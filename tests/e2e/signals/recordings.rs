@@ -171,6 +171,7 @@ fn what_is_unclear_is_refused_with_its_line() {
             "line 5: the time goes backwards",
         ),
         ("t,a\n0,0\n1,many\n", "line 3: `many` is not a value"),
+        ("t,a\n0,0\n#REF!,1\n2,1\n", "line 3: `#REF!` is not a time"),
         ("t,a\n0,0\n1,nan\n", "line 3: `nan` is not a value"),
         (
             "t,a\n0,0\n\"1,000\",1\n",

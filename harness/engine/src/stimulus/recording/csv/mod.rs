@@ -89,7 +89,7 @@ pub(super) fn read(text: &str, selection: &Selection, samples: &mut Samples) -> 
             skipped += 1;
             continue;
         }
-        if row.as_slice().trim().is_empty() || row[0].starts_with('#') {
+        if row.as_slice().trim().is_empty() || is_comment(&row[0]) {
             continue;
         }
         let mut take = || {
@@ -113,6 +113,14 @@ pub(super) fn read(text: &str, selection: &Selection, samples: &mut Samples) -> 
     }
     (samples.recording.unit, samples.may_be_logic) = (cells.unit, true);
     Ok(())
+}
+
+/// Returns whether a row's first cell begins a comment. A spreadsheet's failed formula also begins with `#`.
+fn is_comment(cell: &str) -> bool {
+    const FAILED: [&str; 7] = [
+        "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!",
+    ];
+    cell.starts_with('#') && !FAILED.contains(&cell.trim())
 }
 
 /// Returns the line of a row, from 1. The reader's own count begins a row before the line ends ahead of it.
