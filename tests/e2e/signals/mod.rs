@@ -159,6 +159,16 @@ fn voltages_and_quantities_follow_ramps_sines_and_recordings() {
 }
 
 #[test]
+fn a_recording_that_has_not_changed_by_the_end_is_reported() {
+    let steps = "
+        - wait: 1ms
+        - { expect: { $saved: 255 }, within: 0ms }
+        - set: { D8: { waveform: burst.csv, channel: D1, delay: 1s } }
+        - { expect: { $edges: 0 }, for: 1ms }";
+    meter().steps(steps).warns(&[("passes-without-input", 4)]);
+}
+
+#[test]
 fn control_runs_and_searches_repeat_a_signal() {
     let project = meter();
     project

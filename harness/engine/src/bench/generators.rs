@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Place;
 use avrig_parts::nets::{Signal, Strength};
 use avrig_sim::{Instant, Level, Supply};
 
@@ -108,6 +109,18 @@ impl Bench {
         }
         self.board.generators.all.push(generator);
         self.board.generators.refresh();
+    }
+
+    /// Lists the recordings that still have their first value, each with the instant of its first change.
+    pub(crate) fn silent_recordings(&self) -> Vec<(Place, Instant)> {
+        // Changes 0 and 1 both give the first value.
+        let all = self.board.generators.all.iter();
+        all.filter(|own| own.number <= 2)
+            .filter_map(|own| {
+                let (span, _) = own.stimulus.change(2)?;
+                Some((own.stimulus.file.clone()?, own.began + span))
+            })
+            .collect()
     }
 
     /// Makes the changes that are due, all at once, and lets the nets settle.

@@ -1,5 +1,6 @@
 //! Ends a run: lets the last press finish, and judges what is still open.
 
+use avrig_config::diagnostic::Diagnostic;
 use avrig_config::units;
 use avrig_config::warning::{Warning, WarningKind};
 use avrig_sim::Span;
@@ -33,6 +34,19 @@ impl Session {
         self.await_open_calls()
     }
 
+    /// Warns of each recording of which the firmware has seen only the first value.
+    fn check_that_recordings_began(&mut self) {
+        for (place, first) in self.bench.silent_recordings() {
+            let first = units::show_instant(first, self.bench.clock());
+            let diagnostic =
+                Diagnostic::new("the scenario ended before this recording first changed")
+                    .at(Some(&place))
+                    .note(format!("that change was due at {first}"))
+                    .help("wait for it, or check the unit of the file's times");
+            self.warn(Warning::new(WarningKind::PassesWithoutInput, diagnostic));
+        }
+    }
+
     /// Ends a whole scenario as [`Self::end_run`] does, and the control run on a chip that does
     /// nothing with it.
     pub fn finish(&mut self) -> StepResult {
@@ -47,6 +61,7 @@ impl Session {
             self.warn(Warning::new(WarningKind::BrownOut, diagnostic));
         }
         self.check_that_keys_are_released();
+        self.check_that_recordings_began();
         self.repeat_on_idle_chip(|idle| idle.finish().map(|()| true));
         self.idle_warning()
             .into_iter()

@@ -10,6 +10,7 @@ mod target;
 use std::f64::consts::TAU;
 use std::sync::Arc;
 
+use avrig_config::diagnostic::Place;
 use avrig_sim::Span;
 
 use self::recording::Recording;
@@ -30,6 +31,8 @@ pub struct Stimulus {
     pub(crate) before: Option<Value>,
     /// The value after the last round, if that is not the last of it.
     pub(crate) after: Option<Value>,
+    /// Where a scenario names its file, if it is a recording.
+    pub(crate) file: Option<Place>,
 }
 
 /// One round of a signal.
@@ -104,6 +107,7 @@ impl Stimulus {
             rounds: 1,
             before: None,
             after: None,
+            file: None,
         }
     }
 

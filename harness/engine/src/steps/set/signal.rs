@@ -221,6 +221,7 @@ impl Reader<'_> {
         let period = recording.length;
         Ok(Stimulus {
             scale,
+            file: node.place.clone(),
             ..Stimulus::new(target, Shape::Samples(recording), period)
         })
     }
