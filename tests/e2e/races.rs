@@ -236,6 +236,20 @@ fn a_press_at_power_on_waits_for_the_interrupt_to_be_set_up() {
 }
 
 #[test]
+fn an_i2c_transfer_is_moved() {
+    let source = "
+        volatile uint16_t level = 0x00FF;
+        ISR(TWI_vect) { if (TWSR == 0x80) level = 0x0100; TWCR = 0xC5; }
+        int main(void) {
+            TWAR = 0x28 << 1; TWCR = 0x45; sei();
+            for (;;) { if (level == 0x01FF) PORTB = LAMP; _delay_ms(1); }
+        }";
+    Project::with_source(" { host: { type: i2c-master } }", source)
+        .steps("- wait: 1ms\n- race: { during: [{ i2c: 0x28, write: [1] }] }")
+        .fails("torn read of `level`");
+}
+
+#[test]
 fn a_pause_delays_a_timer_by_its_length() {
     // 16,000 counts of 8 cycles take 8 ms.
     let project = Project::running("OCR1A = 16000; TCCR1B = 2; while (!(TIFR1 & 2)) {} PORTB = 32");

@@ -40,6 +40,11 @@ pub trait Action: Send + Sync {
         Vec::new()
     }
 
+    /// Returns whether it acts on the bench from outside, though its role is that of a check.
+    fn gives_input(&self) -> bool {
+        false
+    }
+
     /// Returns whether firmware can fail it. A scenario needs at least one such step.
     fn checks_something(&self) -> bool {
         false
@@ -65,6 +70,11 @@ impl Step {
     /// Returns whether firmware can fail it.
     pub fn checks_something(&self) -> bool {
         self.action.checks_something()
+    }
+
+    /// Returns whether it acts on the bench from outside.
+    pub(crate) fn gives_input(&self) -> bool {
+        matches!(self.role, Role::Input | Role::Exchange) || self.action.gives_input()
     }
 
     /// Returns what it does to a run.

@@ -301,6 +301,10 @@ impl Action for Transfer {
         Ok(())
     }
 
+    fn gives_input(&self) -> bool {
+        true
+    }
+
     fn checks_something(&self) -> bool {
         true
     }

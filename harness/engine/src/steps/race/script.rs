@@ -8,7 +8,7 @@ use avrig_sim::{Frequency, Span};
 
 use crate::rig::Rig;
 use crate::session::{Session, StepResult};
-use crate::step::{Role, Step, StepReader};
+use crate::step::{Step, StepReader};
 use crate::write;
 
 /// The length of the pieces that a long `wait` is cut into, and the most that there are.
@@ -34,7 +34,7 @@ impl Piece<'_> {
 
     /// Returns whether it acts on the bench from outside.
     pub fn is_input(&self) -> bool {
-        (self.step()).is_some_and(|step| matches!(step.role(), Role::Input | Role::Exchange))
+        self.step().is_some_and(Step::gives_input)
     }
 
     pub fn run(&self, session: &mut Session) -> StepResult {
