@@ -5,7 +5,7 @@ use std::time::Duration;
 use avrig::{Bench, Race, Rig};
 use serde_json::Value;
 
-use crate::project::{Outcome, Project};
+use crate::project::{Outcome, PARTS, Project};
 
 const SOURCE: &str = include_str!("../races/races.c");
 
@@ -246,6 +246,20 @@ fn an_i2c_transfer_is_moved() {
         }";
     Project::with_source(" { host: { type: i2c-master } }", source)
         .steps("- wait: 1ms\n- race: { during: [{ i2c: 0x28, write: [1] }] }")
+        .fails("torn read of `level`");
+}
+
+#[test]
+fn a_torn_value_is_followed_to_a_late_use() {
+    let source = "
+        volatile uint16_t level = 0x00FF;
+        ISR(INT0_vect) { level = 0x0100; }
+        int main(void) {
+            DDRB = LAMP; EICRA = 2; EIMSK = 1; sei();
+            for (;;) { uint16_t seen = level; _delay_ms(5); if (seen == 0x01FF) PORTB = LAMP; }
+        }";
+    Project::with_source(PARTS, source)
+        .steps("- wait: 1ms\n- race: { during: [{ press: go }] }")
         .fails("torn read of `level`");
 }
 

@@ -28,6 +28,13 @@ struct Watch {
     detector: Option<Box<RaceDetector>>,
 }
 
+impl Watch {
+    /// Returns whether it must go on past its end, to see if a torn value is used.
+    fn has_open_tear(&self) -> bool {
+        (self.detector.as_deref()).is_some_and(RaceDetector::has_open_tear)
+    }
+}
+
 /// Describes a pause in the clock of the peripheral that raises a vector.
 #[derive(Clone, Copy)]
 struct Pause {
@@ -88,7 +95,7 @@ impl Chip {
             Some(watch) if now < watch.during.start => {
                 self.advance_freely(horizon.min(watch.during.start), observer)
             }
-            Some(watch) if now < watch.during.end => {
+            Some(watch) if now < watch.during.end || watch.has_open_tear() => {
                 races.found = self.step_watched(watch, horizon, observer)
             }
             _ => self.advance_freely(horizon, observer),

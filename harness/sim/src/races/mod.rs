@@ -101,6 +101,11 @@ impl RaceDetector {
         *self = Self::new(map, log, position, std::iter::empty());
     }
 
+    /// Returns whether a value has been torn, and may yet be used.
+    pub fn has_open_tear(&self) -> bool {
+        self.tears.is_any_open()
+    }
+
     /// Notes that the core is about to enter a handler, which was requested at `requested`.
     pub fn enter(&mut self, position: Position<'_>, vector: u8, requested: Instant) {
         let core = position.core;

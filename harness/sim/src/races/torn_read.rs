@@ -63,6 +63,11 @@ impl Tear {
 pub(super) struct Tears(Vec<Tear>);
 
 impl Tears {
+    /// Returns whether a torn value has been neither used nor checked yet.
+    pub fn is_any_open(&self) -> bool {
+        self.0.iter().any(|tear| !tear.is_checked)
+    }
+
     /// Follows a load. If it is of a further byte of a number, returns the lower address of the two.
     pub fn load(
         &mut self,
