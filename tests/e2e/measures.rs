@@ -169,6 +169,45 @@ fn never_sees_measures_of_one_pin_that_are_read_at_different_edges() {
 }
 
 #[test]
+fn never_sees_measures_of_two_pins_with_an_input_between_their_readings() {
+    let project = project();
+    let never = |width: &str| {
+        project.scenario(&format!(
+            "never: [{{ D8: {{ width: {width} }}, D10: {{ width: {{ max: 1us }} }} }}]\n\
+             steps: [send: p, wait: 15ms, set: {{ D3: {{ square: 1kHz }} }}, wait: 3ms]"
+        ))
+    };
+    never("10us").fails("must never hold");
+    never("20us").passes();
+}
+
+#[test]
+fn never_measures_from_its_own_start_across_inputs() {
+    let project = project();
+    // The 200 pulses take 10 ms, and an input comes every 2 ms.
+    let polled = |measure: &str| {
+        project.scenario(&format!(
+            "never: [D8: {{ {measure} }}]\n\
+             steps: [send: p, {{ repeat: 8, steps: [wait: 2ms, set: {{ D4: low }}] }}]"
+        ))
+    };
+    polled("pulses: { min: 200 }").fails("must never hold");
+    polled("pulses: { min: 200 }, width: 10us").fails("must never hold");
+    polled("pulses: { min: 201 }").passes();
+    polled("mean-frequency: { min: 15kHz }, over: 5ms").fails("must never hold");
+    polled("mean-frequency: { min: 25kHz }, over: 5ms").passes();
+
+    let no_more_than = |count: u32| {
+        project.steps(&format!(
+            "- send: p\n- {{ expect: {{ D8: {{ pulses: {{ min: {count} }} }} }}, within: 20ms }}\n\
+             - never: [D8: {{ pulses: {{ min: 1 }} }}]\n- wait: 2ms"
+        ))
+    };
+    no_more_than(200).passes();
+    no_more_than(199).fails("must never hold");
+}
+
+#[test]
 fn the_rust_api_measures_edges_from_before_its_first_question() -> Result<(), avrig::Error> {
     let project = project();
     let mut bench = Bench::new(&Rig::load(project.path("avrig.yaml"))?);

@@ -36,7 +36,7 @@ use avrig_sim::{
 };
 
 use self::gauges::Gauges;
-pub(crate) use self::gauges::{DelayGauge, Edges, PeriodGauge, Pulses, Reading};
+pub(crate) use self::gauges::{CountGauge, DelayGauge, Edges, PeriodGauge, Pulses, Reading};
 use self::generators::Generators;
 pub use self::instruments::Instruments;
 use self::instruments::SavedInstruments;

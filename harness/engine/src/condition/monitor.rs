@@ -11,6 +11,7 @@ use avrig_parts::{Flicker, Illustration};
 use avrig_sim::{Instant, Span};
 
 use super::hints::undriven_led;
+use super::measure::{Measure, probe_forbidden};
 use super::pattern::PatternSearch;
 use super::{Clause, Condition, Test, usb};
 use crate::bench::Bench;
@@ -32,6 +33,8 @@ pub struct ConditionMonitor {
     settled: Option<Flicker>,
     /// The search of each clause on serial text, with the number of its port.
     searches: Vec<(usize, PatternSearch)>,
+    /// Under `never`, the condition's measures as they count from `began`. Otherwise it is empty.
+    forbidden: Vec<Measure>,
 }
 
 impl ConditionMonitor {
@@ -58,7 +61,25 @@ impl ConditionMonitor {
             condition: Arc::clone(condition),
             began,
             settled: None,
+            forbidden: Vec::new(),
         }
+    }
+
+    /// Starts to evaluate an entry of `never` at `began`. Its subjects must be followed.
+    pub(crate) fn for_never(condition: &Arc<Condition>, bench: &mut Bench, began: Instant) -> Self {
+        let mut monitor = Self::new(condition, bench, began, Some(began)).settled(Flicker::Counts);
+        for (_, measure) in condition.measures() {
+            let mut measure = measure.clone();
+            measure.start_at(bench, began);
+            monitor.forbidden.push(measure);
+        }
+        monitor
+    }
+
+    /// Lists the measures that it judges, each with its subject.
+    pub(crate) fn measures(&self) -> impl Iterator<Item = (&str, &Measure)> {
+        let stated = self.condition.measures().enumerate();
+        stated.map(|(index, (subject, own))| (subject, self.forbidden.get(index).unwrap_or(own)))
     }
 
     /// Leaves out what a display shows only in passing, while it is being written.
@@ -81,12 +102,11 @@ impl ConditionMonitor {
         for (port, search) in &mut self.searches {
             search.catch_up(&bench.serial[*port]);
         }
-        Probe::all(
-            self.condition
-                .clauses
-                .iter()
-                .map(|clause| self.probe_clause(clause, bench, at)),
-        )
+        let measured = probe_forbidden(&self.forbidden, bench, at);
+        let others = (self.condition.clauses.iter())
+            .filter(|clause| measured.is_none() || clause.test.measures().is_empty())
+            .map(|clause| self.probe_clause(clause, bench, at));
+        Probe::all(others.chain(measured))
     }
 
     fn probe_clause(&self, clause: &Clause, bench: &Bench, at: Instant) -> Probe {

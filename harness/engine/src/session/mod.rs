@@ -30,7 +30,6 @@ use std::sync::Arc;
 use avrig_config::allow::Allowed;
 use avrig_config::diagnostic::Diagnostic;
 use avrig_config::yaml::Node;
-use avrig_parts::Flicker;
 use avrig_sim::{Instant, Span};
 
 pub(crate) use self::control::{Check, Claim};
@@ -203,8 +202,7 @@ impl Session {
         }
         let from = self.state.instant;
         self.state.nevers.push(NeverMonitor {
-            monitor: ConditionMonitor::new(condition, &self.bench, from, Some(from))
-                .settled(Flicker::Counts),
+            monitor: ConditionMonitor::for_never(condition, &mut self.bench, from),
             judged_to: from,
             decided_by: Instant::NEVER,
         });

@@ -7,7 +7,7 @@ use avrig_parts::CopyOnWrite;
 use avrig_parts::history::{Moment, Timeline};
 use avrig_sim::{Instant, Level, Pin, PinSet, Span};
 
-pub(crate) use self::states::{DelayGauge, Edges, PeriodGauge, Pulses, Reading};
+pub(crate) use self::states::{CountGauge, DelayGauge, Edges, PeriodGauge, Pulses, Reading};
 use self::states::{Gauge, State};
 use super::Bench;
 
@@ -22,6 +22,7 @@ pub(crate) struct Gauges {
     pub(super) pins: PinSet,
     /// The pulses of each pin. It is empty while none is measured.
     pulses: Vec<CopyOnWrite<Timeline<Pulses>>>,
+    pub counts: GaugeList<CountGauge>,
     pub delays: GaugeList<DelayGauge>,
     pub periods: GaugeList<PeriodGauge>,
 }
@@ -41,7 +42,7 @@ impl<G: Gauge> Default for GaugeList<G> {
 fn update<S: State>(
     history: &mut Timeline<S>,
     moment: Moment,
-    began: Instant,
+    began: Option<Instant>,
     step: impl FnOnce(S) -> S,
 ) {
     let Moment { now, keep_from } = moment;
@@ -49,7 +50,7 @@ fn update<S: State>(
         Instant::ZERO => S::default(),
         _ => history.value_at(now - Span::CYCLE),
     };
-    let before = if now == began {
+    let before = if Some(now) == began {
         before.restarted()
     } else {
         before
@@ -98,9 +99,10 @@ impl<G: Gauge> GaugeList<G> {
         moment: Moment,
         began: Instant,
     ) {
-        let edge = |pin: Pin| pulses[pin.index()].value_at(moment.now).edge_at(moment.now);
+        let pulses = |pin: Pin| pulses[pin.index()].value_at(moment.now);
+        let began = gauge.restarts().then_some(began);
         update(history, moment, began, |state| {
-            gauge.after(state, moment.now, edge)
+            gauge.after(state, moment.now, pulses)
         });
     }
 
@@ -111,7 +113,7 @@ impl<G: Gauge> GaugeList<G> {
     }
 
     fn restart(&mut self, Moment { now, keep_from }: Moment) {
-        for (_, history) in &mut self.0 {
+        for (_, history) in self.0.iter_mut().filter(|own| own.0.restarts()) {
             history.record(now, history.latest().restarted(), keep_from);
         }
     }
@@ -129,9 +131,10 @@ impl Gauges {
         update(
             self.pulses[pin.index()].to_mut(),
             moment,
-            self.began,
+            Some(self.began),
             |pulses| pulses.after(moment.now, level, is_driving),
         );
+        self.counts.follow(pin, &self.pulses, moment, self.began);
         self.delays.follow(pin, &self.pulses, moment, self.began);
         self.periods.follow(pin, &self.pulses, moment, self.began);
     }
@@ -151,6 +154,12 @@ impl Bench {
         }
     }
 
+    pub(crate) fn measure_count(&mut self, gauge: CountGauge) {
+        self.measure_pins(gauge.pins());
+        let gauges = &mut self.board.gauges;
+        gauges.counts.add(gauge, &gauges.pulses, gauges.began);
+    }
+
     pub(crate) fn measure_delay(&mut self, gauge: DelayGauge) {
         self.measure_pins(gauge.pins());
         let gauges = &mut self.board.gauges;
@@ -163,7 +172,7 @@ impl Bench {
         gauges.periods.add(gauge, &gauges.pulses, gauges.began);
     }
 
-    /// Begins all counts and readings anew, as an input is about to be given.
+    /// Begins counts and readings anew, as an input is about to be given. Those with a start of their own go on.
     pub(crate) fn restart_gauges(&mut self) {
         let (moment, gauges) = (self.moment(), &mut self.board.gauges);
         gauges.began = moment.now;

@@ -42,13 +42,14 @@ pub trait Gauge: Copy + PartialEq {
 
     fn pins(self) -> PinSet;
 
-    /// Follows the edges of one instant. `edge` gives the level that a pin has just gone to.
-    fn after(
-        self,
-        state: Self::State,
-        now: Instant,
-        edge: impl Fn(Pin) -> Option<bool>,
-    ) -> Self::State;
+    /// Returns whether each input begins it anew.
+    fn restarts(self) -> bool {
+        true
+    }
+
+    /// Follows the edges of one instant. `pulses` gives the state of a pin after them.
+    fn after(self, state: Self::State, now: Instant, pulses: impl Fn(Pin) -> Pulses)
+    -> Self::State;
 }
 
 /// The pulses on one pin.
@@ -120,7 +121,7 @@ impl Pulses {
     }
 
     /// Returns the level that the pin went to at this very instant, if that was an edge.
-    pub(super) fn edge_at(&self, at: Instant) -> Option<bool> {
+    pub fn edge_at(&self, at: Instant) -> Option<bool> {
         self.is_high.filter(|_| self.edge == Some(at))
     }
 
@@ -131,6 +132,36 @@ impl Pulses {
     /// Returns when the pulse of this level began that is under way.
     pub fn open_since(&self, high: bool) -> Option<Instant> {
         self.edge.filter(|_| self.is_high == Some(high))
+    }
+}
+
+/// Counts the pulses that begin from an instant on, whatever inputs come.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CountGauge {
+    pub pin: Pin,
+    pub from: Instant,
+}
+
+impl Gauge for CountGauge {
+    type State = Pulses;
+
+    fn pins(self) -> PinSet {
+        self.pin.into()
+    }
+
+    fn restarts(self) -> bool {
+        false
+    }
+
+    fn after(self, before: Pulses, now: Instant, pulses: impl Fn(Pin) -> Pulses) -> Pulses {
+        let (pulses, mut tallies) = (pulses(self.pin), before.tallies);
+        if let Some(high) = pulses.edge_at(now).filter(|_| now >= self.from) {
+            if let Some(began) = before.edge {
+                tallies[usize::from(!high)].end(now, now - began);
+            }
+            tallies[usize::from(high)].begun += 1;
+        }
+        Pulses { tallies, ..pulses }
     }
 }
 
@@ -168,7 +199,8 @@ impl Gauge for DelayGauge {
         [self.from.0, self.to.0].into_iter().collect()
     }
 
-    fn after(self, mut delay: Delay, now: Instant, edge: impl Fn(Pin) -> Option<bool>) -> Delay {
+    fn after(self, mut delay: Delay, now: Instant, pulses: impl Fn(Pin) -> Pulses) -> Delay {
+        let edge = |pin| pulses(pin).edge_at(now);
         let came = |Edges(pin, wanted)| edge(pin).is_some_and(|high| wanted != Some(!high));
         if came(self.from) {
             delay.unanswered = Some([delay.unanswered.map_or(now, |edges| edges[0]), now]);
@@ -186,6 +218,8 @@ impl Gauge for DelayGauge {
 pub struct PeriodGauge {
     pub pin: Pin,
     pub over: Span,
+    /// The instant from which it measures whatever inputs come. Without one, each input begins it anew.
+    pub from: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -222,8 +256,12 @@ impl Gauge for PeriodGauge {
         self.pin.into()
     }
 
-    fn after(self, mut gate: Gate, now: Instant, edge: impl Fn(Pin) -> Option<bool>) -> Gate {
-        if edge(self.pin) != Some(true) {
+    fn restarts(self) -> bool {
+        self.from.is_none()
+    }
+
+    fn after(self, mut gate: Gate, now: Instant, pulses: impl Fn(Pin) -> Pulses) -> Gate {
+        if pulses(self.pin).edge_at(now) != Some(true) || Some(now) < self.from {
             return gate;
         }
         let [first, last] = gate.edges.unwrap_or([now; 2]);

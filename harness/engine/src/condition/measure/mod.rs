@@ -4,19 +4,20 @@
 //! `expect` asks that the latest reading is right and that no wrong one is on its way. `never` asks whether
 //! a reading is made at this instant, or is sure to come. Neither holds while there is none.
 
+mod forbidden;
 mod read;
 
 use std::ops::{Range, RangeInclusive};
 
 use avrig_config::text::counted;
 use avrig_config::units::{decimal, show_instant, show_span};
-use avrig_parts::Flicker;
 use avrig_parts::history::{Probe, Timeline};
 use avrig_sim::{Instant, Pin, Span};
 
+pub(super) use self::forbidden::probe_forbidden;
 pub(super) use self::read::read;
 use super::{Condition, StateMatcher, Test};
-use crate::bench::{Bench, DelayGauge, Edges, PeriodGauge, Pulses, Reading};
+use crate::bench::{Bench, CountGauge, DelayGauge, Edges, PeriodGauge, Pulses, Reading};
 
 const ALWAYS: Range<Instant> = Instant::ZERO..Instant::NEVER;
 const AT_NO_TIME: Range<Instant> = Instant::ZERO..Instant::ZERO;
@@ -28,12 +29,13 @@ pub(super) struct MeasureMatcher(Vec<Measure>);
 /// One measure, with the values that it may have.
 #[derive(Clone)]
 pub(crate) enum Measure {
-    /// So many pulses since the last input, and each of this width.
+    /// So many pulses since `from`, or else since the last input, and each of this width.
     Count {
         pin: Pin,
         high: bool,
         count: RangeInclusive<u64>,
         width: Option<Bounds>,
+        from: Option<Instant>,
     },
     Width {
         pin: Pin,
@@ -42,6 +44,17 @@ pub(crate) enum Measure {
     },
     Period(PeriodGauge, Bounds),
     Delay(DelayGauge, Bounds),
+}
+
+/// What is asked of a measure's readings.
+#[derive(Clone, Copy, PartialEq)]
+enum Question {
+    /// Whether the latest is right, and came after the last input.
+    Current,
+    /// Whether the latest is right, whenever it came.
+    Latest,
+    /// Whether a right one is made at this instant, or is sure to come.
+    New,
 }
 
 /// A range of cycles.
@@ -70,16 +83,19 @@ impl Bounds {
         self,
         latest: Option<Reading>,
         open_since: Option<Instant>,
-        is_never: bool,
+        question: Question,
         at: Instant,
     ) -> Range<Instant> {
         let latest = latest.filter(|reading| self.contains(reading.cycles));
+        let is_new = question == Question::New;
         match (latest, open_since) {
-            (Some(reading), _) if is_never && reading.at == at => at..at + Span::CYCLE,
-            (_, Some(since)) if is_never && self.max.is_infinite() => {
+            (Some(reading), _) if is_new && reading.at == at => at..at + Span::CYCLE,
+            (_, Some(since)) if is_new && self.max.is_infinite() => {
                 since + Span((self.min / Self::SLACK).ceil() as u64)..Instant::NEVER
             }
-            (Some(reading), _) if !is_never && reading.is_current => {
+            (Some(reading), _)
+                if !is_new && (reading.is_current || question == Question::Latest) =>
+            {
                 Instant::ZERO..self.exceeded(open_since)
             }
             _ => AT_NO_TIME,
@@ -130,6 +146,11 @@ impl Measure {
     /// Has the bench make this measurement.
     pub(super) fn follow(&self, bench: &mut Bench) {
         match *self {
+            Self::Count {
+                pin,
+                from: Some(from),
+                ..
+            } => bench.measure_count(CountGauge { pin, from }),
             Self::Count { pin, .. } | Self::Width { pin, .. } => bench.measure_pins(pin.into()),
             Self::Period(gauge, _) => bench.measure_period(gauge),
             Self::Delay(gauge, _) => bench.measure_delay(gauge),
@@ -144,7 +165,7 @@ impl Measure {
         }
     }
 
-    fn probe(&self, bench: &Bench, at: Instant, is_never: bool) -> Probe {
+    fn probe(&self, bench: &Bench, at: Instant, question: Question) -> Probe {
         let gauges = &bench.gauges;
         match *self {
             Self::Count {
@@ -152,20 +173,27 @@ impl Measure {
                 high,
                 ref count,
                 width,
-            } => probe(gauges.pulses(pin), bench, at, |pulses| {
-                count_holds_in(pulses, high, count, width)
-            }),
+                from,
+            } => {
+                let history = match from {
+                    Some(from) => gauges.counts.history(CountGauge { pin, from }),
+                    None => gauges.pulses(pin),
+                };
+                probe(history, bench, at, |pulses| {
+                    count_holds_in(pulses, high, count, width)
+                })
+            }
             Self::Width { pin, high, width } => probe(gauges.pulses(pin), bench, at, |pulses| {
                 width.holds_in(
                     pulses.tally(high).latest,
                     pulses.open_since(high),
-                    is_never,
+                    question,
                     at,
                 )
             }),
             Self::Period(gauge, bounds) => {
                 probe(gauges.periods.history(gauge), bench, at, |gate| {
-                    let interval = bounds.holds_in(gate.latest, None, is_never, at);
+                    let interval = bounds.holds_in(gate.latest, None, question, at);
                     interval.start..interval.end.min(gate.stops_at())
                 })
             }
@@ -173,7 +201,7 @@ impl Measure {
                 bounds.holds_in(
                     delay.latest,
                     delay.unanswered.map(|edges| edges[0]),
-                    is_never,
+                    question,
                     at,
                 )
             }),
@@ -315,20 +343,11 @@ impl Measure {
 
 impl StateMatcher for MeasureMatcher {
     fn probe(&self, bench: &Bench, at: Instant) -> Probe {
-        self.probe_settled(bench, at, Flicker::Ignored)
-    }
-
-    /// Only `never` lets flicker count, and for it a reading counts at the one instant when it is made.
-    /// Several measures are seldom read at one instant, so the others are then judged by their latest reading.
-    fn probe_settled(&self, bench: &Bench, at: Instant, flicker: Flicker) -> Probe {
-        let is_never = matches!(flicker, Flicker::Counts);
-        let each = self.0.iter().map(|own| own.probe(bench, at, is_never));
-        if !is_never || self.0.len() < 2 {
-            return Probe::all(each);
-        }
-        let standing = |own: &Measure| own.probe(bench, at, true).or(own.probe(bench, at, false));
-        let all_stand = Probe::all(self.0.iter().map(standing));
-        Probe::all(each.reduce(Probe::or).into_iter()).and(all_stand)
+        Probe::all(
+            self.0
+                .iter()
+                .map(|own| own.probe(bench, at, Question::Current)),
+        )
     }
 
     fn observed(&self, bench: &Bench, at: Instant) -> String {

@@ -56,6 +56,7 @@ pub(in crate::condition) fn read(
             high,
             count,
             width,
+            from: None,
         }),
         (None, Some(width)) => measures.push(Measure::Width { pin, high, width }),
         (None, None) => {}
@@ -72,7 +73,11 @@ pub(in crate::condition) fn read(
         let over = fields.read("over", |node| units::positive_span(node, clock))?;
         let over = over.unwrap_or(units::millis(DEFAULT_OVER_MS, clock));
         measures.push(Measure::Period(
-            PeriodGauge { pin, over },
+            PeriodGauge {
+                pin,
+                over,
+                from: None,
+            },
             Bounds { min, max },
         ));
     }

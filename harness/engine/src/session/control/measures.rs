@@ -29,7 +29,7 @@ impl Session {
         monitor: &ConditionMonitor,
         place: Option<&Place>,
     ) {
-        for (subject, measure) in monitor.condition.measures() {
+        for (subject, measure) in monitor.measures() {
             if measure.is_unmeasured_since(&self.bench, monitor.began) {
                 let diagnostic = Diagnostic::new(format!(
                     "nothing was measured on `{subject}` while this was checked"
