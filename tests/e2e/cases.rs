@@ -132,6 +132,28 @@ fn without_named_values_the_characters_stand_for_themselves() {
 }
 
 #[test]
+fn a_name_without_a_value_under_never_is_reported() {
+    let project = echoing();
+    let (never, echo) = (
+        "never: [serial: 'e${code}']",
+        "send: a, expect: { serial: a }",
+    );
+    project.write("_no.yaml", format!("[{never}, {echo}]"));
+    project
+        .steps("- include: _no.yaml")
+        .warns(&[("plain-name", 1)]);
+    project
+        .steps("- { include: _no.yaml, with: { code: '${$}{code}' } }")
+        .warns(&[]);
+    project
+        .scenario(&format!("{never}\nsteps: [{echo}]"))
+        .warns(&[("plain-name", 1)]);
+    project
+        .scenario(&format!("allow: [plain-name]\nsteps: [{never}, {echo}]"))
+        .warns(&[]);
+}
+
+#[test]
 fn tables_that_would_mislead_or_explode_are_refused() {
     let project = echoing();
     let run = |cases: &str| {

@@ -61,6 +61,10 @@ kinds! {
     NothingMeasured = "nothing-measured",
     /// A variable's bytes were taken as they are, where its type suggests an element or a string.
     RawBytes = "raw-bytes",
+    /// A `${name}` under `never` was taken for plain text.
+    PlainName = "plain-name",
+    /// `never` compared a variable with `true`, and that held a value other than 0 and 1.
+    NotABool = "not-a-bool",
     /// A search stopped at its `limit`.
     SearchLimit = "search-limit",
     /// A search never reached the steps that were given for one of its outcomes.

@@ -169,6 +169,32 @@ fn a_recording_that_has_not_changed_by_the_end_is_reported() {
 }
 
 #[test]
+fn a_check_of_the_scenarios_own_stimulus_is_reported() {
+    let project = meter();
+    let run = |set: &str, check: &str| {
+        project.steps(&format!(
+            "- expect: {{ $saved: 255 }}\n- set: {{ {set} }}\n- expect: {{ {check} }}"
+        ))
+    };
+    let own = [("passes-without-firmware", 4)];
+    run("D8: { square: 1kHz }", "D8: { pulses: { min: 3 } }").warns(&own);
+    run("D8: { square: 1kHz }", "D8: high, $edges: 3").warns(&[]);
+    run("$edges: 7", "$edges: 7").warns(&own);
+}
+
+#[test]
+fn never_true_is_reported_for_a_variable_that_is_no_flag() {
+    let project = meter();
+    let never = |name: &str| {
+        project.scenario(&format!(
+            "never: [${name}: true]\nsteps: [expect: {{ $saved: 255 }}, wait: 1ms]"
+        ))
+    };
+    never("saved").warns(&[("not-a-bool", 1)]);
+    never("edges").warns(&[]);
+}
+
+#[test]
 fn control_runs_and_searches_repeat_a_signal() {
     let project = meter();
     project

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use avrig_config::diagnostic::Place;
 use avrig_parts::nets::{Signal, Strength};
-use avrig_sim::{Instant, Level, Supply};
+use avrig_sim::{Instant, Level, Pin, Supply};
 
 use super::Bench;
 use super::step::Happened;
@@ -93,6 +93,11 @@ impl Bench {
             (Target::Part(setting), Value::Number(number)) => self.set_part(setting.to(number)),
             _ => {}
         }
+    }
+
+    /// Returns whether the scenario drives a pin to a level or a voltage.
+    pub(crate) fn is_held(&self, pin: Pin) -> bool {
+        self.forced.contains(pin) && self.nets.forced(pin).level != Level::Floating
     }
 
     /// Starts a signal at the current instant, in place of any other on its target.

@@ -51,6 +51,8 @@ pub struct Condition {
     pub(crate) parts: Vec<usize>,
     /// Where the condition is written.
     pub place: Option<Place>,
+    /// The warning about how it is written as a whole.
+    pub(crate) warning: Option<Warning>,
 }
 
 /// One entry of a condition, such as `lamp: on`.
@@ -190,6 +192,7 @@ impl Condition {
             interest,
             parts,
             place: node.place.clone(),
+            warning: None,
         })
     }
 
@@ -221,6 +224,17 @@ impl Condition {
     pub(crate) fn subjects_not_off(&self) -> impl Iterator<Item = &str> {
         let clauses = self.clauses.iter().filter(|clause| !clause.wants_off);
         clauses.map(|clause| &*clause.subject)
+    }
+
+    /// Returns whether it is only about pins that the scenario drives, and variables that the scenario set at `at`.
+    pub(crate) fn is_about_stimuli(&self, bench: &Bench, at: Instant) -> bool {
+        let is_plain = |clause: &Clause| {
+            clause.subject.starts_with('$') || bench.rig.target.find_pin(&clause.subject).is_some()
+        };
+        self.parts.is_empty()
+            && self.clauses.iter().all(is_plain)
+            && self.interest.pins.into_iter().all(|pin| bench.is_held(pin))
+            && self.variables.iter().all(|own| own.was_set_at(bench, at))
     }
 
     /// Lists the ports whose text it tests, each with its subject.

@@ -91,7 +91,7 @@ impl Condition {
         let sequences = self.patterns().filter_map(Pattern::sequence);
         let of_messages = sequences.flat_map(|sequence| &sequence.message.warnings);
         let of_text = self.clauses.iter().flat_map(|clause| &clause.warning);
-        of_text.chain(of_messages).cloned()
+        of_text.chain(of_messages).chain(&self.warning).cloned()
     }
 
     /// Makes it pass over XON and XOFF in serial output.

@@ -74,18 +74,16 @@ impl Scenario {
             count.whole_number("a number of seeds", 1..=MAX_SEEDS)
         })?;
         let eeprom = fields.read("eeprom", |file| read_eeprom(file, rig))?;
-        let never = fields
-            .read("never", |entries| read_nevers(entries, rig))?
-            .unwrap_or_default();
-
+        let mut reader = StepReader::new(rig, kinds, Some(path));
+        reader.names = names;
+        let never = fields.read("never", |entries| {
+            reader.names.note_plain(entries);
+            read_nevers(entries, rig, &reader.names)
+        })?;
+        let never = never.unwrap_or_default();
         let budget = fields.read("budget", |budget| {
             Budget::read(budget, rig.target.device, rig.target.clock)
         })?;
-        let mut reader = StepReader::new(rig, kinds, Some(path));
-        reader.names = names;
-        fields
-            .get("never")
-            .inspect(|never| reader.names.note_plain(never));
         reader.allowed = rig.read_allowed(fields.get("allow"))?;
         let list = fields.require("steps")?;
         let steps = reader.read_list(list)?;

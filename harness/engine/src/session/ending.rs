@@ -21,6 +21,7 @@ impl Session {
         self.check_liveness(steps_end);
         self.check_that_nevers_were_heard();
         self.check_that_nevers_were_measured();
+        self.check_that_flags_were_bools();
         self.forget_input();
         self.conclude_nevers()?;
         self.check_resets(self.state.instant + Span::CYCLE)?;

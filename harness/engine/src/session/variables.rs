@@ -36,6 +36,15 @@ impl Session {
         Ok(values.assign_variables(&mut self.bench)?)
     }
 
+    /// Warns of each `never` on `true` whose variable has had other values than 0 and 1.
+    pub(super) fn check_that_flags_were_bools(&mut self) {
+        let conditions = self.state.nevers.iter().map(|own| &own.monitor.condition);
+        let warnings = conditions.flat_map(|condition| condition.bool_warnings(&self.bench));
+        for warning in warnings.collect::<Vec<_>>() {
+            self.warn(warning);
+        }
+    }
+
     /// Gives the warnings about the variables of a condition that is being followed.
     pub(crate) fn warn_of_variables(&mut self, condition: &Condition, place: Option<&Place>) {
         for warning in condition.variable_warnings(&self.bench, place) {

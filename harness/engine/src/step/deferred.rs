@@ -29,6 +29,7 @@ impl Deferred {
         })?;
         let mut reader = StepReader::new(&session.bench.rig, self.kinds, None);
         reader.has_checked_ids = true;
+        reader.names.are_filled = true;
         (reader.read(&node)).map_err(|error: Diagnostic| note_values(error, used))
     }
 }

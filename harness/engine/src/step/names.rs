@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use avrig_config::diagnostic::{Diagnostic, Result};
 use avrig_config::text::quoted;
+use avrig_config::warning::{Warning, WarningKind};
 use avrig_config::yaml::Node;
 use avrig_config::yaml::template::{self, Allowance, Parameters};
 
@@ -16,6 +17,8 @@ pub(crate) struct Names {
     allowance: Allowance,
     /// The names that the steps so far capture, each with a value that it could have.
     pub(super) captured: BTreeMap<String, String>,
+    /// Whether the steps have their values already, so that any `${name}` in them is meant as text.
+    pub(super) are_filled: bool,
     /// The first scalar in which each `${name}` was taken for plain text.
     plain: HashMap<String, Node>,
 }
@@ -41,6 +44,7 @@ impl Names {
             parameters,
             allowance,
             captured: BTreeMap::new(),
+            are_filled: false,
             plain: HashMap::new(),
         }
     }
@@ -97,11 +101,24 @@ impl Names {
 
     /// Notes the names in a value that is taken as it is, unless parameters are in force.
     pub fn note_plain(&mut self, node: &Node) {
-        if self.parameters.is_none() {
+        if self.parameters.is_none() && !self.are_filled {
             for (name, at) in template::references(node) {
                 self.plain.entry(name.to_owned()).or_insert(at.clone());
             }
         }
+    }
+
+    /// Warns of the first name in an entry of `never` that was taken for plain text.
+    pub fn plain_warning(&self, entry: &Node) -> Option<Warning> {
+        let is_plain = self.parameters.is_none() && self.captured.is_empty();
+        let (name, _) = (template::references(entry).into_iter())
+            .find(|(name, _)| is_plain && self.plain.contains_key(*name))?;
+        let diagnostic = entry
+            .error(format!(
+                "`${{{name}}}` has no value, so this forbids these very characters"
+            ))
+            .help("give it one under `with` or in each row of `cases`");
+        Some(Warning::new(WarningKind::PlainName, diagnostic))
     }
 
     /// Declares that the step being read captures `name`, which is written at `at`.

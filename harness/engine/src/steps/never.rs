@@ -9,7 +9,7 @@ use avrig_config::yaml::{Fields, Node};
 use crate::condition::Condition;
 use crate::rig::Rig;
 use crate::session::{Session, StepResult};
-use crate::step::{Action, Role, Step, StepKind, StepReader};
+use crate::step::{Action, Names, Role, Step, StepKind, StepReader};
 
 pub(super) const KIND: StepKind = StepKind::new(
     Key::required("never", ValueType::Any, "What must not happen from here on"),
@@ -20,7 +20,7 @@ pub(super) const KIND: StepKind = StepKind::new(
 struct Never(Vec<Arc<Condition>>);
 
 fn read(value: &Node, _: &Fields<'_>, reader: &mut StepReader) -> Result<Box<dyn Action>> {
-    let conditions = read_nevers(value, &reader.rig)?;
+    let conditions = read_nevers(value, &reader.rig, &reader.names)?;
     conditions
         .iter()
         .for_each(|condition| reader.note_condition(condition));
@@ -48,11 +48,15 @@ impl Action for Never {
 }
 
 /// Reads one entry of `never`, or a list of them.
-pub(crate) fn read_nevers(entries: &Node, rig: &Rig) -> Result<Vec<Arc<Condition>>> {
+pub(crate) fn read_nevers(entries: &Node, rig: &Rig, names: &Names) -> Result<Vec<Arc<Condition>>> {
     entries
         .one_or_more("condition")?
         .iter()
-        .map(|entry| read_never(entry, rig))
+        .map(|entry| {
+            let mut condition = read_never(entry, rig)?;
+            Arc::make_mut(&mut condition).warning = names.plain_warning(entry);
+            Ok(condition)
+        })
         .collect()
 }
 

@@ -38,6 +38,10 @@ pub struct Variable {
     bytes: Vec<u8>,
     /// The value that it has without the firmware: as `main` began, or as it was last set.
     initial: Option<u64>,
+    /// When the scenario last set it.
+    pub(crate) set_at: Option<Instant>,
+    /// The latest bits that it has had other than 0 and 1.
+    pub(crate) beyond_one: Option<u64>,
     /// The history of its bits, which is `None` before `main` begins.
     pub values: Timeline<Option<u64>>,
 }
@@ -127,6 +131,9 @@ impl Variable {
         let whole = little_endian(self.bytes.iter().copied());
         let value = ((whole & self.object.mask()) >> self.object.bits.start) as u64;
         self.values.record(now, Some(value), keep_from);
+        if value > 1 {
+            self.beyond_one = Some(value);
+        }
     }
 }
 
@@ -178,6 +185,8 @@ impl Bench {
                     .filter_map(|address| self.chip.data(address))
                     .collect(),
                 initial: None,
+                set_at: None,
+                beyond_one: None,
                 values: Timeline::new(None),
             };
             always.inspect(|&moment| variable.record(moment));
@@ -194,6 +203,7 @@ impl Bench {
                 variable.record(moment);
                 if !is_by_firmware {
                     variable.initial = variable.values.latest();
+                    variable.set_at = Some(moment.now);
                 }
             }
         }

@@ -15,7 +15,7 @@ pub use self::expected::KEYS;
 use self::expected::{Expected, Values};
 use super::{Condition, StateMatcher};
 use crate::bench::{Bench, MAX_TEXT_BYTES, Variable};
-use crate::symbols::{Kind, Object, Symbols, too_wide};
+use crate::symbols::{Encoding, Kind, Object, Symbols, too_wide};
 
 const FOLLOWED: &str = "a condition's variables are followed before it is judged";
 
@@ -142,6 +142,24 @@ impl VariableMatcher {
         Some(Warning::new(WarningKind::RawBytes, diagnostic.at(place)).about(path))
     }
 
+    /// Warns if it asks for `true`, and the variable has been neither that nor `false`.
+    fn bool_warning(&self, bench: &Bench, place: Option<&Place>) -> Option<Warning> {
+        let (path, variable) = (&self.path, bench.variables.get(&self.history)?);
+        let is_float = variable.object.encoding() == Some(Encoding::Float);
+        let is_true = self.text().eq_ignore_ascii_case(b"true") && !self.is_word();
+        let bits = variable.beyond_one.filter(|_| is_true && !is_float)?;
+        let value = self.expected.show(bits, &variable.object);
+        let diagnostic = Diagnostic::new(format!("`${path}` was {value}, but `true` is exactly 1"))
+            .at(place)
+            .help("write `{ min: 1 }` for any value above 0, or `1` for that alone");
+        Some(Warning::new(WarningKind::NotABool, diagnostic).about(path))
+    }
+
+    /// Returns whether it is a number that the scenario set at this very instant.
+    pub(super) fn was_set_at(&self, bench: &Bench, at: Instant) -> bool {
+        (bench.variables.get(&self.history)).is_some_and(|variable| variable.set_at == Some(at))
+    }
+
     /// Gives the variable the expected value, which must be a single one.
     fn assign(&self, bench: &mut Bench) -> Result<()> {
         let (object, node) = (Arc::clone(self.object(bench)), &self.expected.node);
@@ -220,6 +238,14 @@ impl Condition {
         let variables = self.variables.iter();
         variables
             .filter_map(|variable| variable.warning(bench, place))
+            .collect()
+    }
+
+    /// Returns a warning for each variable that it compares with `true`, and that has proved to be no flag.
+    pub(crate) fn bool_warnings(&self, bench: &Bench) -> Vec<Warning> {
+        let variables = self.variables.iter();
+        variables
+            .filter_map(|variable| variable.bool_warning(bench, self.place.as_ref()))
             .collect()
     }
 

@@ -3,7 +3,9 @@
 
 use avrig_config::diagnostic::{Diagnostic, Place, Result};
 use avrig_config::warning::{Warning, WarningKind};
+use avrig_sim::Instant;
 
+use crate::condition::Condition;
 use crate::session::{SavedSession, Session, StepResult};
 
 /// The state of the control run on a chip that does nothing, with its session or a saved one.
@@ -81,6 +83,29 @@ impl Session {
         self.controls
             .first_check
             .get_or_insert_with(|| place.cloned());
+    }
+
+    /// Warns if a condition that was met at `at` is only about what the scenario itself has set. While the chip
+    /// that does nothing still passes, [`Self::idle_warning`] is left to say so.
+    pub(crate) fn check_that_firmware_had_a_say(
+        &mut self,
+        condition: &Condition,
+        at: Instant,
+        place: Option<&Place>,
+    ) {
+        if matches!(self.controls.idle, IdleRun::Over)
+            && condition.is_about_stimuli(&self.bench, at)
+        {
+            let summary = condition.summary();
+            let diagnostic = Diagnostic::new(format!(
+                "`{summary}` checks only what the scenario itself has set"
+            ))
+            .at(place)
+            .help("check what the firmware does about it; to let time pass, use `wait`");
+            self.warn_of_check(
+                Warning::new(WarningKind::PassesWithoutFirmware, diagnostic).about(summary),
+            );
+        }
     }
 
     /// Returns the warning that is due if the scenario ends here, having passed without firmware.

@@ -248,6 +248,10 @@ fn expect(session: &mut Session, expectation: &Expectation, place: Option<&Place
     if claim != Claim::NoChange {
         session.check_that_modules_were_addressed(condition, place);
     }
+    // Over a span, the firmware could overwrite a variable.
+    if claim == Claim::Change && (expectation.duration.is_none() || !condition.reads_variables()) {
+        session.check_that_firmware_had_a_say(condition, came_true, place);
+    }
 
     // An input can shift the firmware's timing a little without being answered.
     let slack = Span((came_true - began).0 / CONTROL_SLACK)
