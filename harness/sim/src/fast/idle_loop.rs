@@ -15,6 +15,8 @@ use crate::time::{Instant, Span};
 const MIN_BACKOFF: Span = Span(96);
 const MAX_BACKOFF: Span = Span(1 << 23);
 const MAX_PROBE_TIME: Span = Span(6000);
+/// Up to this wait between probes, they look only for a loop that is about as short as the last.
+const MAX_TRUSTING_BACKOFF: Span = Span(2048);
 /// No probe starts with less time than this to the next event, since running is then as quick.
 const MIN_PROBE_HORIZON: Span = Span(256);
 /// A [polling loop](super::poll_loop) is skipped a slice at a time, which is quicker than a probe up
@@ -27,7 +29,7 @@ const MAX_CHANGES: usize = 256;
 pub(crate) struct IdleLoopDetector {
     backoff: Span,
     next_probe: Instant,
-    /// Gives the period of the loop that the last probe found, or zero if it found none.
+    /// Gives the period of the loop that was found last, or zero if many probes have failed since.
     period: Span,
 }
 
@@ -42,6 +44,15 @@ impl Default for IdleLoopDetector {
 }
 
 impl IdleLoopDetector {
+    /// Returns how long a probe may take. Firmware mostly comes back to the same loop, and a probe that has begun
+    /// outside it would single-step all the way to the next event.
+    fn probe_time(&self) -> Span {
+        match self.period {
+            Span::ZERO => MAX_PROBE_TIME,
+            period => MAX_PROBE_TIME.min(period * 4 + Span(32)),
+        }
+    }
+
     /// Runs towards `horizon` for as long as probes are due. Returns `None` if nothing stopped it.
     pub(super) fn run(
         &mut self,
@@ -70,7 +81,7 @@ impl IdleLoopDetector {
             context.probe.anchor = core.pc() as usize / 2;
             let period = find_period(
                 context,
-                horizon.min(core.now() + MAX_PROBE_TIME),
+                horizon.min(core.now() + self.probe_time()),
                 self.period,
             );
             let until = horizon.min(core.now() + context.stable_for - Span::CYCLE);
@@ -88,7 +99,10 @@ impl IdleLoopDetector {
                     }
                 }
                 Err(exit) => {
-                    (self.backoff, self.period) = ((self.backoff * 2).min(MAX_BACKOFF), Span::ZERO);
+                    self.backoff = (self.backoff * 2).min(MAX_BACKOFF);
+                    if self.backoff > MAX_TRUSTING_BACKOFF {
+                        self.period = Span::ZERO;
+                    }
                     self.next_probe = core.now() + self.backoff;
                     if exit != Exit::Deadline {
                         return Some(exit);
