@@ -201,8 +201,8 @@ fn a_command_runs_every_time_unless_its_sources_are_named() {
 #[test]
 fn an_edit_during_a_build_makes_it_stale() {
     let project = Project::empty();
-    let script =
-        "arduino-builder \"$@\" && echo '#define VALUE 2' >.sketchbook/libraries/Lib/Lib.h";
+    let script = "arduino-builder \"$@\" || exit
+        case $* in *-dump-prefs*) ;; *) echo '#define VALUE 2' >.sketchbook/libraries/Lib/Lib.h ;; esac";
     stand_in(&project, "arduino-builder", script);
     write_rig(&project, "app.ino");
     project.write("app.ino", format!("#include <Lib.h>\n{PRINTS_VALUE}"));
