@@ -52,6 +52,7 @@ fn the_cores_agree_on_every_scenario() {
         "--exclude",
         "every-start",
     ]);
+    pass_alike(&["scenarios/every-start", "--seed", "1"]);
 }
 
 #[test]
@@ -61,6 +62,8 @@ fn the_consoles_scenarios_pass_on_the_uno_build() {
         "scenarios/uno.yaml",
         "--exclude",
         "mega-pins",
+        "--exclude",
+        "every-start",
         "--exclude",
         "every-start",
     ]))
