@@ -6,9 +6,7 @@ use crate::workloads::{BUSY, COMPUTING, SATURATED, WAITING, Workload};
 
 const ROUNDS: usize = 5;
 /// The time for which each emulator runs in a round, roughly.
-const ROUND_SECONDS: f64 = 0.15;
-/// The same for those of avrig's runs that are compared with each other. They include the time to start and to compile.
-const OWN_ROUND_SECONDS: f64 = 0.4;
+const ROUND_SECONDS: f64 = 0.35;
 /// The runs of avrig itself: plain, with coverage, with the profiler, and with every observer.
 const OWN_RUNS: usize = 4;
 
@@ -41,12 +39,7 @@ fn rates(workload: Workload, peers: &[Peer]) -> Vec<f64> {
     let mut rates = vec![0.0; OWN_RUNS + peers.len()];
     for _ in 0..ROUNDS {
         for (column, rate) in rates.iter_mut().enumerate() {
-            let length = if column < OWN_RUNS - 1 {
-                OWN_ROUND_SECONDS
-            } else {
-                ROUND_SECONDS
-            };
-            let cycles = (CLOCK_HZ / 8.0).max(*rate * length) as u64;
+            let cycles = (CLOCK_HZ / 8.0).max(*rate * ROUND_SECONDS) as u64;
             let time = match column.checked_sub(OWN_RUNS) {
                 Some(peer) => (peers[peer].seconds)(&built.flash, cycles, workload.board.1),
                 None => own(column, cycles),
