@@ -28,7 +28,7 @@ struct Recorder {
 
 impl Recorder {
     /// Returns the events, with the changes of the I flag last. Ranges that follow each other are joined,
-    /// since the cores cut them differently.
+    /// and so are the turns of a jump to itself, since the cores cut them differently.
     fn joined(self) -> Vec<(Instant, Event)> {
         let is_flag = |event: &(Instant, Event)| matches!(event.1, Event::InterruptFlag { .. });
         let (flags, others): (Vec<_>, Vec<_>) = self.events.into_iter().partition(is_flag);
@@ -44,7 +44,7 @@ impl Recorder {
                     },
                 )),
             ) = (&mut event, joined.last())
-                && before.end == range.start
+                && (before.end == range.start || *range == (before.end - 2..before.end))
             {
                 (range.start, *time) = (before.start, *time + *earlier);
                 joined.pop();
